@@ -19,6 +19,10 @@ add_subdirectory(cli)
 add_subdirectory(api)
 add_subdirectory(bench)
 add_subdirectory(packaging)
+# Its fibres switch stacks in x86-64 assembly.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_subdirectory(tests/simulator)
+endif()
 
 find_package(GTest CONFIG QUIET)
 if(GTest_FOUND)

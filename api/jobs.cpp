@@ -18,8 +18,7 @@ v1::RunResult v1::run_job(const std::filesystem::path& job, const RunOptions& op
   Job read = read_job(job);
   if (!options.output.empty()) read.output = options.output;
   Devices devices = open_devices(parse_device(options.device), options.threads);
-  Plan plan = plan_job(read);
-  plan.warnings.insert(plan.warnings.end(), devices.warnings.begin(), devices.warnings.end());
+  const Plan plan = plan_job(read);
 
   RunObserver nobody;
   const recto::RunResult result = run_plan(

@@ -1,6 +1,7 @@
 """The standard photo job on a GPU: torchvision's batched codecs around `grid_sample`.
 
 The grid is made once, outside the timing, although real photos would each need their own.
+torchvision has one decoder for the whole process, so one thread makes all the batches.
 """
 
 from pathlib import Path
@@ -34,7 +35,7 @@ def main() -> None:
         for photo, jpeg in zip(photos, encode_jpeg([warp(image) for image in images], QUALITY)):
             write_file(str(folder / photo.name), jpeg.cpu())
 
-    run_peer(f"torchvision {torchvision.__version__}", rectify, threads=2, batch=14)
+    run_peer(f"torchvision {torchvision.__version__}", rectify, threads=1, batch=14)
 
 
 if __name__ == "__main__":

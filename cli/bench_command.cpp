@@ -10,6 +10,7 @@
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "pipeline/json.hpp"
+#include "pipeline/run/report.hpp"
 
 namespace recto {
 namespace {
@@ -32,13 +33,26 @@ void print_row(const Measurement& row, std::string& last_kind) {
           : fmt::format("  {:5.{}f}% {}", 100 * row.share, row.share < 0.01 ? 2 : 0, row.ceiling);
   fmt::print("  {:46} {:>8} {:9} {:5.0f}%{}\n", row.name, rate_text(row.rate), row.unit,
              100 * row.spread, share);
-  std::fflush(stdout);
 }
 
-Json json_of(const Measurement& row) {
-  Json entry{{"id", row.id},     {"kind", row.kind}, {"name", row.name},
-             {"unit", row.unit}, {"rate", row.rate}, {"spread", row.spread}};
-  if (!row.ceiling.empty()) entry.update({{"ceiling", row.ceiling}, {"share", row.share}});
+void print_codecs(const Measurement& row) {
+  if (!row.codecs) return;
+  const CodecCounts& by = *row.codecs;
+  fmt::print(
+      "    {}decoded: {} by kernels, {} by hardware, {} by the CPU; encoded: {} by the GPU, {} by "
+      "the CPU\n",
+      row.fell_back ? "FELL BACK TO THE CPU, so this is no GPU figure\n    " : "",
+      by.decoded_by_kernels, by.decoded_by_hardware, by.decoded_by_cpu, by.encoded_by_gpu,
+      by.encoded_by_cpu);
+}
+
+Json json_of(const Measurement& row, bool has_figures) {
+  Json entry{{"id", row.id}, {"kind", row.kind}, {"name", row.name}, {"unit", row.unit}};
+  if (has_figures) entry.update({{"rate", row.rate}, {"spread", row.spread}});
+  if (has_figures && !row.ceiling.empty())
+    entry.update({{"ceiling", row.ceiling}, {"share", row.share}});
+  if (row.codecs) entry.update(json_of(*row.codecs));
+  if (row.fell_back) entry["fell_back_to_cpu"] = true;
   return entry;
 }
 
@@ -55,6 +69,7 @@ BenchFile read_bench_file(const std::filesystem::path& path) {
                                  record.at("threads").get<int>(),
                                  record.at("machine").at("processor").get<std::string>())};
       for (const Json& row : record.at("measurements")) {
+        if (!row.contains("rate")) continue;  // It was only rehearsed.
         file.rows.push_back({row.at("id"), row.at("kind"), row.at("name"), row.at("unit"),
                              row.at("rate"), row.at("spread")});
       }
@@ -97,18 +112,25 @@ Exit bench_command(const BenchArguments& arguments) {
   if (!arguments.compare.empty()) {
     return compare_bench_files(arguments.compare[0], arguments.compare[1]);
   }
+  if (gpus_are_simulated() && !arguments.rehearse) {
+    throw Error("this program's GPU is simulated, so it gives no benchmark",
+                "Measure with `recto bench`, or add --rehearse.");
+  }
   stop_on_signals();
   // A path that cannot be written should not cost the minute.
   if (!arguments.json.empty()) File::append(arguments.json).close();
   const auto thread_limit = limit_threads(arguments.threads);
-  Devices devices = open_devices(parse_device(arguments.device), arguments.threads);
+  Devices devices =
+      open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
+  if (devices.choice.kind == DeviceChoice::Kind::automatic) open_gpus(devices);
   Json record{
       {"format", bench_format}, {"device", devices.description()}, {"threads", devices.threads}};
   for (const auto& [subject, fact] : describe_machine()) {
     record["machine"][subject] = fact;
     fmt::print("{:10} {}\n", subject, fact);
   }
-  fmt::print("{:10} {}, --threads {}\n", "measuring", devices.description(), devices.threads);
+  fmt::print("{:10} {}, --threads {}\n", arguments.rehearse ? "rehearsing" : "measuring",
+             devices.description(), devices.threads);
   std::fflush(stdout);
 
   const ScratchFolder scratch(std::filesystem::temp_directory_path());
@@ -116,19 +138,30 @@ Exit bench_command(const BenchArguments& arguments) {
   write_plain_jpeg(jpeg, standard_photo().view());
   const Image photo = open_photo(jpeg)->read({0, 0, standard_width, standard_height});
   // The ceilings are one card's, so the processes get only that one.
-  BenchSetup setup{devices, "cpu", scratch.path(), jpeg, photo.view()};
-  if (const GpuStopwatch* gpu = setup.gpu()) {
-    setup.device_option = fmt::format("cuda:{}", gpu->gpu().index);
+  BenchSetup setup{devices, {"--device=cpu"}, arguments.rehearse, scratch.path(),
+                   jpeg,    photo.view()};
+  if (const GpuBackend* gpu = setup.gpu()) {
+    setup.device_options = {fmt::format("--device=cuda:{}", gpu->gpu().index),
+                            "--gpu-decoder=" + arguments.gpu_decoder};
   }
   std::string last_kind;
-  Scoreboard board([&](const Measurement& row) { print_row(row, last_kind); });
+  // The file is written after each row, so that a run which is cut short keeps what it has.
+  Scoreboard board([&](const Measurement& row) {
+    if (arguments.rehearse) {
+      fmt::print("  {:46} rehearsed\n", row.name);
+    } else {
+      print_row(row, last_kind);
+    }
+    if (setup.gpu() != nullptr) print_codecs(row);
+    std::fflush(stdout);
+    record["measurements"].push_back(json_of(row, !arguments.rehearse));
+    if (!arguments.json.empty()) write_file(arguments.json, to_text(record, 1) + '\n');
+  });
   measure_ceilings(setup, board);
   measure_kernels(setup, board);
   measure_processes(setup, board);
 
   for (const std::string& warning : devices.warnings) say_warning(warning);
-  for (const Measurement& row : board.rows()) record["measurements"].push_back(json_of(row));
-  if (!arguments.json.empty()) write_file(arguments.json, to_text(record, 1) + '\n');
   return Exit::all_done;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/job_setup.hpp"
 #include "cli/run_display.hpp"
+#include "host/base/text.hpp"
 #include "pipeline/plan_job.hpp"
 #include "pipeline/run/admission.hpp"
 
@@ -45,13 +46,13 @@ Exit check_command(const JobArguments& arguments) {
   const auto thread_limit = limit_threads(arguments.threads);
   const Job job = read_job(arguments);
   const RunOptions options = run_options(arguments, job);
-  Devices devices = open_devices(parse_device(arguments.device), arguments.threads);
-  Plan plan = plan_job(job);
-  plan.warnings.insert(plan.warnings.end(), devices.warnings.begin(), devices.warnings.end());
+  Devices devices =
+      open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
+  const Plan plan = plan_job(job);
 
   // No report is written, so nothing can be left to it.
   RunDisplay display(arguments.quiet, RunDisplay::Messages::all);
-  display.show_plan(plan, devices);
+  display.devices_chosen(plan, devices);
   const std::vector<Outcome> outcomes = check_plan(plan, options, devices);
   for (std::size_t i = 0; i < outcomes.size(); ++i)
     display.item_finished(plan.items[i], outcomes[i]);

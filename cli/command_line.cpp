@@ -20,17 +20,22 @@ void add_job(CLI::App& command, JobArguments& job) {
       ->type_name("DIR");
 }
 
-void add_device_options(CLI::App& command, std::string& device, int& threads) {
-  command.add_option("--device", device, "auto (the default), cpu, cuda or cuda:N")
+template <typename Arguments>
+void add_device_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--device", arguments.device, "auto (the default), cpu, cuda or cuda:N")
       ->type_name("DEVICE");
-  command.add_option("--threads", threads, "Threads that compute (default: every core)")
+  command
+      .add_option("--gpu-decoder", arguments.gpu_decoder,
+                  "Who decodes JPEGs on a GPU: auto (the default), kernels or hardware")
+      ->type_name("DECODER");
+  command.add_option("--threads", arguments.threads, "Threads that compute (default: every core)")
       ->check(CLI::Range(1, 4096).description(""))
       ->type_name("N");
 }
 
 void add_run_options(CLI::App& command, JobArguments& job) {
   add_job(command, job);
-  add_device_options(command, job.device, job.threads);
+  add_device_options(command, job);
   command.add_option("--memory", job.memory, "Bound on peak resident memory, such as 2GB")
       ->type_name("SIZE");
   command.add_flag("--force", job.force, "Also redo what is up to date");
@@ -44,6 +49,7 @@ ArgumentHelp help_of(const CLI::Option& option) {
                     option.get_required()};
   if (help.is_option()) help.value = option.get_expected_max() == 0 ? "" : option.get_type_name();
   if (help.value == "DEVICE") help.choices = {"auto", "cpu", "cuda"};
+  if (help.value == "DECODER") help.choices = {"auto", "kernels", "hardware"};
   if (help.value == "NAME") help.choices = example_names();
   if (help.value == "SHELL") help.choices = shells;
   return help;
@@ -107,7 +113,7 @@ class CommandLine {
     studio.add_option("--port", port_, "Where to listen on 127.0.0.1 (default: any free port)")
         ->check(CLI::Range(0, 65535).description(""))
         ->type_name("N");
-    add_device_options(studio, job_.device, job_.threads);
+    add_device_options(studio, job_);
 
     add("init", "Write a commented job for the files in a folder",
         [this] { return init_command(folder_); })
@@ -129,7 +135,9 @@ class CommandLine {
         ->expected(2)
         ->excludes("--json")
         ->type_name("FILE");
-    add_device_options(bench, bench_.device, bench_.threads);
+    bench.add_flag("--rehearse", bench_.rehearse,
+                   "Run and check a little of each workload, and give no figures");
+    add_device_options(bench, bench_);
 
     add("doctor", "List devices and codecs, and test them", doctor_command);
 

@@ -13,7 +13,7 @@ enum class Exit { all_done = 0, some_failed = 1, wrong_job = 2, stopped = 3, int
 // As typed. Empty text and 0 mean that the option was not given.
 struct JobArguments {
   std::string job, output;
-  std::string device = "auto";
+  std::string device = "auto", gpu_decoder = "auto";
   int threads = 0;
   std::string memory, shard, trace;
   bool force = false, quiet = false;
@@ -28,8 +28,9 @@ struct SubmitArguments {
 struct BenchArguments {
   std::string json;
   std::vector<std::string> compare;  // None or two.
-  std::string device = "auto";
+  std::string device = "auto", gpu_decoder = "auto";
   int threads = 0;
+  bool rehearse = false;
 };
 
 Exit run_command(const JobArguments& arguments);

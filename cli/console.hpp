@@ -19,7 +19,4 @@ void show_status(std::string_view line);
 // "0.4 s", "12 min", "3 h 05 min".
 [[nodiscard]] std::string in_time(double seconds);
 
-// "1 item", "2 items".
-[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
-
 }  // namespace recto

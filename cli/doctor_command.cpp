@@ -7,7 +7,7 @@
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "kernels/cuda/cuda_jpeg.hpp"
+#include "pipeline/run/codec_trial.hpp"
 #include "pipeline/run/devices.hpp"
 
 namespace recto {
@@ -42,6 +42,31 @@ bool passes(const std::string& subject, Test test) {
   return !fault;
 }
 
+bool gpu_passes(const Gpu& gpu, const std::filesystem::path& scratch) {
+  const std::unique_ptr<GpuBackend> card = make_cuda_backend(gpu);
+  const auto on_card = [&](const char* subject) {
+    return fmt::format("{} on cuda:{}", subject, gpu.index);
+  };
+  bool healthy = passes(on_card("kernels"), [&] { return self_test(*card); });
+  healthy &= passes(on_card("JPEG decoder"),
+                    [&] { return test_decoder(*card, GpuDecoder::kernels, 0, scratch); });
+  if (!has_nvjpeg()) return healthy;
+  healthy &= passes(on_card("JPEG encoder, even sizes,"),
+                    [&] { return test_encoder(*card, ImageSizes::even, scratch); });
+  healthy &= passes(on_card("JPEG encoder, odd sizes,"),
+                    [&] { return test_encoder(*card, ImageSizes::odd, scratch); });
+  if (!card->has_hardware_decoder()) return healthy;
+  const auto test_hardware = [&](int tolerance) {
+    return test_decoder(*card, GpuDecoder::hardware, tolerance, scratch);
+  };
+  if (!passes(on_card("hardware decoder"), [&] { return test_hardware(hardware_tolerance); }))
+    return false;
+  fmt::print("    It rounds {}.\n",
+             test_hardware(0) ? "otherwise than the kernels, so only --gpu-decoder hardware uses it"
+                              : "as the kernels do, so the two share a long job");
+  return healthy;
+}
+
 }  // namespace
 
 Exit doctor_command() {
@@ -55,17 +80,7 @@ Exit doctor_command() {
     use_instruction_set("");
   }
   const ScratchFolder scratch(std::filesystem::temp_directory_path());
-  for (const Gpu& gpu : find_gpus().gpus) {
-    healthy &= passes(fmt::format("kernels on cuda:{}", gpu.index),
-                      [&] { return self_test(*make_cuda_backend(gpu)); });
-    if (!has_nvjpeg()) continue;
-    for (const ImageSizes sizes : {ImageSizes::even, ImageSizes::odd}) {
-      const char* kind = sizes == ImageSizes::even ? "even" : "odd";
-      healthy &= passes(fmt::format("JPEG codec on cuda:{}, {} sizes", gpu.index, kind), [&] {
-        return self_test(*make_cuda_jpeg_device(gpu), sizes, scratch.path());
-      });
-    }
-  }
+  for (const Gpu& gpu : find_gpus().gpus) healthy &= gpu_passes(gpu, scratch.path());
   for (const auto& codec :
        {std::pair{"JPEG", ImageFormat::jpeg}, std::pair{"PNG", ImageFormat::png},
         std::pair{"TIFF", ImageFormat::tiff}}) {

@@ -12,7 +12,7 @@
 #include <fstream>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "kernels/cuda/cuda_jpeg.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
 #include "pipeline/run/admission.hpp"
 #include "pipeline/version.hpp"
 

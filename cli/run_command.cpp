@@ -48,19 +48,18 @@ void claim_trace_file(const std::filesystem::path& path) {
 
 Exit plan_and_run(const JobArguments& arguments, const Job& job, const RunOptions& options) {
   const auto started = std::chrono::steady_clock::now();
-  Devices devices = open_devices(parse_device(arguments.device), arguments.threads);
+  Devices devices =
+      open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
   if (!arguments.trace.empty()) {
     claim_trace_file(arguments.trace);
     start_trace();
   }
-  Plan plan = [&] {
+  const Plan plan = [&] {
     const TraceSpan span("plan");
     return plan_job(job);
   }();
-  plan.warnings.insert(plan.warnings.end(), devices.warnings.begin(), devices.warnings.end());
 
   RunDisplay display(arguments.quiet, RunDisplay::Messages::a_screenful);
-  display.show_plan(plan, devices);
   const RunResult result = run_plan(plan, options, devices, display);
   show_status("");
   if (!arguments.trace.empty()) write_file(arguments.trace, finish_trace());

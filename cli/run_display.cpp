@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "host/base/text.hpp"
 
 namespace recto {
 namespace {
@@ -13,11 +14,12 @@ constexpr std::size_t most_errors = 50, most_warnings = 20, most_notes = 10, wor
 
 }  // namespace
 
-void RunDisplay::show_plan(const Plan& plan, const Devices& devices) const {
+void RunDisplay::devices_chosen(const Plan& plan, const Devices& devices) {
   if (quiet_) return;
   say(fmt::format("{} on {}, {}", counted(plan.items.size(), "item"), devices.description(),
                   counted(devices.threads, "thread")));
   std::ranges::for_each(plan.warnings, say_warning);
+  std::ranges::for_each(devices.warnings, say_warning);
   for (std::size_t i = 0; i < std::min(plan.notes.size(), most_notes); ++i) {
     say("note: " + plan.notes[i]);
   }

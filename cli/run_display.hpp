@@ -15,7 +15,7 @@ class RunDisplay final : public RunObserver {
 
   RunDisplay(bool quiet, Messages messages) : quiet_(quiet), messages_(messages) {}
 
-  void show_plan(const Plan& plan, const Devices& devices) const;
+  void devices_chosen(const Plan& plan, const Devices& devices) override;
 
   void item_finished(const PlannedItem& item, const Outcome& outcome) override;
   void progress(const Progress& progress) override;

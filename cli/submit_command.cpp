@@ -7,6 +7,7 @@
 
 #include "cli/console.hpp"
 #include "cli/job_setup.hpp"
+#include "host/base/text.hpp"
 #include "pipeline/plan_job.hpp"
 #include "pipeline/run/report.hpp"
 #include "pipeline/run/triage.hpp"
@@ -30,15 +31,21 @@ std::string recto_on_job(const char* command, const Job& job) {
                      shell_word(fs::absolute(job.output)));
 }
 
+// A core reads, checks and writes about 70 photos a second for a GPU, which can make some thousand.
+constexpr int cores_for_a_gpu = 12;
+
 std::string array_script(const JobArguments& arguments, const Job& job, int shards) {
+  const bool wants_gpu = arguments.device.starts_with("cuda");
+  const int usual_cores = wants_gpu ? cores_for_a_gpu : 1;
   std::string script = fmt::format(
       "#!/bin/sh\n#SBATCH --job-name=recto\n#SBATCH --array=1-{}\n#SBATCH --requeue\n"
       "#SBATCH --output=shard-%a.log\n#SBATCH --open-mode=append\n#SBATCH --cpus-per-task={}\n",
-      shards, std::max(arguments.threads, 1));
+      shards, arguments.threads > 0 ? arguments.threads : usual_cores);
   std::string command = fmt::format(
       R"({} --shard "$SLURM_ARRAY_TASK_ID/{}" --threads "${{SLURM_CPUS_PER_TASK:-1}}" --device {})",
       recto_on_job("run", job), shards, shell_word(arguments.device));
-  if (arguments.device.starts_with("cuda")) script += "#SBATCH --gres=gpu:1\n";
+  if (wants_gpu) script += "#SBATCH --gres=gpu:1\n";
+  if (arguments.gpu_decoder != "auto") command += " --gpu-decoder " + arguments.gpu_decoder;
   if (!arguments.memory.empty()) {
     script += fmt::format("#SBATCH --mem={}M\n", (parse_memory(arguments.memory) >> 20) + 1);
     command += " --memory " + shell_word(arguments.memory);
@@ -89,7 +96,7 @@ int default_shards(const Plan& plan) {
 
 Exit submit_command(const JobArguments& arguments, const SubmitArguments& submit) {
   // A wrong job is better found here than in every task.
-  static_cast<void>(parse_device(arguments.device));
+  static_cast<void>(parse_device(arguments.device, arguments.gpu_decoder));
   const Job job = read_job(arguments);
   const Plan plan = plan_job(job);
   refuse_to_overwrite_inputs(plan, job.output);

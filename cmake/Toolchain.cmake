@@ -34,8 +34,8 @@ if(RECTO_CUDA AND NVCC)
   set(RECTO_HAS_CUDA ON)
   set(CMAKE_CUDA_COMPILER ${NVCC})
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    # "native" fails without a GPU. The PTX covers every card from Turing on.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+    # "native" fails without a GPU. The PTX covers every other card from Turing on.
+    set(CMAKE_CUDA_ARCHITECTURES 75 80-real 86-real 89-real 90-real 100-real 120-real)
   endif()
   enable_language(CUDA)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)
@@ -44,6 +44,7 @@ if(RECTO_CUDA AND NVCC)
     list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
   endif()
   set(CMAKE_CUDA_STANDARD 20)
+  list(PREPEND CMAKE_CUDA_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/cmake/keep-kernel-resources)
   # With the static runtime the binary starts on a machine that has no driver.
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   message(STATUS "recto: building the CPU and CUDA backends (nvcc ${CMAKE_CUDA_COMPILER_VERSION})")

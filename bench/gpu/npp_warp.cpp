@@ -1,5 +1,6 @@
 // recto's warp kernel against NPP's nppiWarpPerspective, on the standard job's 24 MP RGB photo.
-// Both are timed on the card, without copies.
+// Both are timed on the card, without copies. For the linear filter, recto reads a texture of four
+// bytes a pixel, and the pass that makes it is not timed.
 //
 //   bench_npp_warp
 #include <fmt/core.h>
@@ -29,11 +30,11 @@ NppStreamContext npp_context(const Stream& stream) {
 }
 
 Measurement measure_npp(ImageView photo, const WarpTile& tile) {
+  CardMemory memory;
   Bus bus;
-  DeviceBuffer source_memory, result_memory;
-  const ImageView source = bus.upload(photo, source_memory);
+  const ImageView source = bus.upload(photo, memory);
   const MutableImageView& result = tile.pixels;
-  auto* on_card = result_memory.reserve<std::uint8_t>(result.row_bytes() * result.height);
+  const MutableImageView on_card = memory.image(result.width, result.height, result.format);
   const NppStreamContext context = npp_context(bus.stream());
   double photo_from_output[3][3];
   for (int i = 0; i < 9; ++i) photo_from_output[i / 3][i % 3] = tile.mapping.homography[i];
@@ -44,7 +45,7 @@ Measurement measure_npp(ImageView photo, const WarpTile& tile) {
     // "Back" takes the same matrix as recto does.
     const NppStatus status = nppiWarpPerspectiveBack_8u_C3R_Ctx(
         source.data, {source.width, source.height}, int(source.stride),
-        {0, 0, source.width, source.height}, on_card, int(result.row_bytes()),
+        {0, 0, source.width, source.height}, on_card.data, int(on_card.stride),
         {0, 0, result.width, result.height}, photo_from_output,
         tile.filter == Filter::cubic ? NPPI_INTER_CUBIC : NPPI_INTER_LINEAR, context);
     if (status < NPP_SUCCESS) throw DeviceError(fmt::format("NPP's status is {}", int(status)));
@@ -52,13 +53,14 @@ Measurement measure_npp(ImageView photo, const WarpTile& tile) {
     return after.seconds_since(before);
   });
   bus.download(on_card, result);
+  bus.finish();
   return row;
 }
 
 void compare_with_npp() {
   const GpuSurvey survey = find_gpus();
   if (survey.gpus.empty()) throw DeviceError(survey.why_none);
-  const std::unique_ptr<Backend> backend = make_cuda_backend(survey.gpus[0]);
+  const std::unique_ptr<GpuBackend> backend = make_cuda_backend(survey.gpus[0]);
   const Image photo = standard_photo();
   for (const Filter filter : {Filter::cubic, Filter::linear}) {
     const auto milliseconds = [&](const std::function<Measurement(const WarpTile&)>& warp) {
@@ -69,7 +71,7 @@ void compare_with_npp() {
     };
     const double ours = milliseconds([&](const WarpTile& tile) {
       return measure({.name = "recto"}, 1, 21, [&] {
-        return dynamic_cast<GpuStopwatch&>(*backend).kernel_seconds([&] {
+        return backend->kernel_seconds([&] {
           backend->warp({photo.view(), 0, 0, photo.width(), photo.height()}, tile);
         });
       });

@@ -12,8 +12,8 @@ namespace recto {
 namespace {
 
 void measure_triangulation(const BenchSetup& setup, Scoreboard& board, int camera_count) {
-  const int count = (setup.gpu() != nullptr ? 4'000'000 : 200'000 * setup.devices.threads) /
-                    std::max(camera_count, 4);
+  const int views = setup.gpu() != nullptr ? 4'000'000 : 200'000 * setup.devices.threads;
+  const int count = setup.rehearses ? 1000 : views / std::max(camera_count, 4);
   const std::vector<Camera> ring = make_camera_ring({.cameras = std::max(camera_count, 4)});
   const std::span cameras(ring.data(), camera_count);
   const std::vector<Eigen::Vector3d> truth = scatter_points(count, {0, 0, 1}, 1.5);
@@ -41,24 +41,24 @@ void measure_triangulation(const BenchSetup& setup, Scoreboard& board, int camer
         double(batch.view_input_count() + batch.view_output_count() + batch.point_output_count());
     Measurement row{fmt::format("triangulate_{}_{}", word, camera_count), "kernel",
                     fmt::format("Triangulation, {}, {} cameras", word, camera_count), "Mpoints/s"};
-    board.add(checked(measure(row, 1e-6 * count, 5, in_kernels(setup, solve))), copy_ceiling(setup),
-              gigabytes_a_million);
+    board.add(checked(measure(row, 1e-6 * count, setup.times(5), in_kernels(setup, solve))),
+              copy_ceiling(setup), gigabytes_a_million);
     if (setup.gpu() == nullptr || camera_count != 8) continue;
     row.id += "_with_copies";
     row.name += ", with copies";
-    board.add(checked(measure(row, 1e-6 * count, 5, by_the_clock(solve))), "bus_up",
+    board.add(checked(measure(row, 1e-6 * count, setup.times(5), by_the_clock(solve))), "bus_up",
               gigabytes_a_million);
   }
 }
 
 void measure_matching(const BenchSetup& setup, Scoreboard& board) {
-  const Crowd crowd = make_crowd({.frames = 120 * setup.devices.threads});
+  const Crowd crowd = make_crowd({.frames = 20 * setup.times(6 * setup.devices.threads)});
   const MatchingRig rig = measure_tolerance(setup.backend(), crowd.cameras,
                                             {crowd.frames.begin(), crowd.frames.begin() + 8});
   std::vector<MatchedFrame> matched;
   const Measurement row =
       measure({"matching", "kernel", "Unlabelled matching, 8 cameras, 50 markers", "frames/s"},
-              double(crowd.frames.size()), 5,
+              double(crowd.frames.size()), setup.times(5),
               by_the_clock([&] { matched = match_dots(setup.backend(), rig, crowd.frames); }));
   CrowdScore score(crowd.truth);
   for (const MatchedFrame& frame : matched) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/run/work.hpp"
+
 namespace recto {
 
 struct Measurement {
@@ -15,6 +17,8 @@ struct Measurement {
   double spread = 0;    // Fastest minus slowest, as a share of the median.
   std::string ceiling;  // The id of the row that bounds this one.
   double share = 0;
+  std::optional<CodecCounts> codecs;  // Of a process: of the run that left most to the CPU.
+  bool fell_back = false;             // The CPU did work that was meant for the GPU.
 };
 
 // Is run several times, and returns the seconds that count.
@@ -32,7 +36,6 @@ class Scoreboard {
   // `ceiling_units` is how much of the ceiling's unit one of the row's own takes.
   void add(Measurement row, const std::string& ceiling = "", double ceiling_units = 0);
   bool has(const std::string& id) const;
-  const std::vector<Measurement>& rows() const { return rows_; }
 
  private:
   std::function<void(const Measurement&)> show_;

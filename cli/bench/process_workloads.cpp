@@ -20,12 +20,9 @@ namespace {
 namespace fs = std::filesystem;
 
 void run_as_process(const BenchSetup& setup, const fs::path& folder) {
-  std::vector<std::string> words{fs::read_symlink("/proc/self/exe"),
-                                 "run",
-                                 folder / "job.toml",
-                                 "--quiet",
-                                 "--device=" + setup.device_option,
-                                 fmt::format("--threads={}", setup.devices.threads)};
+  std::vector<std::string> words{fs::read_symlink("/proc/self/exe"), "run", folder / "job.toml",
+                                 "--quiet", fmt::format("--threads={}", setup.devices.threads)};
+  words.insert(words.end(), setup.device_options.begin(), setup.device_options.end());
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   pid_t process = 0;
@@ -37,20 +34,45 @@ void run_as_process(const BenchSetup& setup, const fs::path& folder) {
   if (status != 0) throw Error("a benchmark's job failed", "Its messages are above.");
 }
 
-Measurement measure_job(const BenchSetup& setup, const fs::path& folder, const Measurement& row,
-                        double amount) {
-  return measure(row, amount, 3, [&] {
+Json report_of(const fs::path& folder) {
+  return Json::parse(read_file(folder / "out/report.json"));
+}
+
+// What a GPU should do of a job, beside its kernels.
+struct GpuCodecs {
+  bool decodes, encodes;
+};
+
+void note_codecs(const Json& report, GpuCodecs meant, Measurement& row) {
+  const Json &decoded = report["decoded_by"], &encoded = report["encoded_by"];
+  const CodecCounts counts{decoded["cpu"], decoded["gpu_kernels"], decoded["gpu_hardware"],
+                           encoded["cpu"], encoded["gpu"]};
+  if (!row.fell_back) row.codecs = counts;
+  row.fell_back |=
+      (meant.decodes && counts.decoded_by_cpu > 0) || (meant.encodes && counts.encoded_by_cpu > 0);
+  for (const Json& item : report["items"]) {
+    row.fell_back |= to_text(item["warnings"]).find("tried again on the CPU") != std::string::npos;
+  }
+}
+
+// A figure that the CPU helped with gets another id, so that no table takes it for the GPU's.
+Measurement measure_job(const BenchSetup& setup, const fs::path& folder, const Measurement& named,
+                        double amount, GpuCodecs meant) {
+  Measurement noted;
+  Measurement row = measure(named, amount, setup.times(3), [&] {
     fs::remove_all(folder / "out");
-    return by_the_clock([&] { run_as_process(setup, folder); })();
+    const double seconds = by_the_clock([&] { run_as_process(setup, folder); })();
+    note_codecs(report_of(folder), setup.gpu() != nullptr ? meant : GpuCodecs{}, noted);
+    return seconds;
   });
+  row.codecs = noted.codecs;
+  row.fell_back = noted.fell_back;
+  if (row.fell_back) row.id += "_on_cpu";
+  return row;
 }
 
-Json report_items(const fs::path& folder) {
-  return Json::parse(read_file(folder / "out/report.json"))["items"];
-}
-
-const char* codec_ceiling(const Scoreboard& board) {
-  return board.has("gpu_codec") ? "gpu_codec" : "codec";
+const char* codec_ceiling(const Scoreboard& board, const Measurement& row) {
+  return board.has("gpu_codec") && !row.fell_back ? "gpu_codec" : "codec";
 }
 
 struct PhotoWorkload {
@@ -64,12 +86,15 @@ struct PhotoWorkload {
 void measure_photos(const BenchSetup& setup, Scoreboard& board, const PhotoWorkload& workload) {
   const ScratchFolder folder(setup.folder);
   const SpeedJob& job = workload.job;
-  write_speed_job(folder.path(), workload.file, workload.count, job);
-  const Measurement row = measure_job(
-      setup, folder.path(), {workload.id, "process", workload.name, "photos/s"}, workload.count);
+  const int count = setup.times(workload.count);
+  const bool is_jpeg = workload.file.extension() == ".jpg";
+  write_speed_job(folder.path(), workload.file, count, job);
+  const Measurement row =
+      measure_job(setup, folder.path(), {workload.id, "process", workload.name, "photos/s"}, count,
+                  {is_jpeg, is_jpeg});
 
-  const Json items = report_items(folder.path());
-  require_right(std::ssize(items) == workload.count, row);
+  const Json items = report_of(folder.path())["items"];
+  require_right(std::ssize(items) == count, row);
   for (const Json& item : {items.front(), items.back()}) {
     const auto result = open_photo(folder.path() / "out" / item["outputs"][0].get<std::string>());
     require_right(result->info().width == job.width && result->info().height == job.height &&
@@ -79,8 +104,8 @@ void measure_photos(const BenchSetup& setup, Scoreboard& board, const PhotoWorkl
   }
   const double pixels =
       double(workload.photo.width) * workload.photo.height + double(job.width) * job.height;
-  if (workload.file.extension() == ".jpg") {
-    board.add(row, codec_ceiling(board), 1e-6 * pixels / 2);  // Its pixel is read and written.
+  if (is_jpeg) {
+    board.add(row, codec_ceiling(board, row), 1e-6 * pixels / 2);  // Its pixel is read and written.
   } else {
     board.add(row, "memory_copy", 1e-9 * pixels * workload.photo.format.pixel_bytes());
   }
@@ -107,11 +132,12 @@ void measure_mesh(const BenchSetup& setup, Scoreboard& board) {
     megapixels += 1e-6 * info.width * info.height;
     ++count;
   }
-  const Measurement row =
-      measure_job(setup, folder.path(),
-                  {"job_mesh", "process", "Mesh texturing: the mesh example", "photos/s"}, count);
+  const Measurement row = measure_job(
+      setup, folder.path(), {"job_mesh", "process", "Mesh texturing: the mesh example", "photos/s"},
+      count, {.decodes = true});
   int checked = 0;
-  for (const Json& item : report_items(folder.path())) {
+  const Json report = report_of(folder.path());
+  for (const Json& item : report["items"]) {
     if (item.value("kind", "") != "mesh" || !item.value("check_rms_px", Json()).is_number())
       continue;
     require_right(item["check_rms_px"] < 1 && item["coverage"] > 0.5, row);
@@ -126,7 +152,7 @@ void measure_mesh(const BenchSetup& setup, Scoreboard& board) {
 void measure_processes(const BenchSetup& setup, Scoreboard& board) {
   const int threads = setup.devices.threads;
   // A GPU's start-up is spread over more photos.
-  const int few = board.has("gpu_codec") ? 150 : 2 * threads;
+  const int few = setup.gpu() != nullptr ? 150 : 2 * threads;
   const auto measure_standard_photo = [&](const char* id, const char* name, const SpeedJob& job,
                                           int count) {
     measure_photos(setup, board, {id, name, setup.jpeg, setup.photo, job, count});
@@ -135,6 +161,7 @@ void measure_processes(const BenchSetup& setup, Scoreboard& board) {
                          std::max(standard_photos, 3 * few));
   measure_standard_photo("job_one_photo", "The same, one photo alone", standard_job, 1);
   measure_standard_photo("job_turn", "Turned 45 degrees", turned_job, few);
+  measure_standard_photo("job_scale", "Shrunk to 0.7", scaled_job, few);
   measure_standard_photo("job_shrink", "Shrunk to 0.3", shrunk_job, few);
   {
     const Image deep = deepened(setup.photo);

@@ -13,16 +13,19 @@ namespace recto {
 
 struct BenchSetup {
   Devices& devices;
-  std::string device_option;  // For the processes that are timed.
+  std::vector<std::string> device_options;  // For the processes that are timed.
+  bool rehearses;
   std::filesystem::path folder;
   std::filesystem::path jpeg;  // The standard photo.
   ImageView photo;             // Its pixels.
 
   Backend& backend() const {
-    return devices.gpu_slots.empty() ? *devices.cpu : *devices.gpu_slots[0];
+    return devices.cards.empty() ? *devices.cpu : *devices.cards[0].backend;
   }
   // Null on the CPU.
-  GpuStopwatch* gpu() const { return dynamic_cast<GpuStopwatch*>(&backend()); }
+  GpuBackend* gpu() const { return dynamic_cast<GpuBackend*>(&backend()); }
+  // Of runs, or of photos.
+  int times(int wanted) const { return rehearses ? 1 : wanted; }
 };
 
 // On a GPU, the card's own time for the kernels that `calls` starts.

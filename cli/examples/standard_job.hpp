@@ -25,6 +25,8 @@ inline constexpr SpeedJob standard_job{
     standard_width, standard_height, {{{200, 260}, {5775, 86}, {5880, 3810}, {394, 3720}}}};
 inline constexpr SpeedJob turned_job{
     2800, 2800, {{{3000, 20}, {4980, 2000}, {3000, 3980}, {1020, 2000}}}};
+inline constexpr SpeedJob scaled_job{
+    4186, 2786, {{{10, 10}, {5990, 10}, {5990, 3990}, {10, 3990}}}};
 inline constexpr SpeedJob shrunk_job{
     1794, 1194, {{{10, 10}, {5990, 10}, {5990, 3990}, {10, 3990}}}};
 // For photos of 1728 x 1152.

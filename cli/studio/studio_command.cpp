@@ -19,8 +19,8 @@ Exit studio_command(const JobArguments& arguments, int port) {
   for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_IGN);
 
   const auto thread_limit = limit_threads(arguments.threads);
-  studio::Routes routes(read_job(arguments).file, parse_device(arguments.device),
-                        arguments.threads);
+  studio::Routes routes(read_job(arguments).file,
+                        parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
   const studio::HttpServer server(
       port, [&](const studio::Request& request) { return routes.answer(request); });
   say(fmt::format(

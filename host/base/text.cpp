@@ -69,4 +69,8 @@ std::string list_in_words(std::span<const std::string> names, std::string_view c
   return text;
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
+}
+
 }  // namespace recto

@@ -23,4 +23,7 @@ namespace recto {
                                         std::string_view conjunction = "and",
                                         std::size_t most = 12);
 
+// "1 item", "2 items".
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
+
 }  // namespace recto

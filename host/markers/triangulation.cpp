@@ -61,7 +61,7 @@ void DenseBatch::collect(const Sightings& sightings, Triangulation& results) con
 Triangulation triangulate(Backend& backend, const Rig& rig, const Sightings& sightings,
                           const TriangulationSettings& settings, CrossChecks cross_checks) {
   // A processor's batch stays in its cache; a GPU's must outweigh the cost of a launch.
-  const std::size_t views_at_once = backend.is_concurrent() ? 2048 : 131072;
+  const std::size_t views_at_once = backend.is_gpu() ? 131072 : 2048;
   const std::size_t points_at_once =
       views_at_once / rig.cameras.size() / points_per_group * points_per_group;
   Triangulation results;

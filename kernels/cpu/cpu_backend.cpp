@@ -16,7 +16,7 @@ namespace {
 class CpuBackend final : public Backend {
  public:
   std::string name() const override { return "cpu (" + instruction_sets().front() + ")"; }
-  bool is_concurrent() const override { return true; }
+  bool is_gpu() const override { return false; }
 
   void warp(const WarpSource& source, const WarpTile& tile) override {
     constexpr int part_columns = 1024, part_rows = 32;

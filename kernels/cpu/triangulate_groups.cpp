@@ -14,10 +14,12 @@ namespace recto::HWY_NAMESPACE {
 HWY_FLATTEN void triangulate_in_lanes(const TriangulationBatch& batch, int first, int last) {
   using Real = Lanes<double>;
   static_assert(points_per_group % Real::count == 0);
-  PointView<Real> room[most_rig_cameras];
+  Real cells[most_rig_cameras * PointView<Real>::cell_count];
+  const RigCamera* cameras[most_rig_cameras];
+  const bool is_dlt = batch.settings.method == TriangulationMethod::dlt;
   for (int point = first * points_per_group; point < last * points_per_group;
        point += Real::count) {
-    triangulate_lanes(batch, point, room);
+    triangulate_lanes<Real>(batch, point, {cells, cameras}, is_dlt);
   }
 }
 

@@ -6,72 +6,71 @@
 namespace recto {
 namespace {
 
-// Visits bytes `first` to `first + count` of unpadded rows, as runs that are whole in host memory.
-template <typename Visit>
-void for_each_run(std::size_t row_bytes, std::ptrdiff_t host_stride, std::size_t first,
-                  std::size_t count, Visit visit) {
-  for (std::size_t done = 0; done < count;) {
-    const std::size_t row = (first + done) / row_bytes, column = (first + done) % row_bytes;
-    const std::size_t length = std::min(row_bytes - column, count - done);
-    visit(std::ptrdiff_t(row) * host_stride + column, done, length);
-    done += length;
-  }
-}
+constexpr std::size_t stage_bytes = std::size_t{4} << 20, stage_alignment = 256;
 
 }  // namespace
 
-ImageView Bus::upload(ImageView image, DeviceBuffer& buffer) {
-  auto* on_device = buffer.reserve<std::uint8_t>(image.row_bytes() * image.height);
-  upload_rows(image.data, {image.row_bytes(), std::size_t(image.height), image.stride}, on_device);
-  return {on_device, image.width, image.height, std::ptrdiff_t(image.row_bytes()), image.format};
+ImageView Bus::upload(ImageView image, CardMemory& memory) {
+  const MutableImageView on_card = memory.image(image.width, image.height, image.format);
+  copy_rows(cudaMemcpyHostToDevice, Rows(on_card.data, on_card.stride),
+            Rows(image.data, image.stride), image.row_bytes(), image.height);
+  return on_card;
 }
 
-void Bus::download(const std::uint8_t* on_device, MutableImageView image) {
-  download_rows(on_device, {image.row_bytes(), std::size_t(image.height), image.stride},
-                image.data);
+void Bus::download(ImageView on_card, MutableImageView image) {
+  copy_rows(cudaMemcpyDeviceToHost, Rows(on_card.data, on_card.stride),
+            Rows(image.data, image.stride), image.row_bytes(), image.height);
 }
 
-Bus::Stage& Bus::next_stage() { return stages_[turn_++ % stages_.size()]; }
+void Bus::finish() {
+  stages_[turn_].copied.record(stream_);
+  stages_[turn_].copied.wait();
+  empty(stages_[1 - turn_]);
+  empty(stages_[turn_]);
+}
 
-void Bus::upload_rows(const std::uint8_t* host, const Rows& rows, void* on_device) {
-  const std::size_t total = rows.row_bytes * rows.count;
-  for (std::size_t first = 0; first < total; first += stage_bytes) {
-    const std::size_t count = std::min(stage_bytes, total - first);
-    Stage& stage = next_stage();
-    stage.copied.wait();
-    for_each_run(rows.row_bytes, rows.host_stride, first, count,
-                 [&](std::ptrdiff_t in_host, std::size_t in_stage, std::size_t length) {
-                   std::memcpy(stage.memory.get() + in_stage, host + in_host, length);
-                 });
-    check_cuda(cudaMemcpyAsync(static_cast<std::uint8_t*>(on_device) + first, stage.memory.get(),
-                               count, cudaMemcpyHostToDevice, stream_.get()),
-               "copying to it");
-    stage.copied.record(stream_);
+void Bus::HostCopy::run() const {
+  for (std::size_t row = 0; row < count; ++row) {
+    std::memcpy(to.from(0, row).first, from.from(0, row).first, row_bytes);
   }
 }
 
-void Bus::download_rows(const void* on_device, const Rows& rows, std::uint8_t* host) {
-  const std::size_t total = rows.row_bytes * rows.count;
-  // The stream runs in order, so a stage's earlier upload is over before it is overwritten.
-  const auto request = [&](std::size_t first) -> Stage* {
-    if (first >= total) return nullptr;
-    Stage& stage = next_stage();
-    check_cuda(cudaMemcpyAsync(
-                   stage.memory.get(), static_cast<const std::uint8_t*>(on_device) + first,
-                   std::min(stage_bytes, total - first), cudaMemcpyDeviceToHost, stream_.get()),
-               "copying from it");
-    stage.copied.record(stream_);
-    return &stage;
-  };
-  Stage* arriving = request(0);
-  for (std::size_t first = 0; arriving != nullptr; first += stage_bytes) {
-    Stage* following = request(first + stage_bytes);
-    arriving->copied.wait();
-    for_each_run(rows.row_bytes, rows.host_stride, first, std::min(stage_bytes, total - first),
-                 [&](std::ptrdiff_t in_host, std::size_t in_stage, std::size_t length) {
-                   std::memcpy(host + in_host, arriving->memory.get() + in_stage, length);
-                 });
-    arriving = following;
+void Bus::empty(Stage& stage) {
+  for (const HostCopy& arrival : stage.arrivals) arrival.run();
+  stage.arrivals.clear();
+  stage.used = 0;
+}
+
+std::uint8_t* Bus::stage_room(std::size_t bytes) {
+  if (stages_[turn_].used + bytes > stage_bytes) {
+    stages_[turn_].copied.record(stream_);
+    turn_ = 1 - turn_;
+    stages_[turn_].copied.wait();
+    empty(stages_[turn_]);
+  }
+  Stage& stage = stages_[turn_];
+  const std::size_t end = (stage.used + bytes + stage_alignment - 1) / stage_alignment;
+  return stage.memory.reserve(stage_bytes) + std::exchange(stage.used, end * stage_alignment);
+}
+
+void Bus::copy_rows(cudaMemcpyKind kind, Rows on_card, Rows on_host, std::size_t row_bytes,
+                    std::size_t count) {
+  for (std::size_t byte = 0; byte < row_bytes; byte += stage_bytes) {
+    const std::size_t width = std::min(stage_bytes, row_bytes - byte);
+    for (std::size_t row = 0; row < count; row += stage_bytes / width) {
+      const std::size_t height = std::min(stage_bytes / width, count - row);
+      const Rows staged{stage_room(width * height), width}, host = on_host.from(byte, row);
+      Rows to{on_card.from(byte, row).first, std::max(on_card.stride, width)}, from = staged;
+      if (kind == cudaMemcpyHostToDevice) {
+        HostCopy{staged, host, width, height}.run();
+      } else {
+        std::swap(to, from);
+        stages_[turn_].arrivals.push_back({host, staged, width, height});
+      }
+      check_cuda(cudaMemcpy2DAsync(to.first, to.stride, from.first, from.stride, width, height,
+                                   kind, stream_.get()),
+                 "copying");
+    }
   }
 }
 

@@ -2,52 +2,75 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
-#include "kernels/cuda/resources.hpp"
-#include "kernels/shared/pixels.hpp"
+#include "kernels/cuda/card_memory.hpp"
 
 namespace recto {
 
-// Data passes through two pinned buffers in turn: one is on the bus while the host copies the
-// other.
+// Data passes through two pinned stages in turn: one is on the bus while the host copies the other.
+// Many small copies share a stage, so they wait for nothing.
 class Bus {
  public:
+  Bus() = default;
+  Bus(const Bus&) = delete;
+  Bus& operator=(const Bus&) = delete;
+  ~Bus() { stream_.drain(); }
+
   const Stream& stream() const { return stream_; }
 
-  // Return once the host's data may be changed. On the device, rows have no padding.
-  ImageView upload(ImageView image, DeviceBuffer& buffer);
+  // The host's data may be changed as soon as these return.
+  ImageView upload(ImageView image, CardMemory& memory);
 
   template <typename T>
-  T* upload(const T* values, std::size_t count, DeviceBuffer& buffer) {
-    T* on_device = buffer.reserve<T>(count);
-    upload_rows(reinterpret_cast<const std::uint8_t*>(values), {count * sizeof(T), 1, 0},
-                on_device);
-    return on_device;
+  T* upload(const T* values, std::size_t count, CardMemory& memory) {
+    T* on_card = memory.take<T>(count);
+    copy_rows(cudaMemcpyHostToDevice, {on_card, 0}, {values, 0}, count * sizeof(T), 1);
+    return on_card;
   }
 
-  // Return once the data, and so all earlier work on the stream, is complete.
-  void download(const std::uint8_t* on_device, MutableImageView image);
+  // The host's data is whole only after finish().
+  void download(ImageView on_card, MutableImageView image);
 
   template <typename T>
-  void download(const T* on_device, std::size_t count, T* values) {
-    download_rows(on_device, {count * sizeof(T), 1, 0}, reinterpret_cast<std::uint8_t*>(values));
+  void download(const T* on_card, std::size_t count, T* values) {
+    copy_rows(cudaMemcpyDeviceToHost, {on_card, 0}, {values, 0}, count * sizeof(T), 1);
   }
+
+  // Waits for all that is queued.
+  void finish();
 
  private:
   struct Rows {
+    Rows(const void* start, std::size_t step)
+        : first(static_cast<std::uint8_t*>(const_cast<void*>(start))), stride(step) {}
+
+    Rows from(std::size_t byte, std::size_t row) const {
+      return {first + row * stride + byte, stride};
+    }
+
+    std::uint8_t* first;
+    std::size_t stride;
+  };
+
+  struct HostCopy {
+    Rows to, from;
     std::size_t row_bytes, count;
-    std::ptrdiff_t host_stride;
+
+    void run() const;
   };
 
-  static constexpr std::size_t stage_bytes = std::size_t{4} << 20;
   struct Stage {
-    PinnedBuffer memory{stage_bytes};
+    PinnedBuffer memory;
+    std::size_t used = 0;
     Event copied;
+    std::vector<HostCopy> arrivals;
   };
 
-  void upload_rows(const std::uint8_t* host, const Rows& rows, void* on_device);
-  void download_rows(const void* on_device, const Rows& rows, std::uint8_t* host);
-  Stage& next_stage();
+  void copy_rows(cudaMemcpyKind kind, Rows on_card, Rows on_host, std::size_t row_bytes,
+                 std::size_t count);
+  std::uint8_t* stage_room(std::size_t bytes);
+  static void empty(Stage& stage);
 
   Stream stream_;
   std::array<Stage, 2> stages_;

@@ -7,8 +7,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "kernels/shared/backend.hpp"
+#include "kernels/shared/pixels.hpp"
 
 namespace recto {
 
@@ -19,6 +21,9 @@ inline void check_cuda(cudaError_t status, const char* doing) {
   throw DeviceError(std::string("the GPU failed while ") + doing + ": " +
                     cudaGetErrorString(status));
 }
+
+// CUDA's current device belongs to the thread.
+inline void use_gpu(int index) { check_cuda(cudaSetDevice(index), "starting"); }
 
 template <auto Destroy>
 struct CudaDeleter {
@@ -34,6 +39,9 @@ class Stream {
   }
 
   cudaStream_t get() const { return handle_.get(); }
+
+  // Before memory that queued work may use is freed. A failure has been reported already.
+  void drain() const noexcept { cudaStreamSynchronize(handle_.get()); }
 
  private:
   std::unique_ptr<CUstream_st, CudaDeleter<cudaStreamDestroy>> handle_;
@@ -69,40 +77,59 @@ class Event {
   std::unique_ptr<CUevent_st, CudaDeleter<cudaEventDestroy>> handle_;
 };
 
-class PinnedBuffer {
+// Grows and never shrinks, so that a run of like items allocates once or twice.
+template <cudaError_t (*Allocate)(void**, std::size_t), cudaError_t (*Free)(void*)>
+class Buffer {
  public:
-  explicit PinnedBuffer(std::size_t bytes) {
-    void* created = nullptr;
-    check_cuda(cudaMallocHost(&created, bytes), "pinning host memory");
-    bytes_.reset(static_cast<std::uint8_t*>(created));
-  }
-
-  std::uint8_t* get() const { return bytes_.get(); }
-
- private:
-  std::unique_ptr<std::uint8_t, CudaDeleter<cudaFreeHost>> bytes_;
-};
-
-// Grows and never shrinks, so that a run of like items allocates once.
-class DeviceBuffer {
- public:
-  // The content is lost when it grows.
-  template <typename T>
+  // The content is lost when it grows. Freeing waits for the card, so queued work is safe.
+  template <typename T = std::uint8_t>
   T* reserve(std::size_t count) {
-    if (count * sizeof(T) > capacity_) {
+    if (std::size_t bytes = count * sizeof(T); bytes > capacity_) {
+      if (std::exchange(capacity_, 0) > 0) bytes += bytes / 4;
       bytes_.reset();
-      capacity_ = 0;
       void* created = nullptr;
-      check_cuda(cudaMalloc(&created, count * sizeof(T)), "allocating memory");
+      check_cuda(Allocate(&created, bytes), "allocating memory");
       bytes_.reset(static_cast<std::uint8_t*>(created));
-      capacity_ = count * sizeof(T);
+      capacity_ = bytes;
     }
     return reinterpret_cast<T*>(bytes_.get());
   }
 
+  std::size_t capacity() const { return capacity_; }
+
  private:
-  std::unique_ptr<std::uint8_t, CudaDeleter<cudaFree>> bytes_;
+  std::unique_ptr<std::uint8_t, CudaDeleter<Free>> bytes_;
   std::size_t capacity_ = 0;
+};
+
+using DeviceBuffer = Buffer<cudaMalloc, cudaFree>;
+using PinnedBuffer = Buffer<cudaMallocHost, cudaFreeHost>;
+
+// Bytes, or four to a texel, that are read as shares of 255 and filtered linearly.
+class Texture {
+ public:
+  explicit Texture(ImageView texels) {
+    const int later_bits = texels.format.channels == 1 ? 0 : 8;
+    cudaResourceDesc resource{};
+    resource.resType = cudaResourceTypePitch2D;
+    resource.res.pitch2D = {const_cast<std::uint8_t*>(texels.data),
+                            {8, later_bits, later_bits, later_bits, cudaChannelFormatKindUnsigned},
+                            std::size_t(texels.width),
+                            std::size_t(texels.height),
+                            std::size_t(texels.stride)};
+    const cudaTextureDesc reading{.addressMode = {cudaAddressModeClamp, cudaAddressModeClamp},
+                                  .filterMode = cudaFilterModeLinear,
+                                  .readMode = cudaReadModeNormalizedFloat};
+    check_cuda(cudaCreateTextureObject(&handle_, &resource, &reading, nullptr), "making a texture");
+  }
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  ~Texture() { cudaDestroyTextureObject(handle_); }
+
+  cudaTextureObject_t get() const { return handle_; }
+
+ private:
+  cudaTextureObject_t handle_ = 0;
 };
 
 }  // namespace recto

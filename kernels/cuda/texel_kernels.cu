@@ -1,3 +1,4 @@
+#include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/texel_kernels.hpp"
 #include "kernels/shared/texel_projection.hpp"
 #include "kernels/shared/texel_sampling.hpp"
@@ -5,33 +6,31 @@
 namespace recto {
 namespace {
 
-__global__ void __launch_bounds__(texel_block_threads)
+constexpr int texel_threads = 256;
+
+__global__ void __launch_bounds__(texel_threads)
     projection_kernel(const __grid_constant__ TexelProjection batch) {
-  project_texel_thread(batch, int(blockIdx.x), int(threadIdx.x));
+  if (thread_in_grid() < batch.count) project_texels<float>(batch, thread_in_grid());
 }
 
 template <typename Format>
-__global__ void __launch_bounds__(texel_block_threads)
+__global__ void __launch_bounds__(texel_threads)
     sampling_kernel(const __grid_constant__ TexelSampling batch) {
-  sample_texel_thread<Format>(batch, int(blockIdx.x), int(threadIdx.x));
-}
-
-template <typename Format>
-void launch_sampling_of(Format, const TexelSampling& batch, cudaStream_t stream) {
-  sampling_kernel<Format><<<texel_blocks(batch.count), texel_block_threads, 0, stream>>>(batch);
+  const ScalarTaps<Format> taps{batch.source};
+  if (thread_in_grid() < batch.count) sample_texels<float>(batch, taps, thread_in_grid());
 }
 
 }  // namespace
 
 cudaError_t launch_projection(const TexelProjection& batch, cudaStream_t stream) {
-  projection_kernel<<<texel_blocks(batch.count), texel_block_threads, 0, stream>>>(batch);
-  return cudaGetLastError();
+  return launch(projection_kernel, parts_of(batch.count, texel_threads), texel_threads, stream,
+                batch);
 }
 
 cudaError_t launch_sampling(const TexelSampling& batch, cudaStream_t stream) {
-  with_layout(batch.source.pixels.format,
-              [&](auto format) { launch_sampling_of(format, batch, stream); });
-  return cudaGetLastError();
+  const auto kernel = with_layout(batch.source.pixels.format,
+                                  [](auto format) { return &sampling_kernel<decltype(format)>; });
+  return launch(kernel, parts_of(batch.count, texel_threads), texel_threads, stream, batch);
 }
 
 }  // namespace recto

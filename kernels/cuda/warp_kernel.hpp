@@ -2,14 +2,19 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/shared/warp_grid.hpp"
+#include "kernels/shared/gpu_workspace.hpp"
 
 namespace recto {
 
-[[nodiscard]] cudaError_t launch_warp(const WarpLaunch& launch, cudaStream_t stream);
+// Whether the texture unit is precise enough. Its weights have eight bits, which keeps the linear
+// filter within one level of 255, and a float must hold a position to such a step.
+inline bool suits_texture_unit(ImageView source, Filter filter, PixelFormat output) {
+  return filter == Filter::linear && source.format.sample_bytes == 1 && output.sample_bytes == 1 &&
+         !source.format.has_alpha() && greater(source.width, source.height) <= 1 << 15;
+}
 
-// Planes of bytes, all in one launch. `planes` is in the device's memory.
-[[nodiscard]] cudaError_t launch_plane_warps(const WarpLaunch* planes, int count, int blocks_each,
-                                             cudaStream_t stream);
+// Every pointer is to device memory.
+[[nodiscard]] cudaError_t launch_warp(const CardSource& source, const WarpTile& tile,
+                                      cudaStream_t stream);
 
 }  // namespace recto

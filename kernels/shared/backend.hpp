@@ -19,16 +19,16 @@ class DeviceError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Every pointer is to host memory, and every call returns with its results complete.
+// Every pointer is to host memory, and every call returns with its results complete. Any number of
+// threads may call it at once.
 class Backend {
  public:
   virtual ~Backend() = default;
 
   virtual std::string name() const = 0;
 
-  // Whether several threads may call it at once. A GPU backend is one stream with its buffers,
-  // and belongs to one device thread.
-  virtual bool is_concurrent() const = 0;
+  // A GPU wants large batches, and only the part of a photo that a batch needs.
+  virtual bool is_gpu() const = 0;
 
   virtual void warp(const WarpSource& source, const WarpTile& tile) = 0;
   virtual void project(const TexelProjection& batch) = 0;

@@ -126,17 +126,4 @@ HOST_DEVICE void search_lanes(const EpipolarSearch& search, int task_index, int 
   }
 }
 
-inline constexpr int epipolar_block_threads = 128;
-
-HOST_DEVICE int epipolar_blocks(const EpipolarSearch& search) {
-  return (search.task_count * seeds_per_task + epipolar_block_threads - 1) / epipolar_block_threads;
-}
-
-// One thread of a GPU's grid, which has one for each seed of each task.
-HOST_DEVICE void search_thread(const EpipolarSearch& search, int block, int thread) {
-  const int index = block * epipolar_block_threads + thread;
-  if (index / seeds_per_task >= search.task_count) return;
-  search_lanes<float>(search, index / seeds_per_task, index % seeds_per_task);
-}
-
 }  // namespace recto

@@ -21,6 +21,13 @@ struct PixelFormat {
   bool operator==(const PixelFormat&) const = default;
 };
 
+// The size of one chroma sample, in luma pixels: {2, 2} is 4:2:0.
+struct ChromaStep {
+  int x = 1, y = 1;
+
+  bool operator==(const ChromaStep&) const = default;
+};
+
 struct Rect {
   int x = 0, y = 0, width = 0, height = 0;
 

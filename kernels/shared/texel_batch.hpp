@@ -74,10 +74,4 @@ struct TexelSampling {
 // `index` is a whole number below 2^24.
 HOST_DEVICE float look_up(const float* table, float index) { return table[int(index)]; }
 
-inline constexpr int texel_block_threads = 256;
-
-HOST_DEVICE int texel_blocks(int count) {
-  return (count + texel_block_threads - 1) / texel_block_threads;
-}
-
 }  // namespace recto

@@ -209,10 +209,4 @@ HOST_DEVICE void project_texels(const TexelProjection& batch, int index) {
   put(SightPlane::resolution, 1.0F / scale.least);
 }
 
-// The CUDA kernel's body.
-HOST_DEVICE void project_texel_thread(const TexelProjection& batch, int block, int thread) {
-  const int index = block * texel_block_threads + thread;
-  if (index < batch.count) project_texels<float>(batch, index);
-}
-
 }  // namespace recto

@@ -51,12 +51,4 @@ HOST_DEVICE void sample_texels(const TexelSampling& batch, Taps& taps, int index
   store_at(batch.colours + 3 * batch.count + index, opaque);
 }
 
-// The CUDA kernel's body.
-template <typename Format>
-HOST_DEVICE void sample_texel_thread(const TexelSampling& batch, int block, int thread) {
-  const int index = block * texel_block_threads + thread;
-  const ScalarTaps<Format> taps{batch.source};
-  if (index < batch.count) sample_texels<float>(batch, taps, index);
-}
-
 }  // namespace recto

@@ -11,67 +11,95 @@ HOST_DEVICE Real status_if(MaskOf<Real> condition, Status status, Real otherwise
   return select(condition, Real(double(status)), otherwise);
 }
 
+// With the ray of a perfect lens.
+template <typename Real>
+HOST_DEVICE void fill_view(const PointView<Real>& view, const double* input, Real weight) {
+  const RigCamera& camera = *view.camera;
+  const Lens<double>& lens = camera.lens;
+  const MaskOf<Real> is_seen = weight > Real(0.0);
+  const Real y_px = load_at<Real>(input + int(ViewInput::y_px) * points_per_group);
+  view.x_px = select(is_seen, load_at<Real>(input), Real(lens.cx));
+  view.y_px = select(is_seen, y_px, Real(lens.cy));
+  view.v = (view.y_px - lens.cy) * camera.per_fy;
+  view.u = (view.x_px - lens.cx - lens.skew * view.v) * camera.per_fx;
+  view.last_step = camera.distorts ? 1.0 : 0.0;
+  view.weight = weight;
+  view.used_weight = camera.left_out ? Real(0.0) : weight;
+}
+
 // Gives each view the status that it keeps unless it can be undistorted.
 template <typename Real>
 HOST_DEVICE PointViews<Real> load_views(const TriangulationBatch& batch, int point,
-                                        PointView<Real>* room) {
+                                        ViewPlace<Real> room) {
   const double* input =
       batch.view_inputs + view_slot(batch.camera_count, point, 0, ViewInput::x_px);
   double* status = batch.view_outputs + view_slot(batch.camera_count, point, 0, ViewOutput::status);
-  PointView<Real>* view = room;
+  ViewPlace<Real> next = room;
   for (int index = 0; index < batch.camera_count; ++index) {
     const RigCamera& camera = batch.cameras[index];
-    const Lens<double>& lens = camera.lens;
     const Real weight = load_at<Real>(input + int(ViewInput::weight) * points_per_group);
     const MaskOf<Real> is_seen = weight > Real(0.0);
     if (any(is_seen)) {
-      const Real y_px = load_at<Real>(input + int(ViewInput::y_px) * points_per_group);
-      view->camera = &camera;
-      view->x_px = select(is_seen, load_at<Real>(input), Real(lens.cx));
-      view->y_px = select(is_seen, y_px, Real(lens.cy));
-      view->v = (view->y_px - lens.cy) * camera.per_fy;
-      view->u = (view->x_px - lens.cx - lens.skew * view->v) * camera.per_fx;
-      view->last_step = camera.distorts ? 1.0 : 0.0;
-      view->weight = weight;
-      view->used_weight = camera.left_out ? Real(0.0) : weight;
-      ++view;
+      *next.camera = &camera;
+      fill_view(*next, input, weight);
+      ++next;
     }
     store_at(status,
              status_if(is_seen, ViewStatus::outside_lens, Real(double(ViewStatus::absent))));
     input += int(ViewInput::count) * points_per_group;
     status += int(ViewOutput::count) * points_per_group;
   }
-  return {room, view};
+  return {room, next};
 }
 
 template <typename Real>
 HOST_DEVICE MaskOf<Real> is_behind_a_camera(const PointViews<Real>& views) {
   MaskOf<Real> behind = no_lanes<Real>();
   for (const PointView<Real>& view : views) {
-    behind = behind | (view.is_used() & (view.for_pixel.x.value == Real(out_of_sight_px)));
+    behind = behind | (view.is_used() & (view.for_pixel().x.value == Real(out_of_sight_px)));
   }
   return behind;
 }
 
-// Why the fit of the used views is no solution, if it is not.
+template <typename Real>
+struct FitVerdict {
+  Real status;
+  MaskOf<Real> may_be_narrow;  // Then are_narrow() has the last word.
+};
+
+// Why a fit is no solution, if it is not.
+template <typename Real>
+HOST_DEVICE FitVerdict<Real> judge_fit(const PixelFit<Real>& fit, const Vec3<Real>& point,
+                                       MaskOf<Real> is_behind, double least_ray_sine) {
+  const Real least_spread = least_ray_sine * least_ray_sine;
+  const MaskOf<Real> is_finite = dot(point, point) < Real(HUGE_VAL);
+  // Narrow rays that pass near the point imply a large condition number, which is cheaper to test.
+  const Real condition = fit.sums.matrix.trace() * abs(fit.covariance.trace());
+  const MaskOf<Real> may_be_narrow =
+      !((fit.sums.cost_at_zero < Real(100.0)) & (condition * least_spread < Real(1.0)));
+  Real status = status_if(!(condition < Real(1e14)), PointStatus::parallel_rays,
+                          Real(double(PointStatus::solved)));
+  status = status_if(is_behind, PointStatus::behind_camera, status);
+  return {status_if(!is_finite, PointStatus::conflicting_views, status), may_be_narrow};
+}
+
+// By the sum of squared sines of the angles between all pairs of rays. Rays that meet head on fix a
+// point no better than parallel ones.
+template <typename Real>
+HOST_DEVICE MaskOf<Real> are_narrow(const Symmetric3<Real>& directions, double least_ray_sine) {
+  return directions.adjugate().trace() < Real(least_ray_sine * least_ray_sine);
+}
+
 template <typename Real>
 HOST_DEVICE Real judge_geometry(const PointViews<Real>& views, const PixelFit<Real>& fit,
                                 const Vec3<Real>& point, double least_ray_sine,
                                 MaskOf<Real> active) {
-  const Real least_spread = least_ray_sine * least_ray_sine;
-  const MaskOf<Real> is_finite = dot(point, point) < Real(HUGE_VAL);
-  const MaskOf<Real> is_behind = is_behind_a_camera(views);
-  // Narrow rays that pass near the point imply a large condition number, which is cheaper to test.
-  const Real condition = fit.sums.matrix.trace() * abs(fit.covariance.trace());
-  const MaskOf<Real> may_be_narrow =
-      active & !((fit.sums.cost_at_zero < Real(100.0)) & (condition * least_spread < Real(1.0)));
-  Real status = status_if(!(condition < Real(1e14)), PointStatus::parallel_rays,
-                          Real(double(PointStatus::solved)));
-  status = status_if(is_behind, PointStatus::behind_camera, status);
-  status = status_if(!is_finite, PointStatus::conflicting_views, status);
-  if (!any(may_be_narrow)) return status;
-  return status_if(may_be_narrow & (ray_spread(views) < least_spread), PointStatus::parallel_rays,
-                   status);
+  FitVerdict<Real> verdict = judge_fit(fit, point, is_behind_a_camera(views), least_ray_sine);
+  if (!any(active & verdict.may_be_narrow)) return verdict.status;
+  Symmetric3<Real> directions = Symmetric3<Real>::zero();
+  add_directions(directions, views);
+  return status_if(active & verdict.may_be_narrow & are_narrow(directions, least_ray_sine),
+                   PointStatus::parallel_rays, verdict.status);
 }
 
 template <typename Real>
@@ -134,8 +162,8 @@ HOST_DEVICE Real store_views(const TriangulationBatch& batch, int point,
   for (const PointView<Real>& view : views) {
     double* status =
         first_status + (view.camera - batch.cameras) * int(ViewOutput::count) * points_per_group;
-    const Real x = view.for_pixel.x.miss(step);
-    const Real y = view.for_pixel.y.miss(step);
+    const Real x = view.for_pixel().x.miss(step);
+    const Real y = view.for_pixel().y.miss(step);
     const Real squared = x * x + y * y;
     sum += select(view.is_used(), squared, Real(0.0));
     const Real unused =
@@ -158,19 +186,44 @@ HOST_DEVICE Real noise_variance(double noise_px, Real cost, Real view_count) {
   return select(cost > usual * most_chi_squared, cost / redundancy, usual);
 }
 
+// `lack` is how far the point is from the least-squares one, which adds to its error.
+template <typename Real>
+HOST_DEVICE void store_point(const TriangulationBatch& batch, int point,
+                             const PointSolution<Real>& solution, const Vec3<Real>& lack, Real used,
+                             Real squared_residuals) {
+  const PixelFit<Real>& fit = solution.fit;
+  const Real variance = noise_variance(batch.settings.noise_px, fit.cost(), used);
+  const Real fields[] = {solution.point.x + batch.rig_origin[0],
+                         solution.point.y + batch.rig_origin[1],
+                         solution.point.z + batch.rig_origin[2],
+                         sqrt(variance * fit.covariance.xx + lack.x * lack.x),
+                         sqrt(variance * fit.covariance.yy + lack.y * lack.y),
+                         sqrt(variance * fit.covariance.zz + lack.z * lack.z),
+                         used,
+                         sqrt(squared_residuals / used)};
+  double* output = batch.point_outputs + point_slot(point, PointOutput::status);
+  store_at(output, solution.status);
+  RECTO_UNROLL
+  for (const Real& field : fields) {
+    output += points_per_group;
+    store_at(output, select(solution.is_solved(), field, Real(double(NAN))));
+  }
+}
+
 // Solves the points from `point` on, one for each lane. `room` holds a view for every camera.
 template <typename Real>
-HOST_DEVICE void triangulate_lanes(const TriangulationBatch& batch, int point,
-                                   PointView<Real>* room) {
+HOST_DEVICE void triangulate_lanes(const TriangulationBatch& batch, int point, ViewPlace<Real> room,
+                                   bool is_dlt) {
   const PointViews<Real> views = load_views(batch, point, room);
   undistort(views);
   const Real usable = count_used(views);
   const MaskOf<Real> is_possible = usable >= Real(2.0);
-  Vec3<Real> origin{batch.rig_origin[0], batch.rig_origin[1], batch.rig_origin[2]};
-  const bool is_dlt = batch.settings.method == TriangulationMethod::dlt;
   PointSolution<Real> solution;
   if (is_dlt) {
-    solution.point = solve_dlt(views, origin, is_possible);
+    NormalEquations<Real> sums;
+    add_dlt_rows(sums, views);
+    Vec3<Real> origin{batch.rig_origin[0], batch.rig_origin[1], batch.rig_origin[2]};
+    solution.point = solve_dlt(sums, origin, is_possible);
     solution.fit = linearise(views, solution.point);
     solution.status = judge_geometry(views, solution.fit, solution.point,
                                      batch.settings.least_ray_sine, is_possible);
@@ -179,41 +232,12 @@ HOST_DEVICE void triangulate_lanes(const TriangulationBatch& batch, int point,
   }
   solution.status = status_if(!is_possible, PointStatus::too_few_views, solution.status);
 
-  // The DLT stays short of the least-squares point, and what it lacks adds to its error.
-  const PixelFit<Real>& fit = solution.fit;
-  Vec3<Real> step = Real(is_dlt ? 0.0 : 1.0) * fit.step;
-  Vec3<Real> lack = Real(is_dlt ? 1.0 : 0.0) * fit.step;
-  Vec3<Real> in_world = solution.point + step + origin;
-  const Real used = count_used(views);
-  const Real variance = noise_variance(batch.settings.noise_px, fit.cost(), used);
-  const Real fields[] = {in_world.x,
-                         in_world.y,
-                         in_world.z,
-                         sqrt(variance * fit.covariance.xx + lack.x * lack.x),
-                         sqrt(variance * fit.covariance.yy + lack.y * lack.y),
-                         sqrt(variance * fit.covariance.zz + lack.z * lack.z),
-                         used,
-                         sqrt(store_views(batch, point, views, fit, step) / used)};
-  double* output = batch.point_outputs + point_slot(point, PointOutput::status);
-  store_at(output, solution.status);
-  for (const Real& field : fields) {
-    output += points_per_group;
-    store_at(output, select(solution.is_solved(), field, Real(double(NAN))));
-  }
-}
-
-inline constexpr int triangulation_block_threads = 64;
-
-HOST_DEVICE int triangulation_blocks(const TriangulationBatch& batch) {
-  return (batch.point_count + triangulation_block_threads - 1) / triangulation_block_threads;
-}
-
-// One thread of a GPU's grid. `room` holds a view for every camera and point.
-HOST_DEVICE void triangulate_thread(const TriangulationBatch& batch, int block, int thread,
-                                    PointView<double>* room) {
-  const int point = block * triangulation_block_threads + thread;
-  if (point >= batch.point_count) return;
-  triangulate_lanes(batch, point, room + std::size_t(point) * batch.camera_count);
+  // The DLT stays short of the least-squares point, and the others take the last step to it.
+  Vec3<Real> step = Real(is_dlt ? 0.0 : 1.0) * solution.fit.step;
+  Vec3<Real> lack = Real(is_dlt ? 1.0 : 0.0) * solution.fit.step;
+  solution.point = solution.point + step;
+  store_point(batch, point, solution, lack, count_used(views),
+              store_views(batch, point, views, solution.fit, step));
 }
 
 }  // namespace recto

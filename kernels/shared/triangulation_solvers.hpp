@@ -5,18 +5,21 @@
 
 namespace recto {
 
+template <typename Real>
+HOST_DEVICE void add_dlt_rows(NormalEquations<Real>& sums, const PointViews<Real>& views) {
+  for (const PointView<Real>& view : views) {
+    ray_planes(*view.camera, view.u, view.v).add_to(sums, view.used_weight);
+  }
+}
+
 // The last right singular vector of the DLT's matrix B in the world's frame, relative to `origin`.
 //
 // It minimises |B (X, 1)|^2 / (1 + |X|^2). With the normal equations A x = b of the rig's own
 // frame, the minimum has (A - q I) x = b + q origin, where q is that quotient. So only small
 // numbers are ever squared, and iterating on q converges quadratically (Dinkelbach, 1967).
 template <typename Real>
-HOST_DEVICE Vec3<Real> solve_dlt(const PointViews<Real>& views, const Vec3<Real>& origin,
+HOST_DEVICE Vec3<Real> solve_dlt(const NormalEquations<Real>& sums, const Vec3<Real>& origin,
                                  MaskOf<Real> active) {
-  NormalEquations<Real> sums;
-  for (const PointView<Real>& view : views) {
-    ray_planes(*view.camera, view.u, view.v).add_to(sums, view.used_weight);
-  }
   Vec3<Real> point{0.0, 0.0, 0.0};
   Real shift = 0.0, too_low = 0.0, too_high = HUGE_VAL;
   for (int round = 0; round < 60 && any(active); ++round) {
@@ -64,11 +67,17 @@ struct PixelFit {
 };
 
 template <typename Real>
+HOST_DEVICE void add_pixel_rows(NormalEquations<Real>& sums, const PointViews<Real>& views,
+                                const Vec3<Real>& point) {
+  for (const PointView<Real>& view : views) view.keep(project(*view.camera, point));
+  for (const PointView<Real>& view : views) view.keep(pixel_equations(view, view.projected()));
+  for (const PointView<Real>& view : views) view.for_pixel().add_to(sums, view.used_weight);
+}
+
+template <typename Real>
 HOST_DEVICE PixelFit<Real> linearise(const PointViews<Real>& views, const Vec3<Real>& point) {
-  for (PointView<Real>& view : views) view.projected = project(*view.camera, point);
-  for (PointView<Real>& view : views) view.for_pixel = pixel_equations(view, view.projected);
   NormalEquations<Real> sums;
-  for (const PointView<Real>& view : views) view.for_pixel.add_to(sums, view.used_weight);
+  add_pixel_rows(sums, views, point);
   Symmetric3<Real> covariance = sums.matrix.inverse();
   return {sums, covariance, covariance.times(sums.right_side)};
 }
@@ -77,7 +86,7 @@ HOST_DEVICE PixelFit<Real> linearise(const PointViews<Real>& views, const Vec3<R
 // 0 where the other views do not fix the point.
 template <typename Real>
 HOST_DEVICE Real cross_check(const PointView<Real>& view, const PixelFit<Real>& fit) {
-  const EquationPair<Real>& equations = view.for_pixel;
+  EquationPair<Real> equations = view.for_pixel();
   const Real sign = select(view.is_used(), -view.weight, view.weight);
   Vec3<Real> spread_x = fit.covariance.times(equations.x.slope);
   Vec3<Real> spread_y = fit.covariance.times(equations.y.slope);
@@ -113,9 +122,9 @@ HOST_DEVICE MaskOf<Real> toggle_one_view(const PointViews<Real>& views, PixelFit
   if (!any(changed)) return changed;
 
   index = 0.0;
-  for (PointView<Real>& view : views) {
+  for (const PointView<Real>& view : views) {
     const Real toggled = select(index == best, view.weight - view.used_weight, view.used_weight);
-    view.for_pixel.add_to(fit.sums, toggled - view.used_weight);
+    view.for_pixel().add_to(fit.sums, toggled - view.used_weight);
     view.used_weight = toggled;
     index += 1.0;
   }
@@ -186,20 +195,21 @@ HOST_DEVICE Consensus<Real> find_consensus(const PointViews<Real>& views, Real u
   const Real squared_gate = gate_px * gate_px;
   const Real most_partners = Real(12.0 * 11.0) / usable_count;
   Consensus<Real> best{{0.0, 0.0, 0.0}, HUGE_VAL, HUGE_VAL};
-  for (const PointView<Real>* one = views.begin(); one != views.end(); ++one) {
+  for (ViewPlace<Real> place = views.begin(); place != views.end();) {
+    const PointView<Real> one = *place;
     Real partners = 0.0;
-    for (const PointView<Real>* other = one + 1; other != views.end(); ++other) {
+    for (const PointView<Real>& other : PointViews<Real>{++place, views.end()}) {
       const MaskOf<Real> is_pair =
-          active & one->is_usable() & other->is_usable() & (partners < most_partners);
+          active & one.is_usable() & other.is_usable() & (partners < most_partners);
       if (!any(is_pair)) continue;
       partners += one_if<Real>(is_pair);
       NormalEquations<Real> sums;
-      add_ray(sums, *one, one->weight);
-      add_ray(sums, *other, other->weight);
+      add_ray(sums, one, one.weight);
+      add_ray(sums, other, other.weight);
       best.consider(views, sums.solve(), squared_gate, is_pair);
     }
   }
-  for (PointView<Real>& view : views) {
+  for (const PointView<Real>& view : views) {
     const MaskOf<Real> agrees =
         view.is_usable() & (weighted_squared_miss(view, best.point) < squared_gate);
     view.used_weight = select(active, select(agrees, view.weight, Real(0.0)), view.used_weight);

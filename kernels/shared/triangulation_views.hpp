@@ -29,16 +29,38 @@ struct Projected {
   Real u, v, per_depth;
 };
 
+// A handle to one view's cells. They lie `stride` apart, so that on a GPU the same cell of a warp's
+// 32 points is one run of memory.
 template <typename Real>
 struct PointView {
+  static constexpr int cell_count = 18;
+
+  Real* cells;
+  int stride;
   const RigCamera* camera;
-  Real x_px, y_px;
-  Real u, v;                     // Undistorted and normalised.
-  Real weight;                   // 0 if absent, or if it could not be undistorted.
-  Real used_weight;              // The same, or 0 while the view is dropped.
-  Real last_step;                // Of the undistortion.
-  Projected<Real> projected;     // The latest estimate.
-  EquationPair<Real> for_pixel;  // The step from there that meets this view's pixel.
+  Real &x_px = cell(0), &y_px = cell(1);
+  Real &u = cell(2), &v = cell(3);  // Undistorted and normalised.
+  Real& weight = cell(4);           // 0 if absent, or if it could not be undistorted.
+  Real& used_weight = cell(5);      // The same, or 0 while the view is dropped.
+  Real& last_step = cell(6);        // Of the undistortion.
+
+  HOST_DEVICE Real& cell(int index) const { return cells[index * stride]; }
+
+  // The latest estimate.
+  HOST_DEVICE Projected<Real> projected() const { return {cell(7), cell(8), cell(9)}; }
+  HOST_DEVICE void keep(const Projected<Real>& at) const {
+    cell(7) = at.u, cell(8) = at.v, cell(9) = at.per_depth;
+  }
+
+  // The step from there that meets this view's pixel.
+  HOST_DEVICE EquationPair<Real> for_pixel() const {
+    return {{{cell(10), cell(11), cell(12)}, cell(13)}, {{cell(14), cell(15), cell(16)}, cell(17)}};
+  }
+  HOST_DEVICE void keep(const EquationPair<Real>& pair) const {
+    cell(10) = pair.x.slope.x, cell(11) = pair.x.slope.y, cell(12) = pair.x.slope.z;
+    cell(14) = pair.y.slope.x, cell(15) = pair.y.slope.y, cell(16) = pair.y.slope.z;
+    cell(13) = pair.x.value, cell(17) = pair.y.value;
+  }
 
   HOST_DEVICE MaskOf<Real> is_used() const { return used_weight > Real(0.0); }
   HOST_DEVICE MaskOf<Real> is_usable() const {
@@ -46,13 +68,27 @@ struct PointView {
   }
 };
 
+// Also the room for a list, and a place in it.
+template <typename Real>
+struct ViewPlace {
+  Real* cells;
+  const RigCamera** camera;
+  int stride = 1;
+
+  HOST_DEVICE PointView<Real> operator*() const { return {cells, stride, *camera}; }
+  HOST_DEVICE ViewPlace& operator++() {
+    cells += PointView<Real>::cell_count * stride, camera += stride;
+    return *this;
+  }
+  HOST_DEVICE bool operator!=(const ViewPlace& other) const { return camera != other.camera; }
+};
+
 template <typename Real>
 struct PointViews {
-  PointView<Real>* first;
-  PointView<Real>* past_last;
+  ViewPlace<Real> first, past_last;
 
-  HOST_DEVICE PointView<Real>* begin() const { return first; }
-  HOST_DEVICE PointView<Real>* end() const { return past_last; }
+  HOST_DEVICE ViewPlace<Real> begin() const { return first; }
+  HOST_DEVICE ViewPlace<Real> end() const { return past_last; }
 };
 
 template <typename Real>
@@ -135,7 +171,7 @@ HOST_DEVICE void undistort(const PointViews<Real>& views) {
   MaskOf<Real> is_moving = !no_lanes<Real>();
   for (int round = 0; round < 4 && any(is_moving); ++round) {
     is_moving = no_lanes<Real>();
-    for (PointView<Real>& view : views) {
+    for (const PointView<Real>& view : views) {
       const MaskOf<Real> moves = view.last_step > settled_step;
       if (!any(moves)) continue;
       MappedPoint<Real> at = to_pixel(view.camera->lens, view.u, view.v);
@@ -150,7 +186,7 @@ HOST_DEVICE void undistort(const PointViews<Real>& views) {
       is_moving = is_moving | (view.last_step > settled_step);
     }
   }
-  for (PointView<Real>& view : views) {
+  for (const PointView<Real>& view : views) {
     const Lens<double>& lens = view.camera->lens;
     const MaskOf<Real> is_settled =
         (view.last_step <= settled_step) & (view.u * view.u + view.v * view.v <= lens.max_r2);
@@ -163,17 +199,13 @@ HOST_DEVICE void undistort(const PointViews<Real>& views) {
   }
 }
 
-// The sum of squared sines of the angles between all pairs of used rays. Rays that meet head on
-// fix a point no better than parallel ones.
 template <typename Real>
-HOST_DEVICE Real ray_spread(const PointViews<Real>& views) {
-  Symmetric3<Real> scatter = Symmetric3<Real>::zero();
+HOST_DEVICE void add_directions(Symmetric3<Real>& scatter, const PointViews<Real>& views) {
   for (const PointView<Real>& view : views) {
     EquationPair<Real> planes = ray_planes(*view.camera, view.u, view.v);
     Vec3<Real> ray = cross(planes.x.slope, planes.y.slope);
     scatter.add_product(select(view.is_used(), Real(1.0) / dot(ray, ray), Real(0.0)) * ray, ray);
   }
-  return scatter.adjugate().trace();
 }
 
 }  // namespace recto

@@ -31,13 +31,14 @@ std::optional<ChromaStep> held_chroma(ChromaStep stored, ChromaStep output,
   return std::nullopt;
 }
 
-}  // namespace
-
+// Whether a JPEG's planes can be resampled straight into the output's.
 bool has_planes(const Rectification& rectification) {
   const ImageSettings& settings = *rectification.settings;
   return settings.format == ImageFormat::jpeg && settings.filter != Filter::nearest &&
          rectification.info.chroma;
 }
+
+}  // namespace
 
 Decoding choose_decoding(const Rectification& rectification) {
   const PhotoInfo& info = rectification.info;

@@ -18,7 +18,4 @@ struct Decoding {
 
 [[nodiscard]] Decoding choose_decoding(const Rectification& rectification);
 
-// Whether a JPEG's planes can be resampled straight into the output's.
-[[nodiscard]] bool has_planes(const Rectification& rectification);
-
 }  // namespace recto

@@ -59,20 +59,16 @@ std::optional<std::array<Rect, 2>> halves_of(const Rect& tile) {
            Rect{tile.x, tile.y + top_height, tile.width, tile.height - top_height}}};
 }
 
-void warp_from(const WarpSource& source, Backend& backend, const Layer& layer, const Rect& tile,
-               MutableImageView pixels) {
-  WarpTile request{layer.mapping, layer.filter, pixels, tile.x, tile.y};
-  std::ranges::copy(layer.background, request.background);
-  PerimeterSpans inside;
-  if (!layer.perimeter.empty()) {
-    inside = perimeter_spans(layer.perimeter, tile);
-    request.spans = inside.spans.data();
-    request.row_starts = inside.row_starts.data();
-  }
-  backend.warp(source, request);
-}
-
 }  // namespace
+
+TileRequest::TileRequest(const Layer& layer, const Rect& tile, MutableImageView pixels)
+    : tile_{layer.mapping, layer.filter, pixels, tile.x, tile.y} {
+  std::ranges::copy(layer.background, tile_.background);
+  if (layer.perimeter.empty()) return;
+  inside_ = perimeter_spans(layer.perimeter, tile);
+  tile_.spans = inside_.spans.data();
+  tile_.row_starts = inside_.row_starts.data();
+}
 
 Layer whole_layer(const Rectification& rectification) {
   const PhotoInfo& info = rectification.info;
@@ -115,10 +111,9 @@ void hold_planes(std::span<Layer> layers, const std::array<Image, 3>& planes, in
   }
 }
 
-Layer reduced_layer(const Rectification& rectification, ImageView pixels, int factor,
-                    int output_factor) {
+Layer reduced_layer(const Rectification& rectification, ImageView pixels, int factor) {
   Layer layer = whole_layer(rectification);
-  subsample(layer, {factor, factor}, {output_factor, output_factor});
+  subsample(layer, {factor, factor}, {});
   layer.source.pixels = pixels;
   return layer;
 }
@@ -150,7 +145,8 @@ void render_tile(Backend& backend, const Layer& layer, const Rect& tile, Mutable
     return;
   }
   // The CPU reads the photo in place, and is slower near the edge of what it is given.
-  if (in_memory && backend.is_concurrent()) return warp_from(source, backend, layer, tile, pixels);
+  if (in_memory && !backend.is_gpu())
+    return backend.warp(source, TileRequest(layer, tile, pixels).tile());
 
   Image fetched = in_memory ? Image() : layer.read(window);
   source.pixels =
@@ -159,7 +155,7 @@ void render_tile(Backend& backend, const Layer& layer, const Rect& tile, Mutable
           : ImageView(fetched.view());
   source.x = window.x;
   source.y = window.y;
-  warp_from(source, backend, layer, tile, pixels);
+  backend.warp(source, TileRequest(layer, tile, pixels).tile());
 }
 
 }  // namespace recto

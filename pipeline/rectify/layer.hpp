@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "pipeline/rectify/rectification.hpp"
+#include "pipeline/rectify/coverage.hpp"
 
 namespace recto {
 
@@ -38,13 +38,25 @@ struct Layer {
 void hold_planes(std::span<Layer> layers, const std::array<Image, 3>& planes, int top,
                  ChromaStep source_step);
 
-// The layer of all channels, from the photo as read_reduced() gives it. The output may be reduced
-// as well.
-[[nodiscard]] Layer reduced_layer(const Rectification& rectification, ImageView pixels, int factor,
-                                  int output_factor = 1);
+// The layer of all channels, from the photo as read_reduced() gives it.
+[[nodiscard]] Layer reduced_layer(const Rectification& rectification, ImageView pixels, int factor);
 
 // The samples of a layer with this step that stand for these pixels.
 [[nodiscard]] Rect in_samples(const Rect& pixels, ChromaStep step);
+
+// One tile of a layer, as a backend takes it.
+class TileRequest {
+ public:
+  TileRequest(const Layer& layer, const Rect& tile, MutableImageView pixels);
+  TileRequest(const TileRequest&) = delete;
+  TileRequest& operator=(const TileRequest&) = delete;
+
+  const WarpTile& tile() const { return tile_; }
+
+ private:
+  PerimeterSpans inside_;
+  WarpTile tile_;
+};
 
 // Renders `tile` of the layer into `pixels`, split so that no part needs more than `window_bytes`
 // of the source.

@@ -11,11 +11,10 @@
 #include "host/base/units.hpp"
 #include "pipeline/rectify/coverage.hpp"
 #include "pipeline/rectify/decoding.hpp"
-#include "pipeline/rectify/device_jpeg.hpp"
 #include "pipeline/rectify/element_file.hpp"
 #include "pipeline/rectify/image_dxf.hpp"
-#include "pipeline/rectify/stream_image.hpp"
-#include "pipeline/run/jpeg_lane.hpp"
+#include "pipeline/rectify/photo_on_card.hpp"
+#include "pipeline/report/preview.hpp"
 
 namespace recto {
 namespace {
@@ -78,7 +77,7 @@ std::uint64_t fixed_memory(const Rectification& task, const Rect& window) {
 // Photos between reading and landing. With fewer than there are threads, some cores are idle.
 std::atomic<int> photos_in_flight = 0;
 
-class RectifyWork final : public Work, public JpegWork {
+class RectifyWork final : public Work {
  public:
   explicit RectifyWork(Rectification task) : task_(std::move(task)), image_(widest_image(task_)) {
     ++photos_in_flight;
@@ -92,7 +91,78 @@ class RectifyWork final : public Work, public JpegWork {
   }
 
   void prepare(WorkContext& context) override {
-    on_device_.reset();
+    const CardCodecs* const card = card_with_room(context);
+    if (card != nullptr && card->decodes(task_.info)) {
+      open({});
+      piece_bytes_ = std::min(context.memory_bytes() / pieces_of_memory, piece_bytes_for(image_));
+    } else {
+      decode_on_cpu(context);
+    }
+  }
+
+  void produce(WorkContext& context, Backend& backend) override {
+    const std::filesystem::path file = context.stage(outputs_of(task_)[0]);
+    std::optional<Thumbnail> result = write_from_card(context, file);
+    if (!result) result = write_by_tiles(context, backend, file);
+    write_companions(context, Preview().add("photo", photo_thumbnail_).add("result", *result));
+  }
+
+  std::filesystem::path photo() const override { return task_.photo; }
+
+ private:
+  // Whether a photo stays on a card depends on it and the card alone, never on what else is there.
+  CardCodecs* card_with_room(const WorkContext& context) const {
+    CardCodecs* const card = context.card_codecs();
+    if (card == nullptr) return nullptr;
+    const Cost cost = cost_of(task_);
+    const bool fits_host =
+        context.memory_bytes() >= std::min(cost.peak_bytes, cost.least_bytes + cost.gpu.host_bytes);
+    return fits_host && card->has_room_for(cost.gpu.card_bytes) ? card : nullptr;
+  }
+
+  // The alpha channel is dropped where no pixel needs it.
+  WriteOptions final_image() const {
+    WriteOptions image = image_;
+    if (image.format.has_alpha() && task_.settings->alpha == AlphaChannel::when_needed &&
+        !task_.info.format.has_alpha() &&
+        is_fully_covered(task_.placement, task_.info.width, task_.info.height)) {
+      --image.format.channels;
+    }
+    return image;
+  }
+
+  std::optional<Thumbnail> write_from_card(WorkContext& context,
+                                           const std::filesystem::path& file) {
+    CardCodecs* const card = card_with_room(context);
+    if (card == nullptr) return std::nullopt;
+    if (layers_.empty()) {
+      PhotoOnCard on_card(task_, *card, context);
+      if (on_card.decode(photo_thumbnail_)) return on_card.write(file, final_image(), piece_bytes_);
+    }
+    if (layers_.empty()) decode_on_cpu(context);
+    if (reader_) return std::nullopt;
+    PhotoOnCard on_card(task_, *card, context);
+    on_card.upload(layers_);
+    context.codecs().decoded_by_cpu = 1;
+    return on_card.write(file, final_image(), piece_bytes_);
+  }
+
+  Thumbnail write_by_tiles(WorkContext& context, Backend& backend,
+                           const std::filesystem::path& file) {
+    if (layers_.empty()) decode_on_cpu(context);
+    context.codecs().decoded_by_cpu = 1;
+    const std::uint64_t most_bytes = context.wants_small_tiles() ? megabyte : UINT64_MAX;
+    const auto render = [&](const Rect& area, std::span<const MutableImageView> pixels) {
+      for (std::size_t i = 0; i < layers_.size(); ++i) {
+        render_tile(backend, layers_[i], in_samples(area, layers_[i].step), pixels[i],
+                    std::min(window_bytes_, most_bytes));
+      }
+    };
+    return stream_image(file, final_image(), layers_, std::min(piece_bytes_, most_bytes), context,
+                        render);
+  }
+
+  void decode_on_cpu(const WorkContext& context) {
     const Decoding decoding = choose_decoding(task_);
     const Rect& window = decoding.window;
     const std::uint64_t memory = context.memory_bytes() - fixed_memory(task_, window);
@@ -103,56 +173,12 @@ class RectifyWork final : public Work, public JpegWork {
     } else if (held = bytes_of(window, task_.info.format); held <= room) {
       decode({window}, memory - held);
     } else {
-      held = limits_.window_bytes = std::min(room / 2, most_window_bytes);
+      held = window_bytes_ = std::min(room / 2, most_window_bytes);
       open_by_region(window, context.scratch_folder());
     }
-    limits_.piece_bytes = std::min((memory - held) / pieces_of_memory, piece_bytes_for(image_));
-
-    if (image_.format.has_alpha() && task_.settings->alpha == AlphaChannel::when_needed &&
-        !task_.info.format.has_alpha() &&
-        is_fully_covered(task_.placement, task_.info.width, task_.info.height)) {
-      --image_.format.channels;
-    }
+    piece_bytes_ = std::min((memory - held) / pieces_of_memory, piece_bytes_for(image_));
   }
 
-  void produce(WorkContext& context, Backend& backend) override {
-    StreamLimits limits = limits_;
-    if (context.wants_small_tiles()) {
-      limits = {std::min(limits.piece_bytes, megabyte), std::min(limits.window_bytes, megabyte)};
-    }
-    const Thumbnail result = stream_image(context.stage(outputs_of(task_)[0]), image_, layers_,
-                                          limits, context, backend);
-    write_companions(context, Preview().add("photo", photo_thumbnail_).add("result", result));
-  }
-
-  bool suits_device(const WorkContext& context, const BatchLimits& limits) const override {
-    const PhotoInfo& info = task_.info;
-    // The photo and its result are each held twice: as they are, and made ready for checking.
-    const std::uint64_t output_bytes = bytes_of({0, 0, image_.width, image_.height}, image_.format);
-    constexpr int least_side = 64;  // A GPU's codecs refuse tiny images.
-    return has_planes(task_) &&
-           std::min({info.width, info.height, image_.width, image_.height}) >= least_side &&
-           bytes_of({0, 0, info.width, info.height}, info.format) + output_bytes <=
-               limits.plane_bytes &&
-           info.decoder_bytes + 2 * info.file_bytes + output_bytes / 3 <= context.memory_bytes();
-  }
-
-  JpegTask* make_task(Backend& cpu) override {
-    open({});
-    try {
-      return &on_device_.emplace(task_, image_, cpu).task();
-    } catch (const Error&) {
-      return nullptr;
-    }
-  }
-
-  void accept_result(WorkContext& context, JpegCheck check, Backend& cpu) override {
-    if (!on_device_) throw std::logic_error("there is no result to accept");
-    on_device_->accept(context.stage(outputs_of(task_)[0]), check, cpu);
-    write_companions(context, on_device_->preview());
-  }
-
- private:
   std::unique_ptr<PhotoReader> open(ReadOptions options) {
     options.max_pixels = UINT64_MAX;  // The limit was applied when the job was planned.
     std::unique_ptr<PhotoReader> reader = open_photo(task_.photo, options);
@@ -218,12 +244,11 @@ class RectifyWork final : public Work, public JpegWork {
 
   Rectification task_;
   WriteOptions image_;
-  StreamLimits limits_{0, most_window_bytes};
+  std::uint64_t piece_bytes_ = 0, window_bytes_ = most_window_bytes;
   std::unique_ptr<PhotoReader> reader_;
   std::array<Image, 3> decoded_;
-  std::vector<Layer> layers_;
+  std::vector<Layer> layers_;  // Empty until the CPU has decoded the photo.
   Thumbnail photo_thumbnail_{Rect()};
-  std::optional<DeviceJpeg> on_device_;
 };
 
 }  // namespace
@@ -272,7 +297,8 @@ Cost cost_of(const Rectification& rectification) {
                                                  : deflates ? 0.45
                                                             : 1)) +
                       8192,
-      .core_seconds = 1e-3 + 1e-9 * (decode_ns + warp_ns + encode_ns)};
+      .core_seconds = 1e-3 + 1e-9 * (decode_ns + warp_ns + encode_ns),
+      .gpu = gpu_cost_of(rectification, image, {1e-9 * (decode_ns + warp_ns), 1e-9 * encode_ns})};
 }
 
 std::unique_ptr<Work> start_rectifying(Rectification rectification) {

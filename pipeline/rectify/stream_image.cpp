@@ -19,15 +19,15 @@ class Piece {
     }
   }
 
-  void render(Backend& backend, const Rect& area, std::uint64_t window_bytes) {
+  void fill(const Rect& area, const RenderPiece& render) {
     const TraceSpan span("warp");
     area_ = area;
+    std::array<MutableImageView, 3> pixels;
     for (std::size_t i = 0; i < layers_.size(); ++i) {
       const Rect tile = in_samples(area, layers_[i].step);
-      const MutableImageView pixels = buffers_[i].view().crop({0, 0, tile.width, tile.height});
-      render_tile(backend, layers_[i], tile, pixels, window_bytes);
-      rendered_[i] = pixels;
+      rendered_[i] = pixels[i] = buffers_[i].view().crop({0, 0, tile.width, tile.height});
     }
+    render(area, std::span(pixels).first(layers_.size()));
   }
 
   void write_to(ImageWriter& writer, Thumbnail& thumbnail) const {
@@ -49,7 +49,7 @@ class Piece {
 };
 
 // An exception must leave neither step unfinished: cancelling one would cut its inner loops short
-// without a word. `here` stays on this thread, which a GPU backend needs.
+// without a word. `here` stays on this thread, which may then sleep on a GPU.
 void run_together(const std::function<void()>& here, const std::function<void()>& anywhere) {
   std::exception_ptr failures[2];
   const auto guarded = [](const std::function<void()>& step, std::exception_ptr& failure) {
@@ -84,10 +84,10 @@ Rect piece_size(const WriteOptions& image, std::uint64_t bytes) {
 }
 
 Thumbnail stream_image(const std::filesystem::path& file, const WriteOptions& image,
-                       std::span<const Layer> layers, const StreamLimits& limits,
-                       WorkContext& context, Backend& backend) {
+                       std::span<const Layer> layers, std::uint64_t piece_bytes,
+                       WorkContext& context, const RenderPiece& render) {
   const std::unique_ptr<ImageWriter> writer = create_image(file, image);
-  const Rect size = piece_size(image, limits.piece_bytes);
+  const Rect size = piece_size(image, piece_bytes);
   Thumbnail thumbnail({0, 0, image.width, image.height});
   Piece current(layers, size, image.format);
   std::optional<Piece> previous;
@@ -95,19 +95,20 @@ Thumbnail stream_image(const std::filesystem::path& file, const WriteOptions& im
     for (int x = 0; x < image.width; x += size.width) {
       const Rect area{x, y, std::min(size.width, image.width - x),
                       std::min(size.height, image.height - y)};
-      const auto render = [&] { current.render(backend, area, limits.window_bytes); };
+      const auto fill = [&] { current.fill(area, render); };
       if (x == 0 && y == 0) {
-        render();
+        fill();
         continue;
       }
       if (!previous) previous.emplace(layers, size, image.format);
       std::swap(current, *previous);
-      run_together(render, [&] { previous->write_to(*writer, thumbnail); });
+      run_together(fill, [&] { previous->write_to(*writer, thumbnail); });
     }
     context.set_progress(double(y) / image.height);
   }
   current.write_to(*writer, thumbnail);
   writer->finish();
+  ++context.codecs().encoded_by_cpu;
   return thumbnail;
 }
 

@@ -16,14 +16,12 @@ inline constexpr int pieces_of_memory = 4;
 // The largest piece within `bytes` that the format takes, or else its smallest.
 [[nodiscard]] Rect piece_size(const WriteOptions& image, std::uint64_t bytes);
 
-struct StreamLimits {
-  std::uint64_t piece_bytes;
-  std::uint64_t window_bytes;  // See render_tile().
-};
+// Fills each layer's samples for an area of the image, on the thread that called stream_image().
+using RenderPiece = std::function<void(const Rect& area, std::span<const MutableImageView> pixels)>;
 
 // `layers` is one layer of all channels, or Y, Cb and Cr.
 Thumbnail stream_image(const std::filesystem::path& file, const WriteOptions& image,
-                       std::span<const Layer> layers, const StreamLimits& limits,
-                       WorkContext& context, Backend& backend);
+                       std::span<const Layer> layers, std::uint64_t piece_bytes,
+                       WorkContext& context, const RenderPiece& render);
 
 }  // namespace recto

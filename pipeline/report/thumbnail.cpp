@@ -165,6 +165,21 @@ void Thumbnail::add_planes(const std::array<ImageView, 3>& planes, ChromaStep st
   });
 }
 
+void Thumbnail::set_points(std::span<const Image> planes) {
+  const TraceSpan span("report");
+  is_ycbcr_ = planes.size() > 1;
+  std::uint8_t* colour = colours_.data();
+  for (int y = 0; y < planes[0].height(); ++y) {
+    const auto row = [&](int c) { return planes[c % planes.size()].view().row(y); };
+    const std::uint8_t *first = row(0), *second = row(1), *third = row(2);
+    for (int x = 0, width = planes[0].width(); x < width; ++x, colour += thumbnail_colours) {
+      colour[0] = first[x];
+      colour[1] = second[x];
+      colour[2] = third[x];
+    }
+  }
+}
+
 std::string Thumbnail::jpeg() const {
   const int width = int(columns_.size()) / points_, height = int(rows_.size()) / points_;
   SmallJpeg jpeg(width, height, is_ycbcr_ ? JCS_YCbCr : JCS_RGB, points_ == 1);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,12 @@ class Thumbnail {
   // In place of add(): Y, Cb and Cr as a JPEG stores them. x and y are multiples of the step.
   // These pieces come one at a time, and must cover the area.
   void add_planes(const std::array<ImageView, 3>& planes, ChromaStep step, int x = 0, int y = 0);
+
+  // In place of add(), for an image that is elsewhere: its 8-bit grey, or Y, Cb and Cr, where these
+  // columns and rows cross.
+  const std::vector<int>& columns() const { return columns_; }
+  const std::vector<int>& rows() const { return rows_; }
+  void set_points(std::span<const Image> planes);
 
   const Rect& area() const { return area_; }
   [[nodiscard]] std::string jpeg() const;

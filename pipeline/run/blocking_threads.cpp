@@ -6,7 +6,7 @@ namespace recto {
 
 BlockingThreads::BlockingThreads(std::size_t count) {
   for (std::size_t thread = 0; thread < count; ++thread) {
-    threads_.emplace_back([this, thread](const std::stop_token& stop) { serve(stop, thread); });
+    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
   }
 }
 
@@ -16,14 +16,14 @@ void BlockingThreads::post(Task task) {
   posted_.notify_one();
 }
 
-void BlockingThreads::serve(const std::stop_token& stop, std::size_t thread) {
+void BlockingThreads::serve(const std::stop_token& stop) {
   for (;;) {
     std::unique_lock lock(mutex_);
     if (!posted_.wait(lock, stop, [&] { return !tasks_.empty(); })) return;
     const Task task = std::move(tasks_.front());
     tasks_.pop_front();
     lock.unlock();
-    task(thread);
+    task();
   }
 }
 

@@ -12,15 +12,15 @@ namespace recto {
 
 class BlockingThreads {
  public:
-  // Is told which thread runs it. It must not throw.
-  using Task = std::function<void(std::size_t thread)>;
+  // It must not throw.
+  using Task = std::function<void()>;
 
   explicit BlockingThreads(std::size_t count);
 
   void post(Task task);
 
  private:
-  void serve(const std::stop_token& stop, std::size_t thread);
+  void serve(const std::stop_token& stop);
 
   std::mutex mutex_;
   std::condition_variable_any posted_;

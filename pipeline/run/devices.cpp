@@ -5,22 +5,32 @@
 
 #include <algorithm>
 #include <charconv>
-#include <set>
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "kernels/cuda/cuda_jpeg.hpp"
+#include "pipeline/run/trace.hpp"
 
 namespace recto {
 namespace {
 
-std::vector<Gpu> chosen_gpus(const DeviceChoice& choice) {
-  if (choice.kind == DeviceChoice::Kind::cpu) return {};
+std::vector<Gpu> chosen_gpus(Devices& devices) {
+  const DeviceChoice& choice = devices.choice;
   GpuSurvey survey = find_gpus();
   if (survey.gpus.empty() && choice.kind == DeviceChoice::Kind::cuda) {
     throw Error("there is no GPU for --device cuda: " + survey.why_none,
                 "Use --device cpu or --device auto. `recto doctor` lists what it finds.");
+  }
+  if (choice.kind == DeviceChoice::Kind::automatic) {
+    // One multiprocessor does the work of several cores, but a small card is no match for a server.
+    int multiprocessors = 0;
+    for (const Gpu& gpu : survey.gpus) multiprocessors += gpu.multiprocessors;
+    if (multiprocessors >= devices.threads) return survey.gpus;
+    devices.reason = survey.gpus.empty() ? "there is no GPU: " + survey.why_none
+                                         : fmt::format("the GPU's {} would not outrun {}",
+                                                       counted(multiprocessors, "multiprocessor"),
+                                                       counted(devices.threads, "thread"));
+    return {};
   }
   if (!choice.gpu) return survey.gpus;
   std::erase_if(survey.gpus, [&](const Gpu& gpu) { return gpu.index != *choice.gpu; });
@@ -31,25 +41,26 @@ std::vector<Gpu> chosen_gpus(const DeviceChoice& choice) {
   return survey.gpus;
 }
 
-std::vector<std::unique_ptr<Backend>> tested_slots(const Gpu& gpu, int count) {
-  std::vector<std::unique_ptr<Backend>> slots(count);
-  std::ranges::generate(slots, [&] { return make_cuda_backend(gpu); });
-  if (const auto fault = self_test(*slots.front())) throw DeviceError(*fault);
-  return slots;
+std::unique_ptr<GpuBackend> tested_backend(const Gpu& gpu, const DeviceChoice& choice) {
+  std::unique_ptr<GpuBackend> backend = make_cuda_backend(gpu);
+  if (const auto fault = self_test(*backend)) throw DeviceError(*fault);
+  if (choice.kind == DeviceChoice::Kind::cuda && choice.decoder == GpuDecoder::hardware &&
+      !backend->has_hardware_decoder()) {
+    throw Error(fmt::format("GPU {} ({}) has no hardware JPEG decoder{}", gpu.index, gpu.name,
+                            has_nvjpeg() ? "" : " without nvJPEG"),
+                "Use --gpu-decoder auto or --gpu-decoder kernels.");
+  }
+  return backend;
 }
 
-// A hardware decoder is fastest when four threads each give it about a gigabyte of planes at once.
-std::vector<JpegSlot> jpeg_slots_of(const Gpu& gpu) {
-  constexpr int count = 4;
-  const BatchLimits limits{32,
-                           std::min<std::uint64_t>(1'000'000'000, gpu.memory_bytes / count / 6)};
-  if (!has_nvjpeg()) return {};
-  return std::vector(count, JpegSlot{[gpu] { return make_cuda_jpeg_device(gpu); }, limits});
+std::optional<GpuDecoder> parse_decoder(const std::string& text) {
+  if (text == "auto") return std::nullopt;
+  if (text == "kernels") return GpuDecoder::kernels;
+  if (text == "hardware") return GpuDecoder::hardware;
+  throw Error(fmt::format("unknown GPU decoder \"{}\"", text), "Use auto, kernels or hardware.");
 }
 
-}  // namespace
-
-DeviceChoice parse_device(const std::string& text) {
+DeviceChoice parse_device_name(const std::string& text) {
   if (text == "auto") return {};
   if (text == "cpu") return {DeviceChoice::Kind::cpu};
   if (text == "cuda") return {DeviceChoice::Kind::cuda};
@@ -63,33 +74,45 @@ DeviceChoice parse_device(const std::string& text) {
   throw Error(fmt::format("unknown device \"{}\"", text), "Use auto, cpu, cuda or cuda:N.");
 }
 
+}  // namespace
+
+DeviceChoice parse_device(const std::string& text, const std::string& decoder) {
+  DeviceChoice choice = parse_device_name(text);
+  choice.decoder = parse_decoder(decoder);
+  return choice;
+}
+
 std::string Devices::description() const {
-  std::set<std::string> names;
-  for (const auto& slot : gpu_slots) names.insert(slot->name());
-  if (names.empty()) return cpu->name();
-  return list_in_words(std::vector(names.begin(), names.end()));
+  std::vector<std::string> names;
+  for (const Card& card : cards) names.push_back(card.backend->name());
+  return names.empty() ? cpu->name() : list_in_words(names);
 }
 
 Devices open_devices(const DeviceChoice& choice, int threads) {
-  Devices devices{.threads = threads > 0 ? threads : tbb::info::default_concurrency(),
-                  .cpu = make_cpu_backend()};
-  const std::vector<Gpu> gpus = chosen_gpus(choice);
+  Devices devices{choice, threads > 0 ? threads : tbb::info::default_concurrency(),
+                  make_cpu_backend()};
+  if (choice.kind == DeviceChoice::Kind::cuda) open_gpus(devices);
+  return devices;
+}
+
+void open_gpus(Devices& devices) {
+  const TraceSpan span("start GPUs");
+  const std::vector<Gpu> gpus = chosen_gpus(devices);
   for (const Gpu& gpu : gpus) {
-    // Two slots overlap copies with kernels; more keep the host's cores encoding.
-    const int count = std::clamp(devices.threads / int(gpus.size()), 2, 8);
+    // A thread sleeps while its photo is on the card, so there are more of them than cores.
+    const int threads = std::clamp(2 * devices.threads / int(gpus.size()), 2, 24);
     try {
-      std::ranges::move(tested_slots(gpu, count), std::back_inserter(devices.gpu_slots));
-      std::ranges::move(jpeg_slots_of(gpu), std::back_inserter(devices.jpeg_slots));
+      devices.cards.push_back({tested_backend(gpu, devices.choice), threads});
     } catch (const DeviceError& error) {
       const std::string problem =
           fmt::format("GPU {} ({}) failed its self-test: {}", gpu.index, gpu.name, error.what());
-      if (choice.kind == DeviceChoice::Kind::cuda) {
+      if (devices.choice.kind == DeviceChoice::Kind::cuda) {
         throw Error(problem, "Check the card and its driver, or use --device cpu.");
       }
       devices.warnings.push_back(problem + ". It is not used.");
     }
   }
-  return devices;
+  if (devices.cards.empty() && !gpus.empty()) devices.reason = "no GPU passed its self-test";
 }
 
 }  // namespace recto

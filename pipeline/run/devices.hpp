@@ -6,34 +6,45 @@
 #include <string>
 #include <vector>
 
-#include "kernels/shared/backend.hpp"
-#include "pipeline/run/jpeg_slot.hpp"
+#include "pipeline/run/card_codecs.hpp"
 
 namespace recto {
 
 struct DeviceChoice {
   enum class Kind { automatic, cpu, cuda } kind = Kind::automatic;
-  std::optional<int> gpu;  // Without it, all GPUs share the work.
+  std::optional<int> gpu;             // Without it, all GPUs share the work.
+  std::optional<GpuDecoder> decoder;  // Without it, a measurement shares out the photos.
 };
 
-// From "auto", "cpu", "cuda" or "cuda:N".
-[[nodiscard]] DeviceChoice parse_device(const std::string& text);
+// From "auto", "cpu", "cuda" or "cuda:N", and "auto", "kernels" or "hardware".
+[[nodiscard]] DeviceChoice parse_device(const std::string& text,
+                                        const std::string& decoder = "auto");
+
+struct Card {
+  std::unique_ptr<Backend> backend;
+  int threads = 2;               // Each feeds it one item at a time.
+  std::uint64_t host_bytes = 0;  // That they keep between items.
+  std::unique_ptr<CardCodecs> codecs;
+};
 
 struct Devices {
+  DeviceChoice choice;
   int threads = 1;
   std::unique_ptr<Backend> cpu;
-  // Each belongs to one device thread. Where there are any, they run all the kernels.
-  std::vector<std::unique_ptr<Backend>> gpu_slots;
+  std::vector<Card> cards;
   std::vector<std::string> warnings;
-  // Where there are any, a long run sends its photos from JPEG to JPEG through them.
-  std::vector<JpegSlot> jpeg_slots;
+  std::string reason;  // Why `auto` leaves some or all of the work to the CPU.
 
   std::string description() const;
 };
 
-// A GPU is used only if it passes the self-test. If it does not, `auto` warns and goes on without
-// it, and `cuda` throws. `threads` of 0 means all that the process may use.
+// Starts the GPUs at once only for `cuda`: under `auto`, that waits until the work is known.
+// `threads` of 0 means all that the process may use.
 [[nodiscard]] Devices open_devices(const DeviceChoice& choice, int threads);
+
+// A GPU is used only if it passes the self-test. If it does not, `auto` warns and goes on without
+// it, and `cuda` throws.
+void open_gpus(Devices& devices);
 
 // Compares small results with closed forms and with the CPU's. Returns what is wrong, if anything.
 [[nodiscard]] std::optional<std::string> self_test(Backend& backend);

@@ -39,20 +39,26 @@ void Flight::step(const std::function<void(Work&)>& action) {
   }
 }
 
-void Flight::produce_with_retries(Backend& gpu, Backend& cpu) {
+void Flight::produce_with_retries(Backend& cpu) {
   step([&](Work& work) {
     Findings before = findings_;
+    const CodecCounts prepared = codecs_;
     for (const char* next_try : {"in smaller tiles", "on the CPU"}) {
       try {
-        return work.produce(*this, gpu);
+        return work.produce(*this, *card()->backend);
       } catch (const DeviceError& error) {
         before.warnings.push_back(fmt::format("{}; tried again {}", error.what(), next_try));
         findings_ = before;
-        small_tiles_ = !small_tiles_;
+        codecs_ = prepared;
+        ++failed_tries_;
       }
     }
     work.produce(*this, cpu);
   });
+}
+
+CardCodecs* Flight::card_codecs() const {
+  return card() != nullptr && failed_tries_ == 0 ? card()->codecs.get() : nullptr;
 }
 
 void Flight::land() {
@@ -73,6 +79,7 @@ Outcome Flight::outcome() const {
     if (!is_preview(output.path)) outcome.outputs.push_back(output.path);
   }
   if (findings_ != item_.findings) outcome.findings = findings_;
+  if (status_ == Status::done) outcome.codecs = codecs_;
   return outcome;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "pipeline/run/admission.hpp"
+#include "pipeline/run/devices.hpp"
 #include "pipeline/run/journal.hpp"
 #include "pipeline/run/outcome.hpp"
 
@@ -21,6 +22,7 @@ class Flight final : public WorkContext {
     std::uint64_t memory_bytes = 0;
     Admission::Lease lease;
     std::atomic<double>* seconds_done = nullptr;  // The run's progress, in planned core seconds.
+    Card* card = nullptr;
   };
 
   Flight(std::size_t index, const PlannedItem& item, Resources resources);
@@ -31,8 +33,10 @@ class Flight final : public WorkContext {
   // Runs a step unless the item has failed or the run is stopping.
   void step(const std::function<void(Work&)>& action);
 
-  // On the GPU, again there in small tiles, and then on the CPU.
-  void produce_with_retries(Backend& gpu, Backend& cpu);
+  // Null for the CPU.
+  Card* card() const { return resources_.card; }
+  // On the card, again there in small tiles, and then on the CPU.
+  void produce_with_retries(Backend& cpu);
 
   // Frees the work's memory and its lease, and deletes what a failed item has staged.
   void land();
@@ -46,7 +50,9 @@ class Flight final : public WorkContext {
   std::filesystem::path output_folder() const override { return resources_.output; }
   std::filesystem::path scratch_folder() const override { return resources_.staging; }
   std::uint64_t memory_bytes() const override { return resources_.memory_bytes; }
-  bool wants_small_tiles() const override { return small_tiles_; }
+  bool wants_small_tiles() const override { return failed_tries_ == 1; }
+  CardCodecs* card_codecs() const override;
+  CodecCounts& codecs() override { return codecs_; }
   void set_progress(double share) override;
   Findings& findings() override { return findings_; }
 
@@ -60,7 +66,8 @@ class Flight final : public WorkContext {
   Status status_ = Status::done;
   std::string reason_;
   std::exception_ptr disk_full_;
-  bool small_tiles_ = false;
+  CodecCounts codecs_;
+  int failed_tries_ = 0;
   std::atomic<double> share_done_ = 0;
 };
 

@@ -16,6 +16,7 @@ struct Outcome {
   std::string reason;  // Of a failure.
   std::vector<std::string> outputs;
   std::optional<Findings> findings;  // Only where the work changed the plan's.
+  CodecCounts codecs;                // Only of an item that is done.
 };
 
 inline const Findings& findings_of(const PlannedItem& item, const Outcome& outcome) {

@@ -15,12 +15,21 @@
 
 namespace recto {
 
+struct GpuCost {
+  double saved_seconds = 0;  // Of one core, beside what the copies take. `auto` goes by it.
+  std::uint64_t card_bytes = 0,
+                host_bytes = 0;  // Of the buffers that it leaves on a device thread.
+  int photos = 0;                // That the card could decode.
+  bool encodes = false;          // Whether the card could encode its image.
+};
+
 // Rough figures, for admission, the progress bar and `recto check`.
 struct Cost {
   std::uint64_t peak_bytes = 0;   // The memory that the item would like.
   std::uint64_t least_bytes = 0;  // The memory that it cannot do without.
   std::uint64_t output_bytes = 0;
   double core_seconds = 0;  // On one core of a 3 GHz machine with AVX2.
+  GpuCost gpu;
 };
 
 struct PlannedItem {

@@ -70,6 +70,8 @@ ReportEntry entry_of(const PlannedItem& item, const Outcome& outcome) {
 
 // All of the report but its items.
 Json summary_of(const Plan& plan, const RunResult& result) {
+  CodecCounts codecs;
+  for (const Outcome& outcome : result.outcomes) codecs += outcome.codecs;
   Json summary{{"format", report_format},
                {"version", version()},
                {"state", name_of(result.ending)},
@@ -83,6 +85,9 @@ Json summary_of(const Plan& plan, const RunResult& result) {
                {"finished", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
                {"warnings", plan.warnings},
                {"notes", plan.notes}};
+  summary.update(json_of(codecs));
+  if (!result.device_reason.empty()) summary["device_reason"] = result.device_reason;
+  for (const std::string& warning : result.device_warnings) summary["warnings"].push_back(warning);
   for (const auto& [key, section] : plan.sections) summary[key] = Json::parse(section);
   return summary;
 }
@@ -183,7 +188,30 @@ std::map<std::size_t, ReportEntry> merged_items(const std::vector<Part>& parts) 
   return items;
 }
 
+void add_device_use(const Json& shard, Json& summary) {
+  for (const char* key : {"decoded_by", "encoded_by"}) {
+    const Json counts = shard.value(key, Json::object());
+    for (const auto& [codec, count] : counts.items()) {
+      Json& total = summary[key][codec];
+      total = (total.is_null() ? 0 : total.get<std::size_t>()) + count.get<std::size_t>();
+    }
+  }
+  Json& warnings = summary["warnings"];
+  for (const Json& warning : shard["warnings"]) {
+    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end())
+      warnings.push_back(warning);
+  }
+}
+
 }  // namespace
+
+Json json_of(const CodecCounts& counts) {
+  return {{"decoded_by",
+           {{"cpu", counts.decoded_by_cpu},
+            {"gpu_kernels", counts.decoded_by_kernels},
+            {"gpu_hardware", counts.decoded_by_hardware}}},
+          {"encoded_by", {{"cpu", counts.encoded_by_cpu}, {"gpu", counts.encoded_by_gpu}}}};
+}
 
 void write_report(const Plan& plan, const RunResult& result, const OutputFolder& folder) {
   const TraceSpan span("report");
@@ -219,6 +247,7 @@ MergedReport merge_report(const OutputFolder& folder) {
     merged.done += own["counts"]["done"].get<std::size_t>();
     merged.skipped += own["counts"]["skipped"].get<std::size_t>();
     merged.failed += own["counts"]["failed"].get<std::size_t>();
+    if (&part != parts.data()) add_device_use(own, summary);
     summary["seconds"] = std::max(summary["seconds"], own["seconds"]);
     finished.at(part.head["shard"]) = own["state"] == name_of(Ending::complete);
   }

@@ -4,10 +4,14 @@
 #include <cstddef>
 #include <vector>
 
+#include "pipeline/json.hpp"
 #include "pipeline/run/output_folder.hpp"
 #include "pipeline/run/run_plan.hpp"
 
 namespace recto {
+
+// As the members "decoded_by" and "encoded_by" of an object.
+[[nodiscard]] Json json_of(const CodecCounts& counts);
 
 // A shard keeps its own part beside the journal, and rewrites the report from all parts so far.
 void write_report(const Plan& plan, const RunResult& result, const OutputFolder& folder);

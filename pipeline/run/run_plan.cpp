@@ -7,6 +7,7 @@
 #include "host/base/stop.hpp"
 #include "pipeline/run/committer.hpp"
 #include "pipeline/run/flow_graph.hpp"
+#include "pipeline/run/gpu_use.hpp"
 #include "pipeline/run/report.hpp"
 #include "pipeline/run/triage.hpp"
 
@@ -29,14 +30,18 @@ class Run {
     const std::uint64_t memory_bytes = memory_for_items(options_.memory_bytes, devices_.threads);
     Triage sorted = triage(plan_, options_, history_, memory_bytes);
     store_.refresh(sorted.touched);
+    fit_gpus(devices_, plan_, sorted.to_do, memory_bytes, store_.staging());
+    observer_.devices_chosen(plan_, devices_);
     result_.outcomes = std::move(sorted.outcomes);
     for (std::size_t index = 0; index < plan_.items.size(); ++index) {
       if (result_.outcomes[index].status == Status::failed) settle(index, result_.outcomes[index]);
     }
 
-    make(std::move(sorted.to_do), memory_bytes);
+    make(sorted.to_do, devices_.cards.empty() ? memory_bytes : memory_beside_gpus(sorted.to_do));
 
     result_.device = devices_.description();
+    result_.device_reason = devices_.reason;
+    result_.device_warnings = devices_.warnings;
     result_.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
     try {
@@ -48,6 +53,14 @@ class Run {
   }
 
  private:
+  // The driver and nvJPEG have taken some since the items were sorted.
+  std::uint64_t memory_beside_gpus(std::span<const std::size_t> items) const {
+    std::uint64_t bytes = memory_for_items(options_.memory_bytes, devices_.threads);
+    for (const std::size_t index : items)
+      bytes = std::max(bytes, plan_.items[index].cost.least_bytes);
+    return bytes;
+  }
+
   // In rounds: each makes the items that wait for no other.
   void make(std::vector<std::size_t> to_do, std::uint64_t memory_bytes) {
     progress_.total = to_do.size();

@@ -29,6 +29,7 @@ struct Progress {
 class RunObserver {
  public:
   virtual ~RunObserver() = default;
+  virtual void devices_chosen(const Plan&, const Devices&) {}
   virtual void item_finished(const PlannedItem&, const Outcome&) {}
   virtual void progress(const Progress&) {}
 };
@@ -39,7 +40,8 @@ struct RunResult {
   std::vector<Outcome> outcomes;  // In the plan's order.
   Ending ending = Ending::complete;
   std::string why_stopped;  // For a full disk.
-  std::string device;
+  std::string device, device_reason;
+  std::vector<std::string> device_warnings;
   double seconds = 0;
 
   std::size_t count(Status status) const;

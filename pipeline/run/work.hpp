@@ -22,6 +22,24 @@ struct Findings {
   bool operator==(const Findings&) const = default;
 };
 
+// Photos by who decoded them, and images by who encoded them.
+struct CodecCounts {
+  std::uint32_t decoded_by_cpu = 0, decoded_by_kernels = 0, decoded_by_hardware = 0;
+  std::uint32_t encoded_by_cpu = 0, encoded_by_gpu = 0;
+
+  CodecCounts& operator+=(const CodecCounts& more) {
+    decoded_by_cpu += more.decoded_by_cpu;
+    decoded_by_kernels += more.decoded_by_kernels;
+    decoded_by_hardware += more.decoded_by_hardware;
+    encoded_by_cpu += more.encoded_by_cpu;
+    encoded_by_gpu += more.encoded_by_gpu;
+    return *this;
+  }
+  bool operator==(const CodecCounts&) const = default;
+};
+
+class CardCodecs;  // pipeline/run/card_codecs.hpp
+
 class WorkContext {
  public:
   virtual ~WorkContext() = default;
@@ -41,6 +59,12 @@ class WorkContext {
 
   // Set for the second try after a DeviceError, which is most often a lack of GPU memory.
   virtual bool wants_small_tiles() const { return false; }
+
+  // Of the GPU that will run produce(). Null for the CPU, and for every try after the first.
+  virtual CardCodecs* card_codecs() const { return nullptr; }
+
+  // A try that fails takes back what it has added.
+  virtual CodecCounts& codecs() = 0;
 
   // From 0 to 1, for the progress bar. Worth calling only in long items.
   virtual void set_progress(double share) = 0;
@@ -63,6 +87,9 @@ class Work {
   // Runs the kernels and writes the outputs: on a TBB worker for the CPU, on a device thread for a
   // GPU. After a DeviceError it is called again, and starts afresh.
   virtual void produce(WorkContext&, Backend&) = 0;
+
+  // The photo that it decodes, for work that gains from a GPU.
+  virtual std::filesystem::path photo() const { return {}; }
 
   // For `recto check`, in place of the other steps: finds what faults it can, and stages nothing.
   virtual void check(WorkContext&, Backend&) {}

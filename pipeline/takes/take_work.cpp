@@ -69,11 +69,8 @@ class ChunkSolver {
     for_each_in_parallel(ranges.size(), [&](std::size_t index) {
       chunks[index].points =
           group_by_label(recording_.store.load(ranges[index]), take_, recording_);
-      if (backend.is_concurrent()) solve_points(chunks[index], backend);
+      solve_points(chunks[index], backend);
     });
-    if (!backend.is_concurrent()) {
-      for (Chunk& chunk : chunks) solve_points(chunk, backend);
-    }
     return chunks;
   }
 

@@ -1,5 +1,6 @@
-// The conformance suite runs on every backend: each instruction set of the CPU, the CUDA kernels'
-// bodies as whole grids on the CPU, and a real GPU. Without one, that part is skipped.
+// The conformance suite runs on every backend: each instruction set of the CPU, and CUDA. That is a
+// real GPU in test_kernels, where it is skipped without one, and the simulated one in
+// simulated_tests.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -20,6 +21,8 @@ class OnEveryBackend : public testing::TestWithParam<std::string> {
   void TearDown() override;
 
   Backend& backend() { return *backend_; }
+  // On the CPU without vector instructions, whatever the backend under test is.
+  void in_plain_code(const std::function<void(Backend&)>& calls);
 
  private:
   std::unique_ptr<Backend> backend_;
@@ -27,9 +30,6 @@ class OnEveryBackend : public testing::TestWithParam<std::string> {
 
 // Keeps the largest `error` of this test under `name` in its report, for the docs, and returns it.
 double record_worst(const std::string& name, double error);
-
-// Runs the CUDA kernels' bodies thread by thread, where sanitizers can watch them.
-std::unique_ptr<Backend> make_grid_on_cpu();
 
 }  // namespace recto::test
 

@@ -165,7 +165,9 @@ TEST_P(WarpFilter, APlaneOfBytesIsTheSameFromTheLeastWindowAndUpToThePhotosEdge)
   const Picture photo(300, 40, grey8, [](int x, int y, int) { return 255 * noise(x, y, 0); });
   const WarpTile tile{.mapping = {.homography = {1, 0, -0.25, 0.04, 1, -0.25, 0, 0, 1}}};
   const Picture whole = warped(backend(), photo, tile, 200, 28, grey8);
-  EXPECT_LE(whole.distance_to(warped(*make_grid_on_cpu(), photo, tile, 200, 28, grey8)), 1);
+  in_plain_code([&](Backend& plain) {
+    EXPECT_LE(whole.distance_to(warped(plain, photo, tile, 200, 28, grey8)), 1);
+  });
 
   Picture part(40, 4, grey8);
   const Picture window(photo.view().crop({102, 12, 44, 10}));
@@ -175,7 +177,6 @@ TEST_P(WarpFilter, APlaneOfBytesIsTheSameFromTheLeastWindowAndUpToThePhotosEdge)
 }
 
 TEST_P(WarpFilter, AgreesWithTheOtherBackendsToOneGreyLevel) {
-  const auto other = make_grid_on_cpu();
   for (const PixelFormat format : {grey8, rgb8, rgba8, rgb16}) {
     const Picture photo(640, 480, format, [&](int x, int y, int c) {
       return format.max_value() * (c == 3 ? 0.5 + noise(x, y, c) / 2 : noise(x, y, c));
@@ -186,9 +187,11 @@ TEST_P(WarpFilter, AgreesWithTheOtherBackendsToOneGreyLevel) {
                                      scaled_view(6.1, 2.3, 0.5, 480, 200)}) {
       for (const Filter filter : {Filter::cubic, Filter::linear}) {
         const WarpTile tile{.mapping = view, .filter = filter};
-        const int levels = warped(backend(), photo, tile, 300, 120, eight_bits)
-                               .distance_to(warped(*other, photo, tile, 300, 120, eight_bits));
-        EXPECT_LE(record_worst("levels", levels), 1);
+        const Picture found = warped(backend(), photo, tile, 300, 120, eight_bits);
+        in_plain_code([&](Backend& plain) {
+          const int levels = found.distance_to(warped(plain, photo, tile, 300, 120, eight_bits));
+          EXPECT_LE(record_worst("levels", levels), 1);
+        });
       }
     }
   }

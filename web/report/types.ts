@@ -10,6 +10,9 @@ export interface Summary {
   counts: { done: number; skipped: number; failed: number };
   not_reached: number;
   device: string;
+  device_reason?: string;
+  decoded_by?: { cpu: number; gpu_kernels: number; gpu_hardware: number };
+  encoded_by?: { cpu: number; gpu: number };
   seconds: number;
   finished: string;
   warnings: string[];

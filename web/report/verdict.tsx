@@ -81,6 +81,7 @@ function measure(report: Report): JSX.Element {
           ["Time", duration(summary.seconds), summary.device],
         ]}
       />
+      <DeviceUse summary={summary} />
       {summary.warnings.map((warning) => (
         <p key={warning} class="message warn">
           {sentence(warning)}

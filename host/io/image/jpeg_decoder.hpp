@@ -37,6 +37,9 @@ class JpegDecoder {
   // Of the next byte that libjpeg will read.
   std::uint64_t offset() const { return next_offset_ - source_.bytes_in_buffer; }
 
+  // Baseline, of one scan, and grey or YCbCr with two chroma planes that are sampled alike.
+  bool suits_gpu();
+
   void start();
 
   // Decodes the picture as if it began at `at`, the start of a row of units, with the blocks that

@@ -104,6 +104,7 @@ class JpegReader final : public FileReader {
     photo.file_format = ImageFormat::jpeg;
     photo.format = {jpeg->num_components == 1 ? 1 : 3, 1};
     photo.chroma = chroma_step_of(jpeg);
+    photo.suits_gpu = jpeg.suits_gpu();
     photo.decoder_bytes = jpeg_decoder_bytes(jpeg);
     const std::string_view exif = jpeg.segment(jpeg_exif_prefix);
     if (!exif.empty()) read_exif(exif, photo);
@@ -167,7 +168,6 @@ class JpegReader final : public FileReader {
     } catch (const FlawedScan&) {
       scan_.reset();
     }
-    if (check_ == JpegCheck::flawless) throw_unsupported(file(), "this JPEG on a GPU");
     return false;
   }
 

@@ -8,6 +8,7 @@
 
 #include "host/base/stop.hpp"
 #include "host/io/image/parallel.hpp"
+#include "kernels/shared/jpeg_header.hpp"
 
 // Shifts by a variable count are three times as fast with BMI2.
 #if defined(__x86_64__) && !defined(__clang__)
@@ -22,20 +23,6 @@ namespace {
 // More than the longest unit, so that a unit's end is checked only once it is read.
 constexpr std::size_t scan_padding_bytes = 4096;
 constexpr int units_between_starts = 256;
-
-// From a place along the zigzag to one in the block. All that lies outside goes to the DC
-// coefficient's place, which is written last.
-constexpr std::array<std::uint8_t, 256> block_places = [] {
-  std::array<std::uint8_t, 256> places{};
-  int next = 0;
-  for (int diagonal = 0; diagonal < 15; ++diagonal) {
-    for (int i = 0; i <= diagonal; ++i) {
-      const int row = diagonal % 2 == 1 ? i : diagonal - i, column = diagonal - row;
-      if (row < 8 && column < 8) places[next++] = 8 * row + column;
-    }
-  }
-  return places;
-}();
 
 class BitWindow {
  public:

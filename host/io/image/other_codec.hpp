@@ -4,14 +4,19 @@
 #include <string_view>
 
 #include "host/io/image/image_writer.hpp"
+#include "kernels/shared/jpeg_header.hpp"
 
 namespace recto {
+
+class File;
+
+// Nothing for a kind of JPEG that recto's GPU decoder does not read. The coded data is not touched.
+[[nodiscard]] std::optional<JpegHeader> read_jpeg_header(const File& file);
 
 // What a reader asks of the coded data. It throws an Error for less.
 enum class JpegCheck {
   as_far_as_read,
-  whole_file,  // As open_photo() does.
-  flawless     // And of one scan. Another decoder may read any other file wrongly, and say nothing.
+  whole_file  // As open_photo() does.
 };
 
 [[nodiscard]] std::unique_ptr<PhotoReader> open_jpeg_file(const std::filesystem::path& file,

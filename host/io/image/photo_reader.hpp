@@ -28,11 +28,6 @@ struct Capture {
   double digital_zoom = 0;
 };
 
-// The size of one chroma sample, in luma pixels: {2, 2} is 4:2:0.
-struct ChromaStep {
-  int x = 1, y = 1;
-};
-
 struct PhotoInfo {
   ImageFormat file_format = ImageFormat::jpeg;
   std::uint64_t file_bytes = 0;
@@ -42,6 +37,7 @@ struct PhotoInfo {
   Capture capture;
   std::optional<ChromaStep> chroma;  // Set where read_planes() works.
   bool is_reducible = false;         // Set where read_reduced() works.
+  bool suits_gpu = false;            // Set where read_jpeg_header() gives a header.
   std::uint64_t decoder_bytes = 0;   // Peak memory of a reader, beside the pixels that it returns.
   std::vector<std::string> warnings;
 };

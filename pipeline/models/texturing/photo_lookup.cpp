@@ -85,17 +85,13 @@ PhotoLookup::PhotoLookup(const TextureTask& task, std::span<const LoadedSource> 
       loaded_(loaded),
       backend_(backend),
       workers_(workers),
-      batch_size_(backend.is_concurrent() ? cpu_batch_texels : gpu_batch_texels) {
+      batch_size_(backend.is_gpu() ? gpu_batch_texels : cpu_batch_texels) {
   for (const TextureSource& source : task.sources) {
     std::vector<Eigen::AlignedBox2d>& fields = fields_.emplace_back();
     for (const Projector& projector : source.projectors) {
       fields.push_back(field_of_view(projector.camera));
     }
   }
-}
-
-std::unique_lock<std::mutex> PhotoLookup::take_turn() const {
-  return backend_.is_concurrent() ? std::unique_lock<std::mutex>() : std::unique_lock(turn_);
 }
 
 void PhotoLookup::in_parallel(int count, const std::function<void(int)>& body) const {
@@ -151,10 +147,7 @@ void PhotoLookup::project_batch(TexelProjection batch, std::span<const Texel> te
   }
   batch.texels = input.data();
   batch.sights = output.data();
-  {
-    const auto turn = take_turn();
-    backend_.project(batch);
-  }
+  backend_.project(batch);
   for (int i = 0; i < std::ssize(indices); ++i) {
     const float quality = output(i, SightPlane::quality);
     const TexturedSides sides = sheet_sides[texels[indices[i]].sheet];
@@ -182,7 +175,7 @@ void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
   const PagedImage& image = loaded_[photo].pixels;
   const int count = whole_groups(sights.size());
   Rect window = image.whole();
-  if (!image.is_held() || !backend_.is_concurrent()) {
+  if (!image.is_held() || backend_.is_gpu()) {
     window = filter_window(sights, window);
     if (count > texel_group &&
         window.area() * image.format().pixel_bytes() > most_photo_window_bytes) {
@@ -209,10 +202,7 @@ void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
       gains.data(),
       curves[photo].empty() ? nullptr : curves[photo].data(),
       colours.data()};
-  {
-    const auto turn = take_turn();
-    backend_.sample(batch);
-  }
+  backend_.sample(batch);
   for (int i = 0; i < std::ssize(sights); ++i) {
     sights[i].colour = colours.block<1, 3>(i, 0);
     sights[i].quality *= colours(i, 3);

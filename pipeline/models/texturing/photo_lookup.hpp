@@ -3,7 +3,6 @@
 
 #include <Eigen/Geometry>
 #include <functional>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -66,7 +65,6 @@ class PhotoLookup {
   void project_batch(TexelProjection batch, std::span<const Texel> texels,
                      std::span<const int> indices, std::vector<Sight>& sights) const;
   void sample_batch(int photo, std::span<Sight> sights) const;
-  std::unique_lock<std::mutex> take_turn() const;
 
   const TextureTask& task_;
   std::span<const LoadedSource> loaded_;
@@ -74,7 +72,6 @@ class PhotoLookup {
   int workers_;
   std::size_t batch_size_;
   std::vector<std::vector<Eigen::AlignedBox2d>> fields_;  // Of view, for each projector.
-  mutable std::mutex turn_;
 };
 
 }  // namespace recto

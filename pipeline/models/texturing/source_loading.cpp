@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "host/base/stop.hpp"
+#include "pipeline/models/texturing/card_reader.hpp"
 
 namespace recto {
 namespace {
@@ -34,15 +35,13 @@ PixelFormat loaded_format(const TextureSource& source) {
 // Reads an image band by band in the photo's stored grid, however it is turned or scaled.
 class BandReader {
  public:
-  BandReader(const FrameImage& image, PhotoFrame frame, const std::filesystem::path& scratch_folder)
-      : reader_(reopen(image, scratch_folder)), frame_(frame) {
+  BandReader(const FrameImage& image, PhotoFrame frame, std::unique_ptr<PhotoReader> reader)
+      : reader_(std::move(reader)), frame_(frame) {
     if (!image.is_upright) frame_.orientation = 1;
     const Eigen::Array2d stored(frame.width_px, frame.height_px);
     scale_ = Eigen::Array2d(image.info.width, image.info.height) /
              (frame_.is_transposed() ? stored.reverse() : stored);
   }
-
-  const PhotoReader& reader() const { return *reader_; }
 
   void read_band(int top, int rows) {
     const Eigen::Array2i a = pixel_under(0, top),
@@ -96,12 +95,11 @@ void clear_inside(std::span<const Eigen::Vector2d> outline, int y, MutableImageV
   }
 }
 
-void load_by_bands(const TextureSource& source, const std::filesystem::path& scratch_folder,
-                   LoadedSource& loaded) {
-  BandReader image(source.image, source.frame, scratch_folder);
+void load_by_bands(const TextureSource& source, std::unique_ptr<PhotoReader> reader,
+                   const std::filesystem::path& scratch_folder, LoadedSource& loaded) {
+  BandReader image(source.image, source.frame, std::move(reader));
   std::optional<BandReader> mask;
-  if (source.mask) mask.emplace(*source.mask, source.frame, scratch_folder);
-  loaded.icc_profile = image.reader().icc_profile();
+  if (source.mask) mask.emplace(*source.mask, source.frame, reopen(*source.mask, scratch_folder));
   const PixelFormat format = loaded.pixels.format();
   const int own_bytes = source.image.info.format.pixel_bytes(), width = source.frame.width_px;
   Image band(width, band_rows, format);
@@ -141,16 +139,21 @@ SourceBytes bytes_of(const TextureSource& source) {
 }
 
 LoadedSource load_source(const TextureSource& source, const TextureTask& task,
-                         const std::filesystem::path& scratch_folder, PageFile* pages) {
+                         const WorkContext& context, PageFile* pages) {
   const PhotoFrame& frame = source.frame;
   LoadedSource loaded;
-  if (pages != nullptr || is_masked(source) || source.image.is_upright) {
+  const bool is_by_bands = pages != nullptr || is_masked(source) || source.image.is_upright;
+  const std::filesystem::path scratch_folder = context.scratch_folder();
+  std::unique_ptr<PhotoReader> reader =
+      prefer_card(is_by_bands ? reopen(source.image, scratch_folder) : reopen(source.image),
+                  source.image.file, context.card_codecs(), loaded.codecs);
+  loaded.icc_profile = reader->icc_profile();
+  if (is_by_bands) {
     loaded.pixels = PagedImage(frame.width_px, frame.height_px, loaded_format(source), pages);
-    load_by_bands(source, scratch_folder, loaded);
+    load_by_bands(source, std::move(reader), scratch_folder, loaded);
   } else {
-    const std::unique_ptr<PhotoReader> reader = reopen(source.image);
-    loaded.icc_profile = reader->icc_profile();
     loaded.pixels = PagedImage(reader->read({0, 0, frame.width_px, frame.height_px}));
+    reader.reset();
   }
   if (!source.viewpoint) return loaded;
 

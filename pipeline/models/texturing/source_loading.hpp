@@ -4,6 +4,7 @@
 #include "host/surface/depth_map.hpp"
 #include "pipeline/models/texturing/paged_image.hpp"
 #include "pipeline/models/texturing/texture_task.hpp"
+#include "pipeline/run/work.hpp"
 
 namespace recto {
 
@@ -12,6 +13,7 @@ struct LoadedSource {
   std::string icc_profile;
   std::optional<DepthFrame> depth_frame;
   PagedImage depth_map;
+  CodecCounts codecs;
 };
 
 struct SourceBytes {
@@ -22,7 +24,6 @@ struct SourceBytes {
 
 // With `pages`, the result waits there and not in memory.
 [[nodiscard]] LoadedSource load_source(const TextureSource& source, const TextureTask& task,
-                                       const std::filesystem::path& scratch_folder,
-                                       PageFile* pages);
+                                       const WorkContext& context, PageFile* pages);
 
 }  // namespace recto

@@ -14,6 +14,7 @@
 #include "pipeline/models/texturing/texture_quality.hpp"
 #include "pipeline/rectify/element_file.hpp"
 #include "pipeline/rectify/image_dxf.hpp"
+#include "pipeline/run/card_codecs.hpp"
 
 namespace recto {
 namespace {
@@ -72,8 +73,24 @@ class TextureWork final : public Work {
   explicit TextureWork(std::shared_ptr<const TextureTask> task)
       : owner_(std::move(task)), task_(*owner_), names_{task_} {}
 
-  // Threads get at most half of the room, unless the photos fit as well.
   void prepare(WorkContext& context) override {
+    if (context.card_codecs() == nullptr) load(context);
+  }
+
+  void produce(WorkContext& context, Backend& backend) override {
+    if (loaded_.empty()) load(context);
+    for (const LoadedSource& source : loaded_) context.codecs() += source.codecs;
+    context.codecs().encoded_by_cpu += names_.pages();
+    for (const std::string& output : outputs_of(task_)) context.stage(output);
+    Json fields = Json::parse(task_.element_fields);
+    if (names_.pages() > 0) fields.update(paint_pages(context, backend));
+    write_element(context, fields);
+  }
+
+ private:
+  // Threads get at most half of the room, unless the photos fit as well.
+  void load(const WorkContext& context) {
+    pages_.reset();
     const TextureMemory memory(task_);
     std::uint64_t room = context.memory_bytes() - memory.shared;
     const std::uint64_t for_threads = room - std::min(memory.sources, room / 2);
@@ -88,20 +105,13 @@ class TextureWork final : public Work {
       places.push_back(bytes > room ? pages_.get() : nullptr);
       if (bytes <= room) room -= bytes;
     }
-    loaded_.resize(places.size());
+    std::vector<LoadedSource> loaded(places.size());
     for_each_with_workers(int(places.size()), workers_, [&](int i) {
-      loaded_[i] = load_source(task_.sources[i], task_, context.scratch_folder(), places[i]);
+      loaded[i] = load_source(task_.sources[i], task_, context, places[i]);
     });
+    loaded_ = std::move(loaded);
   }
 
-  void produce(WorkContext& context, Backend& backend) override {
-    for (const std::string& output : outputs_of(task_)) context.stage(output);
-    Json fields = Json::parse(task_.element_fields);
-    if (names_.pages() > 0) fields.update(paint_pages(context, backend));
-    write_element(context, fields);
-  }
-
- private:
   Json paint_pages(WorkContext& context, Backend& backend) const {
     constexpr double survey_share = 0.3;
     const Chart chart(task_.chart);
@@ -231,11 +241,19 @@ Cost cost_of(const TextureTask& task) {
                     probes * (600 + 60 * std::min(photos, 20.0)) + 100 * texels;
   const double kept = task.settings->format == ImageFormat::jpeg ? 0.1 : 0.45;
   const double geometry_bytes = task.geometry ? 54.0 * double(task.geometry->mesh.faces.size()) : 0;
+  GpuCost gpu;
+  for (const TextureSource& source : task.sources) {
+    if (!source.image.info.suits_gpu) continue;
+    ++gpu.photos;
+    gpu.card_bytes = std::max(gpu.card_bytes, card_bytes_to_decode(source.image.info));
+    gpu.host_bytes = std::max(gpu.host_bytes, source.image.info.file_bytes);
+  }
   return {.peak_bytes = memory.shared + memory.sources +
                         memory.per_worker * tbb::this_task_arena::max_concurrency(),
           .least_bytes = memory.shared + memory.per_worker,
           .output_bytes = std::uint64_t(kept * raw_bytes + 0.1 * texels + geometry_bytes) + 8192,
-          .core_seconds = 1e-3 + 1e-9 * ns};
+          .core_seconds = 1e-3 + 1e-9 * ns,
+          .gpu = gpu};
 }
 
 std::unique_ptr<Work> start_texturing(std::shared_ptr<const TextureTask> task) {

@@ -22,7 +22,7 @@ using testing::HasSubstr;
 class WindowedBackend final : public Backend {
  public:
   std::string name() const override { return "windowed"; }
-  bool is_concurrent() const override { return false; }
+  bool is_gpu() const override { return true; }
   void project(const TexelProjection&) override {}
   void sample(const TexelSampling&) override {}
   void triangulate(const TriangulationBatch&) override {}
@@ -55,6 +55,7 @@ class Rectify : public testing::Test, public WorkContext {
     return Picture(reader->read({0, 0, reader->info().width, reader->info().height}).view());
   }
 
+  CodecCounts& codecs() override { return counts; }
   std::filesystem::path stage(const std::string& output) override {
     create_folder((folder / output).parent_path());
     return folder / output;
@@ -66,6 +67,7 @@ class Rectify : public testing::Test, public WorkContext {
   Findings& findings() override { return found; }
 
   TempFolder folder;
+  CodecCounts counts;
   ImageSettings settings;
   Rectification task{.photo = folder / "photo",
                      .output_stem = "result",

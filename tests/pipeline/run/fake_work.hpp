@@ -8,7 +8,6 @@
 
 #include "host/base/file.hpp"
 #include "host/base/stop.hpp"
-#include "kernels/cpu/cpu_backend.hpp"
 #include "pipeline/run/run_plan.hpp"
 #include "tests/support/folders.hpp"
 
@@ -48,10 +47,7 @@ class FakeRun : public testing::Test {
                     }});
   }
 
-  RunResult run() {
-    RunObserver silent;
-    return run_plan(plan, options, devices, silent);
-  }
+  RunResult run() { return run_plan(plan, options, devices, *observer); }
 
   // One letter for each item: done, skipped, failed or pending.
   std::string run_for_statuses() {
@@ -62,8 +58,9 @@ class FakeRun : public testing::Test {
 
   TempFolder folder;
   Plan plan;
+  RunObserver silent, *observer = &silent;
   RunOptions options{.output = folder / "out"};
-  Devices devices{.threads = 3, .cpu = make_cpu_backend()};
+  Devices devices = open_devices({DeviceChoice::Kind::cpu}, 3);
 };
 
 }  // namespace recto::test

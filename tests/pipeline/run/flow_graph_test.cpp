@@ -20,7 +20,7 @@ class FakeGpu final : public Backend {
   explicit FakeGpu(std::string name) : name_(std::move(name)) {}
 
   std::string name() const override { return name_; }
-  bool is_concurrent() const override { return false; }
+  bool is_gpu() const override { return true; }
   void project(const TexelProjection&) override {}
   void sample(const TexelSampling&) override {}
   void triangulate(const TriangulationBatch&) override {}
@@ -49,7 +49,7 @@ FakeSteps uneven_steps(int item) {
   };
   return {[=](WorkContext&) { step(0); }, [=](WorkContext&) { step(1); },
           [=](WorkContext&, Backend& backend) {
-            if (!backend.is_concurrent()) backend.warp({}, {.x = item * 53 % 500});
+            if (backend.is_gpu()) backend.warp({}, {.x = item * 53 % 500});
             step(2);
           }};
 }
@@ -59,7 +59,7 @@ TEST_F(FlowGraph, AFailureInAnyStepCostsOneItemOnAnyDevice) {
   options.force = true;
   for (const int slots : {0, 3}) {
     for (int slot = 0; slot < slots; ++slot)
-      devices.gpu_slots.push_back(std::make_unique<FakeGpu>("gpu"));
+      devices.cards.push_back({std::make_unique<FakeGpu>("gpu")});
     const RunResult result = run();
     for (int item = 0; item < 150; ++item) {
       const bool broken = item % 7 == 0;
@@ -112,7 +112,7 @@ TEST_F(FlowGraph, SeveralGpusShareTheWork) {
         }});
   }
   for (const char* name : {"first", "second"})
-    devices.gpu_slots.push_back(std::make_unique<FakeGpu>(name));
+    devices.cards.push_back({std::make_unique<FakeGpu>(name)});
 
   EXPECT_EQ(run().count(Status::done), 30);
   EXPECT_THAT(used, ElementsAre("first", "second"));
@@ -125,7 +125,7 @@ TEST_F(FlowGraph, AGpuErrorIsRetriedInSmallTilesAndThenOnTheCpu) {
   add("broken card", {.produce = [](WorkContext&, Backend& backend) {
         if (backend.name() == "gpu") throw DeviceError("launch failed");
       }});
-  devices.gpu_slots.push_back(std::make_unique<FakeGpu>("gpu"));
+  devices.cards.push_back({std::make_unique<FakeGpu>("gpu")});
 
   const RunResult result = run();
 

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <vector>
 
+#include "host/io/image/jpeg_scan.hpp"
+
 namespace recto::test {
 namespace {
 
@@ -115,6 +117,15 @@ std::string jpeg_bytes(const JpegKind& kind, const SampleAt& sample) {
   std::string file(bytes, bytes + size);
   std::free(bytes);
   return file;
+}
+
+bool has_flawless_scan(const std::filesystem::path& file) try {
+  const std::unique_ptr<JpegScan> scan = JpegScan::read(File::open(file));
+  ScanPosition start;
+  if (scan) scan->skip_to(start, scan->unit_rows() * scan->units_per_row());
+  return scan != nullptr;
+} catch (const FlawedScan&) {
+  return false;
 }
 
 std::string png_bytes(const PngKind& kind, const SampleAt& sample) {

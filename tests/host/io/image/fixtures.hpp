@@ -27,6 +27,9 @@ struct JpegKind {
 };
 std::string jpeg_bytes(const JpegKind& kind, const SampleAt& sample = smooth);
 
+// Whether recto's own Huffman decoder on the CPU reads it to its end.
+bool has_flawless_scan(const std::filesystem::path& file);
+
 struct PngKind {
   int type = PNG_COLOR_TYPE_RGB;
   int bits = 8;

@@ -4,7 +4,6 @@
 #include <random>
 
 #include "host/base/error.hpp"
-#include "host/io/image/other_codec.hpp"
 #include "tests/host/io/image/fixtures.hpp"
 #include "tests/support/folders.hpp"
 
@@ -25,7 +24,10 @@ class OwnHuffman : public testing::Test {
   std::optional<Image> by_libjpeg() {
     return whole(open_photo(file, {.scratch_folder = folder.path()}));
   }
-  std::optional<Image> by_us_alone() { return whole(open_jpeg_file(file, JpegCheck::flawless)); }
+  std::optional<Image> by_us_alone() {
+    return has_flawless_scan(file) ? whole(open_photo(file, {.may_hold_file = true}))
+                                   : std::nullopt;
+  }
 
   static bool agree(const std::optional<Image>& a, const std::optional<Image>& b) {
     return a && b ? largest_difference(a->view(), b->view()) == 0 : !a && !b;

@@ -1,0 +1,27 @@
+// What every kernel's source needs.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+
+#include "kernels/shared/scalar.hpp"
+
+#define ON_CARD __device__ __forceinline__
+
+namespace recto {
+
+inline constexpr unsigned warp_lanes = 32, whole_warp = ~0U;
+
+HOST_DEVICE unsigned parts_of(std::int64_t count, int part) { return (count + part - 1) / part; }
+
+ON_CARD int thread_in_grid() { return int(blockIdx.x * blockDim.x + threadIdx.x); }
+
+template <typename... Parameters, typename... Arguments>
+cudaError_t launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, cudaStream_t stream,
+                   const Arguments&... arguments) {
+  const cudaLaunchConfig_t config{blocks, threads, 0, stream};
+  return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+}  // namespace recto

@@ -1,0 +1,56 @@
+#include "pipeline/run/card_codecs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/base/file.hpp"
+#include "pipeline/run/trace.hpp"
+
+namespace recto {
+
+std::optional<DecodedJpeg> decode_file(GpuWorkspace& workspace, const std::filesystem::path& photo,
+                                       GpuDecoder decoder) {
+  const File file = File::open(photo);
+  const std::optional<JpegHeader> header = read_jpeg_header(file);
+  if (!header) return std::nullopt;
+  const std::span<std::uint8_t> bytes = workspace.file_room(file.size());
+  if (file.read_at(0, bytes.data(), bytes.size()) != bytes.size()) return std::nullopt;
+  return workspace.decode(*header, decoder);
+}
+
+std::uint64_t card_bytes_to_decode(const PhotoInfo& photo) {
+  const std::uint64_t samples =
+      std::uint64_t(photo.width + 256) * (photo.height + 32) * photo.format.channels;
+  return 3 * photo.file_bytes + samples * 9 / 4;
+}
+
+std::optional<DecodedJpeg> CardCodecs::decode(GpuWorkspace& workspace,
+                                              const std::filesystem::path& photo,
+                                              CodecCounts& counts) {
+  const TraceSpan span("decode on GPU");
+  const double turn = double(photos_++), share = permits_.hardware_share;
+  const bool is_for_hardware = std::floor((turn + 1) * share) > std::floor(turn * share);
+  std::optional<DecodedJpeg> jpeg =
+      decode_file(workspace, photo, is_for_hardware ? GpuDecoder::hardware : GpuDecoder::kernels);
+  if (jpeg)
+    ++(jpeg->decoder == GpuDecoder::hardware ? counts.decoded_by_hardware
+                                             : counts.decoded_by_kernels);
+  return jpeg;
+}
+
+bool CardCodecs::encodes(const WriteOptions& image) const {
+  constexpr int least_side = 64;  // nvJPEG refuses tiny images.
+  const bool is_even = (image.width | image.height) % 2 == 0;
+  return image.file_format == ImageFormat::jpeg &&
+         std::min(image.width, image.height) >= least_side &&
+         (is_even ? permits_.encodes_even_sizes : permits_.encodes_odd_sizes);
+}
+
+JpegCheck CardCodecs::next_check() {
+  constexpr std::uint64_t sample_step = 8;
+  const std::uint64_t result = results_++;
+  const bool is_sample = is_distrusted_ || result < sample_step || result % sample_step == 0;
+  return is_sample ? JpegCheck::whole_file : JpegCheck::as_far_as_read;
+}
+
+}  // namespace recto
