@@ -9,6 +9,12 @@
 
 #define ON_CARD __device__ __forceinline__
 
+#ifdef __CUDACC__
+#define RECTO_ROLLED _Pragma("unroll 1")
+#else
+#define RECTO_ROLLED
+#endif
+
 namespace recto {
 
 inline constexpr unsigned warp_lanes = 32, whole_warp = ~0U;

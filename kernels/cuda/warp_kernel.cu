@@ -146,6 +146,7 @@ __global__ void __launch_bounds__(warp_lanes* block_rows)
   int column = start + int(threadIdx.x);
   auto columns_on = float(threadIdx.x);
   unsigned inside = pixels_in_perimeter(tile, column, y);
+  RECTO_ROLLED
   for (; column < last; column += warp_lanes, columns_on += warp_lanes, inside >>= 1) {
     if (column < first) continue;
     const MappedPoint<float> point = map_to_photo(launch.mapping, anchor, columns_on);

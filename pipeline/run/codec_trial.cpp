@@ -64,7 +64,7 @@ Fault on_trial_photos(ImageSizes sizes, const std::filesystem::path& scratch,
                       const std::function<Fault(const std::filesystem::path&, ChromaStep)>& test) {
   const ScratchFolder folder(scratch);
   const std::filesystem::path file = folder.path() / "sample.jpg";
-  int width = sizes == ImageSizes::odd ? 203 : 202, height = width - 62;
+  int width = sizes == ImageSizes::odd ? 203 : 202, height = width - 60;
   for (const auto& [channels, chroma] :
        {std::pair<int, ChromaStep>{3, {1, 1}}, {3, {2, 1}}, {3, {2, 2}}, {1, {1, 1}}}) {
     write_image(file, trial_photo(width -= 18, height -= 10, channels).view(),

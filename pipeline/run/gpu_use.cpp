@@ -87,7 +87,7 @@ void count_threads(Card& card, const Gpu& gpu, const GpuDemand& demand, std::uin
 double measured_hardware_share(GpuBackend& gpu, int threads, const GpuDemand& demand) {
   const auto item = std::ranges::find_if(demand.items, [&](const PlannedItem* candidate) {
     const GpuCost& cost = candidate->cost.gpu;
-    return cost.saved_seconds > 0 && cost.card_bytes <= CardCodecs::room_on(gpu.gpu());
+    return cost.photos > 0 && cost.card_bytes <= CardCodecs::room_on(gpu.gpu());
   });
   if (item == demand.items.end()) return 0;
   const std::filesystem::path photo = (*item)->start()->photo();

@@ -88,7 +88,7 @@ class Work {
   // GPU. After a DeviceError it is called again, and starts afresh.
   virtual void produce(WorkContext&, Backend&) = 0;
 
-  // The photo that it decodes, for work that gains from a GPU.
+  // One of the photos that a GPU could decode for it, if there are any.
   virtual std::filesystem::path photo() const { return {}; }
 
   // For `recto check`, in place of the other steps: finds what faults it can, and stages nothing.

@@ -78,7 +78,7 @@ TEST_F(CudaDecoder, GivesLibjpegsPixelsInEverySampling) {
   EXPECT_TRUE(decoded(save(jpeg_bytes({.stored = JCS_GRAYSCALE}, scrambled(8)))));
 }
 
-TEST_F(CudaDecoder, SettlesADetailedPhotoInAFewRoundsAndAFlatOneTheSlowWay) {
+TEST_F(CudaDecoder, SettlesADetailedPhotoInAFewRoundsAndAnyOtherTheSlowWay) {
   const SyncEffort detailed =
       decoded(save(jpeg_bytes({.quality = 80, .width = 900, .height = 700}, [](int x, int y,
                                                                                int c) {
@@ -88,11 +88,11 @@ TEST_F(CudaDecoder, SettlesADetailedPhotoInAFewRoundsAndAFlatOneTheSlowWay) {
   EXPECT_LT(detailed.rounds, 30);
   EXPECT_EQ(detailed.slow_groups, 0);
 
-  // Its units repeat, so a walk that is out of step stays so. Two bands of noise settle again.
-  const std::string flat =
-      jpeg_bytes({.chroma = {1, 1}, .width = 3000, .height = 2600},
-                 [](int x, int y, int c) { return y >= 2580 ? scrambled(8)(x, y, c) : 90; });
-  EXPECT_GT(decoded(save(flat)).value().slow_groups, 0);
+  // Nothing in these codes tells a walk which block of a unit it is in. A restart marker does.
+  JpegKind kind{.quality = 100, .width = 640, .height = 600, .shares_tables = true};
+  EXPECT_GT(decoded(save(jpeg_bytes(kind, scrambled(8)))).value().slow_groups, 10);
+  kind.restart_rows = 16;
+  EXPECT_GT(decoded(save(jpeg_bytes(kind, scrambled(8)))).value().slow_groups, 0);
 }
 
 TEST_F(CudaDecoder, FindsEachKindOfDamage) {

@@ -35,12 +35,12 @@ class Programs : public TakeRuns {
     return report;
   }
 
-  Json run_on_both(const char* set, const std::string& tables) {
+  Json run_on_both(const char* set, const std::string& tables, const char* files = "") {
     return run_on_both(folder.write(
         "job.toml",
-        fmt::format("[photos]\nfiles = '{0}/photos'\n[control]\npixel_grid = 'stored'\npoints = "
+        fmt::format("[photos]\nfiles = '{0}/photos{2}'\n[control]\npixel_grid = 'stored'\npoints = "
                     "'{0}/points.csv'\nmarks = '{0}/marks.csv'\ngroups = '{0}/groups.csv'\n{1}",
-                    (photos / set).string(), tables)));
+                    (photos / set).string(), tables, files)));
   }
 
   // A pixel on the photo's edge may be shown by one and not by the other, hence the share.
@@ -48,7 +48,7 @@ class Programs : public TakeRuns {
     int images = 0;
     for (const Json& item : report["items"]) {
       for (const std::string output : item["outputs"]) {
-        if (!is_photo_file(output) || output.find("_map") != std::string::npos) continue;
+        if (!is_photo_file(output)) continue;
         const auto read = [&](const char* device) {
           const auto reader = open_photo(folder / device / output);
           return reader->read({0, 0, reader->info().width, reader->info().height});
@@ -139,14 +139,14 @@ TEST_F(Programs, RealPhotosToJpegAgree) {
   EXPECT_EQ(report["decoded_by"]["cpu"], 0);
   EXPECT_EQ(report["encoded_by"], (Json{{"cpu", 0}, {"gpu", report["counts"]["done"]}}));
   // A sample that rounds the other way can move one of its block's coefficients by a step.
-  expect_images_agree(report, 4, 1e-3);
+  expect_images_agree(report, 4, 1e-4);
 }
 
 TEST_F(Programs, RealFlatPhotosToPngAgree) {
   SKIP_WITHOUT(photos);
   const Json report =
       run_on_both("constantine-arch",
-                  "[image]\nformat = 'png'\nfilter = 'linear'\n[[surface]]\ngroup = 'end_wall'\n");
+                  "[image]\nformat = 'png'\nfilter = 'linear'\n[[surface]]\ngroup = 'end_wall'\n", "/IMG_010?.JPG");
   EXPECT_EQ(report["decoded_by"]["cpu"], 0);
   expect_images_agree(report, 1, 1e-5);
 }
@@ -156,7 +156,7 @@ TEST_F(Programs, RealVaultAgrees) {
   const Json report = run_on_both(
       "berlin-cathedral", "[[surface]]\nkind = 'revolution'\ngroup = 'vault'\npixel_size = 0.02\n");
   EXPECT_EQ(report["decoded_by"], decoded(0, 3));
-  expect_images_agree(report, 1, 1e-3);
+  expect_images_agree(report, 1, 1e-5);
 }
 
 TEST_F(Programs, RealMeshOfProgressivePhotosAgrees) {
@@ -166,7 +166,7 @@ TEST_F(Programs, RealMeshOfProgressivePhotosAgrees) {
       fmt::format("[[surface]]\nkind = 'mesh'\ngroup = 'space'\npixel_size = 0.02\nmesh = '{}'\n",
                   (photos / "cyprus-arch/mesh.ply").string()));
   EXPECT_EQ(report["decoded_by"], decoded(7, 0));
-  expect_images_agree(report, 1, 1e-3);
+  expect_images_agree(report, 1, 1e-5);
 }
 
 TEST_F(Programs, RealTakesAgree) {

@@ -42,6 +42,7 @@ TEST_F(Sharing, TheBytesDoNotDependOnTheOrderOfWorkOrOnWhoDecodes) {
   EXPECT_EQ(report()["encoded_by"], (Json{{"cpu", 0}, {"gpu", 34}}));
 
   // A measured share of a decoder that rounds otherwise would change the bytes from run to run.
+  devices = {};
   simulator::configure({.hardware = simulator::HardwareDecoder::rough, .seed = 8});
   use("cuda");
   ASSERT_THAT(run_for_messages(), testing::IsEmpty());

@@ -87,6 +87,13 @@ class TextureWork final : public Work {
     write_element(context, fields);
   }
 
+  std::filesystem::path photo() const override {
+    for (const TextureSource& source : task_.sources) {
+      if (source.image.info.suits_gpu) return source.image.file;
+    }
+    return {};
+  }
+
  private:
   // Threads get at most half of the room, unless the photos fit as well.
   void load(const WorkContext& context) {

@@ -94,6 +94,9 @@ std::string jpeg_bytes(const JpegKind& kind, const SampleAt& sample) {
     jpeg.comp_info[0].h_samp_factor = kind.chroma.x;
     jpeg.comp_info[0].v_samp_factor = kind.chroma.y;
   }
+  for (int c = 0; kind.shares_tables && c < jpeg.num_components; ++c) {
+    jpeg.comp_info[c].dc_tbl_no = jpeg.comp_info[c].ac_tbl_no = 0;
+  }
   if (kind.progressive) jpeg_simple_progression(&jpeg);
   jpeg.optimize_coding = kind.optimised ? TRUE : FALSE;
   jpeg.restart_in_rows = kind.restart_rows;

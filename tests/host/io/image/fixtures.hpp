@@ -24,6 +24,7 @@ struct JpegKind {
   std::string exif, profile;
   int width = picture_width, height = picture_height;
   bool optimised = false;
+  bool shares_tables = false;  // One Huffman code of each kind serves all components.
 };
 std::string jpeg_bytes(const JpegKind& kind, const SampleAt& sample = smooth);
 
