@@ -31,8 +31,8 @@ std::string recto_on_job(const char* command, const Job& job) {
                      shell_word(fs::absolute(job.output)));
 }
 
-// A core reads, checks and writes about 70 photos a second for a GPU, which can make some thousand.
-constexpr int cores_for_a_gpu = 12;
+// They read, check and write as many photos as one card can make: see docs/gpu.md.
+constexpr int cores_for_a_gpu = 8;
 
 std::string array_script(const JobArguments& arguments, const Job& job, int shards) {
   const bool wants_gpu = arguments.device.starts_with("cuda");

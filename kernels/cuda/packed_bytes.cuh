@@ -36,6 +36,11 @@ ON_CARD To same_bits(From from) {
   return to;
 }
 
+// The nearest, for a value under 2^22.
+ON_CARD int whole_number(float value) {
+  return same_bits<int>(value + whole_number_bias) - same_bits<int>(float{whole_number_bias});
+}
+
 ON_CARD unsigned packed_weights(float first, float second) {
   return __byte_perm(same_bits<unsigned>(first * packed_weight_one + whole_number_bias),
                      same_bits<unsigned>(second * packed_weight_one + whole_number_bias), 0x5410);
@@ -116,26 +121,65 @@ inline bool is_packable(ImageView pixels) {
          pixels.stride * pixels.height < UINT32_MAX;
 }
 
+// Whether `rows` rows of four pixels from here can be read as words.
+ON_CARD bool is_inside(const WarpSource& source, int left, int top, int rows) {
+  const int x = left - source.x, y = top - source.y;
+  return x >= 0 && x <= source.pixels.width - 8 && y >= 0 && y <= source.pixels.height - rows;
+}
+
+template <int Channels>
+ON_CARD PackedRow<Channels> row_inside(const WarpSource& source, int left, int y) {
+  const unsigned offset = (left - source.x) * Channels, stride = unsigned(source.pixels.stride) / 4;
+  const auto* const words = reinterpret_cast<const unsigned*>(source.pixels.data);
+  return {words + ((y - source.y) * stride + offset / 4), offset};
+}
+
 // sample_cubic(), to a twentieth of a level.
 template <typename Format>
-ON_CARD Colour<float, Format> sample_packed(const WarpSource& source, float x, float y) {
+ON_CARD Colour<float, Format> sample_packed(const WarpSource& source, float x, float y,
+                                            bool is_surely_inside) {
   const float column = floor(x), row = floor(y);
   float across[4], down[4];
   catmull_rom_weights(x - column, across);
   catmull_rom_weights(y - row, down);
-  using Row = PackedRow<Format::channels>;
-  const int left = int(column) - 1, top = int(row) - 1;
-  const ImageView& pixels = source.pixels;
-  const int held_x = left - source.x, held_y = top - source.y;
-  if (held_x < 0 || held_x > pixels.width - 8 || held_y < 0 || held_y > pixels.height - 4) {
-    return blend_packed_rows<Format>([&](int i) { return Row(source, left, top + i); }, across,
-                                     down);
+  const int left = whole_number(column) - 1, top = whole_number(row) - 1;
+  constexpr int channels = Format::channels;
+  if (is_surely_inside || is_inside(source, left, top, 4)) {
+    const auto row_at = [&](int i) { return row_inside<channels>(source, left, top + i); };
+    return blend_packed_rows<Format>(row_at, across, down);
   }
-  const unsigned offset = held_x * Format::channels, stride = unsigned(pixels.stride) / 4;
-  const auto* const words = reinterpret_cast<const unsigned*>(pixels.data);
-  const unsigned first = held_y * stride + offset / 4;
-  return blend_packed_rows<Format>([&](int i) { return Row(words + (first + i * stride), offset); },
-                                   across, down);
+  const auto row_at = [&](int i) { return PackedRow<channels>(source, left, top + i); };
+  return blend_packed_rows<Format>(row_at, across, down);
 }
+
+// For sample_widened(), which reads four pixels at a time.
+template <typename SourceLayout>
+struct PackedTaps {
+  using Format = SourceLayout;
+  using Row = PackedRow<Format::channels>;
+
+  struct Patch {
+    Row row;
+
+    ON_CARD void read_row(int, float (&pixels)[4][Format::channels]) const {
+      RECTO_UNROLL
+      for (int i = 0; i < 4 * Format::channels; ++i) {
+        const unsigned biased = __byte_perm(
+            row.words[i / 4], same_bits<unsigned>(float{whole_number_bias}), 0x7650 + i % 4);
+        pixels[i / Format::channels][i % Format::channels] =
+            same_bits<float>(biased) - whole_number_bias;
+      }
+    }
+  };
+
+  const WarpSource& source;
+
+  template <int, int>
+  ON_CARD Patch patch(float left, float top) const {
+    const int x = whole_number(left), y = whole_number(top);
+    return {is_inside(source, x, y, 1) ? row_inside<Format::channels>(source, x, y)
+                                       : Row(source, x, y)};
+  }
+};
 
 }  // namespace recto

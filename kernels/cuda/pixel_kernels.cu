@@ -72,6 +72,20 @@ struct Average {
   }
 };
 
+// The same for a plane and steps of 1 or 2, which nearly every photo needs, without the loops.
+struct Halve {
+  static constexpr int bytes = 1;
+  ImageView plane;
+  ChromaStep step;
+
+  ON_CARD void operator()(int x, int y, int (&mean)[bytes]) const {
+    const std::uint8_t* const upper = plane.row(y * step.y);
+    const std::uint8_t* const lower = plane.row(lesser((y + 1) * step.y, plane.height) - 1);
+    const int left = x * step.x, right = lesser(left + step.x, plane.width) - 1;
+    mean[0] = (upper[left] + upper[right] + lower[left] + lower[right] + 1 + (x & 1)) >> 2;
+  }
+};
+
 struct Spread {
   static constexpr int bytes = 4;
   ImageView rgb;
@@ -137,6 +151,9 @@ cudaError_t launch_to_plane(ImageView rgb, int component, MutableImageView plane
 
 cudaError_t launch_average(ImageView pixels, ChromaStep step, MutableImageView means,
                            cudaStream_t stream) {
+  if (pixels.format.channels == 1 && step.x <= 2 && step.y <= 2) {
+    return launch_conversion(Halve{pixels, step}, means, stream);
+  }
   const int count_bits = std::ilogb(step.x * step.y);
   if (pixels.format.channels == 1) {
     return launch_conversion(Average<1>{pixels, step, count_bits}, means, stream);

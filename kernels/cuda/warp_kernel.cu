@@ -17,6 +17,7 @@ struct WarpLaunch {
   CardSource source;
   WarpTile tile;
   KernelMapping mapping;
+  Anchor steps;  // As floats already, since few cards convert doubles quickly.
   OutputRange range;
   unsigned blocks_across;  // Blocks are counted along one axis, since the second stops at 65,535.
 };
@@ -32,6 +33,7 @@ ON_CARD unsigned pixels_between(int column, int first, int last) {
 ON_CARD unsigned pixels_in_perimeter(const WarpTile& tile, int column, int tile_row) {
   if (tile.row_starts == nullptr) return ~0U;
   unsigned inside = 0;
+  RECTO_ROLLED
   for (int i = tile.row_starts[tile_row]; i < tile.row_starts[tile_row + 1]; ++i) {
     inside |= pixels_between(column, tile.spans[i].first, tile.spans[i].last);
   }
@@ -39,55 +41,99 @@ ON_CARD unsigned pixels_in_perimeter(const WarpTile& tile, int column, int tile_
 }
 
 // Whether neither axis of the pixel's ellipse is widened, without the root that ellipse_of() takes.
-ON_CARD bool shrinks_little(const MappedPoint<float>& point) {
-  constexpr float most = unfiltered_shrink * unfiltered_shrink;
+ON_CARD bool shrinks_little(const MappedPoint<float>& point, float margin = 1) {
+  const float most = margin * unfiltered_shrink * unfiltered_shrink;
   const float x_room = most - point.x_by_u * point.x_by_u - point.x_by_v * point.x_by_v;
   const float y_room = most - point.y_by_u * point.y_by_u - point.y_by_v * point.y_by_v;
   const float xy = point.x_by_u * point.y_by_u + point.x_by_v * point.y_by_v;
   return x_room >= 0 && y_room >= 0 && x_room * y_room >= xy * xy;
 }
 
-template <typename SourceFormat>
+ON_CARD float unknown_to_compiler(float value) {
+  auto bits = same_bits<unsigned>(value);
+  asm volatile("" : "+r"(bits));
+  return same_bits<float>(bits);
+}
+
+// One output pixel. It is plain if it is known to lie well inside the source, and to shrink little.
+struct Spot {
+  MappedPoint<float> point;  // A plain one has no slopes.
+  bool is_plain, is_shown;
+};
+
+template <typename Format>
 struct FromMemory {
-  using Format = SourceFormat;
-
-  ON_CARD static Colour<float, Format> sample(const WarpLaunch& launch,
-                                              const MappedPoint<float>& point) {
+  ON_CARD static Colour<float, Format> sample(const WarpLaunch& launch, const Spot& spot) {
     const ScalarTaps<Format> taps{launch.source.window};
-    if (launch.tile.filter == Filter::nearest) return sample_nearest(taps, point.x, point.y);
-    if (launch.tile.filter == Filter::linear) return sample_linear(taps, point.x, point.y);
-    if (shrinks_little(point)) return sample_cubic(taps, point.x, point.y);
-    return sample_widened(taps, point.x, point.y, footprint_of(point));
+    const float x = spot.point.x, y = spot.point.y;
+    if (!spot.is_shown) return Colour<float, Format>::zero();
+    if (launch.tile.filter == Filter::nearest) return sample_nearest(taps, x, y);
+    if (launch.tile.filter == Filter::linear) return sample_linear(taps, x, y);
+    if (spot.is_plain || shrinks_little(spot.point)) return sample_cubic(taps, x, y);
+    return sample_widened(taps, x, y, footprint_of(spot.point));
+  }
+
+  ON_CARD static void make(const WarpLaunch& launch, const Spot& spot, std::uint8_t* at) {
+    const PixelFormat format = launch.tile.pixels.format;
+    const auto pixel = to_output(sample(launch, spot), spot.is_shown, launch.range);
+    RECTO_UNROLL
+    for (int c = 0; c <= Format::colours; ++c) {
+      if (c == Format::colours && !format.has_alpha()) break;
+      if (format.sample_bytes == 1) {
+        at[c] = std::uint8_t(pixel.value[c]);
+      } else {
+        reinterpret_cast<std::uint16_t*>(at)[c] = std::uint16_t(pixel.value[c]);
+      }
+    }
   }
 };
 
-// The cubic filter, from bytes to bytes.
-template <int Channels>
-struct FromPackedBytes {
-  using Format = Layout<Channels, std::uint8_t>;
-
-  ON_CARD static Colour<float, Format> sample(const WarpLaunch& launch,
-                                              const MappedPoint<float>& point) {
-    const WarpSource& source = launch.source.window;
-    if (shrinks_little(point)) return sample_packed<Format>(source, point.x, point.y);
-    const ScalarTaps<Format> taps{source};
-    return sample_widened(taps, point.x, point.y, footprint_of(point));
+// From bytes without alpha to bytes. `Reader` gives levels from 0 to 255.
+template <typename Reader>
+struct ToBytes {
+  ON_CARD static void make(const WarpLaunch& launch, const Spot& spot, std::uint8_t* at) {
+    constexpr int colours = Reader::Format::colours;
+    typename Reader::Levels levels;
+    if (spot.is_shown) {
+      levels = Reader::sample(launch.source, spot);
+    } else {
+      for (int c = 0; c < colours; ++c)
+        levels.channel[c] = floor(launch.range.background[c] + 0.5F);
+    }
+    for (int c = 0; c < colours; ++c) at[c] = std::uint8_t(whole_number(levels.channel[c]));
+    if (launch.range.has_alpha) at[colours] = spot.is_shown ? 255 : 0;
   }
 };
 
 template <int Channels>
-struct FromTexture {
+struct PackedCubic {
   using Format = Layout<Channels, std::uint8_t>;
+  using Levels = Colour<float, Format>;
+
+  ON_CARD static Levels sample(const CardSource& source, const Spot& spot) {
+    const PackedTaps<Format> taps{source.window};
+    const float x = spot.point.x, y = spot.point.y;
+    Levels levels = spot.is_plain || shrinks_little(spot.point)
+                        ? sample_packed<Format>(source.window, x, y, spot.is_plain)
+                        : sample_widened(taps, x, y, footprint_of(spot.point));
+    for (float& level : levels.channel) level = clamped(level, 0.0F, 255.0F);
+    return levels;
+  }
+};
+
+template <int Channels>
+struct TextureLinear {
+  using Format = Layout<Channels, std::uint8_t>;
+  using Levels = Colour<float, Format>;
 
   // Rounded here to the unit's own steps, which it might otherwise truncate to.
   ON_CARD static float coordinate(float position, int first) {
-    return (floor(position * 256 + 0.5F) * (1.0F / 256) - float(first)) + 0.5F;
+    return floor(position * 256 + 0.5F) * (1.0F / 256) + (0.5F - float(first));
   }
 
-  ON_CARD static Colour<float, Format> sample(const WarpLaunch& launch,
-                                              const MappedPoint<float>& point) {
-    const CardSource& source = launch.source;
-    const float x = coordinate(point.x, source.window.x), y = coordinate(point.y, source.window.y);
+  ON_CARD static Levels sample(const CardSource& source, const Spot& spot) {
+    const float x = coordinate(spot.point.x, source.window.x);
+    const float y = coordinate(spot.point.y, source.window.y);
     if constexpr (Channels == 1) {
       return {255 * tex2D<float>(source.texture, x, y)};
     } else {
@@ -97,24 +143,24 @@ struct FromTexture {
   }
 };
 
-template <int Colours>
-ON_CARD void put_pixel(const OutputPixel<float, Colours>& pixel, PixelFormat format,
-                       std::uint8_t* at) {
-  RECTO_UNROLL
-  for (int c = 0; c <= Colours; ++c) {
-    if (c == Colours && !format.has_alpha()) break;
-    if (format.sample_bytes == 1) {
-      at[c] = std::uint8_t(pixel.value[c]);
-    } else {
-      reinterpret_cast<std::uint16_t*>(at)[c] = std::uint16_t(pixel.value[c]);
-    }
-  }
+// Whether all these pixels are plain. Each lane tries one, and the margins cover those in between.
+ON_CARD bool is_plain_stretch(const WarpLaunch& launch, const Anchor& anchor, int first, int last) {
+  constexpr float margin_px = 16;
+  const float along = float(first) + float(last - 1 - first) * (float(threadIdx.x) * (1.0F / 31));
+  const MappedPoint<float> point = map_to_photo(launch.mapping, anchor, along);
+  const WarpSource& held = launch.source.window;
+  const float x = point.x - float(held.x), y = point.y - float(held.y);
+  const float room =
+      lesser(lesser(x, float(held.pixels.width) - x), lesser(y, float(held.pixels.height) - y));
+  return __all_sync(whole_warp, point.valid && room >= margin_px && shrinks_little(point, 0.98F)) !=
+         0;
 }
 
 // Bytes `first` up to `last` of the stretch go to the same places after `aligned`.
 ON_CARD void store_stretch(const uint4* stretch, int first, int last, std::uint8_t* aligned) {
   const int lane = int(threadIdx.x);
   const int first_whole = int(parts_of(first, store_bytes)), last_whole = last / store_bytes;
+  RECTO_ROLLED
   for (int i = first_whole + lane; i < last_whole; i += warp_lanes) {
     reinterpret_cast<uint4*>(aligned)[i] = stretch[i];
   }
@@ -125,10 +171,9 @@ ON_CARD void store_stretch(const uint4* stretch, int first, int last, std::uint8
   }
 }
 
-template <typename Sampler>
-__global__ void __launch_bounds__(warp_lanes* block_rows)
+template <typename Maker, int LeastBlocks>
+__global__ void __launch_bounds__(warp_lanes* block_rows, LeastBlocks)
     warp_kernel(const __grid_constant__ WarpLaunch launch) {
-  using Format = typename Sampler::Format;
   const WarpTile& tile = launch.tile;
   const int y = int(blockIdx.x / launch.blocks_across * block_rows + threadIdx.y);
   if (y >= tile.pixels.height) return;
@@ -142,19 +187,28 @@ __global__ void __launch_bounds__(warp_lanes* block_rows)
   const int lead = int(reinterpret_cast<std::uintptr_t>(target) % store_bytes);
   auto* const stretch = reinterpret_cast<std::uint8_t*>(stretches[threadIdx.y]) + lead;
 
-  const Anchor anchor = anchor_at(launch.mapping, start, tile.y + y);
-  int column = start + int(threadIdx.x);
-  auto columns_on = float(threadIdx.x);
+  Anchor anchor = launch.steps;
+  const Anchor here = anchor_at(launch.mapping, start, tile.y + y);
+  for (int i = 0; i < 3; ++i) anchor.at[i] = here.at[i];
+  const bool is_plain = is_plain_stretch(launch, anchor, first - start, last - start);
+
+  const int column = first + int(threadIdx.x), pixel_bytes = format.pixel_bytes();
   unsigned inside = pixels_in_perimeter(tile, column, y);
+  std::uint8_t* at = stretch + threadIdx.x * pixel_bytes;
   RECTO_ROLLED
-  for (; column < last; column += warp_lanes, columns_on += warp_lanes, inside >>= 1) {
-    if (column < first) continue;
-    const MappedPoint<float> point = map_to_photo(launch.mapping, anchor, columns_on);
-    const WarpSource& photo = launch.source.window;
-    const bool shown = is_in_photo(point, photo.photo_width, photo.photo_height) && inside % 2 == 1;
-    const auto colour = shown ? Sampler::sample(launch, point) : Colour<float, Format>::zero();
-    put_pixel(to_output(colour, shown, launch.range), format,
-              stretch + (column - first) * format.pixel_bytes());
+  for (auto along = float(column - start); along < float(last - start); along += warp_lanes) {
+    const MappedPoint<float> point = map_to_photo(launch.mapping, anchor, along);
+    Spot spot{{point.x, point.y}, is_plain, inside % 2 == 1};
+    if (!is_plain) {
+      // Mapped once more, so that a plain pixel does not pay for the slopes.
+      spot.point = map_to_photo(launch.mapping, anchor, unknown_to_compiler(along));
+      spot.point.x = point.x, spot.point.y = point.y;
+      const WarpSource& photo = launch.source.window;
+      spot.is_shown &= is_in_photo(spot.point, photo.photo_width, photo.photo_height);
+    }
+    Maker::make(launch, spot, at);
+    at += warp_lanes * pixel_bytes;
+    inside >>= 1;
   }
   __syncwarp();
   store_stretch(stretches[threadIdx.y], lead, lead + (last - first) * format.pixel_bytes(),
@@ -165,22 +219,26 @@ auto* warp_kernel_for(const CardSource& source, const WarpTile& tile) {
   const ImageView& held = source.window.pixels;
   const bool is_grey = held.format.channels == 1;
   if (source.texture != 0) {
-    return is_grey ? &warp_kernel<FromTexture<1>> : &warp_kernel<FromTexture<3>>;
+    return is_grey ? &warp_kernel<ToBytes<TextureLinear<1>>, 4>
+                   : &warp_kernel<ToBytes<TextureLinear<3>>, 4>;
   }
   if (tile.filter == Filter::cubic && tile.pixels.format.sample_bytes == 1 && is_packable(held)) {
-    return is_grey ? &warp_kernel<FromPackedBytes<1>> : &warp_kernel<FromPackedBytes<3>>;
+    return is_grey ? &warp_kernel<ToBytes<PackedCubic<1>>, 3>
+                   : &warp_kernel<ToBytes<PackedCubic<3>>, 3>;
   }
   return with_layout(held.format,
-                     [](auto format) { return &warp_kernel<FromMemory<decltype(format)>>; });
+                     [](auto format) { return &warp_kernel<FromMemory<decltype(format)>, 2>; });
 }
 
 }  // namespace
 
 cudaError_t launch_warp(const CardSource& source, const WarpTile& tile, cudaStream_t stream) {
   const unsigned across = parts_of(tile.x % anchor_columns + tile.pixels.width, anchor_columns);
-  return launch(warp_kernel_for(source, tile), across * parts_of(tile.pixels.height, block_rows),
-                dim3(warp_lanes, block_rows), stream,
-                WarpLaunch{source, tile, for_kernel(tile.mapping), output_range(tile), across});
+  const KernelMapping mapping = for_kernel(tile.mapping);
+  return launch(
+      warp_kernel_for(source, tile), across * parts_of(tile.pixels.height, block_rows),
+      dim3(warp_lanes, block_rows), stream,
+      WarpLaunch{source, tile, mapping, anchor_at(mapping, 0, 0), output_range(tile), across});
 }
 
 }  // namespace recto

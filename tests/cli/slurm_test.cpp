@@ -46,5 +46,19 @@ TEST_F(Slurm, ADryRunPrintsTheScriptsAndWritesNothing) {
   EXPECT_FALSE(std::filesystem::exists(folder / "out"));
 }
 
+TEST_F(Slurm, ATaskWithAGpuAsksForTheCoresThatFeedIt) {
+  write_archive(2, 0.05);
+  const auto script = [&](std::vector<std::string> options) {
+    options.emplace_back("--dry-run");
+    return Process(command("submit", "out", options)).wait().output;
+  };
+
+  EXPECT_THAT(script({}), HasSubstr("--cpus-per-task=1\n"));
+  EXPECT_THAT(script({"--device=cuda", "--gpu-decoder=kernels"}),
+              testing::AllOf(HasSubstr("--cpus-per-task=8\n#SBATCH --gres=gpu:1\n"),
+                             HasSubstr("--gpu-decoder kernels")));
+  EXPECT_THAT(script({"--device=cuda", "--threads=3"}), HasSubstr("--cpus-per-task=3\n"));
+}
+
 }  // namespace
 }  // namespace recto::test

@@ -106,12 +106,16 @@ TEST_F(CudaRectify, MakesTheCpusJpegsOfAnyPhoto) {
 }
 
 TEST_F(CudaRectify, ShrinksAStronglyReducedPhotoAsTheCpuDoes) {
-  const auto photo = folder.write("large", jpeg_bytes({.width = 1203, .height = 901}));
-  plan_photo(photo, {},
-             {{{}, {1, 0, 0}, {0, 1, 0}, 40, 30}, {.homography = {29, 0, 20, 0, 29, 20, 0, 0, 1}}});
+  for (const J_COLOR_SPACE stored : {JCS_YCbCr, JCS_GRAYSCALE}) {
+    const auto photo = folder.write(std::to_string(stored),
+                                    jpeg_bytes({.stored = stored, .width = 1203, .height = 901}));
+    plan_photo(
+        photo, {},
+        {{{}, {1, 0, 0}, {0, 1, 0}, 40, 30}, {.homography = {29, 0, 20, 0, 29, 20, 0, 0, 1}}});
+  }
 
   // The CPU takes its means in the DCT's domain.
-  EXPECT_THAT(distances_from_cpu(), ElementsAre(testing::Le(2)));
+  EXPECT_THAT(distances_from_cpu(), testing::Each(testing::Le(2)));
 }
 
 }  // namespace

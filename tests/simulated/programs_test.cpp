@@ -146,7 +146,8 @@ TEST_F(Programs, RealFlatPhotosToPngAgree) {
   SKIP_WITHOUT(photos);
   const Json report =
       run_on_both("constantine-arch",
-                  "[image]\nformat = 'png'\nfilter = 'linear'\n[[surface]]\ngroup = 'end_wall'\n", "/IMG_010?.JPG");
+                  "[image]\nformat = 'png'\nfilter = 'linear'\n[[surface]]\ngroup = 'end_wall'\n",
+                  "/IMG_010?.JPG");
   EXPECT_EQ(report["decoded_by"]["cpu"], 0);
   expect_images_agree(report, 1, 1e-5);
 }

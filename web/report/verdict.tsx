@@ -148,3 +148,18 @@ export function JobFacts({ report }: { report: Report }): JSX.Element | null {
     </section>
   );
 }
+
+// Who decoded and encoded, and why the CPU did where a GPU might have.
+function DeviceUse({ summary }: { summary: Summary }): JSX.Element | null {
+  const { decoded_by: decoded, encoded_by: encoded, device_reason: reason } = summary;
+  const lines: string[] = [];
+  if (decoded && encoded && decoded.gpu_kernels + decoded.gpu_hardware + encoded.gpu > 0) {
+    lines.push(
+      `Photos decoded: ${count(decoded.gpu_kernels)} by the GPU's kernels, ` +
+        `${count(decoded.gpu_hardware)} by its hardware, ${count(decoded.cpu)} by the CPU.`,
+      `Images encoded: ${count(encoded.gpu)} by the GPU, ${count(encoded.cpu)} by the CPU.`,
+    );
+  }
+  if (reason) lines.push(`Choice of device: ${reason}.`);
+  return lines.length > 0 ? <p class="device-use">{lines.join(" ")}</p> : null;
+}

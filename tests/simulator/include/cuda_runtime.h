@@ -62,6 +62,10 @@ inline void __syncthreads() { recto::simulator::meet_block(false); }
 inline int __syncthreads_or(int vote) { return recto::simulator::meet_block(vote != 0) ? 1 : 0; }
 inline void __syncwarp(unsigned mask = ~0U) { recto::simulator::meet_warp(mask, 0); }
 
+inline int __all_sync(unsigned mask, int vote) {
+  const std::uint32_t* votes = recto::simulator::meet_warp(mask, vote);
+  return std::count(votes, votes + 32, 0) == 0 ? 1 : 0;
+}
 inline unsigned __shfl_up_sync(unsigned mask, unsigned value, unsigned lanes) {
   const unsigned own = recto::simulator::lane();
   return recto::simulator::meet_warp(mask, value)[own >= lanes ? own - lanes : own];
