@@ -51,11 +51,17 @@ bool gpu_passes(const Gpu& gpu, const std::filesystem::path& scratch) {
   healthy &= passes(on_card("JPEG decoder"),
                     [&] { return test_decoder(*card, GpuDecoder::kernels, 0, scratch); });
   if (!has_nvjpeg()) return healthy;
-  healthy &= passes(on_card("JPEG encoder, even sizes,"),
-                    [&] { return test_encoder(*card, ImageSizes::even, scratch); });
-  healthy &= passes(on_card("JPEG encoder, odd sizes,"),
-                    [&] { return test_encoder(*card, ImageSizes::odd, scratch); });
-  if (!card->has_hardware_decoder()) return healthy;
+  for (const auto& images : {std::pair{"JPEG encoder, even sizes,", ImageKind::even_size},
+                             {"JPEG encoder, odd sizes,", ImageKind::odd_size},
+                             {"JPEG encoder, grey,", ImageKind::grey}}) {
+    healthy &=
+        passes(on_card(images.first), [&] { return test_encoder(*card, images.second, scratch); });
+  }
+  try {
+    if (!card->has_hardware_decoder()) return healthy;
+  } catch (const DeviceError& error) {
+    return passes(on_card("hardware decoder"), [&] { return Fault(error.what()); });
+  }
   const auto test_hardware = [&](int tolerance) {
     return test_decoder(*card, GpuDecoder::hardware, tolerance, scratch);
   };

@@ -69,7 +69,7 @@ struct PassingViews {
 
 ON_CARD ViewStatus find_ray(const PointViews<double>& list) {
   const PointView<double> view = *list.first;
-  if (view.weight == 0) return ViewStatus::absent;
+  if (!(view.weight > 0)) return ViewStatus::absent;
   undistort(list);
   if (view.weight == 0) return ViewStatus::outside_lens;
   return view.is_used() ? ViewStatus::used : ViewStatus::dropped;

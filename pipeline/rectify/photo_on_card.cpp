@@ -95,7 +95,7 @@ Thumbnail PhotoOnCard::write(const std::filesystem::path& file, const WriteOptio
 
 Thumbnail PhotoOnCard::encode(const std::filesystem::path& file, const WriteOptions& image,
                               std::span<const CardSource> sources) {
-  const TraceSpan span("warp and encode on GPU");
+  std::optional<TraceSpan> span("warp and encode on GPU");
   const Rect whole{0, 0, image.width, image.height};
   std::vector<ImageView> planes;
   for (std::size_t i = 0; i < layers_.size(); ++i) {
@@ -112,12 +112,14 @@ Thumbnail PhotoOnCard::encode(const std::filesystem::path& file, const WriteOpti
   const EncodedPatches patches(*workspace_, planes, image, card_.next_check(),
                                task_.info.file_bytes);
   const std::string_view jpeg = workspace_->encode(planes, image.chroma, image.quality);
+  span.emplace("check result");
   const std::optional<std::string> fault =
       write_spliced_jpeg(file, jpeg, image) ? patches.fault_in(file) : "it has no JPEG header";
   if (fault) {
     card_.distrust_encoder();
     throw DeviceError("the GPU's JPEG encoder gave a wrong image (" + *fault + ")");
   }
+  span.reset();
   fill_thumbnails();
   ++context_.codecs().encoded_by_gpu;
   return of_result;

@@ -40,10 +40,11 @@ std::optional<DecodedJpeg> CardCodecs::decode(GpuWorkspace& workspace,
 
 bool CardCodecs::encodes(const WriteOptions& image) const {
   constexpr int least_side = 64;  // nvJPEG refuses tiny images.
+  if (image.file_format != ImageFormat::jpeg || std::min(image.width, image.height) < least_side)
+    return false;
+  if (image.format.channels == 1) return permits_.encodes_grey;
   const bool is_even = (image.width | image.height) % 2 == 0;
-  return image.file_format == ImageFormat::jpeg &&
-         std::min(image.width, image.height) >= least_side &&
-         (is_even ? permits_.encodes_even_sizes : permits_.encodes_odd_sizes);
+  return is_even ? permits_.encodes_even_sizes : permits_.encodes_odd_sizes;
 }
 
 JpegCheck CardCodecs::next_check() {

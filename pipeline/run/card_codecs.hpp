@@ -21,7 +21,7 @@ namespace recto {
 [[nodiscard]] std::uint64_t card_bytes_to_decode(const PhotoInfo& photo);
 
 struct CodecPermits {
-  bool decodes = false, encodes_even_sizes = false, encodes_odd_sizes = false;
+  bool decodes = false, encodes_even_sizes = false, encodes_odd_sizes = false, encodes_grey = false;
   double hardware_share = 0;  // Of the photos.
 };
 

@@ -60,13 +60,13 @@ Fault compare_planes(std::span<const Image> found, std::span<const Image> expect
 }
 
 // No two sizes are alike, and each photo finds the last one's samples in the card's buffers.
-Fault on_trial_photos(ImageSizes sizes, const std::filesystem::path& scratch,
+Fault on_trial_photos(ImageKind kind, const std::filesystem::path& scratch,
                       const std::function<Fault(const std::filesystem::path&, ChromaStep)>& test) {
   const ScratchFolder folder(scratch);
   const std::filesystem::path file = folder.path() / "sample.jpg";
-  int width = sizes == ImageSizes::odd ? 203 : 202, height = width - 60;
-  for (const auto& [channels, chroma] :
-       {std::pair<int, ChromaStep>{3, {1, 1}}, {3, {2, 1}}, {3, {2, 2}}, {1, {1, 1}}}) {
+  int width = kind == ImageKind::even_size ? 202 : 203, height = width - 60;
+  const int channels = kind == ImageKind::grey ? 1 : 3;
+  for (const ChromaStep chroma : {ChromaStep{2, 2}, {2, 1}, {1, 1}}) {
     write_image(file, trial_photo(width -= 18, height -= 10, channels).view(),
                 {.file_format = ImageFormat::jpeg, .chroma = chroma});
     try {
@@ -94,12 +94,14 @@ Fault test_decoder(GpuBackend& gpu, GpuDecoder decoder, int tolerance,
     workspace->finish();
     return compare_planes(found, stored_planes(file), tolerance);
   };
-  const Fault fault = on_trial_photos(ImageSizes::even, scratch, test);
-  return fault ? fault : on_trial_photos(ImageSizes::odd, scratch, test);
+  for (const ImageKind kind : {ImageKind::even_size, ImageKind::odd_size, ImageKind::grey}) {
+    if (Fault fault = on_trial_photos(kind, scratch, test)) return fault;
+  }
+  return std::nullopt;
 }
 
-Fault test_encoder(GpuBackend& gpu, ImageSizes sizes, const std::filesystem::path& scratch) {
-  return on_trial_photos(sizes, scratch, [&](const auto& file, ChromaStep chroma) -> Fault {
+Fault test_encoder(GpuBackend& gpu, ImageKind kind, const std::filesystem::path& scratch) {
+  return on_trial_photos(kind, scratch, [&](const auto& file, ChromaStep chroma) -> Fault {
     const std::vector<Image> expected = stored_planes(file);
     const GpuBackend::Lease workspace = gpu.workspace();
     std::vector<ImageView> planes;

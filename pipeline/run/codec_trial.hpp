@@ -9,15 +9,16 @@
 
 namespace recto {
 
-// Codecs differ over the last chroma samples of an odd size, so those are tested apart.
-enum class ImageSizes { even, odd };
+// Codecs differ over the last chroma samples of an odd size, and over grey, so those are tested
+// apart.
+enum class ImageKind { even_size, odd_size, grey };
 
 // Each sends a few small photos through the card, compares every sample with the CPU's, and returns
 // what is wrong, if anything. It keeps some files in a folder under `scratch` meanwhile.
 [[nodiscard]] std::optional<std::string> test_decoder(GpuBackend& gpu, GpuDecoder decoder,
                                                       int tolerance,
                                                       const std::filesystem::path& scratch);
-[[nodiscard]] std::optional<std::string> test_encoder(GpuBackend& gpu, ImageSizes sizes,
+[[nodiscard]] std::optional<std::string> test_encoder(GpuBackend& gpu, ImageKind kind,
                                                       const std::filesystem::path& scratch);
 
 // Another inverse DCT may round otherwise than libjpeg's.

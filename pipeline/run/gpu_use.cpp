@@ -119,9 +119,10 @@ CodecPermits try_codecs(Devices& devices, GpuBackend& gpu, int threads, const Gp
   permits.decodes = demand.photos > 0 &&
                     passes("JPEG decoder", test_decoder(gpu, GpuDecoder::kernels, 0, scratch));
   if (demand.encodes && has_nvjpeg() &&
-      passes("JPEG encoder", test_encoder(gpu, ImageSizes::even, scratch))) {
+      passes("JPEG encoder", test_encoder(gpu, ImageKind::even_size, scratch))) {
     permits.encodes_even_sizes = true;
-    permits.encodes_odd_sizes = !test_encoder(gpu, ImageSizes::odd, scratch);
+    permits.encodes_odd_sizes = !test_encoder(gpu, ImageKind::odd_size, scratch);
+    permits.encodes_grey = !test_encoder(gpu, ImageKind::grey, scratch);
   }
   const std::optional<GpuDecoder> wish = devices.choice.decoder;
   if (!permits.decodes || wish == GpuDecoder::kernels ||

@@ -230,11 +230,34 @@ TEST_P(Triangulate, ReportsAPixelThatNoRayOfTheLensReaches) {
   Sightings sightings = observe_points(cameras, truth, {});
   sightings.views[0].x_px = 1919, sightings.views[0].y_px = 1079;  // The curve peaks at 852 px.
 
-  const Triangulation result = solve(sightings, refined);
+  for (const TriangulationMethod method : {dlt, refined}) {
+    const Triangulation result = solve(sightings, method);
 
-  EXPECT_EQ(result.views[0].status, ViewStatus::outside_lens);
-  EXPECT_EQ(result.points[0].views, 7);
-  EXPECT_LT((position_of(result.points[0]) - truth[0]).norm(), 1e-9);
+    EXPECT_EQ(result.views[0].status, ViewStatus::outside_lens);
+    EXPECT_EQ(result.points[0].views, 7);
+    EXPECT_LT((position_of(result.points[0]) - truth[0]).norm(), 1e-9);
+  }
+}
+
+TEST_P(Triangulate, ACrossCheckIsWhatItsViewAddsToTheLeastCost) {
+  const Sightings all = observe_points(cameras, std::span(truth).first(1), {.noise_px = 0.5});
+  const auto least_cost = [&](const std::vector<Sighting>& views) {
+    const Vector3d point = position_of(solve({views, {0, views.size()}}, refined).points[0]);
+    return squared_pixel_error(cameras, views, point);
+  };
+  Rig rig = make_rig(cameras);
+  for (const bool is_left_out : {false, true}) {
+    rig.cameras[all.views[0].camera].left_out = is_left_out;
+    for (const TriangulationMethod method : {dlt, refined}) {
+      const ViewFit first =
+          triangulate(backend(), rig, all, {method}, CrossChecks::compute).views[0];
+
+      EXPECT_EQ(first.status, is_left_out ? ViewStatus::dropped : ViewStatus::used);
+      EXPECT_NEAR(first.squared_cross_check_px,
+                  least_cost(all.views) - least_cost({all.views.begin() + 1, all.views.end()}),
+                  1e-3);
+    }
+  }
 }
 
 RUN_ON_EVERY_BACKEND(Triangulate);

@@ -121,5 +121,17 @@ TEST_P(WarpGeometry, ShowsOnlyTheSpansOfThePerimeter) {
                                    }}));
 }
 
+// Both cross a GPU's bus in many stages, and the rows of the second are each longer than one.
+TEST_P(WarpGeometry, CopiesEveryPixelOfALargeOrVeryWidePhoto) {
+  for (const auto& [width, height] : {std::pair{1500, 1300}, {600'000, 2}}) {
+    const Picture photo(width, height, {4, 2}, [](int x, int y, int c) {
+      return c == 3 ? 65535 : 65535 * noise(x, y, c);
+    });
+    const WarpTile tile{.filter = Filter::nearest};
+
+    EXPECT_EQ(warped(backend(), photo, tile, width, height, {4, 2}).distance_to(photo), 0);
+  }
+}
+
 }  // namespace
 }  // namespace recto::test

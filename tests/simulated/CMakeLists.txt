@@ -25,7 +25,8 @@ endif()
 recto_simulated_device(recto_covered_card)
 target_compile_options(recto_covered_card PRIVATE --coverage -Og)
 target_link_options(recto_covered_card INTERFACE --coverage)
-simulated_test_program(simulated_covered recto_covered_card)
+# Its objects come first, so that the linker keeps their copies of inline functions.
+simulated_test_program(simulated_covered recto_covered_card $<TARGET_OBJECTS:recto_covered_card>)
 add_test(NAME simulated.coverage COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/coverage.py
   $<TARGET_FILE:simulated_covered> --gtest_filter=${on_device}-*RealPhotos*)
 
@@ -43,12 +44,15 @@ function(mutant name source sound spoilt tests)
   # Its object comes first, so the linker leaves the sound one in the library.
   simulated_test_program(mutant_${name} recto_simulated_card)
   recto_simulated_sources(mutant_${name} ${copy})
-  add_test(NAME simulated.mutant.${name} COMMAND mutant_${name} --gtest_filter=${tests})
-  set_tests_properties(simulated.mutant.${name} PROPERTIES PASS_REGULAR_EXPRESSION "FAILED TEST" TIMEOUT 300)
+  # It may well crash afterwards, which the shell hides from ctest.
+  add_test(NAME simulated.mutant.${name}
+    COMMAND sh -c [["$@" || true]] sh $<TARGET_FILE:mutant_${name}> --gtest_filter=${tests})
+  set_tests_properties(simulated.mutant.${name} PROPERTIES PASS_REGULAR_EXPRESSION ": Failure" TIMEOUT 300)
 endfunction()
 
 mutant(no_wait bus.cpp "copied.wait();\n  empty(stages_[1 - turn_])" "used = 0;\n  empty(stages_[1 - turn_])"
   *WarpFilter.Agrees*Cuda)
+mutant(no_wait_for_stage bus.cpp "copied.wait();\n    empty" "used = 0;\n    empty" *CopiesEveryPixel*Cuda)
 mutant(no_wait_for_hardware nvjpeg/hardware_decoder.cpp "cudaStreamSynchronize(stream_.get())" cudaSuccess
   CudaRectify.TheHardware*)
 mutant(short_copy jpeg/kernel_decoder.cpp "coded.data(), coded.size()" "coded.data(), coded.size() - 1"

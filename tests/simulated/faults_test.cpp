@@ -141,6 +141,10 @@ TEST_F(Faults, AHardwareDecoderThatIsAbsentOrWrongIsNotUsed) {
   EXPECT_THAT(error_of([&] { use("cuda", "hardware"); }),
               HasSubstr("has no hardware JPEG decoder"));
 
+  configure({.failing = "nvjpegJpegStateCreate", .failing_call = 1});
+  EXPECT_THAT(error_of([&] { use("cuda", "hardware"); }),
+              HasSubstr("nvjpegJpegStateCreate failed"));
+
   configure({.after_decoding = [](Planes planes) { invert_rows(planes[0], 100); }});
   use("cuda", "hardware");
   EXPECT_THAT(run_and_check(), ElementsAre(HasSubstr("hardware decoder of cuda:0")));
