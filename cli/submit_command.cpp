@@ -32,7 +32,7 @@ std::string recto_on_job(const char* command, const Job& job) {
 }
 
 // They read, check and write as many photos as one card can make: see docs/gpu.md.
-constexpr int cores_for_a_gpu = 8;
+constexpr int cores_for_a_gpu = 16;
 
 std::string array_script(const JobArguments& arguments, const Job& job, int shards) {
   const bool wants_gpu = arguments.device.starts_with("cuda");

@@ -55,7 +55,7 @@ TEST_F(Slurm, ATaskWithAGpuAsksForTheCoresThatFeedIt) {
 
   EXPECT_THAT(script({}), HasSubstr("--cpus-per-task=1\n"));
   EXPECT_THAT(script({"--device=cuda", "--gpu-decoder=kernels"}),
-              testing::AllOf(HasSubstr("--cpus-per-task=8\n#SBATCH --gres=gpu:1\n"),
+              testing::AllOf(HasSubstr("--cpus-per-task=16\n#SBATCH --gres=gpu:1\n"),
                              HasSubstr("--gpu-decoder kernels")));
   EXPECT_THAT(script({"--device=cuda", "--threads=3"}), HasSubstr("--cpus-per-task=3\n"));
 }

@@ -38,7 +38,8 @@ for report in subprocess.check_output(["gcov", "--json-format", "--stdout", *not
 missed = sorted(place for place, count in runs.items() if count == 0)
 for name, number in missed:
     print(f"kernels/cuda/{name}:{number}: no test executes this line")
-figure = f"Tests execute {len(runs) - len(missed)} of the {len(runs)} lines of code in kernels/cuda."
+executed = len(runs) - len(missed)
+figure = f"Tests execute {executed} of the {len(runs)} lines of code in kernels/cuda."
 print(figure)
 (program.parent / "simulated-coverage.txt").write_text(figure + "\n")
 sys.exit(1 if missed or not runs else 0)
