@@ -1,5 +1,7 @@
 #include "kernels/cuda/cuda_backend.hpp"
 
+#include <climits>
+#include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <utility>
@@ -23,6 +25,11 @@ class CudaBackend final : public GpuBackend {
   }
   const Gpu& gpu() const override { return gpu_; }
   Lease workspace() override { return lease(); }
+
+  void limit_workspaces(int count) override {
+    const std::lock_guard lock(mutex_);
+    most_leased_ = count;
+  }
 
   bool has_hardware_decoder() override {
     std::call_once(hardware_started_, [&] {
@@ -143,23 +150,23 @@ class CudaBackend final : public GpuBackend {
                 std::uncaught_exceptions() > failures);
     };
     std::unique_lock lock(mutex_);
-    if (idle_.empty()) {
-      lock.unlock();
-      return {new Workspace(shared_), give_back};
-    }
+    returned_.wait(lock, [&] { return leased_ < most_leased_; });
+    if (idle_.empty()) idle_.push_back(std::make_unique<Workspace>(shared_));
     Leased space(idle_.back().release(), give_back);
     idle_.pop_back();
+    ++leased_;
     return space;
   }
 
   // A failure is most often a lack of memory, so the next try finds all the idle memory freed.
   void take_back(std::unique_ptr<Workspace> space, bool has_failed) {
     cudaSetDevice(gpu_.index);
-    const bool is_reusable = !has_failed && space->recycle();
-    std::vector<std::unique_ptr<Workspace>> freed;
+    if (has_failed || !space->recycle()) space.reset();
     const std::lock_guard lock(mutex_);
-    if (has_failed) freed.swap(idle_);
-    if (is_reusable) idle_.push_back(std::move(space));
+    if (has_failed) idle_.clear();
+    if (space) idle_.push_back(std::move(space));
+    --leased_;
+    returned_.notify_one();
   }
 
   Gpu gpu_;
@@ -167,6 +174,8 @@ class CudaBackend final : public GpuBackend {
   std::once_flag hardware_started_;
   std::unique_ptr<HardwareDecoder> hardware_decoder_;
   std::mutex mutex_;  // Held only to take a workspace or give it back.
+  std::condition_variable returned_;
+  int leased_ = 0, most_leased_ = INT_MAX;
   std::vector<std::unique_ptr<Workspace>> idle_;
 };
 

@@ -42,6 +42,8 @@ class GpuBackend : public Backend {
 
   virtual const Gpu& gpu() const = 0;
   virtual Lease workspace() = 0;
+  // Bounds its memory. A call or a lease then waits while so many are under way.
+  virtual void limit_workspaces(int count) = 0;
 
   // The first call starts it.
   virtual bool has_hardware_decoder() = 0;

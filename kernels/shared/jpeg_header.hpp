@@ -30,7 +30,9 @@ inline constexpr std::array<std::uint8_t, 256> block_places = [] {
 // `counts[n]` codes are n + 1 bits long. They form a prefix code.
 struct HuffmanCode {
   std::array<std::uint8_t, 16> counts;
-  std::array<std::uint8_t, 256> symbols;
+  std::array<std::uint8_t, 256> symbols;  // Zero past the last.
+
+  bool operator==(const HuffmanCode&) const = default;
 };
 
 struct JpegComponent {

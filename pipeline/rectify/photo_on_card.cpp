@@ -44,7 +44,8 @@ GpuCost gpu_cost_of(const Rectification& task, const WriteOptions& image, CpuSec
 
 // It holds what the CPU would decode, so the two give the same image.
 bool PhotoOnCard::decode(Thumbnail& of_photo) {
-  const std::optional<DecodedJpeg> jpeg = card_.decode(*workspace_, task_.photo, context_.codecs());
+  const std::optional<DecodedJpeg> jpeg =
+      card_.decode(*workspace_, task_.photo, task_.info, context_.codecs());
   if (!jpeg) return false;
   const Decoding decoding = choose_decoding(task_);
   of_photo = Thumbnail(decoding.window);

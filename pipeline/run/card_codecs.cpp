@@ -7,13 +7,29 @@
 #include "pipeline/run/trace.hpp"
 
 namespace recto {
+namespace {
+
+bool is_as_planned(const JpegHeader& header, std::uint64_t file_bytes, const PhotoInfo& planned) {
+  return header.width == planned.width && header.height == planned.height &&
+         std::ssize(header.components) == planned.format.channels &&
+         file_bytes == planned.file_bytes &&
+         header.chroma() == planned.chroma.value_or(header.chroma());
+}
+
+bool has_tested_sampling(const PhotoInfo& photo) {
+  return photo.format.channels == 1 || std::ranges::count(tested_samplings, photo.chroma) > 0;
+}
+
+}  // namespace
 
 std::optional<DecodedJpeg> decode_file(GpuWorkspace& workspace, const std::filesystem::path& photo,
-                                       GpuDecoder decoder) {
+                                       GpuDecoder decoder, const PhotoInfo* planned) {
   const File file = File::open(photo);
   const std::optional<JpegHeader> header = read_jpeg_header(file);
-  if (!header) return std::nullopt;
-  const std::span<std::uint8_t> bytes = workspace.file_room(file.size());
+  const std::uint64_t size = file.size();
+  if (!header || (planned != nullptr && !is_as_planned(*header, size, *planned)))
+    return std::nullopt;
+  const std::span<std::uint8_t> bytes = workspace.file_room(size);
   if (file.read_at(0, bytes.data(), bytes.size()) != bytes.size()) return std::nullopt;
   return workspace.decode(*header, decoder);
 }
@@ -26,12 +42,13 @@ std::uint64_t card_bytes_to_decode(const PhotoInfo& photo) {
 
 std::optional<DecodedJpeg> CardCodecs::decode(GpuWorkspace& workspace,
                                               const std::filesystem::path& photo,
-                                              CodecCounts& counts) {
+                                              const PhotoInfo& planned, CodecCounts& counts) {
   const TraceSpan span("decode on GPU");
   const double turn = double(photos_++), share = permits_.hardware_share;
-  const bool is_for_hardware = std::floor((turn + 1) * share) > std::floor(turn * share);
-  std::optional<DecodedJpeg> jpeg =
-      decode_file(workspace, photo, is_for_hardware ? GpuDecoder::hardware : GpuDecoder::kernels);
+  const bool is_for_hardware =
+      has_tested_sampling(planned) && std::floor((turn + 1) * share) > std::floor(turn * share);
+  std::optional<DecodedJpeg> jpeg = decode_file(
+      workspace, photo, is_for_hardware ? GpuDecoder::hardware : GpuDecoder::kernels, &planned);
   if (jpeg)
     ++(jpeg->decoder == GpuDecoder::hardware ? counts.decoded_by_hardware
                                              : counts.decoded_by_kernels);

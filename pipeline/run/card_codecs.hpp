@@ -12,10 +12,15 @@
 
 namespace recto {
 
-// Nothing if the card does not read this kind of file, or finds a flaw that libjpeg must judge.
+// Nothing if the card does not read this kind of file, if it finds a flaw that libjpeg must judge,
+// or if the file is no longer the one that was `planned` for.
 [[nodiscard]] std::optional<DecodedJpeg> decode_file(GpuWorkspace& workspace,
                                                      const std::filesystem::path& photo,
-                                                     GpuDecoder decoder);
+                                                     GpuDecoder decoder,
+                                                     const PhotoInfo* planned = nullptr);
+
+// Those on which the codecs are tested. The hardware decoder gets no other.
+inline constexpr ChromaStep tested_samplings[] = {{2, 2}, {2, 1}, {1, 1}};
 
 // The memory on the card for a photo's file, tables, planes and pixels.
 [[nodiscard]] std::uint64_t card_bytes_to_decode(const PhotoInfo& photo);
@@ -35,10 +40,11 @@ class CardCodecs {
   // The driver and the codecs need the rest.
   static std::uint64_t room_on(const Gpu& gpu) { return gpu.memory_bytes / 5 * 3; }
 
+  bool decodes() const { return permits_.decodes; }
   bool decodes(const PhotoInfo& photo) const { return permits_.decodes && photo.suits_gpu; }
   // As decode_file(), with the decoder whose turn it is. A photo that it gives is counted.
   std::optional<DecodedJpeg> decode(GpuWorkspace& workspace, const std::filesystem::path& photo,
-                                    CodecCounts& counts);
+                                    const PhotoInfo& planned, CodecCounts& counts);
 
   bool encodes(const WriteOptions& image) const;
   // Decoding every result to its end would take more cores than the GPU leaves time for.

@@ -29,7 +29,8 @@ std::vector<Image> stored_planes(const std::filesystem::path& file) {
   return planes;
 }
 
-// The samples change by some 30 levels from one to the next, so a slip of a fraction of one shows.
+// The samples change by some 40 levels from one to the next, so a slip of a fraction of one shows.
+// They reach black and white, where an inverse DCT must clip.
 Image trial_photo(int width, int height, int channels) {
   Image photo(width, height, {channels, 1});
   for (int y = 0; y < height; ++y) {
@@ -37,7 +38,7 @@ Image trial_photo(int width, int height, int channels) {
       const int x = i / channels, colour = i % channels;
       const double wave =
           std::sin(x * (0.5 - 0.1 * colour) + width) * std::cos(y * (0.3 + 0.1 * colour));
-      photo.view().row(y)[i] = 120 + int(90 * wave) + i * y % 17;
+      photo.view().row(y)[i] = std::clamp(120 + int(150 * wave) + i * y % 17, 0, 255);
     }
   }
   return photo;
@@ -66,7 +67,7 @@ Fault on_trial_photos(ImageKind kind, const std::filesystem::path& scratch,
   const std::filesystem::path file = folder.path() / "sample.jpg";
   int width = kind == ImageKind::even_size ? 202 : 203, height = width - 60;
   const int channels = kind == ImageKind::grey ? 1 : 3;
-  for (const ChromaStep chroma : {ChromaStep{2, 2}, {2, 1}, {1, 1}}) {
+  for (const ChromaStep chroma : tested_samplings) {
     write_image(file, trial_photo(width -= 18, height -= 10, channels).view(),
                 {.file_format = ImageFormat::jpeg, .chroma = chroma});
     try {
@@ -87,6 +88,8 @@ Fault test_decoder(GpuBackend& gpu, GpuDecoder decoder, int tolerance,
     const GpuBackend::Lease workspace = gpu.workspace();
     const std::optional<DecodedJpeg> jpeg = decode_file(*workspace, file, decoder);
     if (!jpeg) return "it finds a flaw in a sound test image";
+    if (jpeg->decoder != decoder && jpeg->planes.size() > 1)
+      return "it does not read a baseline JPEG";
     for (const ImageView& plane : jpeg->planes) {
       workspace->download(plane,
                           found.emplace_back(plane.width, plane.height, plane.format).view());

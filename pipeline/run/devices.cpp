@@ -102,7 +102,8 @@ void open_gpus(Devices& devices) {
     // A thread sleeps while its photo is on the card, so there are more of them than cores.
     const int threads = std::clamp(2 * devices.threads / int(gpus.size()), 2, 24);
     try {
-      devices.cards.push_back({tested_backend(gpu, devices.choice), threads});
+      devices.cards.push_back(
+          {tested_backend(gpu, devices.choice), threads, std::size_t(gpu.multiprocessors)});
     } catch (const DeviceError& error) {
       const std::string problem =
           fmt::format("GPU {} ({}) failed its self-test: {}", gpu.index, gpu.name, error.what());

@@ -23,6 +23,7 @@ struct DeviceChoice {
 struct Card {
   std::unique_ptr<Backend> backend;
   int threads = 2;               // Each feeds it one item at a time.
+  std::size_t weight = 1;        // The cards share the items in proportion to it.
   std::uint64_t host_bytes = 0;  // That they keep between items.
   std::unique_ptr<CardCodecs> codecs;
 };
@@ -33,7 +34,7 @@ struct Devices {
   std::unique_ptr<Backend> cpu;
   std::vector<Card> cards;
   std::vector<std::string> warnings;
-  std::string reason;  // Why `auto` leaves some or all of the work to the CPU.
+  std::string reason;  // Why `auto` leaves work to the CPU, or the hardware decoder idle.
 
   std::string description() const;
 };

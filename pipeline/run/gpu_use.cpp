@@ -16,6 +16,8 @@ namespace {
 constexpr double gpu_start_seconds = 1.5;
 // Of the host's memory, beside the driver's own and the items'.
 constexpr std::uint64_t gpu_start_bytes = 1'000'000'000, staging_bytes = 16 << 20;
+// On the card, for a batch of texels or of markers.
+constexpr std::uint64_t batch_bytes = 32 << 20;
 // Starting the hardware decoder takes longer than the kernels need for fewer.
 constexpr std::size_t least_photos_to_share = 32;
 
@@ -57,29 +59,31 @@ std::optional<std::string> why_gpus_cannot_pay(const GpuDemand& demand, int thre
   return std::nullopt;
 }
 
-void choose_gpus(Devices& devices, const GpuDemand& demand, std::uint64_t memory_bytes) {
-  if (const auto reason = why_gpus_cannot_pay(demand, devices.threads, memory_bytes)) {
-    devices.reason = *reason;
-    return;
+// Once the cards' sizes and codecs are known.
+void note_work_left_to_cpu(Devices& devices, const GpuDemand& demand) {
+  const auto left = std::ranges::count_if(
+      demand.items, [&](const PlannedItem* item) { return card_for(devices, *item) == nullptr; });
+  if (left == std::ssize(demand.items)) {
+    devices.cards.clear();
+    devices.reason = "the GPU cannot decode these photos, or has too little memory for them";
+  } else if (left > 0) {
+    devices.reason =
+        fmt::format("the CPU makes {} that would gain nothing from a GPU", counted(left, "item"));
   }
-  open_gpus(devices);
-  if (devices.cards.empty() || demand.gaining == demand.items.size()) return;
-  devices.reason = fmt::format("the CPU makes {} that would gain nothing from a GPU",
-                               counted(demand.items.size() - demand.gaining, "item"));
 }
 
 // A thread keeps the buffers of the largest item that it has made, on the card and on the host.
 void count_threads(Card& card, const Gpu& gpu, const GpuDemand& demand, std::uint64_t spare_bytes) {
   const std::uint64_t room = CardCodecs::room_on(gpu);
-  std::uint64_t on_card = staging_bytes, on_host = staging_bytes;
+  std::uint64_t on_card = 0, on_host = staging_bytes;
   for (const PlannedItem* item : demand.items) {
     const GpuCost& cost = item->cost.gpu;
     if (cost.card_bytes > room) continue;
     on_card = std::max(on_card, cost.card_bytes);
     on_host = std::max(on_host, staging_bytes + cost.host_bytes);
   }
-  card.threads = int(
-      std::clamp<std::uint64_t>(std::min(room / on_card, spare_bytes / on_host), 1, card.threads));
+  card.threads = int(std::clamp<std::uint64_t>(
+      std::min(room / (on_card + batch_bytes), spare_bytes / on_host), 1, card.threads));
   card.host_bytes = std::min(card.threads * on_host, spare_bytes);
 }
 
@@ -142,6 +146,8 @@ CodecPermits try_codecs(Devices& devices, GpuBackend& gpu, int threads, const Gp
   } else if (!test_hardware(0)) {
     // Only if the two agree exactly can a measured share leave the outputs the same in every run.
     permits.hardware_share = measured_hardware_share(gpu, threads, demand);
+  } else if (!test_hardware(hardware_tolerance)) {
+    devices.reason = "the hardware decoder is left out, since it rounds otherwise than the kernels";
   }
   return permits;
 }
@@ -151,8 +157,10 @@ CodecPermits try_codecs(Devices& devices, GpuBackend& gpu, int threads, const Gp
 void fit_gpus(Devices& devices, const Plan& plan, std::span<const std::size_t> items,
               std::uint64_t memory_bytes, const std::filesystem::path& scratch) {
   const GpuDemand demand(plan, items);
-  if (devices.choice.kind == DeviceChoice::Kind::automatic && devices.cards.empty()) {
-    choose_gpus(devices, demand, memory_bytes);
+  const bool is_optional = devices.choice.kind == DeviceChoice::Kind::automatic;
+  if (is_optional && devices.cards.empty()) {
+    devices.reason = why_gpus_cannot_pay(demand, devices.threads, memory_bytes).value_or("");
+    if (devices.reason.empty()) open_gpus(devices);
   }
   const std::uint64_t for_items =
       std::clamp(demand.largest_peak_bytes, memory_bytes / 2, memory_bytes);
@@ -162,13 +170,23 @@ void fit_gpus(Devices& devices, const Plan& plan, std::span<const std::size_t> i
     count_threads(card, gpu->gpu(), demand, (memory_bytes - for_items) / devices.cards.size());
     card.codecs = std::make_unique<CardCodecs>(
         *gpu, try_codecs(devices, *gpu, card.threads, demand, scratch));
+    gpu->limit_workspaces(card.threads);
   }
+  if (is_optional && !devices.cards.empty()) note_work_left_to_cpu(devices, demand);
 }
 
 Card* card_for(Devices& devices, const PlannedItem& item) {
-  const bool is_optional = devices.choice.kind == DeviceChoice::Kind::automatic;
-  if (devices.cards.empty() || (is_optional && item.cost.gpu.saved_seconds == 0)) return nullptr;
-  return &devices.cards[std::hash<std::string>()(item.name) % devices.cards.size()];
+  if (devices.cards.empty()) return nullptr;
+  std::size_t total = 0;
+  for (const Card& card : devices.cards) total += card.weight;
+  Card* card = devices.cards.data();
+  for (std::size_t lot = std::hash<std::string>()(item.name) % total; lot >= card->weight; ++card)
+    lot -= card->weight;
+  if (devices.choice.kind != DeviceChoice::Kind::automatic) return card;
+  const GpuCost& cost = item.cost.gpu;
+  const bool gains = cost.saved_seconds > 0 && card->codecs->decodes() &&
+                     card->codecs->has_room_for(cost.card_bytes);
+  return gains ? card : nullptr;
 }
 
 }  // namespace recto

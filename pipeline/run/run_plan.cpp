@@ -27,17 +27,22 @@ class Run {
 
   RunResult finish() {
     const auto started = std::chrono::steady_clock::now();
-    const std::uint64_t memory_bytes = memory_for_items(options_.memory_bytes, devices_.threads);
+    std::uint64_t memory_bytes = memory_for_items(options_.memory_bytes, devices_.threads);
     Triage sorted = triage(plan_, options_, history_, memory_bytes);
-    store_.refresh(sorted.touched);
     fit_gpus(devices_, plan_, sorted.to_do, memory_bytes, store_.staging());
+    if (options_.memory_bytes && !devices_.cards.empty()) {
+      // The driver and nvJPEG have taken some of it meanwhile.
+      memory_bytes = memory_for_items(options_.memory_bytes, devices_.threads);
+      sorted = triage(plan_, options_, history_, memory_bytes);
+    }
+    store_.refresh(sorted.touched);
     observer_.devices_chosen(plan_, devices_);
     result_.outcomes = std::move(sorted.outcomes);
     for (std::size_t index = 0; index < plan_.items.size(); ++index) {
       if (result_.outcomes[index].status == Status::failed) settle(index, result_.outcomes[index]);
     }
 
-    make(sorted.to_do, devices_.cards.empty() ? memory_bytes : memory_beside_gpus(sorted.to_do));
+    make(std::move(sorted.to_do), memory_bytes);
 
     result_.device = devices_.description();
     result_.device_reason = devices_.reason;
@@ -53,14 +58,6 @@ class Run {
   }
 
  private:
-  // The driver and nvJPEG have taken some since the items were sorted.
-  std::uint64_t memory_beside_gpus(std::span<const std::size_t> items) const {
-    std::uint64_t bytes = memory_for_items(options_.memory_bytes, devices_.threads);
-    for (const std::size_t index : items)
-      bytes = std::max(bytes, plan_.items[index].cost.least_bytes);
-    return bytes;
-  }
-
   // In rounds: each makes the items that wait for no other.
   void make(std::vector<std::size_t> to_do, std::uint64_t memory_bytes) {
     progress_.total = to_do.size();

@@ -88,11 +88,32 @@ TEST_F(CudaDecoder, SettlesADetailedPhotoInAFewRoundsAndAnyOtherTheSlowWay) {
   EXPECT_LT(detailed.rounds, 30);
   EXPECT_EQ(detailed.slow_groups, 0);
 
-  // Nothing in these codes tells a walk which block of a unit it is in. A restart marker does.
-  JpegKind kind{.quality = 100, .width = 640, .height = 600, .shares_tables = true};
-  EXPECT_GT(decoded(save(jpeg_bytes(kind, scrambled(8)))).value().slow_groups, 10);
-  kind.restart_rows = 16;
-  EXPECT_GT(decoded(save(jpeg_bytes(kind, scrambled(8)))).value().slow_groups, 0);
+  // With codes of one bit, nothing in the flat part tells a walk which block of a unit it is in.
+  const auto flat_then_noise = [](int x, int y, int c) {
+    return y > 3100 ? scrambled(8)(x, y, c) : 128;
+  };
+  const JpegKind kind{
+      .chroma = {1, 1}, .quality = 30, .width = 4000, .height = 3200, .optimised = true};
+  EXPECT_GT(decoded(save(jpeg_bytes(kind, flat_then_noise))).value().slow_groups, 0);
+}
+
+TEST_F(CudaDecoder, NeedsNoSlowWayWhereAllComponentsShareTheirCodes) {
+  for (const int restart_rows : {0, 16}) {
+    const JpegKind kind{.restart_rows = restart_rows,
+                        .quality = 80,
+                        .width = 1200,
+                        .height = 900,
+                        .shares_tables = true};
+    const SyncEffort effort = decoded(save(jpeg_bytes(kind, scrambled(6)))).value();
+    EXPECT_GT(effort.pieces, 5 * 256);
+    EXPECT_EQ(effort.slow_groups, 0);
+  }
+}
+
+TEST_F(CudaDecoder, LeavesToTheCpuWhatWouldKeepOneKernelForSeconds) {
+  std::string padded = jpeg_bytes({}, scrambled(7));
+  EXPECT_FALSE(decoded(save(padded.insert(padded.size() - 2, 1'300'000, '\0'))));
+  EXPECT_TRUE(has_flawless_scan(folder / "a.jpg"));
 }
 
 TEST_F(CudaDecoder, FindsEachKindOfDamage) {

@@ -70,6 +70,26 @@ TEST_F(CudaRectify, RefusesADamagedPhotoInTheCpusWordsAndKeepsTheOthersOnTheCard
   EXPECT_EQ(counts, (CodecCounts{.decoded_by_kernels = 7, .encoded_by_gpu = 7}));
 }
 
+TEST_F(CudaRectify, DecodesNoPhotoThatWasReplacedAfterPlanning) {
+  add_photos(1);
+  const PhotoInfo planned = open_photo(photo_file(0))->info();
+  const std::unique_ptr<GpuBackend> gpu = make_cuda_backend(find_gpus().gpus[0]);
+  const auto is_decoded = [&] {
+    return decode_file(*gpu->workspace(), photo_file(0), GpuDecoder::kernels, &planned).has_value();
+  };
+  ASSERT_TRUE(is_decoded());
+
+  const JpegKind others[] = {{.chroma = {2, 1}, .quality = 50},
+                             {.stored = JCS_GRAYSCALE, .quality = 50, .width = 224, .height = 176},
+                             {.quality = 50, .width = 224, .height = 176}};
+  for (const JpegKind& kind : others) {
+    std::string bytes = jpeg_bytes(kind);
+    bytes.resize(planned.file_bytes);
+    write_file(photo_file(0), bytes);
+    EXPECT_FALSE(is_decoded());
+  }
+}
+
 TEST_F(CudaRectify, MakesTheCpusTiffsAndPngsOfAJpeg) {
   for (const JpegKind& kind : {JpegKind{}, {.chroma = {4, 1}}, {.stored = JCS_GRAYSCALE}}) {
     JpegKind sized = kind;

@@ -48,6 +48,7 @@ TEST_F(Sharing, TheBytesDoNotDependOnTheOrderOfWorkOrOnWhoDecodes) {
   ASSERT_THAT(run_for_messages(), testing::IsEmpty());
   EXPECT_TRUE(image_bytes() == first);
   EXPECT_EQ(counts.decoded_by_hardware, 0);
+  EXPECT_THAT(result.device_reason, testing::HasSubstr("rounds otherwise"));
 }
 
 TEST_F(Sharing, APhotoCrossesTheBusCompressedAndWaitsFourTimes) {
@@ -107,6 +108,9 @@ TEST_F(Sharing, AutoSaysWhyACardIsNotUsed) {
   EXPECT_EQ(reason_with({.failing = "cudaLaunch", .failing_call = 1}),
             "no GPU passed its self-test");
   EXPECT_THAT(to_text(report()["warnings"]), testing::HasSubstr("It is not used"));
+  plan.items[0].cost.gpu.card_bytes = plan.items[1].cost.gpu.card_bytes = 5'000'000'000;
+  EXPECT_THAT(reason_with({}), testing::HasSubstr("too little memory"));
+  EXPECT_THAT(result.device, testing::StartsWith("cpu"));
   options.memory_bytes = 600'000'000;
   EXPECT_THAT(reason_with({}), testing::HasSubstr("of the host's memory"));
 }
@@ -140,6 +144,18 @@ TEST_F(Sharing, PhotosThatWaitForTheHardwareFormABatchWhichOneBadPhotoDoesNotSpo
   EXPECT_THROW(others[1].get(), DeviceError);
   EXPECT_NO_THROW(others[2].get());
   EXPECT_EQ(simulator::counts().largest_hardware_batch, 3);
+}
+
+TEST_F(Sharing, ACallWaitsForAWorkspaceOnceAllAreLent) {
+  const std::unique_ptr<GpuBackend> gpu = make_cuda_backend(find_gpus().gpus.at(0));
+  gpu->limit_workspaces(1);
+  GpuBackend::Lease first = gpu->workspace();
+  const GpuWorkspace* const lent = first.get();
+  auto second = std::async(std::launch::async, [&] { return gpu->workspace(); });
+
+  EXPECT_EQ(second.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
+  first.reset();
+  EXPECT_EQ(second.get().get(), lent);
 }
 
 TEST_F(Sharing, TheStopwatchesTimeWhatTheyRun) {

@@ -59,7 +59,7 @@ void* fresh_stack(Stack& stack, void (*body)()) {
   constexpr int saved_registers = 6;
   void** const top = std::end(stack.words);
   top[-2] = reinterpret_cast<void*>(body);
-  return top - 2 - saved_registers;
+  return static_cast<void*>(top - 2 - saved_registers);
 }
 
 void pause_for(Waiting waiting) {

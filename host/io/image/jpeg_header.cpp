@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "host/io/image/jpeg_decoder.hpp"
@@ -10,7 +11,8 @@ namespace {
 HuffmanCode code_of(const JHUFF_TBL& stored) {
   HuffmanCode code{};
   std::ranges::copy(std::span(stored.bits).last<16>(), code.counts.begin());
-  std::ranges::copy(stored.huffval, code.symbols.begin());
+  std::copy_n(stored.huffval, std::accumulate(code.counts.begin(), code.counts.end(), 0),
+              code.symbols.begin());
   return code;
 }
 

@@ -48,6 +48,13 @@ ScanTables tables_of(const JpegHeader& header, bool dequantises) {
   return tables;
 }
 
+bool has_one_code(const JpegHeader& header) {
+  const JpegComponent& first = header.components.front();
+  return std::ranges::all_of(header.components, [&](const JpegComponent& component) {
+    return component.dc == first.dc && component.ac == first.ac;
+  });
+}
+
 void check_pass(cudaError_t status) { check_cuda(status, "starting the JPEG decoder"); }
 
 }  // namespace
@@ -119,9 +126,15 @@ void KernelDecoder::find_blocks() {
   check_pass(launch_marker_count(scan_, stream));
   check_pass(launch_prefix_sum(scan_.chunk_tallies, scan_.chunk_count(), stream));
   check_pass(launch_unstuffing(scan_, stream));
-  for (int turn = 0; turn < sync_launches; ++turn) check_pass(launch_sync(scan_, turn, stream));
-  check_pass(launch_slow_sync(scan_, stream));
+  Scan settling = scan_;
+  if (has_one_code(header_)) settling.unit_blocks = 1;
+  for (int turn = 0; turn < sync_launches; ++turn) check_pass(launch_sync(settling, turn, stream));
+  check_pass(launch_slow_sync(settling, stream));
   check_pass(launch_prefix_sum(scan_.group_tallies, scan_.most_groups(), stream));
+  if (settling.unit_blocks != scan_.unit_blocks) {
+    check_pass(launch_phasing(scan_, stream));
+    check_pass(launch_prefix_sum(scan_.group_tallies, scan_.most_groups(), stream));
+  }
   check_pass(launch_indexing(scan_, stream));
 }
 

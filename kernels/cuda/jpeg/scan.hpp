@@ -15,6 +15,8 @@ inline constexpr unsigned chunk_bytes = 16 * scan_threads;
 inline constexpr unsigned piece_bits = 1024, group_pieces = scan_threads;
 // The groups settle side by side this often. One block then walks through any that are left.
 inline constexpr int sync_launches = 3;
+// Each may take 70 ms, and a card that drives a screen stops a kernel after two seconds.
+inline constexpr unsigned most_slow_groups = 16;
 // A reader looks this far past the last piece.
 inline constexpr unsigned spare_words = 8;
 
@@ -54,10 +56,11 @@ struct ScanTables {
 
 // What the passes find. The host reads it back to judge the file.
 struct ScanFindings {
-  unsigned end_byte = ~0U;  // Of the first marker that is no restart marker.
-  unsigned bits = 0;        // Up to there, without markers and stuffed bytes.
-  unsigned data_bytes = 0;  // Of those, up to the last that is not zero.
-  unsigned has_bad_marker = 0, has_bad_code = 0;
+  unsigned end_byte = ~0U;    // Of the first marker that is no restart marker.
+  unsigned bits = 0;          // Up to there, without markers and stuffed bytes.
+  unsigned data_bytes = 0;    // Of those, up to the last that is not zero.
+  unsigned is_abandoned = 0;  // For a wrong marker, or too many slow groups.
+  unsigned has_bad_code = 0;
   unsigned whole_segments = 0;
   unsigned walks = 0, rounds[sync_launches + 1] = {}, slow_groups = 0;
 };
@@ -117,6 +120,7 @@ struct ScanPlane {
 [[nodiscard]] cudaError_t launch_unstuffing(const Scan& scan, cudaStream_t stream);
 [[nodiscard]] cudaError_t launch_sync(const Scan& scan, int turn, cudaStream_t stream);
 [[nodiscard]] cudaError_t launch_slow_sync(const Scan& scan, cudaStream_t stream);
+[[nodiscard]] cudaError_t launch_phasing(const Scan& scan, cudaStream_t stream);
 [[nodiscard]] cudaError_t launch_indexing(const Scan& scan, cudaStream_t stream);
 [[nodiscard]] cudaError_t launch_blocks(const Scan& scan, const ScanPlane& plane,
                                         cudaStream_t stream);

@@ -46,9 +46,8 @@ ON_CARD Segment segment_at(const Scan& scan, unsigned bit) {
   return {low, scan.segment_ends[low]};
 }
 
-// None where the markers were wrong, since the segments' ends are then unknown.
 ON_CARD unsigned piece_count(const Scan& scan) {
-  return scan.findings->has_bad_marker != 0 ? 0 : parts_of(scan.findings->bits, piece_bits);
+  return scan.findings->is_abandoned != 0 ? 0 : parts_of(scan.findings->bits, piece_bits);
 }
 
 // Decodes the codes that begin in one piece, and returns the entry of the next. A code that would
@@ -168,10 +167,14 @@ __global__ void __launch_bounds__(scan_threads) slow_sync_kernel(const Scan scan
   }
   if (__syncthreads_or(int(is_unsettled)) == 0) return;
   copy_to_shared(scan.tables->codes, scan_codes);
-  for (unsigned group = 1, entry = scan.group_exits[0]; group < groups; ++group) {
+  for (unsigned group = 1, slow = 0, entry = scan.group_exits[0]; group < groups; ++group) {
     if (entry == scan.entries[group * group_pieces]) {
       entry = scan.group_exits[group];
       continue;
+    }
+    if (++slow > most_slow_groups) {
+      if (threadIdx.x == 0) scan.findings->is_abandoned = 1;
+      return;
     }
     const Settled settled = settle_group(scan, group, entry, false);
     entry = settled.exit;
@@ -179,6 +182,32 @@ __global__ void __launch_bounds__(scan_threads) slow_sync_kernel(const Scan scan
     scan.findings->rounds[sync_launches] += settled.rounds;
     ++scan.findings->slow_groups;
   }
+}
+
+// With all threads of the block, once the groups' tallies are summed.
+ON_CARD Tally tally_before(const Scan& scan, unsigned piece, unsigned pieces) {
+  const Tally before = prefix_in_block(piece < pieces ? scan.piece_tallies[piece] : Tally{}).before;
+  return scan.group_tallies[blockIdx.x] + before;
+}
+
+// Where all components have the same codes, no walk can tell which block of a unit it is in. So the
+// pieces settle as if units were single blocks. Their counts then tell it, and they are tallied
+// anew.
+__global__ void __launch_bounds__(scan_threads) phasing_kernel(const Scan scan) {
+  const unsigned piece = thread_in_grid(), pieces = piece_count(scan);
+  if (blockIdx.x * group_pieces >= pieces) return;
+  copy_to_shared(scan.tables->codes, scan_codes);
+  const unsigned begun = tally_before(scan, piece, pieces).count & ~Tally::restarted;
+  Tally tally{};
+  if (piece < pieces) {
+    Entry entry = Entry::of(scan.entries[piece]);
+    entry.block = (entry.place == 0 ? begun : begun - 1) % scan.unit_blocks;
+    scan.entries[piece] = entry.packed();
+    walk(scan, piece, entry, tally, OnlyCounting());
+    scan.piece_tallies[piece] = tally;
+  }
+  const Tally total = prefix_in_block(tally).total;
+  if (threadIdx.x == 0) scan.group_tallies[blockIdx.x] = total;
 }
 
 // It follows the one true path, so what it sees of damage is there. Its rules are JpegScan's.
@@ -219,8 +248,7 @@ __global__ void __launch_bounds__(scan_threads) indexing_kernel(const __grid_con
   const unsigned piece = thread_in_grid(), pieces = piece_count(scan);
   if (blockIdx.x * group_pieces >= pieces) return;
   copy_to_shared(scan.tables->codes, scan_codes);
-  const Tally before = prefix_in_block(piece < pieces ? scan.piece_tallies[piece] : Tally{}).before;
-  Tally tally = scan.group_tallies[blockIdx.x] + before;
+  Tally tally = tally_before(scan, piece, pieces);
   if (piece < pieces) walk(scan, piece, Entry::of(scan.entries[piece]), tally, Indexing{scan});
 }
 
@@ -232,6 +260,10 @@ cudaError_t launch_sync(const Scan& scan, int turn, cudaStream_t stream) {
 
 cudaError_t launch_slow_sync(const Scan& scan, cudaStream_t stream) {
   return launch(slow_sync_kernel, 1, scan_threads, stream, scan);
+}
+
+cudaError_t launch_phasing(const Scan& scan, cudaStream_t stream) {
+  return launch(phasing_kernel, scan.most_groups(), scan_threads, stream, scan);
 }
 
 cudaError_t launch_indexing(const Scan& scan, cudaStream_t stream) {

@@ -83,7 +83,7 @@ ON_CARD void note_markers(const Scan& scan, const ByteRun& run, const Tally& bef
     const bool is_last = segment + 1 == scan.segment_count;
     const unsigned due = is_last ? end_of_image : first_restart + segment % 8;
     if (segment >= scan.segment_count || scan.bytes[run.first + i] != due) {
-      scan.findings->has_bad_marker = 1;
+      scan.findings->is_abandoned = 1;
       continue;
     }
     scan.segment_ends[segment] = bit;

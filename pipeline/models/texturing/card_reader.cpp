@@ -35,7 +35,7 @@ std::unique_ptr<PhotoReader> prefer_card(std::unique_ptr<PhotoReader> on_cpu,
   const PhotoInfo& info = on_cpu->info();
   if (card != nullptr && card->decodes(info) && card->has_room_for(card_bytes_to_decode(info))) {
     GpuBackend::Lease workspace = card->workspace();
-    if (const std::optional<DecodedJpeg> jpeg = card->decode(*workspace, photo, counts)) {
+    if (const std::optional<DecodedJpeg> jpeg = card->decode(*workspace, photo, info, counts)) {
       return std::make_unique<CardReader>(std::move(on_cpu), std::move(workspace), *jpeg);
     }
   }

@@ -60,7 +60,7 @@ struct cudaDeviceProp {
   int major, minor, multiProcessorCount;
 };
 
-enum cudaChannelFormatKind { cudaChannelFormatKindUnsigned = 1 };
+enum cudaChannelFormatKind { cudaChannelFormatKindSigned = 0, cudaChannelFormatKindUnsigned = 1 };
 enum cudaResourceType { cudaResourceTypeArray = 0, cudaResourceTypePitch2D = 3 };
 enum cudaTextureAddressMode { cudaAddressModeWrap = 0, cudaAddressModeClamp = 1 };
 enum cudaTextureFilterMode { cudaFilterModePoint = 0, cudaFilterModeLinear = 1 };
