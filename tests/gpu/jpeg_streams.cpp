@@ -1,13 +1,10 @@
 #include "tests/gpu/jpeg_streams.hpp"
 
 #include <array>
-#include <cstdio>
-#include <cstdlib>
 #include <random>
 #include <span>
 
-// It needs <cstdio> first.
-#include <jpeglib.h>
+#include "tests/support/memory_jpeg.hpp"
 
 namespace recto::test {
 namespace {
@@ -54,12 +51,7 @@ std::vector<std::int16_t> libjpeg_coefficients(const std::string& file) {
 std::string random_stream(unsigned seed) {
   std::mt19937 random(seed);
   const auto one_of = [&](const auto& choices) { return choices[random() % choices.size()]; };
-  jpeg_error_mgr errors{};
-  jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors)};
-  jpeg_create_compress(&jpeg);
-  unsigned char* bytes = nullptr;
-  unsigned long size = 0;
-  jpeg_mem_dest(&jpeg, &bytes, &size);
+  MemoryJpeg jpeg;
   const unsigned longest = one_of(std::array{20, 150, 150, 500});
   jpeg.image_width = 1 + random() % longest;
   jpeg.image_height = 1 + random() % longest;
@@ -104,11 +96,7 @@ std::string random_stream(unsigned seed) {
       }
     }
   }
-  jpeg_finish_compress(&jpeg);
-  jpeg_destroy_compress(&jpeg);
-  std::string file(bytes, bytes + size);
-  std::free(bytes);
-  return file;
+  return jpeg.finish();
 }
 
 }  // namespace recto::test

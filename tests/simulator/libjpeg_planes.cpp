@@ -1,12 +1,9 @@
 #include "tests/simulator/libjpeg_planes.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 
-// It needs <cstdio> first.
-#include <jpeglib.h>
+#include "tests/support/memory_jpeg.hpp"
 
 namespace recto::simulator {
 namespace {
@@ -84,12 +81,7 @@ void decode_planes(std::span<const std::uint8_t> file, bool is_exact,
 }
 
 std::string encode_planes(std::span<const MutableImageView> planes, ChromaStep step, int quality) {
-  jpeg_error_mgr errors{};
-  jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors)};
-  jpeg_create_compress(&jpeg);
-  unsigned char* bytes = nullptr;
-  unsigned long size = 0;
-  jpeg_mem_dest(&jpeg, &bytes, &size);
+  test::MemoryJpeg jpeg;
   jpeg.image_width = planes[0].width;
   jpeg.image_height = planes[0].height;
   jpeg.input_components = int(planes.size());
@@ -112,11 +104,7 @@ std::string encode_planes(std::span<const MutableImageView> planes, ChromaStep s
     }
     jpeg_write_raw_data(&jpeg, unit.planes, unit.heights[0]);
   }
-  jpeg_finish_compress(&jpeg);
-  jpeg_destroy_compress(&jpeg);
-  std::string file(bytes, bytes + size);
-  std::free(bytes);
-  return file;
+  return jpeg.finish();
 }
 
 }  // namespace recto::simulator

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/io/image/jpeg_scan.hpp"
+#include "tests/support/memory_jpeg.hpp"
 
 namespace recto::test {
 namespace {
@@ -75,12 +76,7 @@ void write_tiff_blocks(TIFF* tiff, const TiffKind& kind, const SampleAt& sample)
 }  // namespace
 
 std::string jpeg_bytes(const JpegKind& kind, const SampleAt& sample) {
-  jpeg_error_mgr errors{};
-  jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors)};
-  jpeg_create_compress(&jpeg);
-  unsigned char* bytes = nullptr;
-  unsigned long size = 0;
-  jpeg_mem_dest(&jpeg, &bytes, &size);
+  MemoryJpeg jpeg;
   const bool is_cmyk = kind.stored == JCS_CMYK || kind.stored == JCS_YCCK;
   const bool is_grey = kind.stored == JCS_GRAYSCALE;
   jpeg.image_width = kind.width;
@@ -115,11 +111,7 @@ std::string jpeg_bytes(const JpegKind& kind, const SampleAt& sample) {
     JSAMPROW row = image.view().row(y);
     jpeg_write_scanlines(&jpeg, &row, 1);
   }
-  jpeg_finish_compress(&jpeg);
-  jpeg_destroy_compress(&jpeg);
-  std::string file(bytes, bytes + size);
-  std::free(bytes);
-  return file;
+  return jpeg.finish();
 }
 
 bool has_flawless_scan(const std::filesystem::path& file) try {
