@@ -1,5 +1,6 @@
 #include <numbers>
 #include <set>
+#include <thread>
 
 #include "tests/kernels/backends.hpp"
 #include "tests/kernels/warp_scenes.hpp"
@@ -60,6 +61,20 @@ TEST_P(WarpFilter, LeavesAnUnmovedPhotoAsItIsInEveryFormat) {
             << channels << " channels of " << sample_bytes << " bytes";
       }
     }
+  }
+}
+
+TEST_P(WarpFilter, ThreadsThatCallAtOnceEachGetTheirOwnPhoto) {
+  std::vector<std::jthread> threads;
+  threads.reserve(6);
+  for (int thread = 0; thread < 6; ++thread) {
+    threads.emplace_back([this, thread] {
+      const Picture photo(70, 9, rgb8,
+                          [&](int x, int y, int c) { return 255 * noise(x, y, c + 3 * thread); });
+      for (int call = 0; call < 10; ++call) {
+        EXPECT_EQ(warped(backend(), photo, {}, 70, 9, rgb8).distance_to(photo), 0) << thread;
+      }
+    });
   }
 }
 

@@ -159,7 +159,7 @@ __global__ void __launch_bounds__(scan_threads) sync_kernel(const Scan scan, int
 }
 
 // Flat regions repeat, and may keep a wrong guess in a wrong step for as long as they last.
-__global__ void __launch_bounds__(scan_threads) slow_sync_kernel(const Scan scan) {
+__global__ void __launch_bounds__(scan_threads, 1) slow_sync_kernel(const Scan scan) {
   const unsigned groups = parts_of(piece_count(scan), group_pieces);
   bool is_unsettled = false;
   for (unsigned group = 1 + threadIdx.x; group < groups; group += scan_threads) {

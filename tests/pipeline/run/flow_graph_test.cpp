@@ -28,17 +28,17 @@ class FakeGpu final : public Backend {
 
   // Takes as many microseconds as the tile's column says, and leaves its pixels black.
   void warp(const WarpSource&, const WarpTile& tile) override {
-    EXPECT_FALSE(busy_.exchange(true)) << "two threads share one stream";
+    EXPECT_LE(++callers_, Card().threads) << "more threads than the card has streams";
     std::this_thread::sleep_for(std::chrono::microseconds(tile.x));
     for (int y = 0; y < tile.pixels.height; ++y) {
       std::fill_n(tile.pixels.row(y), tile.pixels.row_bytes(), 0);
     }
-    busy_ = false;
+    --callers_;
   }
 
  private:
   std::string name_;
-  std::atomic<bool> busy_ = false;
+  std::atomic<int> callers_ = 0;
 };
 
 // Every seventh item fails, in each step by turns, and items overtake one another.
@@ -57,8 +57,8 @@ FakeSteps uneven_steps(int item) {
 TEST_F(FlowGraph, AFailureInAnyStepCostsOneItemOnAnyDevice) {
   for (int item = 0; item < 150; ++item) add(std::to_string(item), uneven_steps(item));
   options.force = true;
-  for (const int slots : {0, 3}) {
-    for (int slot = 0; slot < slots; ++slot)
+  for (const int cards : {0, 3}) {
+    for (int card = 0; card < cards; ++card)
       devices.cards.push_back({std::make_unique<FakeGpu>("gpu")});
     const RunResult result = run();
     for (int item = 0; item < 150; ++item) {

@@ -118,7 +118,7 @@ TEST_F(OpenPhoto, GivesEachVariantOfTheKitItsExpectedOutcome) {
   const std::string command =
       "/usr/bin/python3 '" + kit.string() + "' '" + folder.path().string() + "' >/dev/null 2>&1";
   // NOLINTNEXTLINE(bugprone-command-processor)
-  if (std::system(command.c_str()) != 0) GTEST_SKIP() << "the kit needs numpy, Pillow and tifffile";
+  ASSERT_EQ(std::system(command.c_str()), 0) << "the kit needs numpy, Pillow and tifffile";
   const auto outcome = [](const std::filesystem::path& file) {
     if (!is_photo_file(file)) return ",skip,";
     if (error_of([&] { return read_whole(file); }) != "(no error)") return ",refuse,";
