@@ -19,6 +19,7 @@ gtest_discover_tests(simulated_tests TEST_PREFIX simulated. TEST_FILTER ${on_dev
   DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
 if(RECTO_SANITIZE)
+  target_compile_definitions(simulated_checks PRIVATE RECTO_SANITIZE)
   return()
 endif()
 

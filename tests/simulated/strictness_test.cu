@@ -65,11 +65,13 @@ TEST_F(SimulatedDevice, KeepsTheHostFromTheCardsMemory) {
 }
 
 TEST_F(SimulatedDevice, KeepsAKernelToItsOwnMemory) {
-  std::vector<unsigned> on_heap(64);
   unsigned on_stack[64];
   EXPECT_EQ(run(fill_kernel, 64, on_card + 64, 1U), cudaSuccess);
   EXPECT_EQ(run(fill_kernel, 64, on_card + 65, 1U), cudaErrorIllegalAddress);
+#ifndef RECTO_SANITIZE  // The sanitizer allocates outside the heap that the card cannot reach.
+  std::vector<unsigned> on_heap(64);
   EXPECT_EQ(run(fill_kernel, 64, on_heap.data(), 1U), cudaErrorIllegalAddress);
+#endif
   EXPECT_EQ(run(fill_kernel, 64, on_stack, 1U), cudaErrorIllegalAddress);
   auto* const misaligned = reinterpret_cast<unsigned*>(reinterpret_cast<char*>(on_card) + 2);
   EXPECT_EQ(run(fill_kernel, 64, misaligned, 1U), cudaErrorMisalignedAddress);
