@@ -49,8 +49,8 @@ std::uint8_t* Bus::stage_room(std::size_t bytes) {
     empty(stages_[turn_]);
   }
   Stage& stage = stages_[turn_];
-  const std::size_t end = (stage.used + bytes + stage_alignment - 1) / stage_alignment;
-  return stage.memory.reserve(stage_bytes) + std::exchange(stage.used, end * stage_alignment);
+  const std::size_t end = rounded_up(stage.used + bytes, stage_alignment);
+  return stage.memory.reserve(stage_bytes) + std::exchange(stage.used, end);
 }
 
 void Bus::copy_rows(cudaMemcpyKind kind, Rows on_card, Rows on_host, std::size_t row_bytes,

@@ -32,7 +32,8 @@ class CardMemory {
 
   // Rows suit textures, wide stores and the hardware decoder.
   MutableImageView image(int width, int height, PixelFormat format) {
-    const auto stride = rounded_up(rounded_up(width, 4) * format.pixel_bytes(), 256);
+    const auto stride =
+        rounded_up(rounded_up<std::ptrdiff_t>(width, 4) * format.pixel_bytes(), 256);
     return {take<std::uint8_t>(stride * height), width, height, stride, format};
   }
 
@@ -44,10 +45,6 @@ class CardMemory {
   void reuse() { taken_ = 0; }
 
  private:
-  static std::ptrdiff_t rounded_up(std::ptrdiff_t value, int step) {
-    return (value + step - 1) / step * step;
-  }
-
   std::vector<DeviceBuffer> buffers_;
   std::size_t taken_ = 0;
 };

@@ -19,8 +19,6 @@ namespace recto {
 
 inline constexpr unsigned warp_lanes = 32, whole_warp = ~0U;
 
-HOST_DEVICE unsigned parts_of(std::int64_t count, int part) { return (count + part - 1) / part; }
-
 ON_CARD int thread_in_grid() { return int(blockIdx.x * blockDim.x + threadIdx.x); }
 
 template <typename... Parameters, typename... Arguments>

@@ -10,7 +10,7 @@ constexpr int point_threads = 64;
 constexpr int view_cells = PointView<double>::cell_count;
 
 HOST_DEVICE std::size_t view_places(const TriangulationBatch& batch) {
-  return std::size_t{parts_of(batch.point_count, warp_lanes)} * warp_lanes * batch.camera_count;
+  return std::size_t(rounded_up(batch.point_count, warp_lanes)) * batch.camera_count;
 }
 
 // `refined` and `robust` go over the views many times, and keep them in memory. The cells of a

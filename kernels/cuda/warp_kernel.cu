@@ -159,7 +159,7 @@ ON_CARD bool is_plain_stretch(const WarpLaunch& launch, const Anchor& anchor, in
 // Bytes `first` up to `last` of the stretch go to the same places after `aligned`.
 ON_CARD void store_stretch(const uint4* stretch, int first, int last, std::uint8_t* aligned) {
   const int lane = int(threadIdx.x);
-  const int first_whole = int(parts_of(first, store_bytes)), last_whole = last / store_bytes;
+  const int first_whole = parts_of(first, store_bytes), last_whole = last / store_bytes;
   RECTO_ROLLED
   for (int i = first_whole + lane; i < last_whole; i += warp_lanes) {
     reinterpret_cast<uint4*>(aligned)[i] = stretch[i];

@@ -103,8 +103,8 @@ std::vector<ImageView> Workspace::planes_of(ImageView pixels, ChromaStep chroma)
 
 ImageView Workspace::averaged(ImageView pixels, ChromaStep step) {
   if (step == ChromaStep()) return pixels;
-  const MutableImageView means = new_image((pixels.width + step.x - 1) / step.x,
-                                           (pixels.height + step.y - 1) / step.y, pixels.format);
+  const MutableImageView means =
+      new_image(parts_of(pixels.width, step.x), parts_of(pixels.height, step.y), pixels.format);
   check_conversion(launch_average(pixels, step, means, stream()));
   return means;
 }

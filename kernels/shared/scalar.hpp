@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
@@ -38,6 +39,17 @@ HOST_DEVICE T lesser(T a, T b) {
 template <Scalar T>
 HOST_DEVICE T greater(T a, T b) {
   return a > b ? a : b;
+}
+
+// How many parts of this size it takes to hold `count`.
+template <std::integral T>
+HOST_DEVICE T parts_of(T count, std::int64_t part) {
+  return T((count + part - 1) / part);
+}
+
+template <std::integral T>
+HOST_DEVICE T rounded_up(T value, std::int64_t step) {
+  return T(parts_of(value, step) * step);
 }
 
 template <Scalar T>

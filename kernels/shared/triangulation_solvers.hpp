@@ -67,17 +67,11 @@ struct PixelFit {
 };
 
 template <typename Real>
-HOST_DEVICE void add_pixel_rows(NormalEquations<Real>& sums, const PointViews<Real>& views,
-                                const Vec3<Real>& point) {
+HOST_DEVICE PixelFit<Real> linearise(const PointViews<Real>& views, const Vec3<Real>& point) {
+  NormalEquations<Real> sums;
   for (const PointView<Real>& view : views) view.keep(project(*view.camera, point));
   for (const PointView<Real>& view : views) view.keep(pixel_equations(view, view.projected()));
   for (const PointView<Real>& view : views) view.for_pixel().add_to(sums, view.used_weight);
-}
-
-template <typename Real>
-HOST_DEVICE PixelFit<Real> linearise(const PointViews<Real>& views, const Vec3<Real>& point) {
-  NormalEquations<Real> sums;
-  add_pixel_rows(sums, views, point);
   Symmetric3<Real> covariance = sums.matrix.inverse();
   return {sums, covariance, covariance.times(sums.right_side)};
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/base/stop.hpp"
-#include "pipeline/rectify/decoding.hpp"
 #include "pipeline/rectify/encoded_patches.hpp"
 #include "pipeline/run/trace.hpp"
 
@@ -22,12 +21,12 @@ bool is_small_jpeg(const WriteOptions& image) {
 
 }  // namespace
 
-GpuCost gpu_cost_of(const Rectification& task, const WriteOptions& image, CpuSeconds cpu_seconds) {
+GpuCost gpu_cost_of(const Rectification& task, const WriteOptions& image, const Decoding& decoding,
+                    CpuSeconds cpu_seconds) {
   const PhotoInfo& info = task.info;
   const std::uint64_t output = raw_bytes_of(image);
   GpuCost cost{.photos = info.suits_gpu ? 1 : 0, .encodes = is_small_jpeg(image)};
-  const std::uint64_t held =
-      info.suits_gpu ? card_bytes_to_decode(info) : choose_decoding(task).held_bytes;
+  const std::uint64_t held = info.suits_gpu ? card_bytes_to_decode(info) : decoding.held_bytes;
   // A texture is one more copy of the pixels. The encoder keeps coefficients beside the planes.
   cost.card_bytes = (task.settings->filter == Filter::linear ? held / 3 * 7 : held) +
                     (cost.encodes ? 4 * output : std::min<std::uint64_t>(output, 128 << 20));

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "pipeline/rectify/decoding.hpp"
 #include "pipeline/rectify/stream_image.hpp"
 #include "pipeline/run/card_codecs.hpp"
 
@@ -14,7 +15,7 @@ struct CpuSeconds {
   double to_warp, to_encode;
 };
 [[nodiscard]] GpuCost gpu_cost_of(const Rectification& task, const WriteOptions& image,
-                                  CpuSeconds cpu_seconds);
+                                  const Decoding& decoding, CpuSeconds cpu_seconds);
 
 class PhotoOnCard {
  public:

@@ -91,8 +91,9 @@ class RectifyWork final : public Work {
   }
 
   void prepare(WorkContext& context) override {
-    const CardCodecs* const card = card_with_room(context);
-    if (card != nullptr && card->decodes(task_.info)) {
+    const CardCodecs* const card = context.card_codecs();
+    fits_card_ = card != nullptr && fits(*card, context.memory_bytes());
+    if (fits_card_ && card->decodes(task_.info)) {
       open({});
       piece_bytes_ = std::min(context.memory_bytes() / pieces_of_memory, piece_bytes_for(image_));
     } else {
@@ -111,13 +112,11 @@ class RectifyWork final : public Work {
 
  private:
   // Whether a photo stays on a card depends on it and the card alone, never on what else is there.
-  CardCodecs* card_with_room(const WorkContext& context) const {
-    CardCodecs* const card = context.card_codecs();
-    if (card == nullptr) return nullptr;
+  bool fits(const CardCodecs& card, std::uint64_t memory_bytes) const {
     const Cost cost = cost_of(task_);
     const bool fits_host =
-        context.memory_bytes() >= std::min(cost.peak_bytes, cost.least_bytes + cost.gpu.host_bytes);
-    return fits_host && card->has_room_for(cost.gpu.card_bytes) ? card : nullptr;
+        memory_bytes >= std::min(cost.peak_bytes, cost.least_bytes + cost.gpu.host_bytes);
+    return fits_host && card.has_room_for(cost.gpu.card_bytes);
   }
 
   // The alpha channel is dropped where no pixel needs it.
@@ -133,8 +132,8 @@ class RectifyWork final : public Work {
 
   std::optional<Thumbnail> write_from_card(WorkContext& context,
                                            const std::filesystem::path& file) {
-    CardCodecs* const card = card_with_room(context);
-    if (card == nullptr) return std::nullopt;
+    CardCodecs* const card = context.card_codecs();
+    if (card == nullptr || !fits_card_) return std::nullopt;
     if (layers_.empty()) {
       PhotoOnCard on_card(task_, *card, context);
       if (on_card.decode(photo_thumbnail_)) return on_card.write(file, final_image(), piece_bytes_);
@@ -244,6 +243,7 @@ class RectifyWork final : public Work {
 
   Rectification task_;
   WriteOptions image_;
+  bool fits_card_ = false;
   std::uint64_t piece_bytes_ = 0, window_bytes_ = most_window_bytes;
   std::unique_ptr<PhotoReader> reader_;
   std::array<Image, 3> decoded_;
@@ -298,7 +298,8 @@ Cost cost_of(const Rectification& rectification) {
                                                             : 1)) +
                       8192,
       .core_seconds = 1e-3 + 1e-9 * (decode_ns + warp_ns + encode_ns),
-      .gpu = gpu_cost_of(rectification, image, {1e-9 * (decode_ns + warp_ns), 1e-9 * encode_ns})};
+      .gpu = gpu_cost_of(rectification, image, decoding,
+                         {1e-9 * (decode_ns + warp_ns), 1e-9 * encode_ns})};
 }
 
 std::unique_ptr<Work> start_rectifying(Rectification rectification) {

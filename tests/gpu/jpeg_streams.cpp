@@ -4,14 +4,11 @@
 #include <random>
 #include <span>
 
+#include "kernels/shared/scalar.hpp"
 #include "tests/support/memory_jpeg.hpp"
 
 namespace recto::test {
 namespace {
-
-unsigned units_along(unsigned pixels, int blocks) {
-  return (pixels + 8 * blocks - 1) / (8 * blocks);
-}
 
 // From flat to dense, and from the shortest values to the longest.
 void fill_block(JBLOCK& block, int percent, int most_bits, std::mt19937& random) {
@@ -74,8 +71,8 @@ std::string random_stream(unsigned seed) {
 
   auto* const common = reinterpret_cast<j_common_ptr>(&jpeg);
   std::array<jvirt_barray_ptr, 3> planes{};
-  const unsigned across = units_along(jpeg.image_width, factors[0]);
-  const unsigned down = units_along(jpeg.image_height, factors[1]);
+  const unsigned across = parts_of(jpeg.image_width, 8L * factors[0]);
+  const unsigned down = parts_of(jpeg.image_height, 8L * factors[1]);
   for (int c = 0; c < jpeg.num_components; ++c) {
     jpeg_component_info& plane = jpeg.comp_info[c];
     plane.h_samp_factor = factors[c == 0 ? 0 : 2];

@@ -9,6 +9,7 @@
 #include "host/io/image/image_writer.hpp"
 #include "pipeline/rectify/rectification.hpp"
 #include "pipeline/report/preview.hpp"
+#include "tests/host/io/image/pictures.hpp"
 #include "tests/kernels/warp_scenes.hpp"
 #include "tests/pipeline/run/fake_work.hpp"
 
@@ -59,8 +60,7 @@ class PhotoBatch : public FakeRun {
   }
 
   Picture image_of(const Outcome& outcome) const {
-    const auto reader = open_photo(options.output / outcome.outputs[0]);
-    return Picture(reader->read({0, 0, reader->info().width, reader->info().height}).view());
+    return Picture(read_whole(options.output / outcome.outputs[0]).view());
   }
 
   // Returns all warnings and reasons of failure.

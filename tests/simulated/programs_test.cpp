@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 
 #include "host/io/image/photo_reader.hpp"
+#include "tests/host/io/image/pictures.hpp"
 #include "tests/pipeline/takes/take_runs.hpp"
 #include "tests/support/picture.hpp"
 
@@ -49,11 +50,8 @@ class Programs : public TakeRuns {
     for (const Json& item : report["items"]) {
       for (const std::string output : item["outputs"]) {
         if (!is_photo_file(output)) continue;
-        const auto read = [&](const char* device) {
-          const auto reader = open_photo(folder / device / output);
-          return reader->read({0, 0, reader->info().width, reader->info().height});
-        };
-        const Image a = read("cpu"), b = read("cuda");
+        const Image a = read_whole(folder / "cpu" / output),
+                    b = read_whole(folder / "cuda" / output);
         ASSERT_TRUE(a.width() == b.width() && a.height() == b.height() && a.format() == b.format());
         double far = 0;
         for (int y = 0; y < a.height(); ++y) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernels/shared/scalar.hpp"
 #include "tests/simulator/card_process.hpp"
 
 namespace recto::simulator {
@@ -14,8 +15,7 @@ struct Placing {
   static constexpr std::size_t page_bytes = 4096, alignment = 512;
 
   explicit Placing(std::size_t bytes)
-      : aligned((bytes + alignment - 1) / alignment * alignment),
-        paged((aligned + page_bytes - 1) / page_bytes * page_bytes) {}
+      : aligned(rounded_up(bytes, alignment)), paged(rounded_up(aligned, page_bytes)) {}
 
   std::size_t aligned, paged;
 };

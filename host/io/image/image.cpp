@@ -13,10 +13,6 @@ constexpr std::size_t huge_page_bytes = 2 << 20;
 // Mapped blocks are whole multiples of this, which is a multiple of every system's page size.
 constexpr std::size_t mapping_step = 64 << 10;
 
-std::size_t rounded_up(std::size_t value, std::size_t step) {
-  return (value + step - 1) / step * step;
-}
-
 // One fault fills a huge page where small pages would take 512, and munmap returns all of it to
 // the system, which free() may not.
 void* map_huge_pages(std::size_t bytes) {

@@ -6,8 +6,6 @@
 namespace recto {
 namespace {
 
-int whole_parts(int length, int part) { return (length + part - 1) / part; }
-
 // An 8-bit picture has no value of over 11 bits.
 CodeStep step_of(int code_bits, int symbol, bool is_dc) {
   const int value_bits = symbol & 15, zeros = symbol >> 4;
@@ -63,8 +61,8 @@ std::vector<ImageView> new_planes(const JpegHeader& header, CardMemory& memory) 
   std::vector<ImageView> planes;
   for (std::size_t i = 0; i < header.components.size(); ++i) {
     const ChromaStep step = i == 0 ? ChromaStep() : header.chroma();
-    planes.push_back(memory.padded_image(whole_parts(header.width, step.x),
-                                         whole_parts(header.height, step.y), {1, 1}));
+    planes.push_back(memory.padded_image(parts_of(header.width, step.x),
+                                         parts_of(header.height, step.y), {1, 1}));
   }
   return planes;
 }
@@ -90,8 +88,8 @@ KernelDecoder::KernelDecoder(const JpegHeader& header, std::span<const std::uint
 
 void KernelDecoder::lay_out() {
   const JpegComponent& luma = header_.components.front();
-  const int across = whole_parts(header_.width, 8 * luma.blocks_across);
-  const int down = whole_parts(header_.height, 8 * luma.blocks_down);
+  const int across = parts_of(header_.width, 8 * luma.blocks_across);
+  const int down = parts_of(header_.height, 8 * luma.blocks_down);
   for (const JpegComponent& component : header_.components) {
     const int number = int(planes_.size());
     planes_.push_back({.blocks_across = across * component.blocks_across,
@@ -108,7 +106,7 @@ void KernelDecoder::lay_out() {
   const int segment_units = header_.restart_interval > 0 ? header_.restart_interval : units;
   scan_.block_count = units * scan_.unit_blocks;
   scan_.segment_blocks = segment_units * scan_.unit_blocks;
-  scan_.segment_count = whole_parts(units, segment_units);
+  scan_.segment_count = parts_of(units, segment_units);
 
   const std::size_t groups = scan_.most_groups(), pieces = groups * group_pieces;
   scan_.chunk_tallies = memory_.take<Tally>(scan_.chunk_count());
@@ -143,7 +141,7 @@ bool KernelDecoder::is_flawless() const {
 }
 
 SyncEffort KernelDecoder::effort() const {
-  return {(findings_.bits + piece_bits - 1) / piece_bits, findings_.walks,
+  return {parts_of(findings_.bits, piece_bits), findings_.walks,
           std::reduce(std::begin(findings_.rounds), std::end(findings_.rounds)),
           findings_.slow_groups};
 }
