@@ -1,11 +1,12 @@
+recto_module(recto_workloads workloads PUBLIC recto_examples PRIVATE TBB::tbb)
+
 # Each source is a program: codec_alone.cpp gives bench_codec_alone.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} ${source})
-  target_link_libraries(bench_${name} PRIVATE recto_pipeline recto_calibration PkgConfig::codecs TBB::tbb)
+  target_link_libraries(bench_${name} PRIVATE recto_examples PkgConfig::codecs TBB::tbb)
 endforeach()
-target_link_libraries(bench_codec_alone PRIVATE recto_cli)
 
 if(RECTO_HAS_CUDA)
   set(npp_folders ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${NVJPEG_INCLUDE_DIR})
@@ -15,5 +16,5 @@ if(NPP_INCLUDE_DIR)
   find_library(NPP_GEOMETRY nppig HINTS ${NPP_INCLUDE_DIR}/../lib ${NPP_INCLUDE_DIR}/../lib64 REQUIRED)
   add_executable(bench_npp_warp gpu/npp_warp.cpp)
   target_include_directories(bench_npp_warp SYSTEM PRIVATE ${NPP_INCLUDE_DIR} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-  target_link_libraries(bench_npp_warp PRIVATE recto_cli ${NPP_GEOMETRY})
+  target_link_libraries(bench_npp_warp PRIVATE recto_workloads ${NPP_GEOMETRY})
 endif()

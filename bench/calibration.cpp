@@ -6,8 +6,8 @@
 
 #include <chrono>
 
+#include "examples/markers/synthetic_recording.hpp"
 #include "host/calibration/quality.hpp"
-#include "host/calibration/synthetic_recording.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 
 namespace recto::calibration {

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "cli/examples/plain_jpeg.hpp"
+#include "examples/plain_jpeg.hpp"
 #include "host/base/file.hpp"
 
 int main(int count, char** arguments) try {

@@ -4,10 +4,10 @@
 //   bench_crowd write|score FOLDER CAMERAS MARKERS FRAMES
 #include <fmt/core.h>
 
+#include "examples/markers/synthetic_crowd.hpp"
 #include "host/base/file.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "host/io/table/table.hpp"
-#include "host/markers/unlabelled/synthetic_crowd.hpp"
 
 namespace recto {
 namespace {

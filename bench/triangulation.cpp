@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "host/markers/synthetic_rig.hpp"
+#include "examples/markers/synthetic_rig.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 
 namespace recto {

@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <random>
 
+#include "examples/markers/synthetic_rig.hpp"
 #include "host/base/file.hpp"
 #include "host/io/cameras/camera_writer.hpp"
-#include "host/markers/synthetic_rig.hpp"
 
 namespace recto {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "cli/bench/workloads.hpp"
+#include "bench/workloads/workloads.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/examples/plain_jpeg.hpp"
 #include "cli/job_setup.hpp"
 #include "cli/machine.hpp"
+#include "examples/plain_jpeg.hpp"
 #include "host/base/file.hpp"
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/photo_reader.hpp"

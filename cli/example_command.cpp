@@ -4,7 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/examples/examples.hpp"
+#include "examples/examples.hpp"
 #include "host/base/error.hpp"
 #include "host/base/file.hpp"
 #include "host/base/scratch_folder.hpp"

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cli/bench/workloads.hpp"
+#include "bench/workloads/workloads.hpp"
 #include "kernels/cuda/bus.hpp"
 
 namespace recto {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <string>
 
 #include "kernels/shared/lens.hpp"
@@ -20,5 +21,9 @@ struct Camera {
   bool has_lens = true;  // False for a bare projection matrix.
   bool has_pose = true;  // False for a file of lenses alone.
 };
+
+// Nothing for a point behind the camera or outside its image.
+[[nodiscard]] std::optional<Eigen::Vector2d> pixel_in_image(const Camera& camera,
+                                                            const Eigen::Vector3d& point);
 
 }  // namespace recto

@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
 #include "host/io/image/image.hpp"
-#include "host/markers/synthetic_rig.hpp"
 #include "host/markers/triangulation.hpp"
 #include "host/markers/unlabelled/dot_matching.hpp"
-#include "host/markers/unlabelled/synthetic_crowd.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/shared/warp.hpp"
 #include "pipeline/run/devices.hpp"
@@ -68,35 +67,63 @@ std::optional<std::string> test_warp(Backend& backend) {
   return std::nullopt;
 }
 
-// Exact views, one of them wrong where the method can find it.
+// Four cameras on a spiral, and the exact views of points about its axis.
+struct TestRig {
+  std::vector<Camera> cameras;
+  std::vector<Eigen::Vector3d> points;
+  Sightings sightings;
+};
+
+TestRig test_rig() {
+  TestRig rig;
+  for (int index = 0; index < 4; ++index) {
+    Camera camera{.width_px = 1920, .height_px = 1080};
+    camera.lens = {.fx = 1400, .fy = 1400, .cx = 959.5, .cy = 539.5, .k1 = -0.12, .k2 = 0.05};
+    const double c = std::cos(index), s = std::sin(index);
+    camera.camera_from_world << c, 0, s, 0, 0, 1, 0, 0.4 * index - 0.6, -s, 0, c, 5;
+    rig.cameras.push_back(camera);
+  }
+  for (int index = 0; index < 11; ++index) {
+    const Eigen::Vector3d point = (index * Eigen::Array3d(1.7, 2.9, 4.3) + 1).sin() / 2;
+    for (int camera = 0; camera < std::ssize(rig.cameras); ++camera) {
+      const Eigen::Vector2d pixel = pixel_in_image(rig.cameras[camera], point).value();
+      rig.sightings.views.push_back({camera, pixel.x(), pixel.y()});
+    }
+    rig.sightings.end_point();
+    rig.points.push_back(point);
+  }
+  return rig;
+}
+
+// One view is wrong where the method can find it.
 std::optional<std::string> test_triangulation(Backend& backend) {
   using enum TriangulationMethod;
-  const std::vector<Camera> cameras = make_camera_ring({.cameras = 4});
-  const std::vector<Eigen::Vector3d> truth = scatter_points(11, {0, 0, 1}, 1);
-  Sightings sightings = observe_points(cameras, truth, {});
+  auto [cameras, truth, sightings] = test_rig();
   for (const TriangulationMethod method : {dlt, refined, robust}) {
     if (method == robust) sightings.views[5].y_px += 50;
     const Triangulation found = triangulate(backend, make_rig(cameras), sightings, {method});
     for (std::size_t point = 0; point < truth.size(); ++point) {
-      const double miss =
+      const double error =
           (Eigen::Vector3d(found.points[point].position.data()) - truth[point]).norm();
-      if (!(miss < 1e-8)) return fmt::format("a triangulated test point is {:.3g} m off", miss);
+      if (!(error < 1e-8)) return fmt::format("a triangulated test point is {:.3g} m off", error);
     }
   }
   return std::nullopt;
 }
 
 std::optional<std::string> test_matching(Backend& backend) {
-  constexpr int markers = 11;
-  const Crowd crowd =
-      make_crowd({.cameras = 4, .markers = markers, .frames = 1, .flaws = {}, .false_dots = 0});
-  const MatchingRig rig{crowd.cameras, make_rig(crowd.cameras), 0.05, 0.25};
-  CrowdScore score(crowd.truth);
-  const std::vector<MatchedFrame> matched = match_dots(backend, rig, crowd.frames);
-  for (const DotMatch& match : matched[0].matches) score.add(0, 0, match.position);
-  if (score.found_share() == 1) return std::nullopt;
-  return fmt::format("{:.0f} of {} unlabelled test points are found", markers * score.found_share(),
-                     markers);
+  const TestRig test = test_rig();
+  std::vector<DotFrame> frames{{0, test.sightings.views}};
+  frames[0].sort();
+  const MatchingRig rig{test.cameras, make_rig(test.cameras), 0.05, 0.25};
+  const std::vector<MatchedFrame> matched = match_dots(backend, rig, frames);
+  const auto found = std::ranges::count_if(test.points, [&](const Eigen::Vector3d& point) {
+    return std::ranges::any_of(matched[0].matches, [&](const DotMatch& match) {
+      return (match.position - point).norm() <= 0.005;
+    });
+  });
+  if (found == std::ssize(test.points)) return std::nullopt;
+  return fmt::format("{} of {} unlabelled test points are found", found, test.points.size());
 }
 
 }  // namespace

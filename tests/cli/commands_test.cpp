@@ -1,5 +1,5 @@
-#include "cli/examples/facade_wall.hpp"
 #include "cli/job_setup.hpp"
+#include "examples/facade_wall.hpp"
 #include "host/base/file.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "tests/cli/archive.hpp"

@@ -1,8 +1,8 @@
 // --trace and `recto bench --compare`. Nothing here is timed.
 #include <set>
 
-#include "cli/bench/workloads.hpp"
-#include "cli/examples/painting.hpp"
+#include "bench/workloads/workloads.hpp"
+#include "examples/painting.hpp"
 #include "host/base/file.hpp"
 #include "tests/cli/archive.hpp"
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "examples/markers/synthetic_crowd.hpp"
 #include "host/markers/unlabelled/dot_matching.hpp"
 #include "host/markers/unlabelled/neighbour_search.hpp"
-#include "host/markers/unlabelled/synthetic_crowd.hpp"
 #include "tests/kernels/backends.hpp"
 
 namespace recto {

@@ -2,7 +2,7 @@
 
 #include <Eigen/SVD>
 
-#include "host/markers/synthetic_rig.hpp"
+#include "examples/markers/synthetic_rig.hpp"
 #include "host/markers/triangulation.hpp"
 #include "tests/kernels/backends.hpp"
 

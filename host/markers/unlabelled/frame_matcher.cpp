@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "host/markers/synthetic_rig.hpp"
+#include "host/geometry/camera.hpp"
 
 namespace recto {
 namespace {

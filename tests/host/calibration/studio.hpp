@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "examples/markers/synthetic_recording.hpp"
 #include "host/calibration/calibrate.hpp"
 #include "host/calibration/quality.hpp"
-#include "host/calibration/synthetic_recording.hpp"
 
 namespace recto::calibration {
 

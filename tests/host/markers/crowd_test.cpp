@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "examples/markers/synthetic_crowd.hpp"
 #include "host/markers/misfit/diagnosis.hpp"
 #include "host/markers/unlabelled/match_tolerance.hpp"
-#include "host/markers/unlabelled/synthetic_crowd.hpp"
 #include "host/markers/unlabelled/tracker.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "examples/markers/synthetic_rig.hpp"
 #include "host/markers/misfit/diagnosis.hpp"
-#include "host/markers/synthetic_rig.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 
 namespace recto {

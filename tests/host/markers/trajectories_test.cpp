@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "host/markers/synthetic_rig.hpp"
+#include "examples/markers/synthetic_rig.hpp"
 #include "host/markers/trajectories/body_labeller.hpp"
 #include "host/markers/trajectories/smoothing.hpp"
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "examples/markers/synthetic_recording.hpp"
 #include "host/base/file.hpp"
 #include "host/calibration/projection.hpp"
-#include "host/calibration/synthetic_recording.hpp"
 #include "host/io/cameras/camera_file.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "tests/pipeline/calibration/job_folder.hpp"

@@ -1,9 +1,9 @@
 // The world that a calibration ends in, and the pixels that its takes are counted in.
 #include <fmt/format.h>
 
+#include "examples/markers/synthetic_recording.hpp"
 #include "host/base/file.hpp"
 #include "host/calibration/projection.hpp"
-#include "host/calibration/synthetic_recording.hpp"
 #include "host/io/cameras/camera_file.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "host/io/table/table.hpp"

@@ -1,7 +1,7 @@
 // `recto example mesh` and `column`, against what they were painted from.
 #include <fmt/core.h>
 
-#include "cli/examples/column.hpp"
+#include "examples/column.hpp"
 #include "host/base/file.hpp"
 #include "tests/pipeline/models/job_folder.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "cli/examples/shots.hpp"
+#include "examples/shots.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/process.hpp"
 

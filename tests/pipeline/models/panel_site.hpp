@@ -2,7 +2,7 @@
 // exposures 0.7, 1.0 and 1.3. Each part of the wall is in at least one of them.
 #pragma once
 
-#include "cli/examples/panels.hpp"
+#include "examples/panels.hpp"
 #include "tests/pipeline/models/job_folder.hpp"
 
 namespace recto::test {

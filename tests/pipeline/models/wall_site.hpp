@@ -2,7 +2,7 @@
 // takes.
 #pragma once
 
-#include "cli/examples/panels.hpp"
+#include "examples/panels.hpp"
 #include "tests/pipeline/models/job_folder.hpp"
 
 namespace recto::test {

@@ -2,7 +2,7 @@
 // stands at y = 0 and faces -y.
 #pragma once
 
-#include "cli/examples/panels.hpp"
+#include "examples/panels.hpp"
 #include "tests/pipeline/promise/trials.hpp"
 
 namespace recto::test {

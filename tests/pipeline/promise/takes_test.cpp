@@ -5,10 +5,10 @@
 #include <Eigen/Geometry>
 #include <map>
 
+#include "examples/markers/synthetic_rig.hpp"
 #include "host/base/file.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "host/io/table/table.hpp"
-#include "host/markers/synthetic_rig.hpp"
 #include "tests/pipeline/promise/trials.hpp"
 
 namespace recto::test {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <random>
 
+#include "examples/markers/synthetic_rig.hpp"
 #include "host/io/cameras/camera_writer.hpp"
-#include "host/markers/synthetic_rig.hpp"
 #include "tests/pipeline/takes/take_runs.hpp"
 
 namespace recto {

@@ -3,9 +3,9 @@
 #include <numbers>
 #include <random>
 
+#include "examples/markers/synthetic_crowd.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "host/io/image/image_writer.hpp"
-#include "host/markers/unlabelled/synthetic_crowd.hpp"
 #include "tests/pipeline/takes/take_runs.hpp"
 #include "tests/support/discs.hpp"
 #include "tests/support/picture.hpp"

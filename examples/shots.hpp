@@ -1,0 +1,41 @@
+// Photographing a generated site. Its frame has z up.
+#pragma once
+
+#include <Eigen/Geometry>
+#include <string>
+
+#include "examples/painting.hpp"
+#include "kernels/shared/lens.hpp"
+#include "pipeline/json.hpp"
+
+namespace recto {
+
+struct GeneratedCamera {
+  int width, height;
+  Lens<double> lens;
+};
+
+// The camera is held level from side to side.
+struct Shot {
+  const char* name;
+  GeneratedCamera camera;
+  Eigen::Vector3d position, aim;
+  float exposure = 1;  // A factor on the stored values.
+
+  [[nodiscard]] Eigen::Isometry3d camera_from_site() const;
+  [[nodiscard]] Eigen::Vector2d pixel_showing(const Eigen::Vector3d& point) const;
+};
+
+using Scenery = std::function<Rgb(const Eigen::Vector3d& eye, const Eigen::Vector3d& ray)>;
+
+[[nodiscard]] Image photograph(const Shot& shot, const Scenery& scenery);
+
+// A row of marks.csv, up to 0.3 px off along each axis by the noise of `index` and `seed`. It is
+// empty for a point outside the photo.
+[[nodiscard]] std::string mark_row(const Shot& shot, const std::string& id,
+                                   const Eigen::Vector3d& point, int index, int seed);
+
+// An entry of a cameras.json.
+[[nodiscard]] Json true_camera(const Shot& shot, const Eigen::Isometry3d& world_from_site);
+
+}  // namespace recto

@@ -1,0 +1,237 @@
+#include "studio/fitting.hpp"
+
+#include <fmt/format.h>
+
+#include "host/geometry/homography.hpp"
+#include "pipeline/models/orientation.hpp"
+#include "pipeline/models/surface_kinds.hpp"
+#include "studio/http.hpp"
+
+namespace recto::studio {
+namespace {
+
+ToPhoto through_plane(const Plane& plane, const PlaneMapping& mapping) {
+  return [=](const Eigen::Vector3d& point) -> std::optional<Eigen::Vector2d> {
+    const PhotoPoint shown = mapping.project(plane.to_plane(point));
+    return shown.in_front && shown.unfolded ? std::optional(shown.px) : std::nullopt;
+  };
+}
+
+ToPhoto through_camera(const Camera& camera) {
+  return [=](const Eigen::Vector3d& point) { return pixel_of(camera, point); };
+}
+
+// Only for finding the next points, while the marks are too few for a run: check points take part,
+// and a lens is assumed.
+ToPhoto rough_guide(const FittedSurface& surface, const Photo& photo, const Survey& survey) {
+  std::vector<PlaneMatch> on_plane;
+  std::vector<SpaceMatch> in_space;
+  for (const auto& [point, px] : photo.marks) {
+    if (!surface.roles.contains(point)) continue;
+    in_space.push_back({survey.positions[point], px, point});
+    if (surface.plane)
+      on_plane.push_back({surface.plane->to_plane(survey.positions[point]), px, point});
+  }
+  if (in_space.size() < 4) return {};
+  if (surface.plane) {
+    if (find_degeneracy(on_plane)) return {};
+    const std::optional<HomographyFit> fit = fit_homography(on_plane);
+    return fit ? through_plane(*surface.plane, fit->view.mapping) : ToPhoto();
+  }
+  const int width = photo.info.width, height = photo.info.height;
+  const double usual = nominal_focal_px(photo.info).value_or(std::hypot(width, height));
+  Resection best;
+  for (const double factor : {1.0, 0.5, 0.7, 1.4, 2.0}) {
+    const Lens<double> lens{factor * usual, factor * usual, (width - 1) / 2.0, (height - 1) / 2.0};
+    Resection fit = resect_with_known_lens(in_space, lens, width, height);
+    if (fit.camera && (!best.camera || fit.rms_px < best.rms_px)) best = std::move(fit);
+  }
+  return best.camera ? through_camera(*best.camera) : ToPhoto();
+}
+
+// In short steps, since the lens bends its edges.
+Json ring_in_photo(const Polyline& ring, const ToPhoto& to_photo) {
+  constexpr int steps = 16;
+  Json pixels = Json::array();
+  for (std::size_t i = 0; i < ring.size() * steps; ++i) {
+    const Eigen::Vector3d &from = ring[i / steps], &to = ring[(i / steps + 1) % ring.size()];
+    const auto px = to_photo(from + (to - from) * (double(i % steps) / steps));
+    if (px) pixels.push_back({px->x(), px->y()});
+  }
+  return pixels;
+}
+
+Json item_json(const PlannedItem& item) {
+  Json json = Json::parse(item.findings.fields);
+  json["summary"] = item.findings.summary;
+  json["warnings"] = item.findings.warnings;
+  if (item.failure) json["reason"] = *item.failure;
+  return json;
+}
+
+}  // namespace
+
+Fitting::Fitting(const Snapshot& snapshot) : revision_(snapshot.revision) {
+  try {
+    plan_photos(snapshot.job(), plan_,
+                [this](const Job& job, const PlacedPhotos& placed, Plan& plan) {
+                  return take_surfaces({job, placed, plan});
+                });
+  } catch (const std::runtime_error& error) {
+    error_ = error.what();
+  }
+  for (const PlannedItem& item : plan_.items) {
+    const Json fields = Json::parse(item.findings.fields);
+    if (fields.contains("photo"))
+      items_by_photo_[fields["photo"].get<std::string>()].push_back(&item);
+  }
+}
+
+// The first step of plan_models(). Atlases and views change no fit, and would take seconds.
+std::set<const Photo*> Fitting::take_surfaces(const ModelJob& model) {
+  survey_ = model.survey();
+  photos_.assign(model.placed.photos.begin(), model.placed.photos.end());
+  for (int i = 0; i < std::ssize(model.placed.planes); ++i) take_plane(model, i);
+
+  std::set<const Photo*> with_items;
+  ShortOfMarks short_of_marks;
+  for (const ModelSurface& surface : define_surfaces(model, short_of_marks)) {
+    if (surface.kind == "plane") continue;
+    const SurfaceSettings& settings = surface.settings;
+    FittedSurface& fitted =
+        surfaces_.emplace_back(FittedSurface{.name = settings.name,
+                                             .roles = members_of(settings, survey_),
+                                             .mesh = surface.mesh,
+                                             .revolution = surface.revolution});
+    for (const SurfacePhoto& placed : surface.photos) {
+      const Camera& camera = placed.projector.camera;
+      fitted.photos[placed.photo->name] = {through_camera(camera), camera};
+      with_items.insert(placed.photo);
+    }
+  }
+  for (auto& [photo, item] : short_of_marks) {
+    const auto shows_it = [name = photo->name](const FittedSurface& surface) {
+      return surface.photos.contains(name);
+    };
+    if (std::ranges::any_of(surfaces_, shows_it)) continue;
+    with_items.insert(photo);
+    model.plan.items.push_back(std::move(item));
+  }
+  return with_items;
+}
+
+void Fitting::take_plane(const ModelJob& model, int index) {
+  const PlaneSurface& plane = model.placed.planes[index];
+  const std::optional<SurfaceLayout>& layout = model.placed.layouts[index];
+  FittedSurface& fitted =
+      surfaces_.emplace_back(FittedSurface{plane.settings.name, plane.roles, plane.plane()});
+  if (!layout) return;
+  fitted.is_default_box = layout->is_default_box;
+  std::vector<Outline> outlines = layout->holes;
+  outlines.insert(outlines.begin(), layout->perimeter);
+  for (const Outline& outline : outlines) {
+    Polyline& ring = fitted.rings.emplace_back();
+    for (const Eigen::Vector2d& corner : outline) ring.push_back(plane.plane().to_world(corner));
+  }
+  fitted.mesh = polygon_mesh(fitted.rings);
+  for (const SurfaceView& view : model.placed.views) {
+    if (view.surface != &plane || view.failure) continue;
+    fitted.photos[view.photo->name] = {.to_photo = through_plane(plane.plane(), view.mapping()),
+                                       .placement = place_view(view, *layout),
+                                       .resolved_size = resolved_size(view)};
+  }
+}
+
+Json Fitting::overview_json() const {
+  Json photos = Json::array();
+  for (const auto& [name, items] : items_by_photo_) {
+    const PlannedItem& worst = *std::ranges::max(items, {}, [](const PlannedItem* item) {
+      return std::pair(item->failure.has_value(), item->findings.error_px);
+    });
+    const bool warns = std::ranges::any_of(
+        items, [](const PlannedItem* item) { return !item->findings.warnings.empty(); });
+    photos.push_back({{"name", name},
+                      {"verdict", worst.failure ? "failed" : (warns ? "doubtful" : "good")},
+                      {"summary", worst.findings.summary}});
+  }
+  return {{"revision", revision_},
+          {"error", error_ ? Json(*error_) : Json()},
+          {"warnings", plan_.warnings},
+          {"photos", std::move(photos)}};
+}
+
+Json Fitting::photo_json(const std::string& photo) const {
+  Json items = Json::array(), surfaces = Json::array();
+  if (const auto found = items_by_photo_.find(photo); found != items_by_photo_.end()) {
+    for (const PlannedItem* item : found->second) items.push_back(item_json(*item));
+  }
+  if (const auto found = std::ranges::find(photos_, photo, &Photo::name); found != photos_.end()) {
+    for (const FittedSurface& surface : surfaces_) {
+      if (Json json = surface_json(surface, *found); !json.is_null()) surfaces.push_back(json);
+    }
+  }
+  return {{"revision", revision_}, {"items", std::move(items)}, {"surfaces", std::move(surfaces)}};
+}
+
+Sight Fitting::sight_of(const Camera& camera) const {
+  SurfaceMeshes meshes;
+  for (const FittedSurface& surface : surfaces_) {
+    if (surface.mesh && !surface.is_default_box) meshes.emplace(int(meshes.size()), surface.mesh);
+  }
+  return {camera, meshes, centre_of(camera)};
+}
+
+Json Fitting::predictions(const FittedSurface& surface, const PhotoOnSurface& placed,
+                          const Photo& photo) const {
+  // How far a point may lie from a plane, or behind a mesh, and still be on it.
+  const double reach = 0.02 * survey_.object_size;
+  const auto sight = placed.camera ? std::optional(sight_of(*placed.camera)) : std::nullopt;
+  Json predicted = Json::array();
+  for (int point = 0; point < std::ssize(survey_.ids); ++point) {
+    const Eigen::Vector3d& position = survey_.positions[point];
+    const bool is_off_plane = surface.plane && std::abs(surface.plane->distance(position)) > reach;
+    if (is_off_plane && !surface.roles.contains(point)) continue;
+    if (sight && placed.camera) {
+      const Eigen::Vector3d to_eye = (centre_of(*placed.camera) - position).normalized();
+      if (!sight->shows(position + reach * to_eye)) continue;
+    }
+    if (const auto px = placed.to_photo(position); px && photo.frame().contains(*px)) {
+      predicted.push_back({{"id", survey_.ids[point]}, {"x", px->x()}, {"y", px->y()}});
+    }
+  }
+  return predicted;
+}
+
+Json Fitting::surface_json(const FittedSurface& surface, const Photo& photo) const {
+  const auto found = surface.photos.find(photo.name);
+  const bool is_rough = found == surface.photos.end();
+  const PhotoOnSurface placed =
+      is_rough ? PhotoOnSurface{rough_guide(surface, photo, survey_)} : found->second;
+  if (!placed.to_photo) return {};
+
+  Json rings = Json::array();
+  for (const Polyline& ring : surface.rings) rings.push_back(ring_in_photo(ring, placed.to_photo));
+  Json json{{"name", surface.name},
+            {"is_rough", is_rough},
+            {"has_camera", placed.camera.has_value()},
+            {"predicted", predictions(surface, placed, photo)},
+            {"rings", std::move(rings)}};
+  if (placed.placement) {
+    const ImageGrid& grid = placed.placement->grid;
+    json["image"] = {{"width", grid.width},   {"height", grid.height},
+                     {"origin", grid.origin}, {"x_step", grid.x_step},
+                     {"y_step", grid.y_step}, {"rings", placed.placement->perimeter}};
+  }
+  return json;
+}
+
+const PhotoOnSurface& Fitting::placed(const std::string& photo, const std::string& surface) const {
+  const auto fitted = std::ranges::find(surfaces_, surface, &FittedSurface::name);
+  if (fitted == surfaces_.end() || !fitted->photos.contains(photo)) {
+    throw HttpError(404, fmt::format("{} is not fitted to \"{}\"", photo, surface),
+                    "Mark more of its control points.");
+  }
+  return fitted->photos.at(photo);
+}
+
+}  // namespace recto::studio

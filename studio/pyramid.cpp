@@ -1,0 +1,143 @@
+#include "studio/pyramid.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <cstring>
+
+#include "host/base/fingerprint.hpp"
+#include "host/io/image/colour.hpp"
+
+namespace recto::studio {
+namespace {
+
+constexpr std::int64_t most_held_pixels = 160'000'000;
+constexpr std::uint64_t most_cached_bytes = 1'000'000'000;
+constexpr std::int64_t band_pixels = 32'000'000;
+
+// Isolated, because the caller holds a lock.
+template <typename Body>
+void for_each_row(int rows, const Body& body) {
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, rows, body); });
+}
+
+Image narrowed(Image wide) {
+  if (wide.format().sample_bytes == 1) return wide;
+  Image narrow(wide.width(), wide.height(), {wide.format().channels, 1});
+  const MutableImageView from = wide.view(), to = narrow.view();
+  for_each_row(to.height, [&](int y) {
+    const auto* samples = reinterpret_cast<const std::uint16_t*>(from.row(y));
+    std::transform(samples, samples + to.row_bytes(), to.row(y), to_8_bits);
+  });
+  return narrow;
+}
+
+Image halved(const ImageView& from) {
+  Image half((from.width + 1) / 2, (from.height + 1) / 2, from.format);
+  const MutableImageView to = half.view();
+  for_each_row(to.height, [&](int y) {
+    const std::uint8_t *upper = from.row(2 * y),
+                       *lower = from.row(std::min(2 * y + 1, from.height - 1));
+    const int channels = from.format.channels, width = to.width, last = from.width - 1;
+    std::uint8_t* sample = to.row(y);
+    for (int x = 0; x < width; ++x) {
+      const int left = 2 * x * channels, right = std::min(2 * x + 1, last) * channels;
+      for (int c = 0; c < channels; ++c) {
+        *sample++ =
+            (upper[left + c] + upper[right + c] + lower[left + c] + lower[right + c] + 2) / 4;
+      }
+    }
+  });
+  return half;
+}
+
+void copy_pixels(const ImageView& from, const MutableImageView& to) {
+  for (int y = 0; y < from.height; ++y) std::memcpy(to.row(y), from.row(y), from.row_bytes());
+}
+
+}  // namespace
+
+Pyramid::Pyramid(const ImageFile& file) : file_(file.path) {
+  const auto reader = open_photo(file_, {.max_pixels = UINT64_MAX, .page = file.page});
+  info_ = reader->info();
+  icc_profile_ = reader->icc_profile();
+  while (extent(last_level_).area() > 1) ++last_level_;
+  while (extent(first_held_level_).area() > most_held_pixels) ++first_held_level_;
+}
+
+std::uint64_t Pyramid::held_bytes() const {
+  return extent(first_held_level_).area() * info_.format.channels * 4 / 3;
+}
+
+Rect Pyramid::extent(int level) const {
+  return {0, 0, ((info_.width - 1) >> level) + 1, ((info_.height - 1) >> level) + 1};
+}
+
+ImageView Pyramid::whole(int level) {
+  const std::lock_guard lock(mutex_);
+  const Rect first = extent(first_held_level_);
+  if (levels_.empty() && first_held_level_ == 0) {
+    levels_.push_back(narrowed(reopen_photo(file_, info_)->read(first)));
+  } else if (levels_.empty()) {
+    Image image(first.width, first.height, {info_.format.channels, 1});
+    const int rows = std::max(1, int(band_pixels / info_.width) >> first_held_level_);
+    for (int y = 0; y < first.height; y += rows) {
+      const Rect band{0, y, first.width, std::min(rows, first.height - y)};
+      copy_pixels(read_part(first_held_level_, band).view(), image.view().crop(band));
+    }
+    levels_.push_back(std::move(image));
+  }
+  while (first_held_level_ + std::ssize(levels_) <= level) {
+    levels_.push_back(halved(levels_.back().view()));
+  }
+  return levels_.at(level - first_held_level_).view();
+}
+
+Image Pyramid::part(int level, const Rect& region) {
+  if (level < first_held_level_) {
+    const std::lock_guard lock(mutex_);
+    return read_part(level, region);
+  }
+  const ImageView from = whole(level).crop(region);
+  Image image(from.width, from.height, from.format);
+  copy_pixels(from, image.view());
+  return image;
+}
+
+Image Pyramid::read_part(int level, const Rect& region) {
+  if (!reader_)
+    reader_ =
+        reopen_photo(file_, info_, {.scratch_folder = std::filesystem::temp_directory_path()});
+  const int x = region.x << level, y = region.y << level;
+  Image image = narrowed(reader_->read({x, y, std::min(region.width << level, info_.width - x),
+                                        std::min(region.height << level, info_.height - y)}));
+  for (int i = 0; i < level; ++i) image = halved(image.view());
+  return image;
+}
+
+std::uint64_t PyramidCache::version_of(const ImageFile& file) {
+  const int page = file.page.value_or(PhotoPage()).number;
+  return Fingerprint().add(file.path.native()).add(file_stamp(file.path).value).add(page).value();
+}
+
+std::shared_ptr<Pyramid> PyramidCache::open(const ImageFile& file) {
+  const std::uint64_t version = version_of(file);
+  const std::lock_guard lock(mutex_);
+  const auto found =
+      std::ranges::find(recent_, version, [](const auto& entry) { return entry.first; });
+  if (found == recent_.end()) {
+    recent_.emplace_front(version, std::make_shared<Pyramid>(file));
+  } else {
+    recent_.splice(recent_.begin(), recent_, found);
+  }
+  // The page shows two at once: a photo, and a point as another photo has it.
+  std::uint64_t bytes = 0;
+  int count = 0;
+  recent_.remove_if([&](const auto& entry) {
+    bytes += entry.second->held_bytes();
+    return ++count > 2 && bytes > most_cached_bytes;
+  });
+  return recent_.front().second;
+}
+
+}  // namespace recto::studio

@@ -1,0 +1,123 @@
+#include "studio/results.hpp"
+
+#include <fmt/format.h>
+
+#include "host/base/fingerprint.hpp"
+#include "host/io/table/row_reader.hpp"
+#include "pipeline/photos/photo_report.hpp"
+#include "pipeline/scenes/element_reader.hpp"
+
+namespace recto::studio {
+namespace {
+
+constexpr std::uint64_t most_take_bytes = 150'000'000;  // About two million rows.
+
+bool is_part_of_report(const std::string& name) {
+  return name == "report.json" || name == "report.html" ||
+         (name.starts_with(".recto/") && name.ends_with(".js") && name.find("..") == name.npos);
+}
+
+}  // namespace
+
+std::filesystem::path ResultFiles::find(const std::filesystem::path& folder,
+                                        const std::string& name) {
+  std::error_code failure;
+  const std::filesystem::path root = std::filesystem::canonical(folder, failure);
+  if (!failure && (is_part_of_report(name) || is_listed(root / "report.json", name))) {
+    std::filesystem::path file = std::filesystem::canonical(root / name, failure);
+    if (!failure && std::ranges::mismatch(root, file).in1 == root.end()) return file;
+  }
+  throw HttpError(404, fmt::format("\"{}\" is not among the job's results", name), "Run the job.");
+}
+
+bool ResultFiles::is_listed(const std::filesystem::path& report, const std::string& name) {
+  if (!exists(report)) return false;
+  const std::lock_guard lock(mutex_);
+  const std::uint64_t version =
+      Fingerprint().add(report.native()).add(file_stamp(report).value).value();
+  if (version != report_version_) {
+    listed_.clear();
+    const Json content = read_json(report);
+    for (const Json& item : content.at("items")) {
+      for (const Json& output : item.at("outputs")) listed_.insert(output.get<std::string>());
+    }
+    report_version_ = version;
+  }
+  return listed_.contains(name);
+}
+
+Reply file_reply(const std::filesystem::path& file) {
+  const bool is_page = file.filename() == "report.html";
+  const char* type = is_page                       ? "text/html; charset=utf-8"
+                     : file.extension() == ".js"   ? "text/javascript; charset=utf-8"
+                     : file.extension() == ".png"  ? "image/png"
+                     : file.extension() == ".jpg"  ? "image/jpeg"
+                     : file.extension() == ".json" ? "application/json"
+                                                   : "application/octet-stream";
+  return {.type = type,
+          .file = std::make_shared<const File>(File::open(file)),
+          .has_inline_scripts = is_page};
+}
+
+Reply geometry_reply(const std::filesystem::path& element, const std::string& units) {
+  const Element content = read_element(element, units);
+  const TexturedMesh model = model_of(content);
+  Bounds bounds;
+  bounds.add(model.mesh.vertices);
+  const Eigen::Vector3d offset = bounds.centre();
+
+  std::vector<std::vector<std::size_t>> faces_by_page(content.images.size() + 1);
+  for (std::size_t face = 0; face < model.textures.size(); ++face) {
+    faces_by_page.at(model.textures[face].page + 1).push_back(face);
+  }
+  std::vector<float> numbers;
+  Json counts = Json::array();
+  for (const std::vector<std::size_t>& faces : faces_by_page) {
+    counts.push_back(faces.size());
+    for (const std::size_t face : faces) {
+      for (int i = 0; i < 3; ++i) {
+        const Eigen::Vector3f at = (model.mesh.corner(face, i) - offset).cast<float>();
+        const Eigen::Vector2f& uv = model.textures[face].corners[i];
+        numbers.insert(numbers.end(), {at.x(), at.y(), at.z(), uv.x(), uv.y()});
+      }
+    }
+  }
+  return packed_reply(to_text({{"offset", coordinates(offset)}, {"faces", counts}}), numbers);
+}
+
+Reply take_reply(const std::filesystem::path& csv) {
+  const std::vector<WantedColumn> wanted{{{"frame"}, true}, {{"marker"}},  {{"X"}, true},
+                                         {{"Y"}, true},     {{"Z"}, true}, {{"rms_px"}, true}};
+  const TableLayout layout = find_layout(read_head(csv), csv, wanted);
+  const auto column = [&](int index) { return layout.columns[index].value_or(0); };
+  const auto step = std::int64_t(1 + File::open(csv).size() / most_take_bytes);
+
+  std::vector<std::string> markers;
+  std::map<std::string, int, std::less<>> index_of_marker;
+  std::int64_t first_frame = 0;
+  Eigen::Vector3d offset = Eigen::Vector3d::Zero();
+  std::vector<float> numbers;
+  BlockReader blocks(csv, layout.body, 1 << 20);
+  while (const auto block = blocks.next()) {
+    for (RowReader row(layout, block->text, block->first_line); row.next();) {
+      const std::int64_t frame = row.whole_number(column(0));
+      if (numbers.empty()) first_frame = frame;
+      if ((frame - first_frame) % step != 0) continue;
+      const Eigen::Vector3d at(row.number(column(2)), row.number(column(3)), row.number(column(4)));
+      if (numbers.empty()) offset = at;
+      const auto [marker, is_new] = index_of_marker.emplace(row.text(column(1)), markers.size());
+      if (is_new) markers.push_back(marker->first);
+      const Eigen::Vector3f near = (at - offset).cast<float>();
+      numbers.insert(numbers.end(),
+                     {float(frame - first_frame), float(marker->second), near.x(), near.y(),
+                      near.z(), float(row.number_or_missing(column(5)).value_or(NAN))});
+    }
+  }
+  return packed_reply(to_text({{"markers", markers},
+                               {"first_frame", first_frame},
+                               {"step", step},
+                               {"offset", coordinates(offset)}}),
+                      numbers);
+}
+
+}  // namespace recto::studio

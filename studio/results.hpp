@@ -1,0 +1,36 @@
+// The files that a run has made, and their content in forms that the page can draw.
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "studio/http.hpp"
+
+namespace recto::studio {
+
+// An output folder may hold anything else too, so only what its report lists is served.
+class ResultFiles {
+ public:
+  // `name` is relative to the folder. Throws for any other file, and for a link that leads outside.
+  [[nodiscard]] std::filesystem::path find(const std::filesystem::path& folder,
+                                           const std::string& name);
+
+ private:
+  bool is_listed(const std::filesystem::path& report, const std::string& name);
+
+  std::mutex mutex_;
+  std::uint64_t report_version_ = 0;
+  std::set<std::string> listed_;
+};
+
+[[nodiscard]] Reply file_reply(const std::filesystem::path& file);
+
+// Three times X, Y, Z, u, v for each face, less the header's `offset`. The faces are sorted by
+// page, and the header's `faces` counts those of no page, of the first, and so on.
+[[nodiscard]] Reply geometry_reply(const std::filesystem::path& element, const std::string& units);
+
+// Frame, marker, X, Y, Z and rms_px for each row, less the header's `first_frame` and `offset`.
+// Of a long take, only one frame in `step`.
+[[nodiscard]] Reply take_reply(const std::filesystem::path& csv);
+
+}  // namespace recto::studio

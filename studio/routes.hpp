@@ -1,0 +1,46 @@
+// What the studio's page can ask for. web/studio/types.ts has the shapes of the answers.
+#pragma once
+
+#include "studio/background_run.hpp"
+#include "studio/file_changes.hpp"
+#include "studio/fitting.hpp"
+#include "studio/pyramid.hpp"
+#include "studio/results.hpp"
+
+namespace recto::studio {
+
+// Safe from several threads.
+class Routes {
+ public:
+  Routes(std::filesystem::path job_file, DeviceChoice device, int threads)
+      : job_file_(std::move(job_file)), run_(device, threads) {}
+
+  [[nodiscard]] Reply answer(const Request& request);
+
+ private:
+  Reply get(const Request& request);
+  Reply post(const Request& request);
+  Reply page();
+  Reply status();
+  Reply edit(const Request& request);
+  Reply lines(const Request& request);
+
+  std::shared_ptr<const Snapshot> snapshot();
+  std::shared_ptr<const Fitting> fitting();
+  std::filesystem::path result_file(const std::string& name);
+  ImageFile image_file(const Request& request);
+  Json element(const Request& request);
+
+  std::filesystem::path job_file_;
+  std::recursive_mutex files_mutex_;  // For the snapshot and the history.
+  std::shared_ptr<const Snapshot> snapshot_;
+  EditHistory history_;
+  std::mutex fitting_mutex_;
+  std::shared_ptr<const Snapshot> fitted_snapshot_;
+  std::shared_ptr<const Fitting> fitting_;
+  PyramidCache pyramids_;
+  ResultFiles results_;
+  BackgroundRun run_;
+};
+
+}  // namespace recto::studio

@@ -1,0 +1,185 @@
+#include "studio/snapshot.hpp"
+
+#include <fmt/format.h>
+
+#include "host/base/fingerprint.hpp"
+#include "host/io/control/formats.hpp"
+#include "pipeline/photos/photo_names.hpp"
+#include "pipeline/photos/photo_report.hpp"
+#include "pipeline/photos/photo_search.hpp"
+#include "studio/http.hpp"
+#include "studio/table_draft.hpp"
+
+namespace recto::studio {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A run refuses a table without rows, but marking has to start from one.
+bool has_content(const FileState& file, std::vector<WantedColumn> columns) {
+  return file.bytes &&
+         (!file.is_table() || TableDraft(*file.bytes, file.path, std::move(columns)).has_rows());
+}
+
+// A name beside the job that no file has yet: marks.csv, or else marks-2.csv.
+std::string unused_name(const Job& job, const std::string& stem) {
+  std::string name = stem + ".csv";
+  for (int i = 2; fs::exists(fs::symlink_status(job.root.resolve(name))); ++i) {
+    name = fmt::format("{}-{}.csv", stem, i);
+  }
+  return name;
+}
+
+const char* role_name(PointRole role) { return role == PointRole::check ? "check" : "control"; }
+
+}  // namespace
+
+FileState FileState::read(const fs::path& path) {
+  std::error_code ignored;
+  return {path, fs::exists(path, ignored) ? std::optional(read_file(path)) : std::nullopt};
+}
+
+bool FileState::is_table() const {
+  return !bytes || control_format_of(without_byte_order_mark(*bytes)) == &table_control;
+}
+
+TablePaths::TablePaths(const Job& job) {
+  const JobTable control = job.root.table("control");
+  points = control.path("points").value_or(job.root.resolve("points.csv"));
+  marks = control.path("marks").value_or(job.root.resolve("marks.csv"));
+  groups = control.path("groups").value_or("");
+}
+
+Snapshot::Snapshot(const fs::path& file, const Snapshot* earlier) : job_file{file} {
+  const auto attempt = [this](const auto& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      errors.emplace_back(error.what());
+    }
+  };
+  attempt([&] {
+    job_file = FileState::read(file);
+    job_ = read_job(file);
+    const TablePaths paths(*job_);
+    points_file.path = paths.points;
+    marks_file.path = paths.marks;
+    groups_file.path = paths.groups;
+  });
+  stamp_ = stamp_now();
+  // The job was read before its stamp was taken.
+  attempt([&] { stamp_ += FileState::read(file).bytes == job_file.bytes ? 0 : 1; });
+  if (job_) {
+    attempt([&] { read_tables(); });
+    attempt([&] { find_the_photos(earlier); });
+  }
+  Fingerprint hash;
+  for (const FileState* state : {&job_file, &points_file, &marks_file, &groups_file}) {
+    hash.add(state->bytes.has_value()).add(state->bytes.value_or(""));
+  }
+  revision = fmt::format("{:016x}", hash.value());
+}
+
+void Snapshot::read_tables() {
+  for (FileState* state : {&points_file, &marks_file, &groups_file}) {
+    *state = FileState::read(state->path);
+  }
+  if (points_file.bytes || job().root.table("control").has("points")) {
+    Plan unused;
+    survey = read_survey({.points = points_file.path}, job().units, unused);
+  }
+  if (has_content(groups_file, group_columns())) members = read_groups(groups_file.path);
+  if (has_content(marks_file, mark_columns())) marks = read_marks(marks_file.path);
+}
+
+void Snapshot::find_the_photos(const Snapshot* earlier) {
+  const JobTable& root = job().root;
+  if (!root.has("photos") && !root.has("control") && !root.has("target")) return;
+  const bool is_known =
+      earlier != nullptr && earlier->job_file.bytes == job_file.bytes && !earlier->photos->empty();
+  photos =
+      is_known
+          ? earlier->photos
+          : std::make_shared<std::vector<Photo>>(find_photos(read_archive(root), {job().output}));
+  marks_by_photo.resize(photos->size());
+  PhotoIndex index(*photos);
+  for (const Mark& mark : marks.marks) {
+    const std::vector<int> found = index.find(mark.photo);
+    if (found.size() == 1) marks_by_photo[found[0]].push_back(mark);
+  }
+}
+
+std::uint64_t Snapshot::stamp_now() const {
+  Fingerprint stamp;
+  for (const FileState* state : {&job_file, &points_file, &marks_file, &groups_file}) {
+    std::error_code ignored;
+    stamp.add(fs::file_size(state->path, ignored));
+    stamp.add(fs::last_write_time(state->path, ignored).time_since_epoch().count());
+  }
+  return stamp.value();
+}
+
+const Job& Snapshot::job() const {
+  if (!job_) throw std::runtime_error(errors.at(0));
+  return *job_;
+}
+
+std::size_t Snapshot::index_of_photo(const std::string& name) const {
+  const auto found = std::ranges::find(*photos, name, &Photo::name);
+  if (found == photos->end()) {
+    throw HttpError(404, fmt::format("the job has no photo \"{}\"", name), "Reload the page.");
+  }
+  return found - photos->begin();
+}
+
+Json Snapshot::to_json() const {
+  Json json{{"format", 1},
+            {"revision", revision},
+            {"file", fs::absolute(job_file.path).lexically_normal().string()},
+            {"text", job_ ? job_file.bytes.value_or("") : ""},
+            {"errors", errors},
+            {"units", job_ ? job_->units : "m"},
+            {"up", job_ ? job_->up : std::array{0.0, 0.0, 1.0}},
+            {"marks_are_table", marks_file.is_table()},
+            {"marks_origin", nullptr},
+            {"marks_grid", nullptr},
+            {"unused_marks_file", job_ ? unused_name(*job_, "marks") : ""},
+            {"unused_groups_file", job_ ? unused_name(*job_, "groups") : ""}};
+  if (marks.origin)
+    json["marks_origin"] = marks.origin == PixelOrigin::corner ? "corner" : "centre";
+  if (marks.grid) json["marks_grid"] = marks.grid == PixelGrid::upright ? "upright" : "stored";
+
+  Json points = Json::array(), groups = Json::array(), listed = Json::array();
+  for (const auto& [point, role] : survey.roles) {
+    points.push_back({{"id", survey.ids[point]},
+                      {"position", coordinates(survey.positions[point])},
+                      {"role", role_name(role)}});
+  }
+  for (const GroupMember& member : members) {
+    groups.push_back(
+        {{"group", member.group}, {"id", member.id}, {"role", role_name(member.role)}});
+  }
+  for (std::size_t i = 0; i < photos->size(); ++i) {
+    const Photo& photo = (*photos)[i];
+    listed.push_back({{"name", photo.name},
+                      {"width", photo.info.width},
+                      {"height", photo.info.height},
+                      {"orientation", photo.info.orientation},
+                      {"marks", marks_by_photo[i].size()},
+                      {"failure", photo.failure ? Json(*photo.failure) : Json()}});
+  }
+  json["points"] = std::move(points);
+  json["members"] = std::move(groups);
+  json["photos"] = std::move(listed);
+  return json;
+}
+
+Json Snapshot::marks_json(const std::string& photo) const {
+  Json listed = Json::array();
+  for (const Mark& mark : marks_by_photo[index_of_photo(photo)]) {
+    listed.push_back({{"id", mark.id}, {"x", mark.x_px}, {"y", mark.y_px}});
+  }
+  return {{"revision", revision}, {"marks", std::move(listed)}};
+}
+
+}  // namespace recto::studio

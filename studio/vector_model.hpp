@@ -1,0 +1,23 @@
+// The job's geometry over a photo or a flat result, to compare the two and to read off coordinates.
+#pragma once
+
+#include "studio/fitting.hpp"
+#include "studio/http.hpp"
+
+namespace recto::studio {
+
+// Lines come back as x, y, x, y for each piece that no surface hides.
+
+// The edges of all surfaces, in the photo's stored grid.
+[[nodiscard]] Reply lines_over_photo(const Fitting& fitting, const Camera& camera);
+
+// The outlines and creases of the surfaces and the lines of the views' overlays, or else those of
+// the given DXF text, in the pixels of the image that `element` describes.
+[[nodiscard]] Reply lines_over_result(const Job& job, const Fitting& fitting, const Json& element,
+                                      const std::string& dxf);
+
+// The point of a surface that a view shows at that pixel, or null.
+[[nodiscard]] Json point_in_view(const Fitting& fitting, const Json& element,
+                                 const Eigen::Vector2d& px);
+
+}  // namespace recto::studio
