@@ -1,5 +1,7 @@
 #include "pipeline/json.hpp"
 
+#include <cmath>
+
 #include "host/base/limits.hpp"
 #include "host/io/table/text_file.hpp"
 
@@ -20,6 +22,12 @@ std::string join_objects(std::string first, const std::string& second) {
   if (first == "{}") return second;
   first.back() = ',';
   return first.append(second, 1);
+}
+
+double shortened(double value) {
+  if (std::abs(value) < 1e-9) return 0;
+  const double per_step = std::pow(10, 6 - std::floor(std::log10(std::abs(value))));
+  return std::round(value * per_step) / per_step;
 }
 
 }  // namespace recto

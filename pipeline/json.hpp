@@ -17,4 +17,7 @@ using Json = nlohmann::ordered_json;
 // One object with the keys of two, each on one line, without parsing them.
 [[nodiscard]] std::string join_objects(std::string first, const std::string& second);
 
+// Seven digits are ample for an error, and keep the report of a large archive small.
+[[nodiscard]] double shortened(double value);
+
 }  // namespace recto

@@ -5,7 +5,7 @@
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "pipeline/rectify/element_file.hpp"
+#include "pipeline/render/element_file.hpp"
 
 namespace recto::studio {
 namespace {

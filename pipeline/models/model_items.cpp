@@ -11,7 +11,7 @@
 #include "pipeline/models/texture_settings.hpp"
 #include "pipeline/photos/photo_report.hpp"
 #include "pipeline/photos/pixel_size_verdict.hpp"
-#include "pipeline/rectify/map_grid.hpp"
+#include "pipeline/render/map_grid.hpp"
 #include "pipeline/run/damage.hpp"
 
 namespace recto {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/models/texturing/texture_task.hpp"
 #include "pipeline/photos/plan_photos.hpp"
+#include "pipeline/render/paint/texture_task.hpp"
 
 namespace recto {
 

@@ -101,12 +101,6 @@ Json distances_from_plane(const PlaneSurface& surface, bool front, const Survey&
 
 Json coordinates(const Eigen::Vector3d& point) { return {point.x(), point.y(), point.z()}; }
 
-double shortened(double value) {
-  if (std::abs(value) < 1e-9) return 0;
-  const double per_step = std::pow(10, 6 - std::floor(std::log10(std::abs(value))));
-  return std::round(value * per_step) / per_step;
-}
-
 double check_rms_units(const SurfaceView& view) { return rms_error(view, view.checks).units; }
 
 Json outline_fields(const PlaneSurface& surface, const SurfaceLayout& layout, bool front) {

@@ -13,9 +13,6 @@ namespace recto {
 
 [[nodiscard]] Json coordinates(const Eigen::Vector3d& point);
 
-// Seven digits are ample for an error, and keep the report of a large archive small.
-[[nodiscard]] double shortened(double value);
-
 // Not a number where there are no check points.
 [[nodiscard]] double check_rms_units(const SurfaceView& view);
 

@@ -1,4 +1,5 @@
 #include "pipeline/photos/plan_photos.hpp"
+#include "pipeline/job/image_settings.hpp"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pipeline/photos/plane_outline.hpp"
-#include "pipeline/rectify/rectification.hpp"
+#include "pipeline/render/rectification.hpp"
 
 namespace recto {
 

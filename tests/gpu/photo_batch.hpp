@@ -7,7 +7,7 @@
 #include <map>
 
 #include "host/io/image/image_writer.hpp"
-#include "pipeline/rectify/rectification.hpp"
+#include "pipeline/render/rectification.hpp"
 #include "pipeline/report/preview.hpp"
 #include "tests/host/io/image/pictures.hpp"
 #include "tests/kernels/warp_scenes.hpp"

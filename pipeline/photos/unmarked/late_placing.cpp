@@ -8,7 +8,7 @@
 
 #include "host/detect/registration.hpp"
 #include "pipeline/json.hpp"
-#include "pipeline/rectify/rectify_work.hpp"
+#include "pipeline/render/rectify_work.hpp"
 
 namespace recto {
 namespace {

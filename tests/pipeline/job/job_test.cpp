@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "pipeline/job/file_pattern.hpp"
-#include "pipeline/rectify/rectification.hpp"
+#include "pipeline/job/image_settings.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folders.hpp"
 

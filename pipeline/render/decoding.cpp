@@ -1,0 +1,65 @@
+#include "pipeline/render/decoding.hpp"
+
+#include <algorithm>
+
+#include "pipeline/render/coverage.hpp"
+#include "pipeline/render/layer.hpp"
+
+namespace recto {
+namespace {
+
+// A reduced pixel is a plain mean, which lets fine stripes alias. With this much shrinking still to
+// come, under 4% of their contrast is left.
+constexpr double least_shrink_after_reduction = 7;
+
+int reduction_for(const Rectification& task, const ShrinkRange& shrink) {
+  if (!task.info.is_reducible || task.settings->filter != Filter::cubic) return 1;
+  int reduction = 8;
+  while (reduction > 1 && shrink.least < reduction * least_shrink_after_reduction) reduction /= 2;
+  return reduction;
+}
+
+// The step at which to hold the chroma, or nothing where RGB is faster.
+std::optional<ChromaStep> held_chroma(ChromaStep stored, ChromaStep output,
+                                      const ShrinkRange& shrink) {
+  const ChromaStep coarser{std::max(stored.x, output.x), std::max(stored.y, output.y)};
+  // Near the photo's own scale, averaging before the warp loses no more than averaging after it.
+  if (shrink.least >= 0.8 && shrink.most <= 1.25) return coarser;
+  // Finer chroma takes the widened filter, which pays only where RGB would take it as well.
+  const bool is_finer = coarser.x != stored.x || coarser.y != stored.y;
+  if (!is_finer || shrink.least > 1.1 || shrink.most < 0.55) return stored;
+  return std::nullopt;
+}
+
+// Whether a JPEG's planes can be resampled straight into the output's.
+bool has_planes(const Rectification& rectification) {
+  const ImageSettings& settings = *rectification.settings;
+  return settings.format == ImageFormat::jpeg && settings.filter != Filter::nearest &&
+         rectification.info.chroma;
+}
+
+}  // namespace
+
+Decoding choose_decoding(const Rectification& rectification) {
+  const PhotoInfo& info = rectification.info;
+  const ShrinkRange shrink = shrink_range(rectification.placement);
+  Decoding decoding{needed_window(rectification), reduction_for(rectification, shrink)};
+  decoding.held_bytes = decoding.window.area() * info.format.pixel_bytes();
+  if (const int factor = decoding.reduction; factor > 1) {
+    decoding.held_bytes =
+        std::uint64_t(info.width / factor + 64) * (info.height / factor + 1) * info.format.channels;
+  } else if (has_planes(rectification)) {
+    const std::optional<ChromaStep> step =
+        held_chroma(info.chroma.value_or(ChromaStep()), rectification.settings->chroma, shrink);
+    if (!step) return decoding;
+    const ImageGrid& grid = rectification.placement.grid;
+    const PlaneRequest rows =
+        plane_rows(plane_layers(rectification, *step), {0, 0, grid.width, grid.height}, *step);
+    const std::uint64_t luma = std::uint64_t(info.width + 64) * (rows.bottom - rows.top + 16);
+    decoding.held_bytes = luma + 2 * luma / (step->x * step->y);
+    decoding.planes = rows;
+  }
+  return decoding;
+}
+
+}  // namespace recto

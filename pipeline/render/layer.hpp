@@ -1,0 +1,67 @@
+// One set of samples to resample: all of a photo's channels, or one plane of a JPEG.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "pipeline/render/coverage.hpp"
+
+namespace recto {
+
+struct Layer {
+  PhotoMapping mapping;
+  std::vector<Ring> perimeter;
+  Filter filter = Filter::cubic;
+  std::array<float, 3> background{};
+  ChromaStep step;  // The output pixels that one of its samples stands for.
+
+  // Without pixels where the photo is too large to hold; `read` then fetches what a tile needs.
+  WarpSource source;
+  std::function<Image(const Rect&)> read;
+  std::shared_ptr<const PixelRuns> blank;  // In the output's pixels, whatever the step.
+};
+
+// The layer of all channels. Its source has a size and a format, but no pixels yet.
+[[nodiscard]] Layer whole_layer(const Rectification& rectification);
+
+// Y, Cb and Cr, for a JPEG that is written without a trip through RGB. That halves the samples.
+[[nodiscard]] std::vector<Layer> plane_layers(const Rectification& rectification,
+                                              ChromaStep source_step);
+
+// The rows of the photo's planes that an area of the output needs. There is at least one.
+[[nodiscard]] PlaneRequest plane_rows(std::span<const Layer> layers, const Rect& area,
+                                      ChromaStep source_step);
+
+// Gives the layers their pixels, which begin at luma row `top`.
+void hold_planes(std::span<Layer> layers, const std::array<Image, 3>& planes, int top,
+                 ChromaStep source_step);
+
+// The layer of all channels, from the photo as read_reduced() gives it.
+[[nodiscard]] Layer reduced_layer(const Rectification& rectification, ImageView pixels, int factor);
+
+// The samples of a layer with this step that stand for these pixels.
+[[nodiscard]] Rect in_samples(const Rect& pixels, ChromaStep step);
+
+// One tile of a layer, as a backend takes it.
+class TileRequest {
+ public:
+  TileRequest(const Layer& layer, const Rect& tile, MutableImageView pixels);
+  TileRequest(const TileRequest&) = delete;
+  TileRequest& operator=(const TileRequest&) = delete;
+
+  const WarpTile& tile() const { return tile_; }
+
+ private:
+  PerimeterSpans inside_;
+  WarpTile tile_;
+};
+
+// Renders `tile` of the layer into `pixels`, split so that no part needs more than `window_bytes`
+// of the source.
+void render_tile(Backend& backend, const Layer& layer, const Rect& tile, MutableImageView pixels,
+                 std::uint64_t window_bytes);
+
+}  // namespace recto

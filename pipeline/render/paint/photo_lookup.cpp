@@ -1,0 +1,217 @@
+#include "pipeline/render/paint/photo_lookup.hpp"
+
+#include <atomic>
+#include <numbers>
+
+#include "host/base/stop.hpp"
+#include "host/io/image/parallel.hpp"
+#include "kernels/shared/texel_projection.hpp"
+
+namespace recto {
+namespace {
+
+// A CPU's batch stays in its cache; a GPU's is a whole tile.
+constexpr std::size_t cpu_batch_texels = 2048, gpu_batch_texels = chart_tile_px * chart_tile_px;
+constexpr std::int64_t most_photo_window_bytes = 4 << 20;
+
+int whole_groups(std::size_t count) { return parts_needed(int(count), texel_group) * texel_group; }
+
+template <int Rows>
+void copy_by_rows(const Eigen::Matrix<double, Rows, 4>& matrix, float* values) {
+  Eigen::Matrix<float, Rows, 4, Eigen::RowMajor>::Map(values) = matrix.template cast<float>();
+}
+
+// The pixels of `whole` within `reach` of a box; at least one.
+Rect pixels_around(const Eigen::AlignedBox2d& box, double reach, const Rect& whole) {
+  const Eigen::Array2d last(whole.width - 1, whole.height - 1);
+  const Eigen::Array2i low = (box.min().array() - reach).min(last).max(0).cast<int>();
+  const Eigen::Array2i high = (box.max().array() + reach).min(last).max(0).cast<int>().max(low);
+  return {low.x(), low.y(), high.x() - low.x() + 1, high.y() - low.y() + 1};
+}
+
+DepthTest depth_test(const LoadedSource& source, const Eigen::AlignedBox3d& box, Image& buffer) {
+  if (!source.depth_frame) return {};
+  const DepthFrame& frame = *source.depth_frame;
+  const Rect window = pixels_around(projected_box(frame.map_from_local({0, 1, 3}, Eigen::all), box),
+                                    widest_outline_margin_px + 2, source.depth_map.whole());
+  const ImageView map = source.depth_map.window(window, buffer);
+  DepthTest test{.nearness = reinterpret_cast<const float*>(map.data),
+                 .window = window,
+                 .stride = int(map.stride / sizeof(float)),
+                 .pixel_per_w = float(frame.pixel_per_w),
+                 .farthest = float(frame.farthest),
+                 .nearest = float(frame.nearest)};
+  copy_by_rows(frame.map_from_local, test.map_from_local);
+  return test;
+}
+
+// All that any filter reads for these sights, which run in vectors as wide as their widest.
+Rect filter_window(std::span<const Sight> sights, const Rect& photo) {
+  Eigen::AlignedBox2d box;
+  float reach = 0;
+  for (const Sight& sight : sights) {
+    const float* at = sight.located;
+    box.extend(Eigen::Vector2d(at[SightPlane::x], at[SightPlane::y]));
+    reach = std::max(reach, at[SightPlane::width] +
+                                (1 + std::abs(at[SightPlane::shear])) * at[SightPlane::height]);
+  }
+  return pixels_around(box, 2 * reach + 2, photo);
+}
+
+}  // namespace
+
+void for_each_with_workers(int count, int workers, const std::function<void(int)>& body) {
+  std::atomic<int> next = 0;
+  for_each_in_parallel(std::min(count, workers), [&](int) {
+    for (int index = next++; index < count; index = next++) {
+      throw_if_stopped();
+      body(index);
+    }
+  });
+}
+
+TexelSubset::TexelSubset(std::span<const Texel> all, std::span<const int> chosen)
+    : texels(all), indices(chosen) {
+  Eigen::AlignedBox3f around;
+  for (const int index : indices) around.extend(texels[index].position);
+  box = around.cast<double>();
+}
+
+PhotoLookup::PhotoLookup(const TextureTask& task, std::span<const LoadedSource> loaded,
+                         Backend& backend, int workers)
+    : sheet_sides(std::max(task.chart.sheet_count, 1), {.back = task.chart.sheet_count > 0}),
+      curves(loaded.size()),
+      task_(task),
+      loaded_(loaded),
+      backend_(backend),
+      workers_(workers),
+      batch_size_(backend.is_gpu() ? gpu_batch_texels : cpu_batch_texels) {
+  for (const TextureSource& source : task.sources) {
+    std::vector<Eigen::AlignedBox2d>& fields = fields_.emplace_back();
+    for (const Projector& projector : source.projectors) {
+      fields.push_back(field_of_view(projector.camera));
+    }
+  }
+}
+
+void PhotoLookup::in_parallel(int count, const std::function<void(int)>& body) const {
+  for_each_with_workers(count, workers_, body);
+}
+
+std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) const {
+  std::vector<Sight> sights;
+  const Eigen::AlignedBox2d* field = fields_[photo].data();
+  for (const Projector& projector : task_.sources[photo].projectors) {
+    const Camera& camera = projector.camera;
+    const auto camera_from_local = from_origin(camera.camera_from_world, task_.chart.origin);
+    if (!(field++)->intersects(projected_box(camera_from_local, subset.box))) continue;
+    std::vector<int> own;
+    std::ranges::copy_if(subset.indices, std::back_inserter(own), [&](int index) {
+      return subset.texels[index].surface == projector.surface;
+    });
+    if (own.empty()) continue;
+
+    Image buffer;
+    TexelProjection batch{
+        .camera = {{},
+                   camera.lens.cast<float>(),
+                   camera.width_px,
+                   camera.height_px,
+                   projector.is_mirrored ? -1.0F : 1.0F},
+        .depth =
+            subset.may_be_hidden ? depth_test(loaded_[photo], subset.box, buffer) : DepthTest(),
+        .texel_size = float(task_.chart.texel_size),
+        .least_squareness = float(std::cos(task_.blending.max_angle_deg * std::numbers::pi / 180))};
+    copy_by_rows(camera_from_local, batch.camera.camera_from_local);
+    batch.depth.tolerance = float(projector.occlusion_tolerance);
+    sights.reserve(sights.size() + own.size());
+    for (std::size_t first = 0; first < own.size(); first += batch_size_) {
+      project_batch(batch, subset.texels,
+                    std::span(own).subspan(first, std::min(batch_size_, own.size() - first)),
+                    sights);
+    }
+  }
+  if (const BlackBorder& border = loaded_[photo].border; !border.empty()) {
+    std::erase_if(sights, [&](const Sight& sight) {
+      return border.is_near(sight.x(), sight.y(), 2 * sight.size());
+    });
+  }
+  return sights;
+}
+
+void PhotoLookup::project_batch(TexelProjection batch, std::span<const Texel> texels,
+                                std::span<const int> indices, std::vector<Sight>& sights) const {
+  const int count = batch.count = whole_groups(indices.size());
+  Eigen::Matrix<float, Eigen::Dynamic, TexelPlane::count> input(count, TexelPlane::count);
+  Eigen::Matrix<float, Eigen::Dynamic, SightPlane::count> output(count, SightPlane::count);
+  for (int i = 0; i < count; ++i) {
+    const Texel& texel = texels[indices[std::min<std::size_t>(i, indices.size() - 1)]];
+    input.block<1, 3>(i, TexelPlane::position) = texel.position;
+    input.block<1, 3>(i, TexelPlane::across) = texel.across;
+    input.block<1, 3>(i, TexelPlane::down) = texel.down;
+  }
+  batch.texels = input.data();
+  batch.sights = output.data();
+  backend_.project(batch);
+  for (int i = 0; i < std::ssize(indices); ++i) {
+    const float quality = output(i, SightPlane::quality);
+    const TexturedSides sides = sheet_sides[texels[indices[i]].sheet];
+    if (quality == 0 || !(quality > 0 ? sides.front : sides.back)) continue;
+    sights.push_back({indices[i],
+                      {output(i, 0), output(i, 1), output(i, 2), output(i, 3), output(i, 4)},
+                      std::abs(quality),
+                      output(i, SightPlane::resolution),
+                      output(i, SightPlane::clear) != 0,
+                      quality > 0,
+                      Eigen::Array3f::Ones(),
+                      Eigen::Array3f::Zero()});
+  }
+}
+
+void PhotoLookup::sample(int photo, std::vector<Sight>& sights) const {
+  for (std::size_t first = 0; first < sights.size(); first += batch_size_) {
+    sample_batch(photo,
+                 std::span(sights).subspan(first, std::min(batch_size_, sights.size() - first)));
+  }
+  std::erase_if(sights, [](const Sight& sight) { return sight.quality == 0; });
+}
+
+void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
+  const PagedImage& image = loaded_[photo].pixels;
+  const int count = whole_groups(sights.size());
+  Rect window = image.whole();
+  if (!image.is_held() || backend_.is_gpu()) {
+    window = filter_window(sights, window);
+    if (count > texel_group &&
+        window.area() * image.format().pixel_bytes() > most_photo_window_bytes) {
+      // Whole groups stay together, which keeps every texel's value the same.
+      const std::size_t half = count / 2 / texel_group * texel_group;
+      sample_batch(photo, sights.first(half));
+      return sample_batch(photo, sights.subspan(half));
+    }
+  }
+  Eigen::Matrix<float, Eigen::Dynamic, SightPlane::located> located(count, SightPlane::located);
+  Eigen::ArrayX3f gains(count, 3);
+  Eigen::Array<float, Eigen::Dynamic, colour_planes> colours(count, colour_planes);
+  for (int i = 0; i < count; ++i) {
+    const Sight& sight = sights[std::min<std::size_t>(i, sights.size() - 1)];
+    located.row(i) = Eigen::Matrix<float, 1, SightPlane::located>::Map(sight.located);
+    gains.row(i) = sight.gain;
+  }
+  Image buffer;
+  const TexelSampling batch{
+      {image.window(window, buffer), window.x, window.y, image.whole().width, image.whole().height},
+      task_.settings->filter,
+      count,
+      located.data(),
+      gains.data(),
+      curves[photo].empty() ? nullptr : curves[photo].data(),
+      colours.data()};
+  backend_.sample(batch);
+  for (int i = 0; i < std::ssize(sights); ++i) {
+    sights[i].colour = colours.block<1, 3>(i, 0);
+    sights[i].quality *= colours(i, 3);
+  }
+}
+
+}  // namespace recto

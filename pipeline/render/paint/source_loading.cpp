@@ -1,0 +1,226 @@
+#include "pipeline/render/paint/source_loading.hpp"
+
+#include <cstring>
+
+#include "host/base/stop.hpp"
+#include "host/io/image/companion_files.hpp"
+#include "pipeline/render/paint/card_reader.hpp"
+
+namespace recto {
+namespace {
+
+constexpr int band_rows = 64;
+constexpr PixelFormat one_float{sizeof(float), 1};
+
+std::unique_ptr<PhotoReader> reopen(const FrameImage& image,
+                                    std::optional<std::filesystem::path> scratch_folder = {}) {
+  return reopen_photo(image.file, image.info, {.scratch_folder = std::move(scratch_folder)});
+}
+
+bool is_masked(const TextureSource& source) {
+  return source.mask || !source.masked_outlines.empty();
+}
+
+// As it is read if its colours are converted.
+PixelFormat deepest_format(const TextureSource& source) {
+  const PixelFormat own = source.image.info.format;
+  return {own.channels, std::max(own.sample_bytes, source.page_sample_bytes)};
+}
+
+PixelFormat loaded_format(const TextureSource& source, PixelFormat own) {
+  return is_masked(source) ? PixelFormat{own.colours() + 1, own.sample_bytes} : own;
+}
+
+// Reads an image band by band in the photo's stored grid, however it is turned or scaled.
+class BandReader {
+ public:
+  BandReader(const FrameImage& image, PhotoFrame frame, std::unique_ptr<PhotoReader> reader)
+      : reader_(std::move(reader)), frame_(frame), holds_labels_(may_hold_labels(image.file)) {
+    if (!image.is_upright) frame_.orientation = 1;
+    const Eigen::Array2d stored(frame.width_px, frame.height_px);
+    scale_ = Eigen::Array2d(image.info.width, image.info.height) /
+             (frame_.is_transposed() ? stored.reverse() : stored);
+  }
+
+  void read_band(int top, int rows) {
+    const Eigen::Array2i a = pixel_under(0, top),
+                         b = pixel_under(frame_.width_px - 1, top + rows - 1);
+    first_ = a.min(b);
+    const Eigen::Array2i size = a.max(b) - first_ + 1;
+    band_ = reader_->read({first_.x(), first_.y(), size.x(), size.y()});
+  }
+
+  const std::uint8_t* at(int x, int y) const {
+    const Eigen::Array2i pixel = pixel_under(x, y) - first_;
+    return band_.view().at(pixel.x(), pixel.y());
+  }
+
+  // The same rows as a whole. `buffer` holds them if they have to be turned.
+  ImageView band(int top, int rows, Image& buffer) {
+    read_band(top, rows);
+    if (frame_.orientation == 1) return band_.view();
+    buffer = Image(frame_.width_px, rows, band_.format());
+    for (int y = 0; y < rows; ++y) {
+      for (int x = 0; x < frame_.width_px; ++x)
+        std::memcpy(buffer.view().at(x, y), at(x, top + y), band_.format().pixel_bytes());
+    }
+    return buffer.view();
+  }
+
+  // Neither dark nor transparent.
+  bool is_set(int x, int y) const {
+    const PixelFormat format = band_.format();
+    const auto level = [&, pixel = at(x, y)](int channel) -> int {
+      if (format.sample_bytes == 1) return pixel[channel];
+      return reinterpret_cast<const std::uint16_t*>(pixel)[channel];
+    };
+    const int half = 1 << (8 * format.sample_bytes - 1);
+    return level(format.colours() / 2) >= (holds_labels_ ? 1 : half) &&
+           (!format.has_alpha() || level(format.colours()) >= half);
+  }
+
+ private:
+  Eigen::Array2i pixel_under(int x, int y) const {
+    return ((frame_.upright_from_stored({x, y}).array() + 0.5) * scale_).cast<int>();
+  }
+
+  std::unique_ptr<PhotoReader> reader_;
+  PhotoFrame frame_;
+  bool holds_labels_;
+  Eigen::Array2d scale_;
+  Eigen::Array2i first_;
+  Image band_;
+};
+
+// `row` is row `y` of the photo.
+void clear_inside(std::span<const Eigen::Vector2d> outline, int y, MutableImageView row) {
+  std::vector<int> crossings;
+  const Eigen::Vector2d* from = &outline.back();
+  for (const Eigen::Vector2d& to : outline) {
+    if ((from->y() <= y) != (to.y() <= y)) {
+      const double x = std::lerp(from->x(), to.x(), (y - from->y()) / (to.y() - from->y()));
+      crossings.push_back(int(std::clamp<double>(std::ceil(x), 0, row.width)));
+    }
+    from = &to;
+  }
+  std::ranges::sort(crossings);
+  for (std::size_t i = 1; i < crossings.size(); i += 2) {
+    std::fill(row.at(crossings[i - 1], 0), row.at(crossings[i], 0), 0);
+  }
+}
+
+void load_by_bands(const TextureSource& source, std::unique_ptr<PhotoReader> reader,
+                   const std::filesystem::path& scratch_folder, LoadedSource& loaded) {
+  const int own_bytes = reader->info().format.pixel_bytes(), width = source.frame.width_px;
+  BandReader image(source.image, source.frame, std::move(reader));
+  std::optional<BandReader> mask;
+  if (source.mask) mask.emplace(*source.mask, source.frame, reopen(*source.mask, scratch_folder));
+  const PixelFormat format = loaded.pixels.format();
+  Image band(width, band_rows, format);
+  for (int top = 0; top < source.frame.height_px; top += band_rows) {
+    throw_if_stopped();
+    const int rows = std::min(band_rows, source.frame.height_px - top);
+    image.read_band(top, rows);
+    if (mask) mask->read_band(top, rows);
+    for (int y = 0; y < rows; ++y) {
+      std::memset(band.view().row(y), 0xFF, band.view().row_bytes());
+      for (int x = 0; x < width; ++x) {
+        std::uint8_t* pixel = band.view().at(x, y);
+        std::memcpy(pixel, image.at(x, top + y), own_bytes);
+        if (mask && !mask->is_set(x, top + y)) std::memset(pixel, 0, format.pixel_bytes());
+      }
+      for (const auto& outline : source.masked_outlines) {
+        clear_inside(outline, top + y, band.view().crop({0, y, width, 1}));
+      }
+    }
+    loaded.pixels.put(top, band.view().crop({0, 0, width, rows}));
+  }
+}
+
+// As they are stored, since a mask or a conversion would count as a change.
+CellColours cell_colours_of(const FrameImage& image, const PhotoFrame& frame,
+                            const std::filesystem::path& scratch_folder) {
+  BandReader reader(image, frame, reopen(image, scratch_folder));
+  CellColours colours(frame.width_px, frame.height_px);
+  Image buffer;
+  for (int top = 0; top < frame.height_px; top += band_rows) {
+    throw_if_stopped();
+    colours.add_band(top, reader.band(top, std::min(band_rows, frame.height_px - top), buffer));
+  }
+  return colours;
+}
+
+BlackBorder border_of(const PagedImage& pixels) {
+  Image buffer;
+  const ReadRegion read = [&](const Rect& region) { return pixels.window(region, buffer); };
+  const auto [x, y, width, height] = pixels.whole();
+  return has_black_edge(width, height, read) ? BlackBorder(width, height, read) : BlackBorder();
+}
+
+}  // namespace
+
+SourceBytes bytes_of(const TextureSource& source) {
+  const std::uint64_t row = std::uint64_t(source.frame.width_px + 64) *
+                            loaded_format(source, deepest_format(source)).pixel_bytes();
+  std::uint64_t map = 0;
+  if (source.viewpoint) {
+    const DepthFrame frame = depth_frame(*source.viewpoint, Eigen::Vector3d::Zero());
+    map = std::uint64_t(frame.width + 16) * frame.height * sizeof(float);
+  }
+  const std::uint64_t decoders =
+      source.image.info.decoder_bytes + (source.mask ? source.mask->info.decoder_bytes : 0);
+  SourceBytes bytes{row * source.frame.height_px + map,
+                    std::max(map, decoders + 4 * band_rows * row)};
+  if (const auto& original = source.original) {
+    const PhotoInfo& info = original->info;
+    bytes.held += Markings::held_bytes(info.width, info.height);
+    bytes.loading += Markings::working_bytes(info.width, info.height) + info.decoder_bytes;
+  }
+  return bytes;
+}
+
+LoadedSource load_source(const TextureSource& source, const TextureTask& task,
+                         const SourceHeaders& headers, const WorkContext& context,
+                         PageFile* pages) {
+  const PhotoFrame& frame = source.frame;
+  LoadedSource loaded;
+  // Read whole, such a photo would be held at both depths.
+  const bool may_deepen =
+      headers.converts_any() && deepest_format(source) != source.image.info.format;
+  const bool is_by_bands =
+      pages != nullptr || may_deepen || is_masked(source) || source.image.is_upright;
+  const std::filesystem::path scratch_folder = context.scratch_folder();
+  std::unique_ptr<PhotoReader> reader =
+      prefer_card(is_by_bands ? reopen(source.image, scratch_folder) : reopen(source.image),
+                  source.image.file, context.card_codecs(), loaded.codecs);
+  reader = headers.converted(source, std::move(reader));
+  if (is_by_bands) {
+    loaded.pixels = PagedImage(frame.width_px, frame.height_px,
+                               loaded_format(source, reader->info().format), pages);
+    load_by_bands(source, std::move(reader), scratch_folder, loaded);
+  } else {
+    loaded.pixels = PagedImage(reader->read({0, 0, frame.width_px, frame.height_px}));
+    reader.reset();
+  }
+  // A drawing has no lens.
+  if (source.projectors[0].eye) loaded.border = border_of(loaded.pixels);
+  if (source.original) {
+    loaded.markings = Markings(cell_colours_of(source.image, frame, scratch_folder),
+                               cell_colours_of(*source.original, frame, scratch_folder));
+  }
+  if (!source.viewpoint) return loaded;
+
+  const DepthFrame depth = depth_frame(*source.viewpoint, task.chart.origin, source.depth_range);
+  loaded.depth_frame = depth;
+  Image map(depth.width, depth.height, one_float);
+  draw_depth_map(depth, task.occluders, map.view(), source.slack ? *source.slack : SurfaceSlack());
+  if (pages == nullptr) {
+    loaded.depth_map = PagedImage(std::move(map));
+  } else {
+    loaded.depth_map = PagedImage(depth.width, depth.height, one_float, pages);
+    loaded.depth_map.put(0, map.view());
+  }
+  return loaded;
+}
+
+}  // namespace recto

@@ -1,0 +1,33 @@
+// Decoding a source's pixels, with its mask as their alpha, and drawing its depth map.
+#pragma once
+
+#include "host/radiometry/black_border.hpp"
+#include "host/radiometry/markings.hpp"
+#include "host/surface/depth_map.hpp"
+#include "pipeline/render/paint/paged_image.hpp"
+#include "pipeline/render/paint/source_headers.hpp"
+#include "pipeline/run/work.hpp"
+
+namespace recto {
+
+struct LoadedSource {
+  PagedImage pixels;  // In the photo's stored grid, and in the task's colour profile.
+  BlackBorder border;
+  Markings markings;  // Of a coloured-in copy.
+  std::optional<DepthFrame> depth_frame;
+  PagedImage depth_map;
+  CodecCounts codecs;
+};
+
+struct SourceBytes {
+  std::uint64_t held;     // For as long as it stays in memory.
+  std::uint64_t loading;  // Beside that.
+};
+[[nodiscard]] SourceBytes bytes_of(const TextureSource& source);
+
+// With `pages`, the result waits there and not in memory.
+[[nodiscard]] LoadedSource load_source(const TextureSource& source, const TextureTask& task,
+                                       const SourceHeaders& headers, const WorkContext& context,
+                                       PageFile* pages);
+
+}  // namespace recto
