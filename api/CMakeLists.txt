@@ -8,5 +8,5 @@ set_target_properties(recto_library PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${exports})
 target_compile_features(recto_library PUBLIC cxx_std_20)
 target_include_directories(recto_library PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(recto_library PRIVATE recto_pipeline TBB::tbb)
+target_link_libraries(recto_library PRIVATE recto_pipeline)
 target_link_options(recto_library PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)

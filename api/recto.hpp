@@ -121,7 +121,7 @@ struct RunResult {
 };
 
 // An item that fails is counted; a wrong job, a full disk or a locked output folder throws.
-// A process runs one job at a time.
+// Several threads may each run a job, into different folders.
 [[nodiscard]] RunResult run_job(const std::filesystem::path& job, const RunOptions& options = {});
 
 [[nodiscard]] std::string version();

@@ -116,10 +116,8 @@ Exit bench_command(const BenchArguments& arguments) {
     throw Error("this program's GPU is simulated, so it gives no benchmark",
                 "Measure with `recto bench`, or add --rehearse.");
   }
-  stop_on_signals();
   // A path that cannot be written should not cost the minute.
   if (!arguments.json.empty()) File::append(arguments.json).close();
-  const auto thread_limit = limit_threads(arguments.threads);
   Devices devices =
       open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
   if (devices.choice.kind == DeviceChoice::Kind::automatic) open_gpus(devices);

@@ -42,13 +42,11 @@ void show_estimate(const Plan& plan, std::span<const Outcome> outcomes, int thre
 }  // namespace
 
 Exit check_command(const JobArguments& arguments) {
-  stop_on_signals();
-  const auto thread_limit = limit_threads(arguments.threads);
   const Job job = read_job(arguments);
   const RunOptions options = run_options(arguments, job);
   Devices devices =
       open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
-  const MemoryLimit memory_limit(options.memory_bytes, installed_bytes());
+  limit_memory(options.memory_bytes, installed_bytes());
   Plan plan = plan_job(job);
 
   // No report is written, so nothing can be left to it.

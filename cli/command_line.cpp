@@ -67,6 +67,11 @@ ProgramHelp help_of(const CLI::App& app) {
   return program;
 }
 
+template <typename Arguments>
+Exit stoppable(Exit (*command)(const Arguments&), const Arguments& arguments) {
+  return as_one_run(arguments.threads, [&] { return command(arguments); });
+}
+
 Exit print_text(const std::string& text) {
   std::cout << text;
   return Exit::all_done;
@@ -82,7 +87,8 @@ class CommandLine {
         "Exit status: 0 all done; 1 some items failed; 2 the job is wrong and nothing was done;\n"
         "             3 stopped by a full disk or another run's lock; 130 interrupted.");
 
-    CLI::App& run = add("run", "Run a job, or resume it", [this] { return run_command(job_); });
+    CLI::App& run =
+        add("run", "Run a job, or resume it", [this] { return stoppable(run_command, job_); });
     add_run_options(run, job_);
     run.add_option("--shard", job_.shard, "Do only share I of N; shards can share one folder")
         ->type_name("I/N");
@@ -90,7 +96,7 @@ class CommandLine {
         ->type_name("FILE");
 
     add_run_options(add("check", "Read and fit everything, estimate time and disk, write nothing",
-                        [this] { return check_command(job_); }),
+                        [this] { return stoppable(check_command, job_); }),
                     job_);
 
     CLI::App& submit = add("submit", "Run a job as a Slurm array",
@@ -128,8 +134,8 @@ class CommandLine {
         ->type_name("");
     example.add_option("DIR", folder_, "Where to write it")->required()->type_name("");
 
-    CLI::App& bench =
-        add("bench", "Measure this machine's throughput", [this] { return bench_command(bench_); });
+    CLI::App& bench = add("bench", "Measure this machine's throughput",
+                          [this] { return stoppable(bench_command, bench_); });
     bench.add_option("--json", bench_.json, "Also write the figures there")->type_name("FILE");
     bench.add_option("--compare", bench_.compare, "Compare two such files, and measure nothing")
         ->expected(2)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,10 @@ struct BenchArguments {
   int threads = 0;
   bool rehearse = false;
 };
+
+// Runs a command on so many threads. SIGINT and SIGTERM request a stop; a second one ends the
+// process at once.
+Exit as_one_run(int threads, const std::function<Exit()>& command);
 
 Exit run_command(const JobArguments& arguments);
 Exit check_command(const JobArguments& arguments);

@@ -1,6 +1,7 @@
 #include "cli/job_setup.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <tbb/global_control.h>
 #include <unistd.h>
 
@@ -8,7 +9,7 @@
 #include <cmath>
 #include <csignal>
 
-#include "host/base/stop.hpp"
+#include "host/base/run_state.hpp"
 #include "host/base/text.hpp"
 
 namespace recto {
@@ -24,7 +25,9 @@ std::optional<double> bytes_per(std::string unit) {
   return std::pow(rest == "b" ? 1000 : 1024, power + 1);
 }
 
-void request_stop(int) { stop_requested = true; }
+RunState the_run;
+
+void request_stop(int) { the_run.stop = true; }
 
 }  // namespace
 
@@ -59,7 +62,11 @@ Job read_job(const JobArguments& arguments) {
 
 RunOptions run_options(const JobArguments& arguments, const Job& job) {
   RunOptions options{.output = job.output, .job_file = job.file, .force = arguments.force};
-  if (!arguments.memory.empty()) options.memory_bytes = parse_memory(arguments.memory);
+  if (!arguments.memory.empty()) {
+    options.memory_bytes = parse_memory(arguments.memory);
+    // Otherwise glibc keeps freed blocks of up to 32 MB for each thread.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  }
   if (!arguments.shard.empty()) options.shard = parse_shard(arguments.shard);
   return options;
 }
@@ -70,7 +77,7 @@ std::shared_ptr<void> limit_threads(int threads) {
                                                threads);
 }
 
-void stop_on_signals() {
+Exit as_one_run(int threads, const std::function<Exit()>& command) {
   struct sigaction action {};
   action.sa_handler = request_stop;
   action.sa_flags = SA_RESTART | SA_RESETHAND;
@@ -79,6 +86,11 @@ void stop_on_signals() {
   // A limit on file size then shows as a failed write, and a closed log as a lost message.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
+
+  const auto thread_limit = limit_threads(threads);
+  Exit status{};
+  work_for(&the_run, threads, [&] { status = command(); });
+  return status;
 }
 
 }  // namespace recto

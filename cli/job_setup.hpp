@@ -18,12 +18,10 @@ namespace recto {
 // The job, with the output folder that --output names.
 [[nodiscard]] Job read_job(const JobArguments& arguments);
 
+// Also sets the allocator up for --memory.
 [[nodiscard]] RunOptions run_options(const JobArguments& arguments, const Job& job);
 
 // Bounds TBB's threads for as long as it lives. 0 means every core.
 [[nodiscard]] std::shared_ptr<void> limit_threads(int threads);
-
-// SIGINT and SIGTERM request a stop; a second one ends the process at once.
-void stop_on_signals();
 
 }  // namespace recto

@@ -48,8 +48,6 @@ void claim_trace_file(const std::filesystem::path& path) {
 }  // namespace
 
 Exit run_command(const JobArguments& arguments) {
-  stop_on_signals();
-  const auto thread_limit = limit_threads(arguments.threads);
   const Job job = read_job(arguments);
   const RunOptions options = run_options(arguments, job);
   const auto started = std::chrono::steady_clock::now();

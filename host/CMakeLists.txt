@@ -1,4 +1,4 @@
-recto_module(recto_base base PUBLIC fmt::fmt PRIVATE PkgConfig::utf8proc PkgConfig::xxhash)
+recto_module(recto_base base PUBLIC fmt::fmt PRIVATE PkgConfig::utf8proc PkgConfig::xxhash TBB::tbb)
 recto_module(recto_geometry geometry PUBLIC recto_base recto_shared Eigen3::Eigen PRIVATE TBB::tbb)
 recto_module(recto_detect detect
   PUBLIC recto_geometry

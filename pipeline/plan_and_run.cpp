@@ -11,7 +11,7 @@ namespace recto {
 
 JobRun plan_and_run(const Job& job, const RunOptions& options, Devices& devices,
                     RunObserver& observer) {
-  const MemoryLimit memory_limit(options.memory_bytes, installed_bytes());
+  limit_memory(options.memory_bytes, installed_bytes());
   std::optional<OutputFolder> folder;
   const auto hold_folder = [&]() -> const OutputFolder& {
     if (!folder) begin_report(folder.emplace(options.output, options.shard, options.job_file));

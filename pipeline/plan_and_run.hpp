@@ -11,7 +11,7 @@ struct JobRun {
 };
 
 // The run counts as under way while it plans, which can take minutes. A job that is refused leaves
-// its output folder as it was.
+// its output folder as it was. Call it within work_for().
 [[nodiscard]] JobRun plan_and_run(const Job& job, const RunOptions& options, Devices& devices,
                                   RunObserver& observer);
 

@@ -15,14 +15,15 @@ void BackgroundRun::start(const std::filesystem::path& job_file) {
   if (is_running_) return;
   if (thread_.joinable()) thread_.join();
   is_running_ = true;
+  state_.stop = false;
   progress_ = {};
   error_.clear();
-  thread_ = std::thread(&BackgroundRun::run, this, job_file);
+  thread_ = std::thread([this, job_file] { work_for(&state_, threads_, [&] { run(job_file); }); });
 }
 
 void BackgroundRun::stop() {
   const std::lock_guard lock(mutex_);
-  if (is_running_) stop_requested = true;
+  state_.stop = true;
 }
 
 Json BackgroundRun::to_json() const {
@@ -46,7 +47,6 @@ void BackgroundRun::run(const std::filesystem::path& job_file) {
     error = failure.what();
   }
   const std::lock_guard lock(mutex_);
-  stop_requested = false;
   is_running_ = false;
   ++ended_runs_;
   error_ = error;

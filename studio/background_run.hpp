@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "host/base/run_state.hpp"
 #include "pipeline/json.hpp"
 #include "pipeline/run/run_plan.hpp"
 
@@ -26,6 +27,7 @@ class BackgroundRun final : RunObserver {
 
   DeviceChoice device_;
   int threads_;
+  RunState state_;
   mutable std::mutex mutex_;
   bool is_running_ = false;
   int ended_runs_ = 0;

@@ -26,7 +26,7 @@ target_sources(test_gpu PRIVATE host/io/image/fixtures.cpp host/io/image/picture
 if(TARGET recto-simulated)
   add_subdirectory(simulated)
 endif()
-recto_tests(host/base recto_base)
+recto_tests(host/base recto_base TBB::tbb)
 recto_tests(host/geometry recto_geometry ${opencv_as_witness})
 recto_tests(host/detect recto_detect recto_io OpenCV::aruco ${opencv_as_witness})
 recto_tests(host/markers recto_synthetic recto_cpu)

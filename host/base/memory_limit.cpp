@@ -4,9 +4,9 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <fstream>
 
+#include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
 
 namespace recto {
@@ -15,19 +15,14 @@ namespace {
 // For code that is not paged in yet, stacks and small allocations.
 constexpr std::uint64_t spare_bytes = 8 << 20;
 
-std::atomic<std::uint64_t> limit_bytes = 0;  // 0 for none.
-std::atomic<bool> is_limit_asked = false;
-
 }  // namespace
 
-MemoryLimit::MemoryLimit(std::optional<std::uint64_t> asked, std::uint64_t installed_bytes) {
-  limit_bytes = asked.value_or(installed_bytes);
-  is_limit_asked = asked.has_value();
-  // Otherwise glibc keeps freed blocks of up to 32 MB for each thread.
-  if (asked) mallopt(M_MMAP_THRESHOLD, 1 << 20);
+void limit_memory(std::optional<std::uint64_t> asked, std::uint64_t installed_bytes) {
+  RunState* run = current_run();
+  if (run == nullptr) return;
+  run->memory_limit_bytes = asked.value_or(installed_bytes);
+  run->is_memory_limit_asked = asked.has_value();
 }
-
-MemoryLimit::~MemoryLimit() { limit_bytes = 0; }
 
 std::uint64_t resident_bytes() {
   std::uint64_t size = 0, resident = 0;
@@ -36,6 +31,7 @@ std::uint64_t resident_bytes() {
 }
 
 bool has_memory_for(std::uint64_t more_bytes) {
+  const std::uint64_t limit_bytes = current_run() ? current_run()->memory_limit_bytes : 0;
   const auto fits = [&] { return resident_bytes() + spare_bytes + more_bytes <= limit_bytes; };
   if (limit_bytes == 0 || fits()) return true;
   malloc_trim(0);
@@ -44,12 +40,13 @@ bool has_memory_for(std::uint64_t more_bytes) {
 
 void require_memory(std::uint64_t more_bytes, const std::string& doing, const Location& where) {
   if (has_memory_for(more_bytes)) return;
-  throw Error(
-      where,
-      fmt::format("{} needs at least {} of memory, and the limit is {}", doing,
-                  in_bytes(double(resident_bytes() + spare_bytes + more_bytes)),
-                  in_bytes(double(limit_bytes))),
-      is_limit_asked ? "Allow more with --memory." : "Use a machine or a container that has more.");
+  const RunState& run = *current_run();
+  throw Error(where,
+              fmt::format("{} needs at least {} of memory, and the limit is {}", doing,
+                          in_bytes(double(resident_bytes() + spare_bytes + more_bytes)),
+                          in_bytes(double(run.memory_limit_bytes))),
+              run.is_memory_limit_asked ? "Allow more with --memory."
+                                        : "Use a machine or a container that has more.");
 }
 
 void GrowthWatch::look(double share_done) {

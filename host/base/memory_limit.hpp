@@ -1,4 +1,4 @@
-// The process-wide limit on memory, for work whose size shows only once it has begun.
+// A run's limit on the process's memory, for work whose size shows only once it has begun.
 #pragma once
 
 #include <cstdint>
@@ -10,15 +10,9 @@
 
 namespace recto {
 
-// Holds for as long as it lives.
-class MemoryLimit {
- public:
-  // Unless a limit is asked for, it is what the machine has.
-  MemoryLimit(std::optional<std::uint64_t> asked, std::uint64_t installed_bytes);
-  MemoryLimit(const MemoryLimit&) = delete;
-  MemoryLimit& operator=(const MemoryLimit&) = delete;
-  ~MemoryLimit();
-};
+// For the run that this thread works for, before it starts any other. Unless a limit is asked for,
+// it is what the machine has.
+void limit_memory(std::optional<std::uint64_t> asked, std::uint64_t installed_bytes);
 
 [[nodiscard]] std::uint64_t resident_bytes();
 

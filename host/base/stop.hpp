@@ -1,7 +1,7 @@
-// The process-wide request to stop. Long loops poll it, so that Ctrl-C is answered promptly.
+// The request to stop the run that this thread works for. Long loops poll it, so that Ctrl-C is
+// answered promptly. Work outside any run is never stopped.
 #pragma once
 
-#include <atomic>
 #include <exception>
 
 namespace recto {
@@ -11,11 +11,11 @@ class Stopped : public std::exception {
   const char* what() const noexcept override { return "the run was stopped"; }
 };
 
-// Lock-free, so a signal handler may set it.
-inline std::atomic<bool> stop_requested = false;
+void stop_this_run();
+[[nodiscard]] bool is_stopped();
 
 inline void throw_if_stopped() {
-  if (stop_requested.load(std::memory_order_relaxed)) throw Stopped();
+  if (is_stopped()) throw Stopped();
 }
 
 }  // namespace recto

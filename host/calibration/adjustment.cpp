@@ -35,7 +35,7 @@ class DotMiss final : public ceres::SizedCostFunction<2, 6, camera_unknowns> {
       : camera_(camera), placement_(placement), marker_(marker), dot_(dot) {}
 
   bool Evaluate(const double* const* unknowns, double* miss, double** slopes) const override {
-    if (stop_requested) return false;  // A whole step can take seconds.
+    if (is_stopped()) return false;  // A whole step can take seconds.
     const PoseStep target_step(unknowns[0]);
     const CameraStep camera_step(unknowns[1]);
     const std::optional<MarkerProjection> projected =
@@ -84,7 +84,7 @@ class LensPull final : public ceres::SizedCostFunction<lens_term_count, camera_u
 class StopWatcher final : public ceres::IterationCallback {
  public:
   ceres::CallbackReturnType operator()(const ceres::IterationSummary&) override {
-    return stop_requested ? ceres::SOLVER_ABORT : ceres::SOLVER_CONTINUE;
+    return is_stopped() ? ceres::SOLVER_ABORT : ceres::SOLVER_CONTINUE;
   }
 };
 

@@ -132,7 +132,7 @@ std::vector<Placement> place_in_frames(const PlacementSearch& search, std::span<
   std::vector<std::optional<Candidate>> found(chosen.size());
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(std::size_t{0}, chosen.size(), [&](std::size_t index) {
-      if (!stop_requested) found[index] = FrameSearch(search, frames[chosen[index]]).run();
+      if (!is_stopped()) found[index] = FrameSearch(search, frames[chosen[index]]).run();
     });
   });
   throw_if_stopped();

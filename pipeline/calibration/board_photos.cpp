@@ -54,7 +54,7 @@ std::vector<PhotoCorners> search_photos(const DotSource& source, std::span<const
   for (const BoardPhoto& photo : source.photos) found.push_back({camera_of_photo(photo, names)});
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(0, board_photos_at_once, [&](int lane) {
-      for (std::size_t i = lane; i < found.size() && !stop_requested; i += board_photos_at_once) {
+      for (std::size_t i = lane; i < found.size() && !is_stopped(); i += board_photos_at_once) {
         search_photo(source.photos[i], source.pattern, cameras[found[i].camera], found[i]);
       }
     });

@@ -1,7 +1,7 @@
 #include "pipeline/render/rectify_work.hpp"
 
 #include <fmt/core.h>
-#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -55,9 +55,7 @@ WriteOptions widest_image(const Rectification& task) {
   return image;
 }
 
-int threads_allowed() {
-  return int(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-}
+int threads_allowed() { return tbb::this_task_arena::max_concurrency(); }
 
 // A huge image may be alone in the run, so its pieces have some bands for each thread.
 std::uint64_t piece_bytes_for(const WriteOptions& image) {

@@ -1,12 +1,13 @@
 #include "pipeline/run/blocking_threads.hpp"
 
 #include <utility>
+#include "host/base/run_state.hpp"
 
 namespace recto {
 
 BlockingThreads::BlockingThreads(std::size_t count) {
   for (std::size_t thread = 0; thread < count; ++thread) {
-    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    threads_.push_back(start_thread([this](const std::stop_token& stop) { serve(stop); }));
   }
 }
 

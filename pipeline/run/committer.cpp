@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/run/trace.hpp"
 
@@ -11,7 +12,7 @@ namespace recto {
 Committer::Committer(OutputStore& store, Listener listener)
     : store_(store),
       listener_(std::move(listener)),
-      thread_([this](const std::stop_token& closing) { commit_until(closing); }) {}
+      thread_(start_thread([this](const std::stop_token& closing) { commit_until(closing); })) {}
 
 void Committer::finish(Flight& flight) {
   flight.step([&](Work&) {
@@ -73,7 +74,7 @@ void Committer::commit(std::vector<Finished> batch) {
 void Committer::stop_run(const std::exception_ptr& why) {
   const std::lock_guard lock(mutex_);
   if (!fatal_) fatal_ = why;
-  stop_requested = true;
+  stop_this_run();
 }
 
 }  // namespace recto

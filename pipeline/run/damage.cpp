@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "host/base/fingerprint.hpp"
+#include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/json.hpp"
@@ -116,7 +117,7 @@ UnreadablePhotos find_damage(const Plan& plan, const PhotoNames& photos,
   };
   const auto threads = std::clamp<std::uint64_t>(memory_bytes / per_thread, 1,
                                                  tbb::this_task_arena::max_concurrency());
-  tbb::task_arena(int(threads)).execute([&] { tbb::parallel_for_each(photos, read_through); });
+  work_for(current_run(), int(threads), [&] { tbb::parallel_for_each(photos, read_through); });
   return damaged;
 }
 

@@ -31,7 +31,7 @@ void Flight::step(const std::function<void(Work&)>& action) {
   } catch (const DiskFull&) {
     status_ = Status::pending;
     disk_full_ = std::current_exception();
-    stop_requested = true;
+    stop_this_run();
   } catch (const std::bad_alloc&) {
     status_ = Status::failed;
     reason_ = "the machine ran out of memory\n  Run again with a lower --memory.";

@@ -6,6 +6,7 @@
 #include <map>
 #include <thread>
 
+#include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/run/blocking_threads.hpp"
 #include "pipeline/run/gpu_use.hpp"
@@ -41,7 +42,7 @@ void admit_all(const GraphSetup& setup, std::span<const std::size_t> items, Admi
     const PlannedItem& item = setup.plan.items[index];
     const std::uint64_t bytes = std::min(item.cost.peak_bytes, setup.memory_bytes);
     Admission::Lease lease = admission.admit(bytes);
-    if (stop_requested) return;
+    if (is_stopped()) return;
     first_node.try_put(std::make_shared<Flight>(
         index, item,
         Flight::Resources{setup.output, setup.staging, bytes, std::move(lease), &setup.seconds_done,
@@ -116,7 +117,7 @@ void run_flow_graph(const GraphSetup& setup, std::span<const std::size_t> items)
 
   // Admission blocks, so it has its own thread, and this one works in the graph.
   graph.reserve_wait();
-  const std::jthread admitter([&] {
+  const std::jthread admitter = start_thread([&](const std::stop_token&) {
     admit_all(setup, items, admission, read);
     graph.release_wait();
   });

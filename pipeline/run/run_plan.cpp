@@ -72,7 +72,7 @@ class Run {
   void make(std::vector<std::size_t> to_do, std::uint64_t memory_bytes) {
     progress_.total = to_do.size();
     for (const std::size_t index : to_do) seconds_planned_ += plan_.items[index].cost.core_seconds;
-    while (!to_do.empty() && !stop_requested) {
+    while (!to_do.empty() && !is_stopped()) {
       std::vector<std::size_t> ready, waiting;
       for (const std::size_t index : to_do) {
         if (const auto failure = failure_of_needs(plan_, result_.outcomes, index)) {
@@ -84,7 +84,7 @@ class Run {
       }
       run_round(ready, memory_bytes);
       // A graph can lose messages without a word, so this is checked in every build.
-      if (!stop_requested &&
+      if (!is_stopped() &&
           progress_.finished + waiting.size() + doubted_.size() != progress_.total) {
         throw std::logic_error("the flow graph lost an item");
       }

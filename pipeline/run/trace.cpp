@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <mutex>
 #include <utility>
 #include <vector>
 
+#include "host/base/run_state.hpp"
 #include "pipeline/json.hpp"
 
 namespace recto {
@@ -21,27 +21,21 @@ struct TraceEvent {
   std::chrono::duration<double, std::micro> start, length;
 };
 
-struct Timeline {
-  std::atomic<bool> is_kept = false;
-  std::mutex mutex;
-  std::chrono::steady_clock::time_point origin;
-  std::vector<TraceEvent> events;
-} timeline;
-
 }  // namespace
 
-void start_trace() {
-  const std::lock_guard lock(timeline.mutex);
-  timeline.origin = std::chrono::steady_clock::now();
-  timeline.is_kept = true;
-}
+struct Timeline {
+  std::mutex mutex;
+  std::chrono::steady_clock::time_point origin = std::chrono::steady_clock::now();
+  std::vector<TraceEvent> events;
+};
+
+void start_trace() { current_run()->timeline = std::make_shared<Timeline>(); }
 
 std::string finish_trace() {
-  const std::lock_guard lock(timeline.mutex);
-  timeline.is_kept = false;
+  const std::shared_ptr<Timeline> timeline = std::move(current_run()->timeline);
   std::string text = std::string(trace_opening) + "\n" +
                      R"({"name":"process_name","ph":"M","pid":1,"args":{"name":"recto"}})";
-  for (const TraceEvent& event : std::exchange(timeline.events, {})) {
+  for (const TraceEvent& event : timeline->events) {
     Json entry{{"name", event.step},
                {"ph", "X"},
                {"pid", 1},
@@ -63,7 +57,8 @@ TraceSpan::TraceSpan(const char* step, std::string_view subject)
     : range_(step), step_(step), subject_(subject) {}
 
 TraceSpan::~TraceSpan() {
-  if (!timeline.is_kept) return;
+  if (current_run() == nullptr || !current_run()->timeline) return;
+  Timeline& timeline = *current_run()->timeline;
   const auto length = std::chrono::steady_clock::now() - started_;
   const std::lock_guard lock(timeline.mutex);
   timeline.events.push_back(

@@ -10,7 +10,8 @@
 
 namespace recto {
 
-// Spans are kept from now until finish_trace(), which returns them in the Trace Event format.
+// The spans of this thread's run are kept from now until finish_trace(), which returns them in the
+// Trace Event format. No other thread of the run may be at work during either call.
 void start_trace();
 [[nodiscard]] std::string finish_trace();
 

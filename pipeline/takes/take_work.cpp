@@ -1,7 +1,7 @@
 #include "pipeline/takes/take_work.hpp"
 
 #include <fmt/core.h>
-#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <utility>
@@ -254,8 +254,6 @@ std::unique_ptr<Work> make_take_work(std::shared_ptr<const Take> take) {
   return std::make_unique<TakeWork>(std::move(take));
 }
 
-int take_threads() {
-  return int(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-}
+int take_threads() { return tbb::this_task_arena::max_concurrency(); }
 
 }  // namespace recto

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
 #include "tests/host/geometry/scene.hpp"
 
@@ -81,9 +82,10 @@ TEST(Blunders, EveryTwentiethOfThousandsIsFound) {
 TEST(Blunders, TheSearchAnswersARequestToStop) {
   Random random(9);
   const auto marks = WallView(random).marks(20, 0.5, random);
-  stop_requested = true;
-  EXPECT_THROW(static_cast<void>(find_blunders(marks, {}, {.noise_px = 1})), Stopped);
-  stop_requested = false;
+  RunState run{.stop = true};
+  work_for(&run, 0, [&] {
+    EXPECT_THROW(static_cast<void>(find_blunders(marks, {}, {.noise_px = 1})), Stopped);
+  });
 }
 
 TEST(Blunders, ACoordinateThatLostItsDecimalPointIsFound) {

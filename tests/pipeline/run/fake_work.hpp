@@ -7,6 +7,7 @@
 #include <string>
 
 #include "host/base/file.hpp"
+#include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/run/output_store.hpp"
 #include "pipeline/run/run_plan.hpp"
@@ -40,8 +41,6 @@ class FakeWork final : public Work {
 
 class FakeRun : public testing::Test {
  protected:
-  void TearDown() override { stop_requested = false; }
-
   PlannedItem& add(const std::string& name, const FakeSteps& steps = {}) {
     return plan.items.emplace_back(
         PlannedItem{.name = name, .outputs = {name + ".txt"}, .start = [name, steps] {
@@ -49,7 +48,12 @@ class FakeRun : public testing::Test {
                     }});
   }
 
-  RunResult run() { return run_plan(plan, options, devices, *observer); }
+  RunResult run() {
+    RunState state;
+    RunResult result;
+    work_for(&state, 0, [&] { result = run_plan(plan, options, devices, *observer); });
+    return result;
+  }
 
   // One letter for each item: done, skipped, failed or pending.
   std::string run_for_statuses() {

@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include <future>
 #include "kernels/shared/warp.hpp"
 #include "tests/pipeline/run/fake_work.hpp"
 
@@ -146,14 +147,39 @@ TEST_F(FlowGraph, TheSelfTestCatchesADeviceThatComputesWrongly) {
 TEST_F(FlowGraph, AStoppedItemLeavesNoFileAndIsMadeNextTime) {
   bool interrupt = true;
   add("a", {.produce = [&](WorkContext&, Backend&) {
-        stop_requested = interrupt;
+        if (interrupt) stop_this_run();
         throw_if_stopped();
       }});
 
   EXPECT_EQ(run().ending, Ending::interrupted);
   EXPECT_FALSE(std::filesystem::exists(options.output / "a.txt"));
-  stop_requested = interrupt = false;
+  interrupt = false;
   EXPECT_EQ(run_for_statuses(), "d");
+}
+
+TEST_F(FlowGraph, AFullDiskStopsItsOwnRunAndNoOther) {
+  std::promise<void> is_under_way, other_has_ended;
+  const auto wait_for_other = [&](WorkContext&) {
+    is_under_way.set_value();
+    other_has_ended.get_future().wait();
+  };
+  add("a", {.read = wait_for_other});
+  auto statuses = std::async(std::launch::async, [&] { return run_for_statuses(); });
+  is_under_way.get_future().wait();
+
+  struct Other : FakeRun {
+    void TestBody() override {
+      add("full", {.produce = [](WorkContext&, Backend&) { write_file("/dev/full", "x"); }});
+      add("later").needs = {0};
+      const RunResult result = run();
+      EXPECT_EQ(result.ending, Ending::disk_full);
+      EXPECT_EQ(result.count(Status::pending), 2);
+    }
+  };
+  Other().TestBody();
+  other_has_ended.set_value();
+
+  EXPECT_EQ(statuses.get(), "d");
 }
 
 TEST_F(FlowGraph, AnItemWaitsForThoseItNeedsOnTheSameShard) {

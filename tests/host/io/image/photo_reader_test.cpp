@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "host/base/file.hpp"
+#include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
 #include "tests/host/io/image/fixtures.hpp"
 #include "tests/support/errors.hpp"
@@ -88,9 +89,8 @@ TEST_F(OpenPhoto, SaysWhatAnUnreadableFileIs) {
 TEST_F(OpenPhoto, AnswersAStop) {
   for (const auto& file : one_of_each_format()) {
     const auto reader = open_photo(file);
-    stop_requested = true;
-    EXPECT_THROW(reader->read({0, 0, 9, 9}), Stopped);
-    stop_requested = false;
+    RunState run{.stop = true};
+    work_for(&run, 0, [&] { EXPECT_THROW(reader->read({0, 0, 9, 9}), Stopped); });
   }
 }
 
