@@ -1,4 +1,4 @@
-recto_module(recto_workloads workloads PUBLIC recto_examples PRIVATE TBB::tbb)
+recto_module(recto_workloads workloads PUBLIC recto_examples)
 
 # Each source is a program: codec_alone.cpp gives bench_codec_alone.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

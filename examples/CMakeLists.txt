@@ -12,5 +12,5 @@ endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/configs.inc CONTENT "@entries@" @ONLY)
 
 recto_module(recto_examples . SOURCES *.cpp
-  PUBLIC recto_synthetic recto_pipeline PRIVATE TBB::tbb PkgConfig::codecs)
+  PUBLIC recto_synthetic recto_pipeline PRIVATE PkgConfig::codecs)
 target_include_directories(recto_examples SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

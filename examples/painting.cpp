@@ -1,9 +1,8 @@
 #include "examples/painting.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
+#include "host/base/parallel.hpp"
 
 namespace recto {
 
@@ -30,7 +29,7 @@ Image paint(int width, int height, int samples,
             const std::function<Rgb(double x_px, double y_px)>& colour_at) {
   Image image(width, height, {3, 1});
   const auto offset = [&](int sample) { return (sample + 0.5) / samples - 0.5; };
-  tbb::parallel_for(0, height, [&](int y) {
+  for_each_in_parallel(height, [&](int y) {
     for (int x = 0; x < width; ++x) {
       Rgb sum = Rgb::Zero();
       for (int i = 0; i < samples * samples; ++i) {

@@ -1,11 +1,9 @@
 #include "studio/pyramid.hpp"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <cstring>
 
 #include "host/base/fingerprint.hpp"
+#include "host/base/parallel.hpp"
 #include "host/io/image/colour.hpp"
 
 namespace recto::studio {
@@ -15,17 +13,11 @@ constexpr std::int64_t most_held_pixels = 160'000'000;
 constexpr std::uint64_t most_cached_bytes = 1'000'000'000;
 constexpr std::int64_t band_pixels = 32'000'000;
 
-// Isolated, because the caller holds a lock.
-template <typename Body>
-void for_each_row(int rows, const Body& body) {
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, rows, body); });
-}
-
 Image narrowed(Image wide) {
   if (wide.format().sample_bytes == 1) return wide;
   Image narrow(wide.width(), wide.height(), {wide.format().channels, 1});
   const MutableImageView from = wide.view(), to = narrow.view();
-  for_each_row(to.height, [&](int y) {
+  for_each_in_parallel(to.height, [&](int y) {
     const auto* samples = reinterpret_cast<const std::uint16_t*>(from.row(y));
     std::transform(samples, samples + to.row_bytes(), to.row(y), to_8_bits);
   });
@@ -35,7 +27,7 @@ Image narrowed(Image wide) {
 Image halved(const ImageView& from) {
   Image half((from.width + 1) / 2, (from.height + 1) / 2, from.format);
   const MutableImageView to = half.view();
-  for_each_row(to.height, [&](int y) {
+  for_each_in_parallel(to.height, [&](int y) {
     const std::uint8_t *upper = from.row(2 * y),
                        *lower = from.row(std::min(2 * y + 1, from.height - 1));
     const int channels = from.format.channels, width = to.width, last = from.width - 1;

@@ -1,10 +1,9 @@
-#include <tbb/parallel_for.h>
-
 #include <cstring>
 
 #include "bench/workloads/workloads.hpp"
 #include "examples/plain_jpeg.hpp"
 #include "host/base/file.hpp"
+#include "host/base/parallel.hpp"
 #include "host/io/image/other_codec.hpp"
 
 namespace recto {
@@ -44,7 +43,8 @@ void measure_ceilings(const BenchSetup& setup, Scoreboard& board) {
   Image copy(photo.width, photo.height, photo.format);
   constexpr int band_rows = 100;
   const Timed copy_all = by_the_clock([&] {
-    tbb::parallel_for(0, photo.height, band_rows, [&](int y) {
+    for_each_in_parallel(photo.height / band_rows, [&](int band) {
+      const int y = band * band_rows;
       std::memcpy(copy.view().row(y), photo.row(y), band_rows * photo.stride);
     });
   });
@@ -55,7 +55,7 @@ void measure_ceilings(const BenchSetup& setup, Scoreboard& board) {
   const std::string jpeg = read_file(setup.jpeg);
   const int count = setup.times(2 * setup.devices.threads);
   const Timed transcode_all = by_the_clock([&] {
-    tbb::parallel_for(0, count, [&](int) { static_cast<void>(transcode_plainly(jpeg, 92)); });
+    for_each_in_parallel(count, [&](int) { static_cast<void>(transcode_plainly(jpeg, 92)); });
   });
   board.add(measure({"codec", "ceiling", "libjpeg-turbo alone, decoding and encoding", "Mpx/s"},
                     count * standard_megapixels, setup.times(3), transcode_all));

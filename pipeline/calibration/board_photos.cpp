@@ -1,10 +1,9 @@
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <map>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "host/io/image/photo_reader.hpp"
@@ -52,14 +51,12 @@ std::vector<PhotoCorners> search_photos(const DotSource& source, std::span<const
   std::vector<PhotoCorners> found;
   found.reserve(source.photos.size());
   for (const BoardPhoto& photo : source.photos) found.push_back({camera_of_photo(photo, names)});
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(0, board_photos_at_once, [&](int lane) {
-      for (std::size_t i = lane; i < found.size() && !is_stopped(); i += board_photos_at_once) {
-        search_photo(source.photos[i], source.pattern, cameras[found[i].camera], found[i]);
-      }
-    });
+  for_each_in_parallel(board_photos_at_once, [&](int lane) {
+    for (std::size_t i = lane; i < found.size(); i += board_photos_at_once) {
+      throw_if_stopped();
+      search_photo(source.photos[i], source.pattern, cameras[found[i].camera], found[i]);
+    }
   });
-  throw_if_stopped();
   return found;
 }
 

@@ -7,12 +7,12 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "host/markers/trajectories/body_labeller.hpp"
 #include "host/markers/unlabelled/match_tolerance.hpp"
 #include "host/markers/unlabelled/tracker.hpp"
-#include "pipeline/takes/in_parallel.hpp"
 #include "pipeline/takes/long_tracks.hpp"
 
 namespace recto {
@@ -159,7 +159,7 @@ TrackedRecording track_dots(const Take& take, const Recording& dots, std::span<c
     throw_if_stopped();
     progress(double(done) / double(ranges.size()));
     std::vector<std::vector<DotFrame>> chunks(std::min(at_once, ranges.size() - done));
-    for_each_in_parallel(chunks.size(), [&](std::size_t index) {
+    for_each_in_parallel(int(chunks.size()), [&](int index) {
       chunks[index] = dot_frames(dots.store.load(ranges[done + index]), take, spoiled);
     });
     std::vector<DotFrame> frames;

@@ -7,9 +7,9 @@
 #include <map>
 #include <mutex>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/photo_reader.hpp"
-#include "pipeline/takes/in_parallel.hpp"
 #include "pipeline/takes/recording.hpp"
 #include "pipeline/takes/take_sources.hpp"
 
@@ -142,7 +142,7 @@ SequenceFindings find_sequence_dots(const ImageSequences& sequences, std::size_t
   SequenceFindings all{.masked_dots = backdrop ? backdrop->masked_dots : 0};
   for (std::size_t first = 0; first < images.size(); first += images_at_once) {
     std::vector<FoundDots> found(std::min(images_at_once, images.size() - first));
-    for_each_in_parallel(found.size(), [&](std::size_t index) {
+    for_each_in_parallel(int(found.size()), [&](int index) {
       const std::optional<GreyLevels> image = reader.read(images[first + index]);
       if (image)
         found[index] = find_dots(*image, sequences.limits, backdrop ? &*backdrop : nullptr);

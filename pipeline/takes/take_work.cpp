@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/report/motion_sketch.hpp"
 #include "pipeline/report/preview.hpp"
 #include "pipeline/takes/first_pixel.hpp"
-#include "pipeline/takes/in_parallel.hpp"
 #include "pipeline/takes/motion_report.hpp"
 #include "pipeline/takes/spoiled_stretches.hpp"
 #include "pipeline/takes/take_faults.hpp"
@@ -62,7 +62,7 @@ class ChunkSolver {
   // A GPU's backend is called only from this thread.
   std::vector<Chunk> solve(std::span<const FrameRange> ranges, Backend& backend) const {
     std::vector<Chunk> chunks(ranges.size());
-    for_each_in_parallel(ranges.size(), [&](std::size_t index) {
+    for_each_in_parallel(int(ranges.size()), [&](int index) {
       chunks[index].points = group_by_label(
           without_stretches(recording_.store.load(ranges[index]), left_out_), take_, recording_);
       solve_points(chunks[index], backend);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/colour.hpp"
 #include "host/io/image/icc_profile.hpp"

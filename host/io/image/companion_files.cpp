@@ -5,10 +5,10 @@
 #include <unordered_map>
 
 #include "host/base/error.hpp"
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "host/io/image/colour.hpp"
-#include "host/io/image/parallel.hpp"
 #include "host/io/image/photo_reader.hpp"
 
 namespace recto {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/base/parallel.hpp"
 #include "host/io/image/image.hpp"
 #include "host/io/image/parallel.hpp"
 

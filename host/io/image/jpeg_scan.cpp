@@ -6,6 +6,7 @@
 #include <cstring>
 #include <functional>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/lost_sectors.hpp"
 #include "host/io/image/parallel.hpp"

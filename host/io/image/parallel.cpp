@@ -1,17 +1,11 @@
 #include "host/io/image/parallel.hpp"
 
-#include <tbb/parallel_for.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
 #include "host/base/stop.hpp"
 
 namespace recto {
-
-void for_each_in_parallel(int count, const std::function<void(int)>& body) {
-  tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, body, context); });
-}
 
 void encode_in_order(int count, const std::function<std::string(int)>& encode,
                      const std::function<void(const std::string&)>& store) {

@@ -1,4 +1,4 @@
-// The codecs' parallel loops. They neither take up their caller's other tasks nor end early when
+// The encoders' parallel loop. It neither takes up its caller's other tasks nor ends early when
 // its task group is cancelled: every index runs, or an exception says why not.
 #pragma once
 
@@ -6,8 +6,6 @@
 #include <string>
 
 namespace recto {
-
-void for_each_in_parallel(int count, const std::function<void(int)>& body);
 
 // Runs `encode` in parallel and `store` in order of index, with few results alive at a time.
 void encode_in_order(int count, const std::function<std::string(int)>& encode,

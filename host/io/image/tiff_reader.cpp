@@ -3,6 +3,7 @@
 #include <thread>
 #include <vector>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/file_reader.hpp"
 #include "host/io/image/parallel.hpp"

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <numbers>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/parallel.hpp"
 #include "kernels/shared/texel_projection.hpp"

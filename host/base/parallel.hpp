@@ -1,0 +1,12 @@
+// The parallel loop, without TBB's headers.
+#pragma once
+
+#include <functional>
+
+namespace recto {
+
+// It neither takes up its caller's other tasks, nor ends early when their group is cancelled. Of
+// several failures that of the lowest index is thrown, so that it is the same on every run.
+void for_each_in_parallel(int count, const std::function<void(int)>& step);
+
+}  // namespace recto
