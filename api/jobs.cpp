@@ -2,8 +2,8 @@
 
 #include "api/recto.hpp"
 #include "host/base/run_state.hpp"
+#include "pipeline/plan/version.hpp"
 #include "pipeline/plan_and_run.hpp"
-#include "pipeline/version.hpp"
 
 namespace recto {
 

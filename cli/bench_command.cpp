@@ -9,8 +9,8 @@
 #include "host/base/file.hpp"
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/photo_reader.hpp"
-#include "pipeline/json.hpp"
-#include "pipeline/run/report_content.hpp"
+#include "pipeline/json/json.hpp"
+#include "pipeline/report/report_content.hpp"
 
 namespace recto {
 namespace {

@@ -8,8 +8,8 @@
 #include "cli/manual.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "pipeline/run/output_folder.hpp"
-#include "pipeline/version.hpp"
+#include "pipeline/plan/version.hpp"
+#include "pipeline/store/output_folder.hpp"
 
 namespace recto {
 namespace {

@@ -13,8 +13,8 @@
 
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
+#include "pipeline/plan/version.hpp"
 #include "pipeline/run/admission.hpp"
-#include "pipeline/version.hpp"
 
 namespace recto {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/version.hpp"
+#include "pipeline/plan/version.hpp"
 
 namespace recto {
 namespace {

@@ -3,8 +3,8 @@
 #include "cli/console.hpp"
 #include "cli/job_setup.hpp"
 #include "host/base/text.hpp"
-#include "pipeline/run/migration.hpp"
-#include "pipeline/run/report.hpp"
+#include "pipeline/report/report.hpp"
+#include "pipeline/store/migration.hpp"
 
 namespace recto {
 

@@ -7,8 +7,8 @@
 #include "cli/job_setup.hpp"
 #include "cli/run_display.hpp"
 #include "host/base/file.hpp"
+#include "pipeline/plan/trace.hpp"
 #include "pipeline/plan_and_run.hpp"
-#include "pipeline/run/trace.hpp"
 
 namespace recto {
 namespace {

@@ -7,7 +7,6 @@
 #include "cli/console.hpp"
 #include "host/base/length_text.hpp"
 #include "host/base/text.hpp"
-#include "pipeline/json.hpp"
 
 namespace recto {
 namespace {
@@ -85,7 +84,7 @@ void RunDisplay::show_worst(const Plan& plan, std::span<const Outcome> outcomes)
   ranked.resize(std::min(ranked.size(), worst_shown));
   std::size_t width = 0;
   for (const Ranked& entry : ranked) width = std::max(width, entry.name->size());
-  const std::string units = Json::parse(plan.sections.at("job"))["units"];
+  const std::string units = plan.result.job.value().units;
   say("Largest errors:");
   for (const auto& [name, findings] : ranked) {
     const std::string error =

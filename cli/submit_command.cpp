@@ -9,9 +9,9 @@
 #include "cli/job_setup.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/plan_job.hpp"
-#include "pipeline/run/clearance.hpp"
-#include "pipeline/run/report.hpp"
-#include "pipeline/run/report_files.hpp"
+#include "pipeline/report/report.hpp"
+#include "pipeline/store/clearance.hpp"
+#include "pipeline/store/report_files.hpp"
 
 namespace recto {
 namespace {

@@ -8,7 +8,7 @@
 #include "examples/shots.hpp"
 #include "host/base/file.hpp"
 #include "host/io/image/image_writer.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "examples/painting.hpp"
 #include "kernels/shared/lens.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 

@@ -1,7 +1,27 @@
-recto_module(recto_pipeline .
-  PUBLIC recto_io recto_radiometry recto_markers recto_cpu recto_cuda nlohmann_json::nlohmann_json
-  PRIVATE recto_calibration recto_detect recto_web PkgConfig::codecs PkgConfig::toml TBB::tbb)
-target_compile_definitions(recto_pipeline PRIVATE RECTO_VERSION="${PROJECT_VERSION}")
+# What all planners share: the job's settings, the plan and its items' results.
+recto_module(recto_job job PUBLIC recto_io PRIVATE recto_detect PkgConfig::toml)
+recto_module(recto_results results PUBLIC recto_base recto_shared)
+recto_module(recto_json json PUBLIC recto_results nlohmann_json::nlohmann_json PRIVATE recto_io)
+recto_module(recto_plan plan PUBLIC recto_json recto_io recto_cuda)
+recto_module(recto_preview preview PUBLIC recto_plan PRIVATE PkgConfig::codecs)
+
+# From a job to items, and those items' work.
+recto_module(recto_render render PUBLIC recto_preview recto_radiometry PRIVATE TBB::tbb)
+recto_module(recto_photos photos PUBLIC recto_job recto_plan PRIVATE TBB::tbb)
+recto_module(recto_planes planes PUBLIC recto_photos recto_render PRIVATE recto_detect TBB::tbb)
+recto_module(recto_models models PUBLIC recto_planes PRIVATE TBB::tbb)
+recto_module(recto_scenes scenes PUBLIC recto_job recto_plan)
+recto_module(recto_takes takes PUBLIC recto_job recto_preview recto_markers PRIVATE recto_cpu TBB::tbb)
+recto_module(recto_calibrating calibration PUBLIC recto_takes PRIVATE recto_calibration recto_detect TBB::tbb)
+
+# From items to files.
+recto_module(recto_store store PUBLIC recto_preview)
+recto_module(recto_report report PUBLIC recto_store PRIVATE recto_web PkgConfig::codecs)
+recto_module(recto_run run PUBLIC recto_report recto_cpu PRIVATE recto_markers TBB::tbb)
+
+recto_module(recto_pipeline . SOURCES *.cpp PUBLIC recto_models recto_scenes recto_calibrating recto_run)
+
+target_compile_definitions(recto_plan PRIVATE RECTO_VERSION="${PROJECT_VERSION}")
 
 # A version number would depend on someone noticing that a change alters results.
 set(making_results kernels host pipeline)
@@ -12,4 +32,4 @@ add_custom_command(OUTPUT source_hash.cpp
   COMMAND ${CMAKE_COMMAND} -DLIST=making-results.txt -DOUTPUT=source_hash.cpp
           -P ${PROJECT_SOURCE_DIR}/cmake/SourceHash.cmake
   DEPENDS ${making_results} ${CMAKE_CURRENT_BINARY_DIR}/making-results.txt VERBATIM)
-target_sources(recto_pipeline PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/source_hash.cpp)
+target_sources(recto_plan PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/source_hash.cpp)

@@ -1,11 +1,11 @@
 #include "pipeline/plan_and_run.hpp"
 
 #include "host/base/stop.hpp"
+#include "pipeline/plan/trace.hpp"
 #include "pipeline/plan_job.hpp"
+#include "pipeline/report/report.hpp"
 #include "pipeline/run/admission.hpp"
-#include "pipeline/run/report.hpp"
-#include "pipeline/run/report_files.hpp"
-#include "pipeline/run/trace.hpp"
+#include "pipeline/store/report_files.hpp"
 
 namespace recto {
 

@@ -6,10 +6,8 @@
 
 #include "host/base/text.hpp"
 #include "pipeline/calibration/plan_calibration.hpp"
-#include "pipeline/json.hpp"
 #include "pipeline/models/plan_models.hpp"
-#include "pipeline/photos/plan_photos.hpp"
-#include "pipeline/run/damage.hpp"
+#include "pipeline/planes/plan_photos.hpp"
 #include "pipeline/scenes/plan_scenes.hpp"
 #include "pipeline/takes/plan_dots.hpp"
 #include "pipeline/takes/plan_takes.hpp"
@@ -39,10 +37,8 @@ Plan plan_job(const Job& job, const UnreadablePhotos& left_out) try {
   plan.unreadable = left_out;
   plan.plan_again = [job](const UnreadablePhotos& more) { return plan_job(job, more); };
   plan.inputs.push_back(job.file);
-  plan.sections["job"] =
-      to_text({{"file", job.file.filename().native()},
-               {"folder", absolute(job.file).lexically_normal().parent_path().filename().native()},
-               {"units", job.units}});
+  plan.result.job = {job.file.filename(),
+                     absolute(job.file).lexically_normal().parent_path().filename(), job.units};
   plan_photos(job, plan, plan_models);
   plan_scenes(job, plan);
   plan_dots(job, plan);

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "host/base/run_state.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/run/run_plan.hpp"
 
 namespace recto::studio {

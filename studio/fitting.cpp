@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/geometry/homography.hpp"
+#include "pipeline/json/results.hpp"
 #include "pipeline/models/orientation.hpp"
 #include "pipeline/models/surface_kinds.hpp"
 #include "studio/http.hpp"
@@ -62,7 +63,7 @@ Json ring_in_photo(const Polyline& ring, const ToPhoto& to_photo) {
 }
 
 Json item_json(const PlannedItem& item) {
-  Json json = Json::parse(item.findings.fields);
+  Json json = Json::parse(fields_json(item.findings));
   json["summary"] = item.findings.summary;
   json["warnings"] = item.findings.warnings;
   if (item.failure) json["reason"] = *item.failure;
@@ -81,9 +82,8 @@ Fitting::Fitting(const Snapshot& snapshot) : revision_(snapshot.revision) {
     error_ = error.what();
   }
   for (const PlannedItem& item : plan_.items) {
-    const Json fields = Json::parse(item.findings.fields);
-    if (fields.contains("photo"))
-      items_by_photo_[fields["photo"].get<std::string>()].push_back(&item);
+    if (const auto* result = item.findings.result.get<PhotoResult>())
+      items_by_photo_[result->photo].push_back(&item);
   }
 }
 

@@ -8,7 +8,7 @@
 
 #include "host/base/stop.hpp"
 #include "host/io/table/cell.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto::studio {
 namespace {

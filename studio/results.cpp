@@ -4,7 +4,7 @@
 
 #include "host/base/fingerprint.hpp"
 #include "host/io/table/row_reader.hpp"
-#include "pipeline/photos/photo_report.hpp"
+#include "pipeline/planes/photo_report.hpp"
 #include "pipeline/scenes/element_reader.hpp"
 
 namespace recto::studio {

@@ -5,8 +5,8 @@
 #include "host/base/fingerprint.hpp"
 #include "host/io/control/formats.hpp"
 #include "pipeline/photos/photo_names.hpp"
-#include "pipeline/photos/photo_report.hpp"
 #include "pipeline/photos/photo_search.hpp"
+#include "pipeline/planes/photo_report.hpp"
 #include "studio/http.hpp"
 #include "studio/table_draft.hpp"
 

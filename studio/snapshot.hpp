@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "pipeline/job/job.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/photos/photo.hpp"
 #include "pipeline/photos/survey.hpp"
 

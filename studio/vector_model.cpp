@@ -2,7 +2,7 @@
 
 #include "host/base/scratch_folder.hpp"
 #include "host/io/mesh/mesh_file.hpp"
-#include "pipeline/photos/photo_report.hpp"
+#include "pipeline/planes/photo_report.hpp"
 #include "studio/sight.hpp"
 
 namespace recto::studio {

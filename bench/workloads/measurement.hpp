@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/run/work.hpp"
+#include "pipeline/plan/work.hpp"
 
 namespace recto {
 

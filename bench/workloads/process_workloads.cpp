@@ -12,7 +12,7 @@
 #include "host/base/scratch_folder.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/image_writer.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 namespace {

@@ -10,7 +10,7 @@
 #include "host/io/image/companion_files.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "host/io/motion/observations.hpp"
-#include "pipeline/run/output_folder.hpp"
+#include "pipeline/store/output_folder.hpp"
 
 namespace recto {
 namespace {

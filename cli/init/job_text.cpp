@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 

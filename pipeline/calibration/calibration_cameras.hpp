@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pipeline/calibration/calibration_job.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 
 namespace recto::calibration {
 

@@ -6,7 +6,7 @@
 
 #include "host/base/units.hpp"
 #include "host/calibration/diagnosis.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto::calibration {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "pipeline/calibration/calibration_job.hpp"
-#include "pipeline/run/work.hpp"
+#include "pipeline/plan/work.hpp"
 
 namespace recto::calibration {
 

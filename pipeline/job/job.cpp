@@ -4,8 +4,7 @@
 
 namespace recto {
 
-Job read_job(const std::filesystem::path& file) {
-  const JobTable root = JobTable::read(file);
+JobHeader read_job_header(const JobTable& root) {
   // Before the keys, since a later format may well have keys that this one lacks.
   if (const int format = root.integer("format", 1, 1'000'000).value_or(1); format != 1) {
     throw Error(root.location("format"), fmt::format("this job is in format {}", format),
@@ -14,8 +13,7 @@ Job read_job(const std::filesystem::path& file) {
   root.allow_only({"format", "output",  "units",       "up",      "photos",  "control", "align",
                    "target", "lens",    "image",       "surface", "texture", "layer",   "view",
                    "scene",  "cameras", "calibration", "dots",    "body",    "take"});
-  return {.root = root,
-          .file = file,
+  return {.file = root.location().file,
           .output = root.path("output").value_or(root.resolve("out")),
           .units = read_units(root, "units").value_or("m"),
           .up = root.direction("up").value_or(std::array{0.0, 0.0, 1.0})};
@@ -23,6 +21,12 @@ Job read_job(const std::filesystem::path& file) {
 
 std::optional<std::string> read_units(const JobTable& table, std::string_view key) {
   return table.keyword(key, {"m", "cm", "mm", "um", "km", "in", "ft", "us-ft", "units"});
+}
+
+Job read_job(const std::filesystem::path& file) {
+  const JobTable root = JobTable::read(file);
+  Job job{read_job_header(root), root};
+  return job;
 }
 
 }  // namespace recto

@@ -237,10 +237,25 @@ std::optional<std::string> JobTable::keyword(std::string_view key,
 }
 
 void JobTable::require(std::string_view key, std::string_view example) const {
-  if (has(key)) return;
-  throw Error(location(),
-              fmt::format("{} needs the key \"{}\"", title_.empty() ? "the job" : title_, key),
-              fmt::format("Add a line such as: {} = {}", key, example));
+  if (!has(key)) throw place().missing(key, example);
+}
+
+TablePlace JobTable::place() const {
+  TablePlace place{location(), title_};
+  for (const std::string& key : keys()) place.key_lines.emplace_back(key, location(key).line);
+  return place;
+}
+
+Location TablePlace::location(std::string_view key) const {
+  for (const auto& [name, line] : key_lines) {
+    if (name == key) return {start.file, line};
+  }
+  return start;
+}
+
+Error TablePlace::missing(std::string_view key, std::string_view example) const {
+  return {start, fmt::format("{} needs the key \"{}\"", title.empty() ? "the job" : title, key),
+          fmt::format("Add a line such as: {} = {}", key, example)};
 }
 
 }  // namespace recto

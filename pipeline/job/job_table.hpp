@@ -10,8 +10,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
-
-#include "host/base/error.hpp"
+#include "pipeline/job/table_place.hpp"
 
 namespace recto {
 
@@ -30,6 +29,9 @@ class JobTable {
 
   // The key's line, or the table's own where the key is absent.
   Location location(std::string_view key = {}) const;
+
+  // What settings keep of it.
+  TablePlace place() const;
 
   // An absent table is an empty one.
   JobTable table(std::string_view key) const;

@@ -4,7 +4,7 @@
 
 #include "host/geometry/first_pose.hpp"
 #include "host/geometry/linear_algebra.hpp"
-#include "pipeline/photos/attitude_verdict.hpp"
+#include "pipeline/planes/attitude_verdict.hpp"
 
 namespace recto {
 namespace {

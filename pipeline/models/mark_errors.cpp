@@ -95,7 +95,6 @@ void MarkSums::add(const MarkError& error) {
   if (!error.is_on_surface()) return;
   ++on_surface;
   units2 += error.units * error.units;
-  worst_units = std::max(worst_units, error.units);
 }
 
 }  // namespace recto

@@ -26,7 +26,7 @@ struct MarkError {
 
 struct MarkSums {
   int in_view = 0, on_surface = 0;
-  double px2 = 0, units2 = 0, worst_units = 0;
+  double px2 = 0, units2 = 0;
 
   void add(const MarkError& error);
   // Not a number, which JSON writes as null, where there are none.

@@ -4,9 +4,8 @@
 
 #include "host/geometry/polygon.hpp"
 #include "host/io/mesh/mesh_file.hpp"
-#include "pipeline/json.hpp"
 #include "pipeline/models/surface_kinds.hpp"
-#include "pipeline/photos/plane_outline.hpp"
+#include "pipeline/planes/plane_outline.hpp"
 
 namespace recto {
 namespace {
@@ -21,10 +20,10 @@ std::shared_ptr<const Mesh> read_mesh_of(const ModelJob& model, ModelSurface& su
   std::ranges::copy(file.remarks.warnings, std::back_inserter(surface.warnings));
   std::ranges::copy(file.remarks.notes, std::back_inserter(model.plan.notes));
   model.plan.inputs.push_back(path);
-  surface.fields = to_text({{"faces", file.mesh.faces.size()},
-                            {"degenerate_faces", file.repairs.degenerate_faces},
-                            {"repeated_faces", file.repairs.repeated_faces},
-                            {"flipped_faces", file.repairs.flipped_faces}});
+  const auto& repairs = file.repairs;
+  surface.described.mesh = {file.mesh.faces.size(), std::size_t(repairs.degenerate_faces),
+                            std::size_t(repairs.repeated_faces),
+                            std::size_t(repairs.flipped_faces)};
   return std::make_shared<Mesh>(std::move(file.mesh));
 }
 

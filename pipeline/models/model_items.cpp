@@ -5,14 +5,13 @@
 #include "host/base/fingerprint.hpp"
 #include "host/base/text.hpp"
 #include "host/geometry/statistics.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/results.hpp"
 #include "pipeline/models/occlusion.hpp"
 #include "pipeline/models/space_items.hpp"
 #include "pipeline/models/texture_settings.hpp"
-#include "pipeline/photos/photo_report.hpp"
-#include "pipeline/photos/pixel_size_verdict.hpp"
+#include "pipeline/planes/photo_report.hpp"
+#include "pipeline/planes/pixel_size_verdict.hpp"
 #include "pipeline/render/map_grid.hpp"
-#include "pipeline/run/damage.hpp"
 
 namespace recto {
 namespace {
@@ -25,16 +24,14 @@ class NoWork final : public Work {
 void plan_figures_only(PlannedItem& item) {
   Fingerprint hash;
   for (const std::string& warning : item.findings.warnings) hash.add(warning);
-  item.fingerprint = hash.add(item.findings.fields).add(item.findings.error_units.value_or(0));
+  item.fingerprint =
+      add_json_to(hash, item.findings.result).add(item.findings.error_units.value_or(0));
   item.start = [] { return std::make_unique<NoWork>(); };
 }
 
 PhotoFit fit_of(const Findings& findings) {
-  const Json fields = Json::parse(findings.fields);
-  const auto figure = [&](const char* key) {
-    return fields[key].is_number() ? fields[key].get<double>() : NAN;
-  };
-  return {figure("check_rms_px"), figure("check_rms_units"), findings.error_units.value_or(NAN),
+  const FitErrors& errors = findings.result.get<PhotoResult>()->errors;
+  return {errors.check_rms_px, errors.check_rms_units, findings.error_units.value_or(NAN),
           findings.warnings};
 }
 
@@ -101,16 +98,15 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
   if (!surface.chart.pages.empty()) judge_pixels(surface, sources, item);
   if (item.failure) return;
   if (surface.settings.mosaic) attach_fits(sources);
-  Json element{{"kind", surface.kind}};
-  if (surface.mesh) element["surface"] = surface.settings.name;
-  element["photos"] = Json::array();
+  PlannedElement element{.kind = surface.kind,
+                         .geometry = std::make_shared<GeometryResult>(surface.described)};
+  if (surface.mesh) element.surface = surface.settings.name;
   std::vector<std::string> untested;
   for (const TextureSource& source : sources) {
-    element["photos"].push_back(source.name);
+    element.photos.push_back(source.name);
     if (!source.viewpoint) untested.push_back(source.name);
   }
-  if (!surface.grid && !sources.empty()) element["pixel_size"] = surface.pixel_size;
-  element.update(Json::parse(surface.fields));
+  if (!surface.grid && !sources.empty()) element.pixel_size = surface.pixel_size;
   if (!untested.empty() && occluders_.size() > 1) {
     item.findings.warnings.push_back(fmt::format(
         "occlusion was not tested in {}: marks on one plane do not tell where a photo was taken. "
@@ -137,13 +133,13 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
                    geometry_fingerprint_,
                    surface.grid,
                    surface.settings.is_textured ? surface.geometry : TexturedFaces{surface.mesh},
-                   to_text(element),
+                   json_of(element),
                    surface.overlay,
                    surface.epsg};
   if (surface.unrolling && !surface.chart.pages.empty()) {
     const Eigen::Vector2d& size = surface.unrolling->size();
-    task.unrolled_grid =
-        unrolled_grid({size.x(), size.y()}, element["unrolled"]["height"], surface.chart.pages[0]);
+    task.unrolled_grid = unrolled_grid(
+        {size.x(), size.y()}, surface.described.unrolled.value().height, surface.chart.pages[0]);
   }
   task.object_size = model_.survey().object_size;
   task.blending.maps &= surface.settings.mosaic;
@@ -151,6 +147,7 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
                   !surface.photos.empty(), name != surface.settings.name};
   try {
     plan_texture(std::move(task), item);
+    add_json_to(item.fingerprint, item.findings.result);
   } catch (const Error& error) {
     item.failure = error.what();
   }
@@ -158,18 +155,15 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
 
 PlannedItem ModelItems::mosaic_item(const ModelSurface& surface) const {
   const SurfaceSettings& settings = surface.settings;
-  // The errors are known once the photos are chosen.
-  Json fields{{"kind", surface.kind},
-              {"check_rms_px", nullptr},
-              {"check_rms_units", nullptr},
-              {"check_rms_share", nullptr}};
-  fields.update(Json::parse(surface.fields));
-  fields.erase("perimeter");
-  fields.erase("known_part");
   PlannedItem item{settings.name, {.warnings = surface.warnings}};
-  if (!surface.chart.pages.empty()) fields["pixel_size"] = surface.pixel_size;
-  item.findings.fields = to_text(fields);
-  report_left_out({surface.left_out.begin(), surface.left_out.end()}, item.findings);
+  auto& result = item.findings.result.edit<MosaicResult>();
+  result = {
+      surface.kind, surface.described, {}, {surface.left_out.begin(), surface.left_out.end()}};
+  // Outlines are for its element.
+  result.geometry.perimeter.clear();
+  result.geometry.known_part.clear();
+  if (!surface.chart.pages.empty()) result.pixel_size = surface.pixel_size;
+  warn_of_left_out(result.left_out, item.findings);
   // The shard that finds a photo damaged must be the one that reports it.
   for (const SurfacePhoto& placed : surface.photos) item.shard_with.push_back(placed.item);
   if (settings.is_textured && (surface.sources.empty() || surface.chart.pages.empty())) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/photos/plan_photos.hpp"
+#include "pipeline/planes/plan_photos.hpp"
 #include "pipeline/render/paint/texture_task.hpp"
 
 namespace recto {
@@ -50,7 +50,7 @@ struct ModelSurface {
   std::optional<TexturedFaces> geometry;
   std::shared_ptr<const ViewOverlay> overlay;
   std::uint16_t epsg = 0;
-  std::string fields = "{}";  // For its item and its element.
+  GeometryResult described;  // For its item and its element.
   std::vector<std::string> warnings;
 };
 

@@ -7,7 +7,7 @@
 #include "host/geometry/resection.hpp"
 #include "host/surface/shadows.hpp"
 #include "host/surface/shared_wall.hpp"
-#include "pipeline/photos/view_item.hpp"
+#include "pipeline/planes/view_item.hpp"
 
 namespace recto {
 namespace {

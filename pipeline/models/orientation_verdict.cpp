@@ -7,9 +7,7 @@
 #include <map>
 
 #include "host/geometry/linear_fits.hpp"
-#include "pipeline/json.hpp"
-#include "pipeline/photos/photo_report.hpp"
-#include "pipeline/photos/reliability_words.hpp"
+#include "pipeline/planes/reliability_words.hpp"
 
 namespace recto {
 namespace {
@@ -91,9 +89,8 @@ OrientationVerdict judge_resection(const Orientation& orientation, const LensEvi
   const Reliability reliability = assess_reliability(fit, probes_of(orientation, points));
   OrientationVerdict verdict{
       orientation.warnings, reliability.error_units,
-      to_text({{"fit", reliability.is_checked() ? "checked" : "unchecked"},
-               {"hidden_mark_units", shortened(reliability.hidden_mark_units)},
-               {"hidden_lens_units", shortened(reliability.hidden_lens_units)}})};
+      ReliabilityResult{reliability.is_checked(), reliability.hidden_mark_units,
+                        reliability.hidden_lens_units}};
   if (!resection.fits_poorly || (reliability.suspects.matter && reliability.suspects.explain_all)) {
     if (auto warning = reliability_warning(reliability, survey))
       verdict.warnings.push_back(std::move(*warning));

@@ -14,7 +14,7 @@ struct OrientationVerdict {
   // From the pose and the lens alone: across the rays, as an RMS over what the photo shows of the
   // mesh. It is 0 unless marks have oriented the photo.
   double error_units = 0;
-  std::string fields = "{}";  // "fit", "hidden_mark_units" and "hidden_lens_units".
+  std::optional<ReliabilityResult> reliability;
 };
 
 // One for each orientation.

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "pipeline/photos/plan_photos.hpp"
+#include "pipeline/planes/plan_photos.hpp"
 
 namespace recto {
 

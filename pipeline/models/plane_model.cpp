@@ -1,8 +1,6 @@
 #include <Eigen/Geometry>
 
-#include "pipeline/json.hpp"
 #include "pipeline/models/surface_kinds.hpp"
-#include "pipeline/photos/photo_report.hpp"
 
 namespace recto {
 namespace {
@@ -58,7 +56,7 @@ ModelSurface plane_model(const ModelJob& model, int plane) {
   surface.grid = grid;
   surface.pixel_size = layout->pixel_size;
   surface.chart = orthographic_chart({{plane, surface.mesh}}, view_grid_of(grid));
-  surface.fields = to_text(outline_fields(fitted, *layout, front));
+  surface.described = *layout->described[front];
   return surface;
 }
 

@@ -3,12 +3,11 @@
 #include "host/geometry/statistics.hpp"
 #include "host/surface/outline_camera.hpp"
 #include "host/surface/revolution_fit.hpp"
-#include "pipeline/json.hpp"
 #include "pipeline/models/outline_angle.hpp"
 #include "pipeline/models/surface_kinds.hpp"
 #include "pipeline/photos/photo_names.hpp"
-#include "pipeline/photos/photo_report.hpp"
-#include "pipeline/photos/plane_outline.hpp"
+#include "pipeline/planes/photo_report.hpp"
+#include "pipeline/planes/plane_outline.hpp"
 
 namespace recto {
 namespace {
@@ -258,52 +257,49 @@ bool is_seen_from_inside(const RevolutionShape& shape, const ModelJob& model,
               R"(Set side = "inside" or "outside", or mark one of its points in a photo.)");
 }
 
-Json shape_fields(const RevolutionFit& fit) {
-  const RevolutionShape& shape = fit.shape;
-  Json fields{{"axis",
-               {{"origin", coordinates(shape.axis.origin)},
-                {"direction", coordinates(shape.axis.direction)},
-                {"angle_zero", coordinates(shape.axis.zero)}}},
-              {"side", shape.inside ? "inside" : "outside"}};
-  if (fit.radius > 0) fields["radius"] = fit.radius;
+RevolutionResult describe_shape(const RevolutionFit& fit) {
+  const Axis& axis = fit.shape.axis;
+  RevolutionResult result{
+      {coordinates(axis.origin), coordinates(axis.direction), coordinates(axis.zero)},
+      fit.shape.inside ? "inside" : "outside"};
+  if (fit.radius > 0) result.radius = fit.radius;
   if (!fit.distances.empty()) {
-    fields["radius_sigma"] = shortened(fit.radius_sigma);
-    fields["shape_rms_units"] = shortened(fit.rms);
+    result.radius_sigma = shortened(fit.radius_sigma);
+    result.shape_rms_units = shortened(fit.rms);
   }
-  for (const ProfilePoint& point : shape.profile)
-    fields["profile"].push_back({point.radius, point.height});
-  return fields;
+  for (const ProfilePoint& point : fit.shape.profile)
+    result.profile.push_back({point.radius, point.height});
+  return result;
 }
 
-Json unrolled_fields(const Unrolling& unrolling, int width, int height) {
+UnrolledResult describe_unrolling(const Unrolling& unrolling, int width, int height) {
   const Revolution& revolution = unrolling.revolution();
   const auto degrees_at = [&](double share) {
     return revolution.angle_at(share * revolution.width()) / rad_per_degree;
   };
   const std::optional<Fan>& fan = unrolling.fan();
-  Json fields{{"layout", fan ? "fan" : "rectangle"}, {"width", width}, {"height", height}};
+  UnrolledResult result{fan ? "fan" : "rectangle", width, height, unrolling.size().y() / height};
   if (fan) {
     const Eigen::Vector2d apex = unrolling.pixel_at(fan->apex, width, height);
-    fields.update({{"column_step", unrolling.size().x() / width},
-                   {"apex_px", {apex.x(), apex.y()}},
-                   {"inner_radius", fan->inner_radius},
-                   {"middle_deg", degrees_at(0.5)},
-                   {"spread", fan->spread}});
+    result.column_step = unrolling.size().x() / width;
+    result.apex_px = {apex.x(), apex.y()};
+    result.inner_radius = fan->inner_radius;
+    result.middle_deg = degrees_at(0.5);
+    result.spread = fan->spread;
   } else {
-    fields.update({{"first_column_deg", degrees_at(0.5 / width)},
-                   {"column_step_deg", (degrees_at(1) - degrees_at(0)) / width}});
+    result.first_column_deg = degrees_at(0.5 / width);
+    result.column_step_deg = (degrees_at(1) - degrees_at(0)) / width;
   }
-  fields["row_step"] = unrolling.size().y() / height;
-  return fields;
+  return result;
 }
 
 // Round the unrolled image, in steps of at most 1/24 of each side.
-Json unrolled_perimeter(const Revolution& revolution) {
+std::vector<Xyz> unrolled_perimeter(const Revolution& revolution) {
   constexpr int steps = 24;
   const double right = revolution.width(), top = revolution.height();
   const std::array<Eigen::Vector2d, 5> corners{
       {{0, top}, {right, top}, {right, 0}, {0, 0}, {0, top}}};
-  Json perimeter;
+  std::vector<Xyz> perimeter;
   for (int i = 0; i < 4 * steps; ++i) {
     const Eigen::Vector2d &from = corners[i / steps], &to = corners[i / steps + 1];
     const Eigen::Vector2d at = from + (to - from) * (double(i % steps) / steps);
@@ -333,7 +329,7 @@ std::vector<Orientation> define_revolution(const ModelJob& model, ModelSurface& 
   } catch (const Error& error) {
     throw Error(table.location(), error.problem(), error.remedy());
   }
-  surface.fields = to_text(shape_fields(fit));
+  surface.described.revolution = describe_shape(fit);
   return orientations;
 }
 
@@ -349,10 +345,8 @@ void unroll_revolution(const ModelJob& model, ModelSurface& surface, UnrolledLay
       count_pixels(unrolling.size(), surface.pixel_size, surface.settings, surface.pixel_size,
                    model.placed.image->max_output_pixels, model.survey());
   surface.chart = unrolled_chart(unrolling, width, height, surface.number);
-  Json fields = Json::parse(surface.fields);
-  fields["unrolled"] = unrolled_fields(unrolling, width, height);
-  fields["perimeter"] = unrolled_perimeter(unrolling.revolution());
-  surface.fields = to_text(fields);
+  surface.described.unrolled = describe_unrolling(unrolling, width, height);
+  surface.described.perimeter = unrolled_perimeter(unrolling.revolution());
 }
 
 }  // namespace recto

@@ -5,10 +5,9 @@
 #include "host/base/file.hpp"
 #include "host/base/text.hpp"
 #include "host/io/image/companion_files.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/photos/photo_names.hpp"
 #include "pipeline/photos/photo_search.hpp"
-#include "pipeline/run/damage.hpp"
 
 namespace recto {
 namespace {

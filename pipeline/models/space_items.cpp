@@ -7,11 +7,10 @@
 #include <Eigen/LU>
 
 #include "host/geometry/statistics.hpp"
-#include "pipeline/json.hpp"
 #include "pipeline/models/mark_errors.hpp"
 #include "pipeline/models/orientation_verdict.hpp"
-#include "pipeline/photos/check_tolerance.hpp"
-#include "pipeline/photos/photo_report.hpp"
+#include "pipeline/planes/check_tolerance.hpp"
+#include "pipeline/planes/photo_report.hpp"
 
 namespace recto {
 namespace {
@@ -19,27 +18,13 @@ namespace {
 constexpr std::size_t enough_marks = 6;
 constexpr double useless_fit_share = 0.01;  // Of the photo's diagonal.
 
-Json camera_fields(const Orientation& orientation, const Camera& camera) {
+std::shared_ptr<const CameraResult> describe_camera(const Orientation& orientation,
+                                                    const Camera& camera) {
   constexpr std::array methods{"marks", "known camera", "outline"};
-  const Lens<double>& lens = camera.lens;
-  const Eigen::Vector3d centre = centre_of(camera);
-  Json fields{{"oriented_by", methods[int(orientation.method)]},
-              {"centre", {centre.x(), centre.y(), centre.z()}}};
-  if (orientation.method == OrientedBy::marks)
-    fields["lens_model"] = to_string(orientation.fit.model);
-  for (const auto& [name, value] : {std::pair{"fx", lens.fx},
-                                    {"fy", lens.fy},
-                                    {"cx", lens.cx},
-                                    {"cy", lens.cy},
-                                    {"skew", lens.skew},
-                                    {"k1", lens.k1},
-                                    {"k2", lens.k2},
-                                    {"k3", lens.k3},
-                                    {"p1", lens.p1},
-                                    {"p2", lens.p2}}) {
-    if (value != 0) fields[name] = value;
-  }
-  return fields;
+  CameraResult result{
+      methods[int(orientation.method)], coordinates(centre_of(camera)), {}, camera.lens};
+  if (orientation.method == OrientedBy::marks) result.lens_model = to_string(orientation.fit.model);
+  return std::make_shared<CameraResult>(std::move(result));
 }
 
 // One photo's item, and what the surface takes from it.
@@ -47,35 +32,30 @@ class SpaceItem {
  public:
   SpaceItem(const Orientation& orientation, const ModelSurface& surface,
             std::span<const ModelSurface> all, const PointRoles& members, const Survey& survey)
-      : orientation_(orientation),
+      : item(photo_item(*orientation.photo, surface.settings.name)),
+        orientation_(orientation),
         photo_(*orientation.photo),
         surface_(surface),
         members_(members),
         survey_(survey) {
-    item.name = surface.settings.name + "/" + photo_.name;
-    item.findings.warnings = photo_.warnings;
-    Json fields{{"surface", surface.settings.name},
-                {"photo", photo_.name},
-                {"photo_size", {photo_.info.width, photo_.info.height}},
-                {"orientation", photo_.info.orientation},
-                {"control_rms_px", nullptr},
-                {"check_rms_px", nullptr}};
+    auto& result = item.findings.result.edit<PhotoResult>();
+    result.photo_size = {photo_.info.width, photo_.info.height};
+    result.orientation = photo_.info.orientation;
     if (const std::optional<Camera>& camera = orientation.fit.camera) {
       errors = mark_errors(orientation, *camera, surface, all, survey.object_size);
-      report(fields);
-      fields["camera"] = camera_fields(orientation, *camera);
+      report();
+      result.camera = describe_camera(orientation, *camera);
       judge();
     } else {
       item.failure = orientation.lens_failure.value_or(
           cannot_orient(orientation.fit.problem, orientation.fit.remedy));
     }
-    item.findings.fields = to_text(fields);
   }
 
   void add(const OrientationVerdict& verdict) {
     Findings& findings = item.findings;
     std::ranges::copy(verdict.warnings, std::back_inserter(findings.warnings));
-    findings.fields = join_objects(findings.fields, verdict.fields);
+    findings.result.edit<PhotoResult>().reliability = verdict.reliability;
     if (verdict.error_units > findings.error_units.value_or(0)) {
       findings.error_units = shortened(verdict.error_units);
     }
@@ -93,38 +73,22 @@ class SpaceItem {
         .what();
   }
 
-  void report(Json& fields) {
+  void report() {
     MarkSums control, own_control;
-    Json blunders = Json::array(), points = Json::array();
+    std::vector<MarkResult> marks;
     for (const MarkError& error : errors) {
-      const std::string& id = survey_.ids[error.point];
-      if (error.is_control && !error.is_used) blunders.push_back(id);
       if (error.is_used || !error.is_control) (error.is_control ? control : checks_).add(error);
       if (error.is_used && members_.contains(error.point)) own_control.add(error);
-      points.push_back({{"id", id},
-                        {"role", error.is_control ? "control" : "check"},
-                        {"used", error.is_used},
-                        {"x_px", std::round(100 * error.marked.x()) / 100},
-                        {"y_px", std::round(100 * error.marked.y()) / 100},
-                        {"dx_px", shortened(error.px.x())},
-                        {"dy_px", shortened(error.px.y())},
-                        {"residual_px", shortened(error.px.norm())},
-                        {"residual_units", shortened(error.units)},
-                        {"on_surface", error.is_on_surface()}});
+      const Eigen::Vector2d marked = (100 * error.marked).array().round() / 100;
+      marks.push_back({survey_.ids[error.point], error.is_control, error.is_used, marked.x(),
+                       marked.y(), error.px.x(), error.px.y(), error.units, error.is_on_surface()});
     }
     const bool is_outline = orientation_.method == OrientedBy::outline;
     control_rms_px_ = is_outline ? orientation_.fit.rms_px : control.rms_px();
-    fields["control_rms_px"] = shortened(control_rms_px_);
-    fields["check_rms_px"] = shortened(checks_.rms_px());
-    fields["control_rms_units"] = shortened(control.rms_units());
-    fields["check_rms_units"] = shortened(checks_.rms_units());
-    fields["check_rms_share"] = shortened(checks_.rms_units() / survey_.object_size);
-    fields["blunders"] = std::move(blunders);
-    fields["points"] = std::move(points);
-
     Findings& findings = item.findings;
-    findings.check_marks = int(orientation_.checks.size());
-    findings.worst_check_units = shortened(checks_.worst_units);
+    report_marks(std::move(marks),
+                 {control_rms_px_, checks_.rms_px(), control.rms_units(), checks_.rms_units()},
+                 photo_, survey_, findings);
     // The control points did not shape the geometry, so they test it too.
     const double error = std::fmax(checks_.rms_units(), own_control.rms_units());
     if (!std::isnan(error)) findings.error_units = shortened(error);

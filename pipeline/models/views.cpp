@@ -6,12 +6,11 @@
 
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "pipeline/json.hpp"
 #include "pipeline/models/map_code.hpp"
 #include "pipeline/models/overlay_settings.hpp"
 #include "pipeline/models/surface_kinds.hpp"
 #include "pipeline/photos/photo_names.hpp"
-#include "pipeline/photos/photo_report.hpp"
+#include "pipeline/planes/photo_report.hpp"
 
 namespace recto {
 namespace {
@@ -171,12 +170,11 @@ void lay_out_orthophoto(const ModelJob& model, const Shown& shown, double resolv
   view.chart.most_depth = range[1];
   view.epsg = map_code_of(model, view);
 
-  Json fields{{"direction", coordinates(axes.row(2))}};
-  if (table.has("depth")) fields["depth"] = range;
+  view.described.direction = coordinates(axes.row(2));
+  if (table.has("depth")) view.described.depth = range;
   for (const auto& [right, down] : {std::pair(0, 0), {width, 0}, {width, height}, {0, height}}) {
-    fields["perimeter"].push_back(coordinates(in_world(right, down)));
+    view.described.perimeter.push_back(coordinates(in_world(right, down)));
   }
-  view.fields = to_text(fields);
 }
 
 }  // namespace
@@ -213,7 +211,7 @@ ModelSurface define_view(const ModelJob& model, const JobTable& table,
   view.sources = merged_sources(shown);
   keep_named_sources(table.table("texture"), model, view.sources);
   double finest = INFINITY;
-  Json names = Json::array();
+  std::vector<std::string> names;
   for (const ModelSurface* surface : shown) {
     if (surface->pixel_size > 0) finest = std::min(finest, surface->pixel_size);
     view.is_thematic |= surface->is_thematic;
@@ -230,11 +228,11 @@ ModelSurface define_view(const ModelJob& model, const JobTable& table,
   } else if (!view.sources.empty()) {
     view.number = shown[0]->number;
     view.revolution = shown[0]->revolution;
-    view.fields = shown[0]->fields;
+    view.described = shown[0]->described;
     unroll_revolution(model, view, layout.value_or(UnrolledLayout::rectangle));
   }
   add_overlay(model, view);
-  view.fields = join_objects(to_text({{"surfaces", names}}), view.fields);
+  view.described.surfaces = std::move(names);
   return view;
 }
 

@@ -9,9 +9,9 @@
 
 #include "host/base/fingerprint.hpp"
 #include "host/geometry/camera.hpp"
+#include "pipeline/job/photo_settings.hpp"
 #include "pipeline/photos/photo.hpp"
-#include "pipeline/photos/photo_settings.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 
 namespace recto {
 

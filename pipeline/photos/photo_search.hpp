@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "pipeline/job/photo_settings.hpp"
 #include "pipeline/photos/photo.hpp"
-#include "pipeline/photos/photo_settings.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 
 namespace recto {
 

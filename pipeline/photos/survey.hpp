@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "host/io/mesh/drawing_units.hpp"
-#include "pipeline/photos/photo_settings.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/job/photo_settings.hpp"
+#include "pipeline/plan/plan.hpp"
 
 namespace recto {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "host/base/stop.hpp"
+#include "pipeline/plan/trace.hpp"
 #include "pipeline/render/encoded_patches.hpp"
-#include "pipeline/run/trace.hpp"
 
 namespace recto {
 namespace {

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "pipeline/plan/card_codecs.hpp"
 #include "pipeline/render/decoding.hpp"
 #include "pipeline/render/stream_image.hpp"
-#include "pipeline/run/card_codecs.hpp"
 
 namespace recto {
 

@@ -7,9 +7,9 @@
 
 #include "host/io/image/image_writer.hpp"
 #include "host/surface/shadows.hpp"
+#include "pipeline/preview/shown_parts.hpp"
 #include "pipeline/render/coverage.hpp"
 #include "pipeline/render/rectify_work.hpp"
-#include "pipeline/report/shown_parts.hpp"
 
 namespace recto {
 namespace {

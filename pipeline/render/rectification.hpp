@@ -14,7 +14,7 @@
 #include "host/io/image/image_settings.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "kernels/shared/warp.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 
 namespace recto {
 

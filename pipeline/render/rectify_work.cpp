@@ -10,15 +10,15 @@
 #include "host/base/file.hpp"
 #include "host/base/units.hpp"
 #include "host/io/image/carried_metadata.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
+#include "pipeline/preview/preview.hpp"
+#include "pipeline/preview/shown_parts.hpp"
 #include "pipeline/render/blank_parts.hpp"
 #include "pipeline/render/coverage.hpp"
 #include "pipeline/render/decoding.hpp"
 #include "pipeline/render/element_file.hpp"
 #include "pipeline/render/image_dxf.hpp"
 #include "pipeline/render/photo_on_card.hpp"
-#include "pipeline/report/preview.hpp"
-#include "pipeline/report/shown_parts.hpp"
 
 namespace recto {
 namespace {

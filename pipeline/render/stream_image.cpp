@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "pipeline/run/trace.hpp"
+#include "pipeline/plan/trace.hpp"
 
 namespace recto {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "host/io/image/image_writer.hpp"
+#include "pipeline/preview/thumbnail.hpp"
 #include "pipeline/render/layer.hpp"
-#include "pipeline/report/thumbnail.hpp"
 
 namespace recto {
 

@@ -7,8 +7,8 @@
 #include <new>
 #include <utility>
 
-#include "pipeline/report/base64.hpp"
-#include "pipeline/report/preview.hpp"
+#include "pipeline/preview/base64.hpp"
+#include "pipeline/preview/preview.hpp"
 #include "web/bundles.hpp"
 
 namespace recto {

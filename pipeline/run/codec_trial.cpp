@@ -10,7 +10,7 @@
 #include "host/base/error.hpp"
 #include "host/base/file.hpp"
 #include "host/base/scratch_folder.hpp"
-#include "pipeline/run/card_codecs.hpp"
+#include "pipeline/plan/card_codecs.hpp"
 
 namespace recto {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
-#include "pipeline/run/trace.hpp"
+#include "pipeline/plan/trace.hpp"
 
 namespace recto {
 

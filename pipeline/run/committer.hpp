@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "pipeline/run/flight.hpp"
-#include "pipeline/run/output_store.hpp"
+#include "pipeline/store/output_store.hpp"
 
 namespace recto {
 

@@ -11,14 +11,11 @@
 #include "host/base/fingerprint.hpp"
 #include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
-#include "host/base/text.hpp"
-#include "pipeline/json.hpp"
-#include "pipeline/run/output_folder.hpp"
+#include "host/io/image/photo_reader.hpp"
+#include "pipeline/store/output_folder.hpp"
 
 namespace recto {
 namespace {
-
-constexpr int tried_rows = 64;
 
 // The item of one photo is called SURFACE/PHOTO.
 std::string photo_in_name(const PlannedItem& item) {
@@ -43,9 +40,9 @@ std::optional<std::string> damage_in(const std::filesystem::path& file, const Im
                           .scratch_folder = scratch_folder,
                           .page = PhotoPage{.offset = trial.page_offset}});
     const PhotoInfo& info = reader->info();
-    for (int top = 0; top < info.height; top += tried_rows) {
+    for (int top = 0; top < info.height; top += ImageTrial::band_rows) {
       throw_if_stopped();
-      reader->read({0, top, info.width, std::min(tried_rows, info.height - top)});
+      reader->read({0, top, info.width, std::min(ImageTrial::band_rows, info.height - top)});
     }
     return std::nullopt;
   } catch (const DiskFull&) {
@@ -88,11 +85,6 @@ PhotoNames photos_behind(const Plan& plan, const PlannedItem& item) {
   photos.insert(photo_in_name(item));
   std::erase_if(photos, [&](const std::string& name) { return !plan.photo_files.contains(name); });
   return photos;
-}
-
-ImageTrial trial_of(const PhotoInfo& image) {
-  const std::uint64_t band = std::uint64_t{tried_rows} * image.width * image.format.pixel_bytes();
-  return {image.decoder_bytes + band, image.page.offset};
 }
 
 UnreadablePhotos find_damage(const Plan& plan, const PhotoNames& photos,
@@ -140,7 +132,7 @@ std::vector<bool> leave_out(Plan& plan, const UnreadablePhotos& damaged) {
     again = plan.plan_again(plan.unreadable);
     plan.warnings = std::move(again.warnings);
     plan.notes = std::move(again.notes);
-    plan.sections = std::move(again.sections);
+    plan.result = std::move(again.result);
   } catch (const Error& error) {
     why_lost = error.what();
   }
@@ -158,13 +150,6 @@ std::vector<bool> leave_out(Plan& plan, const UnreadablePhotos& damaged) {
     item = std::move(successor);
   }
   return changed;
-}
-
-void report_left_out(const std::vector<std::string>& photos, Findings& findings) {
-  if (photos.empty()) return;
-  findings.fields = join_objects(findings.fields, to_text({{"left_out", photos}}));
-  findings.warnings.push_back(
-      fmt::format("it leaves out {}, which cannot be read.", list_in_words(photos)));
 }
 
 PhotoNames suspected_photos(const Plan& plan, const std::filesystem::path& output) {

@@ -9,7 +9,7 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "pipeline/run/trace.hpp"
+#include "pipeline/plan/trace.hpp"
 
 namespace recto {
 namespace {

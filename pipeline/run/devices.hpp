@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/run/card_codecs.hpp"
+#include "pipeline/plan/card_codecs.hpp"
 
 namespace recto {
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "host/base/stop.hpp"
-#include "pipeline/report/preview.hpp"
-#include "pipeline/version.hpp"
+#include "pipeline/plan/version.hpp"
+#include "pipeline/preview/preview.hpp"
 
 namespace recto {
 

@@ -7,10 +7,10 @@
 #include <memory>
 #include <optional>
 
+#include "pipeline/plan/outcome.hpp"
 #include "pipeline/run/admission.hpp"
 #include "pipeline/run/devices.hpp"
-#include "pipeline/run/journal.hpp"
-#include "pipeline/run/outcome.hpp"
+#include "pipeline/store/journal.hpp"
 
 namespace recto {
 

@@ -8,9 +8,9 @@
 
 #include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
+#include "pipeline/plan/trace.hpp"
 #include "pipeline/run/blocking_threads.hpp"
 #include "pipeline/run/gpu_use.hpp"
-#include "pipeline/run/trace.hpp"
 
 namespace recto {
 namespace {

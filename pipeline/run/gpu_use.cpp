@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "host/base/text.hpp"
+#include "pipeline/plan/trace.hpp"
 #include "pipeline/run/admission.hpp"
 #include "pipeline/run/codec_trial.hpp"
-#include "pipeline/run/trace.hpp"
 
 namespace recto {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <span>
 
+#include "pipeline/plan/plan.hpp"
 #include "pipeline/run/devices.hpp"
-#include "pipeline/run/plan.hpp"
 
 namespace recto {
 

@@ -6,14 +6,14 @@
 #include <utility>
 
 #include "host/base/stop.hpp"
+#include "pipeline/report/report.hpp"
 #include "pipeline/run/committer.hpp"
 #include "pipeline/run/damage.hpp"
 #include "pipeline/run/flow_graph.hpp"
 #include "pipeline/run/gpu_use.hpp"
-#include "pipeline/run/migration.hpp"
-#include "pipeline/run/report.hpp"
-#include "pipeline/run/report_files.hpp"
 #include "pipeline/run/triage.hpp"
+#include "pipeline/store/migration.hpp"
+#include "pipeline/store/report_files.hpp"
 
 namespace recto {
 namespace {
@@ -186,10 +186,6 @@ class Run {
 };
 
 }  // namespace
-
-std::size_t RunResult::count(Status status) const {
-  return std::ranges::count(outcomes, status, &Outcome::status);
-}
 
 RunResult run_plan(Plan& plan, const RunOptions& options, Devices& devices, RunObserver& observer) {
   std::optional<OutputFolder> folder;

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/plan/outcome.hpp"
+#include "pipeline/plan/shard.hpp"
 #include "pipeline/run/devices.hpp"
-#include "pipeline/run/outcome.hpp"
-#include "pipeline/run/output_folder.hpp"
-#include "pipeline/run/set_aside.hpp"
-#include "pipeline/run/shard.hpp"
+#include "pipeline/store/output_folder.hpp"
+#include "pipeline/store/set_aside.hpp"
 
 namespace recto {
 
@@ -36,21 +36,6 @@ class RunObserver {
   virtual void devices_chosen(const Plan&, const Devices&) {}
   virtual void item_finished(const PlannedItem&, const Outcome&) {}
   virtual void progress(const Progress&) {}
-};
-
-enum class Ending { complete, interrupted, disk_full };
-
-struct RunResult {
-  std::vector<Outcome> outcomes;  // In the plan's order.
-  Ending ending = Ending::complete;
-  std::string why_stopped;  // For a full disk.
-  std::string device, device_reason;
-  std::vector<std::string> device_warnings;
-  std::vector<MovedFile> set_aside;
-  std::vector<std::string> warnings;  // About those.
-  double seconds = 0;
-
-  std::size_t count(Status status) const;
 };
 
 // Makes what is not up to date, and writes the report. Throws FolderInUse, or DiskFull or Error if

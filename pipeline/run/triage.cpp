@@ -7,9 +7,9 @@
 #include <mutex>
 
 #include "host/base/stop.hpp"
-#include "pipeline/report/preview.hpp"
+#include "pipeline/plan/version.hpp"
+#include "pipeline/preview/preview.hpp"
 #include "pipeline/run/admission.hpp"
-#include "pipeline/version.hpp"
 
 namespace recto {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "pipeline/run/history.hpp"
 #include "pipeline/run/run_plan.hpp"
+#include "pipeline/store/history.hpp"
 
 namespace recto {
 

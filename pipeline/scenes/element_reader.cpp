@@ -8,7 +8,7 @@
 #include "host/io/mesh/mesh_file.hpp"
 #include "host/io/table/text_file.hpp"
 #include "host/surface/polygon_faces.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 namespace {

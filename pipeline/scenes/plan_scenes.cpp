@@ -9,9 +9,8 @@
 #include "host/base/text.hpp"
 #include "pipeline/job/colour_key.hpp"
 #include "pipeline/job/image_settings.hpp"
-#include "pipeline/json.hpp"
-#include "pipeline/photos/photo_settings.hpp"
-#include "pipeline/run/damage.hpp"
+#include "pipeline/job/photo_settings.hpp"
+#include "pipeline/results/scene_result.hpp"
 #include "pipeline/scenes/element_reader.hpp"
 #include "pipeline/scenes/scene_texture.hpp"
 #include "pipeline/scenes/scene_work.hpp"
@@ -97,7 +96,8 @@ std::optional<std::size_t> item_for(const std::string& name, const Plan& plan) {
     if (element_output(item).empty()) continue;
     if (item.name == name) return i;
     if (!item.name.starts_with(name + '/')) continue;
-    const std::pair merit(Json::parse(item.findings.fields)["points"].size(),
+    const auto* photo = item.findings.result.get<PhotoResult>();
+    const std::pair merit(photo != nullptr && photo->points ? photo->points->size() : 0,
                           -item.findings.error_px.value_or(INFINITY));
     if (!best || merit > best_merit) std::tie(best, best_merit) = std::pair(i, merit);
   }
@@ -126,13 +126,14 @@ class ScenePlanner {
     }
     if (task_.parts.empty()) fail("none of its surfaces");
 
-    Names names;
-    for (const ScenePart& part : task_.parts) names.push_back(part.name);
     item_.name = task_.name;
-    item_.findings.fields = to_text({{"scene", task_.name}, {"elements", names}});
-    Names left_out;
-    for (const auto& [photo, reason] : plan_.unreadable) left_out.push_back(photo);
-    if (!item_.needs.empty()) report_left_out(left_out, item_.findings);
+    auto& result = item_.findings.result.edit<SceneResult>();
+    result.scene = task_.name;
+    for (const ScenePart& part : task_.parts) result.elements.push_back(part.name);
+    for (const auto& [photo, reason] : plan_.unreadable) {
+      if (!item_.needs.empty()) result.left_out.push_back(photo);
+    }
+    warn_of_left_out(result.left_out, item_.findings);
     item_.outputs = scene_outputs(task_);
     item_.fingerprint = fingerprint();
     // A band is held as read, as flattened and twice by the encoder.

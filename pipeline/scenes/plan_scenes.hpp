@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/job/job.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 
 namespace recto {
 

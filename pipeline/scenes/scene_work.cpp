@@ -13,7 +13,7 @@
 #include "host/io/scene/scene_file.hpp"
 #include "host/surface/page_cutting.hpp"
 #include "host/surface/perimeter_gap.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/results/scene_result.hpp"
 #include "pipeline/scenes/element_reader.hpp"
 #include "pipeline/scenes/scene_texture.hpp"
 
@@ -22,7 +22,7 @@ namespace {
 
 constexpr double usual_reach_share = 0.01;  // Of the scene's diagonal.
 
-Json triple(const Eigen::Vector3d& point) { return {point.x(), point.y(), point.z()}; }
+Xyz triple(const Eigen::Vector3d& point) { return {point.x(), point.y(), point.z()}; }
 
 std::string model_file(const SceneTask& task, SceneFormat format) {
   return task.name + std::array{".wrl", ".glb", ".obj", ".dxf"}[static_cast<int>(format)];
@@ -69,19 +69,15 @@ class SceneAssembly {
     std::size_t faces = 0;
     for (const SceneShape& shape : scene_.shapes) faces += shape.mesh.faces.size();
     const double size = scene_.bounds().diagonal();
-    const Json gaps = gaps_between_parts(task_.gap_reach.value_or(usual_reach_share * size), size);
-    findings.fields = join_objects(findings.fields, to_text({{"faces", faces},
-                                                             {"textures", scene_.textures.size()},
-                                                             {"size_units", size},
-                                                             {"offset", triple(scene_.offset)},
-                                                             {"gaps", gaps},
-                                                             {"unchecked", unchecked_}}));
+    const std::vector<GapResult> gaps =
+        gaps_between_parts(task_.gap_reach.value_or(usual_reach_share * size), size);
+    findings.result.edit<SceneResult>().assembly = {
+        faces, scene_.textures.size(), size, triple(scene_.offset), gaps, unchecked_};
     if (checked_area_ > 0) findings.error_units = std::sqrt(squared_error_by_area_ / checked_area_);
     findings.summary = fmt::format("{} faces", faces);
-    double largest = 0;
-    for (const Json& gap : gaps) largest = std::max(largest, gap["largest_units"].get<double>());
-    if (!gaps.empty())
-      findings.summary += fmt::format(", largest gap {:.2g} {}", largest, task_.units);
+    if (gaps.empty()) return;
+    const double largest = std::ranges::max(gaps, {}, &GapResult::largest_units).largest_units;
+    findings.summary += fmt::format(", largest gap {:.2g} {}", largest, task_.units);
   }
 
  private:
@@ -158,18 +154,18 @@ class SceneAssembly {
     own.write_into(options);
   }
 
-  Json gaps_between_parts(double reach, double size) const {
-    Json gaps = Json::array();
+  std::vector<GapResult> gaps_between_parts(double reach, double size) const {
+    std::vector<GapResult> gaps;
     for (auto first = perimeters_.begin(); first != perimeters_.end(); ++first) {
       for (auto second = first + 1; second != perimeters_.end(); ++second) {
         const std::optional<PerimeterGap> gap = perimeter_gap(first->lines, second->lines, reach);
         if (!gap) continue;
-        gaps.push_back({{"between", Json::array({first->name, second->name})},
-                        {"length_units", gap->length},
-                        {"mean_units", gap->mean},
-                        {"largest_units", gap->largest},
-                        {"largest_share", gap->largest / size},
-                        {"largest_at", triple(gap->largest_at)}});
+        gaps.push_back({{first->name, second->name},
+                        gap->length,
+                        gap->mean,
+                        gap->largest,
+                        gap->largest / size,
+                        triple(gap->largest_at)});
       }
     }
     return gaps;

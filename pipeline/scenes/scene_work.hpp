@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "host/io/image/photo_reader.hpp"
-#include "pipeline/run/work.hpp"
+#include "pipeline/plan/work.hpp"
 
 namespace recto {
 

@@ -4,7 +4,7 @@
 
 #include "host/markers/common_shift.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 namespace {

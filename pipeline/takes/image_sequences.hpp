@@ -9,7 +9,7 @@
 #include "host/io/motion/observations.hpp"
 #include "host/markers/unlabelled/dot_finder.hpp"
 #include "pipeline/job/job.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 
 namespace recto {
 

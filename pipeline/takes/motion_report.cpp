@@ -6,7 +6,7 @@
 
 #include "host/markers/pixel_noise.hpp"
 #include "host/markers/trajectories/body_labeller.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "host/base/file.hpp"
 #include "host/io/table/cell.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/takes/image_dots.hpp"
 #include "pipeline/takes/take_work.hpp"
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "pipeline/job/job.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 #include "pipeline/takes/solved_cameras.hpp"
 
 namespace recto {

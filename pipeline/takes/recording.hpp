@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/markers/sightings.hpp"
-#include "pipeline/run/work.hpp"
+#include "pipeline/plan/work.hpp"
 #include "pipeline/takes/frame_gaps.hpp"
 #include "pipeline/takes/observation_sample.hpp"
 #include "pipeline/takes/sorted_store.hpp"

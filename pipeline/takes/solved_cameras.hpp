@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/geometry/camera.hpp"
-#include "pipeline/run/work.hpp"
+#include "pipeline/plan/work.hpp"
 
 namespace recto {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/markers/misfit/fault_words.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/takes/take_faults.hpp"
 #include "pipeline/takes/take_footage.hpp"
 

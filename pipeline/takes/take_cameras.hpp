@@ -6,7 +6,7 @@
 
 #include "host/geometry/camera.hpp"
 #include "pipeline/job/job.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/plan/plan.hpp"
 #include "pipeline/takes/solved_cameras.hpp"
 
 namespace recto {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "host/base/text.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 
 namespace recto {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/markers/misfit/diagnosis.hpp"
-#include "pipeline/run/work.hpp"
+#include "pipeline/plan/work.hpp"
 #include "pipeline/takes/take.hpp"
 
 namespace recto {

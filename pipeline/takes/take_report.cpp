@@ -8,7 +8,7 @@
 
 #include "host/base/text.hpp"
 #include "host/markers/misfit/fault_words.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/takes/take_faults.hpp"
 
 namespace recto {

@@ -8,8 +8,8 @@
 
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
-#include "pipeline/report/motion_sketch.hpp"
-#include "pipeline/report/preview.hpp"
+#include "pipeline/preview/motion_sketch.hpp"
+#include "pipeline/preview/preview.hpp"
 #include "pipeline/takes/first_pixel.hpp"
 #include "pipeline/takes/motion_report.hpp"
 #include "pipeline/takes/spoiled_stretches.hpp"

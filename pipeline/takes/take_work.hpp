@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "pipeline/run/work.hpp"
+#include "pipeline/plan/work.hpp"
 #include "pipeline/takes/take.hpp"
 
 namespace recto {

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/takes/take.hpp"
 #include "pipeline/takes/take_cameras.hpp"
 

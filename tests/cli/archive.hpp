@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "tests/support/process.hpp"
 
 namespace recto::test {

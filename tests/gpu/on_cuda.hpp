@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "host/base/file.hpp"
-#include "pipeline/run/card_codecs.hpp"
+#include "pipeline/plan/card_codecs.hpp"
 #include "tests/support/folders.hpp"
 
 #define SKIP_WITHOUT_GPU()                                       \

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "host/io/image/image_writer.hpp"
+#include "pipeline/preview/preview.hpp"
 #include "pipeline/render/rectification.hpp"
-#include "pipeline/report/preview.hpp"
 #include "tests/host/io/image/pictures.hpp"
 #include "tests/kernels/warp_scenes.hpp"
 #include "tests/pipeline/run/fake_work.hpp"

@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/jpeg/kernel_decoder.hpp"
 #include "kernels/cuda/nvjpeg/codecs.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "tests/gpu/photo_batch.hpp"
 #include "tests/host/io/image/fixtures.hpp"
 #include "tests/simulator/simulator.hpp"

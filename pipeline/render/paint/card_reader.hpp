@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "pipeline/run/card_codecs.hpp"
+#include "pipeline/plan/card_codecs.hpp"
 
 namespace recto {
 

@@ -4,9 +4,9 @@
 #include "host/radiometry/black_border.hpp"
 #include "host/radiometry/markings.hpp"
 #include "host/surface/depth_map.hpp"
+#include "pipeline/plan/work.hpp"
 #include "pipeline/render/paint/paged_image.hpp"
 #include "pipeline/render/paint/source_headers.hpp"
-#include "pipeline/run/work.hpp"
 
 namespace recto {
 

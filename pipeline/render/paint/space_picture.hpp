@@ -4,8 +4,8 @@
 #include <atomic>
 #include <vector>
 
+#include "pipeline/preview/thumbnail.hpp"
 #include "pipeline/render/paint/texture_maps.hpp"
-#include "pipeline/report/thumbnail.hpp"
 
 namespace recto {
 

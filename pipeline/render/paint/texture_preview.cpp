@@ -1,6 +1,6 @@
 #include "pipeline/render/paint/texture_preview.hpp"
 #include "host/base/stop.hpp"
-#include "pipeline/report/shown_parts.hpp"
+#include "pipeline/preview/shown_parts.hpp"
 
 namespace recto {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
+#include "pipeline/preview/preview.hpp"
 #include "pipeline/render/paint/space_picture.hpp"
-#include "pipeline/report/preview.hpp"
 
 namespace recto {
 

@@ -2,7 +2,7 @@
 // The fields are promises: docs/texturing.md lists them.
 #pragma once
 
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "pipeline/render/paint/painter.hpp"
 
 namespace recto {

@@ -7,9 +7,9 @@
 #include "host/base/fingerprint.hpp"
 #include "host/io/image/companion_files.hpp"
 #include "host/io/image/image_writer.hpp"
+#include "pipeline/preview/shown_parts.hpp"
 #include "pipeline/render/paint/page_writing.hpp"
 #include "pipeline/render/paint/texture_work.hpp"
-#include "pipeline/report/shown_parts.hpp"
 
 namespace recto {
 namespace {

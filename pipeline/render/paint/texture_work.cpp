@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/io/mesh/mesh_file.hpp"
+#include "pipeline/plan/card_codecs.hpp"
 #include "pipeline/render/element_file.hpp"
 #include "pipeline/render/image_dxf.hpp"
 #include "pipeline/render/map_grid.hpp"
@@ -15,7 +16,6 @@
 #include "pipeline/render/paint/texture_maps.hpp"
 #include "pipeline/render/paint/texture_preview.hpp"
 #include "pipeline/render/paint/texture_quality.hpp"
-#include "pipeline/run/card_codecs.hpp"
 
 namespace recto {
 namespace {

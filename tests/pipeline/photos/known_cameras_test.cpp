@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "pipeline/photos/known_lenses.hpp"
-#include "pipeline/photos/unmarked/known_poses.hpp"
+#include "pipeline/planes/known_poses.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folders.hpp"
 

@@ -7,6 +7,7 @@
 
 #include "host/base/file.hpp"
 #include "host/io/image/image_writer.hpp"
+#include "pipeline/json/results.hpp"
 #include "pipeline/plan_job.hpp"
 #include "pipeline/run/run_plan.hpp"
 #include "tests/support/errors.hpp"
@@ -142,7 +143,7 @@ bool Rectified::shows(int column, int row) const {
   return !format.has_alpha() || picture.at(column, row, format.channels - 1) > 0;
 }
 
-Json fields_of(const PlannedItem& item) { return Json::parse(item.findings.fields); }
+Json fields_of(const PlannedItem& item) { return Json::parse(fields_json(item.findings)); }
 
 std::vector<std::string> item_names(const Plan& plan) {
   std::vector<std::string> names;

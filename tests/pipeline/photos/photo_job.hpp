@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "pipeline/json.hpp"
-#include "pipeline/run/plan.hpp"
+#include "pipeline/json/json.hpp"
+#include "pipeline/plan/plan.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/picture.hpp"
 

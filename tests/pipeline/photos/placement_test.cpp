@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/json/results.hpp"
 #include "tests/pipeline/photos/photo_job.hpp"
 
 namespace recto::test {
@@ -93,7 +94,7 @@ TEST(Placement, CutsAConcavePerimeterOnAGridThatStartsAtItsCorner) {
 TEST(Placement, DefaultsToTheBoxOfThePointsAtThePhotosResolution) {
   PhotoJob job;
   job.add_photo("a.tif");
-  const Json surface = Json::parse(job.plan().sections.at("surfaces"))[0];
+  const Json surface = Json::parse(json_of(job.plan().result))["surfaces"][0];
 
   // 4.4 x 3.4 m with the margin. In the middle the photo has 65 by 58 pixels to a metre.
   EXPECT_EQ(surface["pixel_size"], 0.016);

@@ -8,6 +8,7 @@
 
 #include "host/base/file.hpp"
 #include "host/io/image/image_writer.hpp"
+#include "pipeline/json/results.hpp"
 #include "pipeline/photos/survey.hpp"
 #include "pipeline/run/run_plan.hpp"
 #include "tests/host/detect/scenes.hpp"
@@ -126,7 +127,7 @@ TEST_F(Unmarked, FollowTheReferenceThroughDriftAndDusk) {
 
   auto outcomes = run(job);
   EXPECT_LT(dot_error_mm("1"), most_dot_error_mm);
-  EXPECT_THAT(outcomes["plane/1.tif"].findings->fields, testing::HasSubstr("\"alignment\""));
+  EXPECT_THAT(fields_json(*outcomes["plane/1.tif"].findings), testing::HasSubstr("\"alignment\""));
   EXPECT_EQ(outcomes["plane/other.tif"].status, Status::failed);
   EXPECT_THAT(outcomes["plane/other.tif"].reason, testing::HasSubstr("other.tif"));
   EXPECT_FALSE(std::filesystem::exists(folder / "out/plane/other.tif"));

@@ -8,7 +8,7 @@
 
 #include "host/base/file.hpp"
 #include "host/geometry/statistics.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "tests/support/process.hpp"
 
 namespace recto::test {

@@ -1,7 +1,7 @@
 // What a run does with the files that it finds in its output folder.
 #include <gmock/gmock.h>
 
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "tests/pipeline/run/fake_work.hpp"
 
 namespace recto::test {

@@ -9,9 +9,9 @@
 #include "host/base/file.hpp"
 #include "host/base/run_state.hpp"
 #include "host/base/stop.hpp"
-#include "pipeline/run/output_store.hpp"
+#include "pipeline/plan/version.hpp"
 #include "pipeline/run/run_plan.hpp"
-#include "pipeline/version.hpp"
+#include "pipeline/store/output_store.hpp"
 #include "tests/support/folders.hpp"
 
 namespace recto::test {

@@ -43,7 +43,10 @@ TEST_F(Journal, ADeletedOrAlteredOutputIsMadeAgainAndACopiedOneIsNot) {
 }
 
 TEST_F(Journal, AnItemThatIsUpToDateKeepsItsFigures) {
-  const Findings figures{R"({"rms_px":0.25})", {"a warning"}, 0.25, "0.25 px"};
+  const Findings figures{.warnings = {"a warning"},
+                         .error_px = 0.25,
+                         .summary = "0.25 px",
+                         .result = {StoredJson{R"({"rms_px":0.25})"}}};
   add("take", {.produce = [&](WorkContext& context, Backend&) { context.findings() = figures; }});
   run();
 

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "host/io/image/photo_reader.hpp"
-#include "pipeline/json.hpp"
-#include "pipeline/report/base64.hpp"
-#include "pipeline/report/motion_sketch.hpp"
-#include "pipeline/report/preview.hpp"
-#include "pipeline/report/short_paths.hpp"
+#include "pipeline/json/json.hpp"
+#include "pipeline/preview/base64.hpp"
+#include "pipeline/preview/motion_sketch.hpp"
+#include "pipeline/preview/preview.hpp"
+#include "pipeline/store/short_paths.hpp"
 #include "tests/pipeline/run/fake_work.hpp"
 #include "tests/support/picture.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "host/base/file.hpp"
 #include "host/io/image/image_writer.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/process.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "pipeline/report/motion_sketch.hpp"
+#include "pipeline/preview/motion_sketch.hpp"
 #include "pipeline/takes/frame_gaps.hpp"
 #include "pipeline/takes/smoother.hpp"
 #include "tests/pipeline/takes/take_runs.hpp"

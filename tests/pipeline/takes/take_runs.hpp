@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "host/base/file.hpp"
-#include "pipeline/json.hpp"
+#include "pipeline/json/json.hpp"
 #include "tests/support/process.hpp"
 
 namespace recto::test {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace recto {
+
+using Json = nlohmann::ordered_json;
+
+// Throws Error, or Json::exception if the text is not JSON.
+[[nodiscard]] Json read_json(const std::filesystem::path& file);
+
+// On one line unless indented. A file name that is not UTF-8 must not cost the report.
+[[nodiscard]] std::string to_text(const Json& value, int indent = -1);
+
+// One object with the keys of two, each on one line, without parsing them.
+[[nodiscard]] std::string join_objects(std::string first, const std::string& second);
+
+}  // namespace recto

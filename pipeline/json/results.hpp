@@ -1,0 +1,28 @@
+// The results that can be given to json_of(), or be part of another. Each kind has its own file.
+#pragma once
+
+#include "pipeline/json/writer.hpp"
+
+namespace recto {
+
+void add_members(JsonObject& out, const ItemResult& result);
+void add_members(JsonObject& out, const PhotoResult& photo);
+void add_members(JsonObject& out, const MosaicResult& mosaic);
+void add_members(JsonObject& out, const SceneResult& scene);
+
+void add_members(JsonObject& out, const struct JobResult& value);
+void add_members(JsonObject& out, const struct ElementResult& element);
+void add_members(JsonObject& out, const struct PlannedElement& element);
+
+void add_members(JsonObject& out, const struct FitErrors& value);
+void add_members(JsonObject& out, const struct LensResult& lens);
+void add_members(JsonObject& out, const struct PlacingResult& placing);
+void add_members(JsonObject& out, const struct PlaneResult& value);
+void add_members(JsonObject& out, const struct GeometryResult& geometry);
+void add_members(JsonObject& out, const struct SharedErrors& value);
+void add_members(JsonObject& out, const struct TextureResult& texture);
+
+// While some items still have their figures as text.
+[[nodiscard]] std::string fields_json(const Findings& findings);
+
+}  // namespace recto

@@ -1,0 +1,89 @@
+// One item's work, in the steps that the flow graph runs.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/shared/backend.hpp"
+#include "pipeline/results/findings.hpp"
+
+namespace recto {
+
+// Photos by who decoded them, and images by who encoded them.
+struct CodecCounts {
+  std::uint32_t decoded_by_cpu = 0, decoded_by_kernels = 0, decoded_by_hardware = 0;
+  std::uint32_t encoded_by_cpu = 0, encoded_by_gpu = 0;
+
+  CodecCounts& operator+=(const CodecCounts& more) {
+    decoded_by_cpu += more.decoded_by_cpu;
+    decoded_by_kernels += more.decoded_by_kernels;
+    decoded_by_hardware += more.decoded_by_hardware;
+    encoded_by_cpu += more.encoded_by_cpu;
+    encoded_by_gpu += more.encoded_by_gpu;
+    return *this;
+  }
+  bool operator==(const CodecCounts&) const = default;
+};
+
+class CardCodecs;  // pipeline/plan/card_codecs.hpp
+
+class WorkContext {
+ public:
+  virtual ~WorkContext() = default;
+
+  // Where to write `output`, a path relative to the output folder. The file gets its real name
+  // once the whole item has succeeded, and is deleted otherwise.
+  virtual std::filesystem::path stage(const std::string& output) = 0;
+
+  // Where the outputs of the items that this one needs are.
+  virtual std::filesystem::path output_folder() const { return {}; }
+
+  // For File::scratch(). It is on the output's disk, since /tmp is often memory.
+  virtual std::filesystem::path scratch_folder() const = 0;
+
+  // What the item may use: its planned peak, or less where --memory allows no more.
+  virtual std::uint64_t memory_bytes() const = 0;
+
+  // Set for the second try after a DeviceError, which is most often a lack of GPU memory.
+  virtual bool wants_small_tiles() const { return false; }
+
+  // Of the GPU that will run produce(). Null for the CPU, and for every try after the first.
+  virtual CardCodecs* card_codecs() const { return nullptr; }
+
+  // A try that fails takes back what it has added.
+  virtual CodecCounts& codecs() = 0;
+
+  // From 0 to 1, for the progress bar. Worth calling only in long items.
+  virtual void set_progress(double share) = 0;
+
+  // As planned; the work may replace or extend them. They are reported also if it then fails.
+  virtual Findings& findings() = 0;
+};
+
+// A step that throws fails the item and no other. Long steps call throw_if_stopped().
+class Work {
+ public:
+  virtual ~Work() = default;
+
+  // Waits for the disk, on a thread of its own.
+  virtual void read(WorkContext&) {}
+
+  // Decodes and fits, on a TBB worker.
+  virtual void prepare(WorkContext&) {}
+
+  // Runs the kernels and writes the outputs: on a TBB worker for the CPU, on a device thread for a
+  // GPU. After a DeviceError it is called again, and starts afresh.
+  virtual void produce(WorkContext&, Backend&) = 0;
+
+  // One of the photos that a GPU could decode for it, if there are any.
+  virtual std::filesystem::path photo() const { return {}; }
+
+  // For `recto check`, in place of the other steps: finds what faults it can, and stages nothing.
+  virtual void check(WorkContext&, Backend&) {}
+};
+
+}  // namespace recto

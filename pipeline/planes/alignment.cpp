@@ -1,0 +1,171 @@
+#include "pipeline/planes/alignment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "host/detect/registration.hpp"
+#include "pipeline/json/results.hpp"
+#include "pipeline/planes/fit_verdict.hpp"
+#include "pipeline/planes/photo_report.hpp"
+#include "pipeline/planes/view_accuracy.hpp"
+#include "pipeline/planes/view_item.hpp"
+
+namespace recto {
+namespace {
+
+constexpr double promised_px = 0.5;
+
+// The perimeter as the reference shows it, held inside the frame.
+std::vector<Eigen::Vector2d> outline_in_photo(const ReferenceView& reference) {
+  constexpr int steps = 8;
+  const PhotoInfo& info = reference.view.photo->info;
+  const std::vector<Eigen::Vector2d>& corners = reference.layout.perimeter;
+  std::vector<Eigen::Vector2d> outline;
+  for (std::size_t i = 0; i < corners.size() * steps; ++i) {
+    const Eigen::Vector2d &from = corners[i / steps],
+                          &to = corners[(i / steps + 1) % corners.size()];
+    const PhotoPoint point =
+        reference.view.mapping().project(from + (to - from) * double(i % steps) / steps);
+    if (!point.in_front || !point.unfolded) continue;
+    outline.emplace_back(
+        point.px.cwiseMax(0).cwiseMin(Eigen::Vector2d(info.width - 1, info.height - 1)));
+  }
+  return outline;
+}
+
+void mirror(MutableImageView pixels) {
+  for (int y = 0; y < pixels.height; ++y) {
+    for (int x = 0; x < pixels.width / 2; ++x) {
+      std::swap_ranges(pixels.at(x, y), pixels.at(x + 1, y), pixels.at(pixels.width - 1 - x, y));
+    }
+  }
+}
+
+Lens<double> mirrored(Lens<double> lens, int width_px) {
+  if (!lens.distorts()) return lens;
+  lens.cx = width_px - 1 - lens.cx;
+  lens.p2 = -lens.p2;
+  lens.skew = -lens.skew;
+  return lens;
+}
+
+class Aligner {
+ public:
+  Aligner(ReferenceView reference, std::shared_ptr<const PhotoState> job)
+      : reference_(std::move(reference)),
+        job_(std::move(job)),
+        reference_error_units_(
+            assess_view(reference_.view, reference_.layout).error_units.value_or(0)) {}
+
+  // The reference's marks are carried into the photo, which is then fitted like any other.
+  PlannedItem place(Photo photo) {
+    SurfaceView view = reference_.view;
+    view.photo = &photo;
+    view.control = reference_.view.used();
+    view.strays.clear();
+    view.fit.blunders = {};
+    const Lens<double> lens = choose_lens(view, photo);
+
+    const Registration& matcher = registration();
+    Image pixels = pixels_of(photo);
+    const bool is_mirrored =
+        photo.frame().is_mirrored() != reference_.view.photo->frame().is_mirrored();
+    if (is_mirrored) mirror(pixels.view());
+    const Alignment found =
+        matcher.locate(pixels.view(), is_mirrored ? mirrored(lens, pixels.width()) : lens);
+    for (auto* matches : {&view.control, &view.checks}) {
+      for (PlaneMatch& match : *matches) {
+        match.in_photo = found.to_photo(match.in_photo);
+        if (is_mirrored) match.in_photo.x() = pixels.width() - 1 - match.in_photo.x();
+      }
+    }
+    view.fit.homography = fit_homography(view.control, lens);
+    if (!view.fit.homography) {
+      view.failure = cannot_fit(view, "The reference's marks leave its view. Mark it itself.");
+    }
+    return report(view, photo, found);
+  }
+
+ private:
+  // Built by the first photo that needs it, so a job that is up to date never reads the reference.
+  const Registration& registration() {
+    const std::lock_guard lock(mutex_);
+    if (failure_) throw Error(*failure_);
+    if (registration_) return *registration_;
+    const Photo& photo = *reference_.view.photo;
+    try {
+      return registration_.emplace(pixels_of(photo).view(), outline_in_photo(reference_),
+                                   reference_.view.mapping().lens);
+    } catch (const Error& error) {
+      throw Error(failure_.emplace(
+          fmt::format("the reference {} cannot be followed: {}", photo.name, error.problem()),
+          error.remedy()));
+    }
+  }
+
+  Lens<double> choose_lens(SurfaceView& view, Photo& photo) const {
+    if (job_->lenses) return (view.known_camera = &job_->lenses->for_photo(photo))->lens;
+    const Lens<double>& lens = reference_.view.mapping().lens;
+    const std::string camera = camera_key(reference_.view.photo->info);
+    if (!lens.distorts() || camera_key(photo.info) == camera) return lens;
+    photo.warnings.push_back(fmt::format(
+        "its lens is not corrected: the one that was estimated is of another camera ({}).",
+        camera));
+    view.fit.lens_estimate =
+        std::make_shared<LensEstimate>(LensEstimate{job_->settings.lens.policy});
+    return {};
+  }
+
+  PlannedItem report(SurfaceView& view, Photo& photo, const Alignment& found) const {
+    const double error_units =
+        view.fit.homography ? found.surface_sigma_px * resolved_size(view) : NAN;
+    view.placing = {PlacedBy::alignment,
+                    std::make_shared<AlignmentResult>(AlignmentResult{
+                        reference_.view.photo->name, found.matches, found.matched_share,
+                        found.rms_px, found.corner_sigma_px, error_units})};
+    if (found.corner_sigma_px > promised_px) {
+      photo.warnings.push_back(fmt::format(
+          "its alignment may be {:.1f} px off at a corner: {:.0f}% of the surface was recognised.",
+          found.corner_sigma_px, 100 * found.matched_share));
+    }
+    PlannedItem item = plan_view(view, reference_.layout, reference_.survey, job_->image);
+    item.findings.summary += fmt::format(", aligned to {:.2f} px", found.surface_sigma_px);
+    item.findings.error_px = std::hypot(item.findings.error_px.value_or(0), found.surface_sigma_px);
+    if (std::optional<double>& error = item.findings.error_units)
+      error = std::hypot(std::max(*error, reference_error_units_), error_units);
+    return item;
+  }
+
+  ReferenceView reference_;
+  std::shared_ptr<const PhotoState> job_;
+  double reference_error_units_;  // A nearer photo does not make its marks any better.
+  std::mutex mutex_;
+  std::optional<Registration> registration_;
+  std::optional<Error> failure_;
+};
+
+}  // namespace
+
+LatePlacer aligning_placer(ReferenceView reference, std::shared_ptr<const PhotoState> job) {
+  const Photo& photo = *reference.view.photo;
+  const Placement placement = place_view(reference.view, reference.layout);
+  LatePlacer placer{.surface = reference.view.surface->settings.name,
+                    .image = job->image,
+                    .grid = placement.grid,
+                    .least_bytes = placing_bytes(photo.info),
+                    .seconds_a_megapixel = 0.04};
+  Findings findings = photo_item(photo, placer.surface).findings;
+  report_fit(reference.view, {}, reference.survey, findings);
+  add_json_to(placer.inputs.add_file(photo.file),
+              describe_element(reference.view, reference.layout, findings));
+  for (const double entry : placement.mapping.homography) placer.inputs.add(entry);
+  add_to(placer.inputs, placement.grid);
+  add_to(placer.inputs, reference.view.surface->settings, *job);
+  placer.place = [aligner = std::make_shared<Aligner>(std::move(reference), std::move(job))](
+                     const Photo& other) { return aligner->place(other); };
+  return placer;
+}
+
+}  // namespace recto

@@ -1,0 +1,21 @@
+// [align] with track = true: photos follow a reference photo's view of a plane.
+#pragma once
+
+#include <memory>
+
+#include "pipeline/planes/late_placing.hpp"
+#include "pipeline/planes/lone_view.hpp"
+
+namespace recto {
+
+struct ReferenceView {
+  const SurfaceView& view;  // It has a fit.
+  const SurfaceLayout& layout;
+  const Survey& survey;
+  std::shared_ptr<const void> owner;  // Keeps the three alive, unless the job does.
+};
+
+[[nodiscard]] LatePlacer aligning_placer(ReferenceView reference,
+                                         std::shared_ptr<const PhotoState> job);
+
+}  // namespace recto

@@ -1,0 +1,49 @@
+#include "pipeline/planes/lone_view.hpp"
+
+#include "pipeline/planes/fit_verdict.hpp"
+
+namespace recto {
+
+LoneView::LoneView(Photo marked, const PlaneSurface& surface, const Survey& survey,
+                   const PhotoState& job, PlacingResult placing,
+                   std::shared_ptr<const LensEstimate> lens)
+    : photo(std::move(marked)), view{&photo, &surface} {
+  auto candidates = views_by_photo({&photo, 1}, {&surface, 1}, survey);
+  if (!candidates[0].empty()) view = std::move(candidates[0][0]);
+  view.placing = std::move(placing);
+  if (!view.has_enough_marks()) {
+    view.fit.degeneracy = find_degeneracy(view.control);
+  } else if (lens) {
+    view.fit = fit_with_known_lens(view.control, lens->lens, view.usual_px());
+    view.fit.lens_estimate = std::move(lens);
+  } else if (job.lenses) {
+    fit_with_known_lenses({&view, 1}, *job.lenses);
+  } else {
+    fit_with_estimated_lenses({&view, 1}, job.settings.lens.policy);
+  }
+  if (!view.failure) view.failure = fit_failure(view, survey);
+  if (view.failure) return;
+
+  Plan remarks;
+  const SurfaceView* const only = &view;
+  layout = lay_out_surface({&only, 1}, job.settings.control, survey, job.image->max_output_pixels,
+                           remarks);
+  photo.warnings.insert(photo.warnings.end(), remarks.warnings.begin(), remarks.warnings.end());
+}
+
+void add_to(Fingerprint& hash, const SurfaceSettings& surface, const PhotoState& job) {
+  hash.add(job.settings.lens.policy).add(surface.margin.value_or(-1));
+  for (const auto& value : {surface.pixel_size, surface.tolerance, surface.tolerance_share}) {
+    hash.add(value.value_or(0));
+  }
+  std::vector<JobTable> outlines = surface.table.tables("hole");
+  outlines.push_back(surface.table);
+  for (const JobTable& outline : outlines) {
+    for (const std::string& id : outline.texts("perimeter").value_or(std::vector<std::string>()))
+      hash.add(id);
+    hash.add("end");
+  }
+  if (job.lenses) job.lenses->add_to(hash);
+}
+
+}  // namespace recto

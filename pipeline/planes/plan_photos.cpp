@@ -1,0 +1,281 @@
+#include "pipeline/planes/plan_photos.hpp"
+#include "pipeline/job/image_settings.hpp"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "host/base/memory_limit.hpp"
+#include "host/base/stop.hpp"
+#include "host/base/text.hpp"
+#include "pipeline/photos/photo_marks.hpp"
+#include "pipeline/photos/photo_names.hpp"
+#include "pipeline/photos/photo_pages.hpp"
+#include "pipeline/photos/photo_search.hpp"
+#include "pipeline/planes/attitude_verdict.hpp"
+#include "pipeline/planes/fit_verdict.hpp"
+#include "pipeline/planes/known_poses.hpp"
+#include "pipeline/planes/lens_report.hpp"
+#include "pipeline/planes/outline_photos.hpp"
+#include "pipeline/planes/photo_report.hpp"
+#include "pipeline/planes/plan_unmarked.hpp"
+#include "pipeline/planes/plane_sides.hpp"
+#include "pipeline/planes/shapes.hpp"
+#include "pipeline/planes/targets.hpp"
+#include "pipeline/planes/view_item.hpp"
+#include "pipeline/preview/shown_parts.hpp"
+
+namespace recto {
+namespace {
+
+using ItemsByPhoto = std::map<const Photo*, PlannedItem>;
+
+// Earlier results may lie among the photos, also when --output now sends them elsewhere.
+std::vector<std::filesystem::path> result_folders(const Job& job,
+                                                  std::span<const PlaneSurface> surfaces) {
+  std::vector<std::filesystem::path> folders{
+      job.output, job.root.path("output").value_or(job.root.resolve("out"))};
+  for (const PlaneSurface& surface : surfaces)
+    folders.push_back(job.output / surface.settings.name);
+  folders.push_back(job.output / set_aside_folder);
+  return folders;
+}
+
+std::string why_unusable(const Photo& photo, const SurfaceView* best,
+                         const ControlSettings& control, const Survey& survey) {
+  if (photo.failure) return *photo.failure;
+  if (photo.camera) {
+    return Error({photo.file}, "its camera shows none of the job's surfaces",
+                 "Check that the cameras and the points share one coordinate system, or leave the "
+                 "photo out of `files`.")
+        .what();
+  }
+  if (best != nullptr) {
+    SurfaceView attempt = *best;
+    attempt.fit.degeneracy = find_degeneracy(attempt.control);
+    return fit_failure(attempt, survey).value_or("");
+  }
+  return Error({control.marks},
+               fmt::format("{} has no marks{}", photo.name,
+                           photo.marks.empty() ? "" : " on any of the job's surfaces"),
+               "Mark at least four control points of a surface in it, let it follow another photo "
+               "with [align], or leave it out of `files`.")
+      .what();
+}
+
+PlannedItem unusable_item(const Photo& photo, std::span<const SurfaceView> views,
+                          const ControlSettings& control, const Survey& survey) {
+  const auto most_marked =
+      std::ranges::max_element(views, {}, [](const auto& view) { return view.control.size(); });
+  const SurfaceView* best = views.empty() ? nullptr : &*most_marked;
+  PlannedItem item = photo_item(
+      photo, best != nullptr ? std::optional(best->surface->settings.name) : std::nullopt);
+  item.failure = why_unusable(photo, best, control, survey);
+  return item;
+}
+
+// Keeps the views with enough marks. A photo that has none of those becomes one failed item.
+std::vector<SurfaceView> select_views(std::vector<std::vector<SurfaceView>> candidates,
+                                      std::span<const Photo> photos, const ControlSettings& control,
+                                      const Survey& survey, ItemsByPhoto& unusable, Plan& plan) {
+  std::vector<SurfaceView> views;
+  views.reserve(photos.size());
+  std::map<std::string, std::vector<std::string>> short_of_marks;
+  for (std::size_t i = 0; i < photos.size(); ++i) {
+    std::vector<SurfaceView> own = std::move(candidates[i]);
+    if (photos[i].failure || photos[i].camera ||
+        std::ranges::none_of(own, &SurfaceView::has_enough_marks)) {
+      unusable[&photos[i]] = unusable_item(photos[i], own, control, survey);
+      continue;
+    }
+    for (SurfaceView& view : own) {
+      if (view.has_enough_marks()) {
+        views.push_back(std::move(view));
+      } else {
+        short_of_marks[view.surface->settings.name].push_back(photos[i].name);
+      }
+    }
+  }
+  for (const auto& [surface, names] : short_of_marks) {
+    plan.notes.push_back(fmt::format("Fewer than four control points of \"{}\" are marked in {}.",
+                                     surface, list_in_words(names, "and", 5)));
+  }
+  return views;
+}
+
+std::vector<std::optional<SurfaceLayout>> lay_out_surfaces(const PhotoState& state, Plan& plan) {
+  const std::vector<PlaneSurface>& surfaces = state.planes;
+  std::vector<std::vector<const SurfaceView*>> usable(surfaces.size());
+  for (const SurfaceView& view : state.views) {
+    if (!view.failure) usable[view.surface - surfaces.data()].push_back(&view);
+  }
+  std::vector<std::optional<SurfaceLayout>> layouts(surfaces.size());
+  for (std::size_t i = 0; i < surfaces.size(); ++i) {
+    if (!usable[i].empty()) {
+      layouts[i] = lay_out_surface(usable[i], state.settings.control, state.survey,
+                                   state.image->max_output_pixels, plan);
+    }
+    // Targets are found later.
+    if (layouts[i] || state.settings.placing.target) continue;
+    const SurfaceSettings& settings = surfaces[i].settings;
+    const bool has_cameras = std::ranges::any_of(state.views, [&](const SurfaceView& view) {
+      return view.surface == &surfaces[i] && view.posed_middle;
+    });
+    plan.warnings.push_back(
+        fmt::format("{}: surface \"{}\" gets no image: no photo could be {}.",
+                    to_string(settings.table.location()), settings.name,
+                    has_cameras ? "placed on it" : "fitted to its control points"));
+  }
+  return layouts;
+}
+
+void keep_holes_out_of_report(PhotoState& state) {
+  const auto has_holes = [](const auto& layout) { return layout && !layout->holes.empty(); };
+  if (std::ranges::none_of(state.layouts, has_holes)) return;
+  std::vector<std::shared_ptr<ShownParts>> parts(state.photos.size());
+  for (const SurfaceView& view : state.views) {
+    const std::optional<SurfaceLayout>& layout = state.layout_of(view);
+    if (view.failure || !layout) continue;
+    const std::size_t i = view.photo - state.photos.data();
+    if (!parts[i]) state.photos[i].shown_parts = parts[i] = std::make_shared<ShownParts>();
+    parts[i]->add_plane(view.mapping(), layout->perimeter, layout->holes);
+  }
+}
+
+// A folder of photos may be called like a surface.
+void append_with_unique_names(ItemsByPhoto items, Plan& plan) {
+  if (items.empty()) return;
+  std::unordered_set<std::string> taken;
+  for (const PlannedItem& item : plan.items) taken.insert(item.name);
+  for (auto& [photo, item] : items) {
+    while (!taken.insert(item.name).second) item.name.insert(0, "./");
+    plan.items.push_back(std::move(item));
+  }
+}
+
+void find_and_mark_photos(const Job& job, PhotoState& state, Plan& plan) {
+  const PhotoSettings& settings = state.settings;
+  if (settings.needs_photos) {
+    state.photos = find_photos(settings.archive, result_folders(job, state.planes));
+  }
+  note_companions(state.photos, plan);
+  const std::set<const Photo*> drawn_on = outline_photos(state);
+  for (Photo& photo : state.photos) {
+    if (plan.inputs.empty() || plan.inputs.back() != photo.file) plan.inputs.push_back(photo.file);
+    if (photo.failure) plan.unreadable.emplace(photo.name, *photo.failure);
+    if (plan.unreadable.contains(photo.name) && !drawn_on.contains(&photo))
+      photo.failure = plan.unreadable[photo.name];
+  }
+  if (!settings.archive.cameras.empty())
+    attach_cameras(settings.archive, job.units, state.photos, plan);
+  const Photo* model = nullptr;
+  if (const auto& align = settings.placing.align) {
+    state.reference =
+        &photo_named(state.photos, align->reference, align->table.location("reference"));
+    if (!align->track) model = state.reference;
+  }
+  attach_marks(settings.control, state.survey, state.photos, plan, model);
+  const auto& [align, target, shape] = settings.placing;
+  const bool finds_its_own_marks = align || target || (shape && shape->is_rectangle);
+  if (!finds_its_own_marks) drop_unnamed_pages(state.photos, plan);
+}
+
+void fit_views(PhotoState& state, ItemsByPhoto& unusable, Plan& plan) {
+  const Survey& survey = state.survey;
+  auto candidates = views_by_photo(state.photos, state.planes, survey);
+  std::vector<SurfaceView> posed;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    std::ranges::move(posed_views(state.photos[i], candidates[i], state.planes, survey),
+                      std::back_inserter(posed));
+  }
+  std::vector<SurfaceView>& views = state.views = select_views(
+      std::move(candidates), state.photos, state.settings.control, survey, unusable, plan);
+  if (state.lenses) {
+    fit_with_known_lenses(views, *state.lenses);
+  } else {
+    fit_with_estimated_lenses(views, state.settings.lens.policy);
+  }
+  for (SurfaceView& view : views) {
+    if (!view.failure) view.failure = fit_failure(view, survey);
+  }
+  warn_of_survey_blunders(views, survey, plan);
+  for (SurfaceView& view : posed) {
+    unusable.erase(view.photo);
+    views.push_back(std::move(view));
+  }
+}
+
+bool joins_photos(const Job& job, const PhotoSettings& settings) {
+  return !settings.other_surfaces.empty() || job.root.has("view") || job.root.has("scene") ||
+         std::ranges::any_of(settings.surfaces, &SurfaceSettings::mosaic);
+}
+
+void prepare_to_join(std::span<const Photo> photos, Plan& plan) {
+  constexpr std::uint64_t per_photo = 9000, per_mark = 500;  // Of fits and items, as measured.
+  std::uint64_t bytes = 0;
+  for (const Photo& photo : photos) {
+    if (!photo.failure) plan.photo_files[photo.name][photo.file] = trial_of(photo.info);
+    bytes += per_photo + per_mark * photo.marks.size();
+  }
+  require_memory(bytes, "planning " + counted(photos.size(), "photo"));
+}
+
+void plan_on_survey(const Job& job, const std::shared_ptr<PhotoState>& shared,
+                    const ModelPlanner& plan_models, Plan& plan) {
+  PhotoState& state = *shared;
+  const PhotoSettings& settings = state.settings;
+  const std::optional<TargetSettings>& target = settings.placing.target;
+  state.survey = read_survey(settings.control, job.units, plan);
+  if (target && target->is_board()) add_board_points(*target, state.survey);
+  state.planes = define_planes(job, settings.surfaces, state.survey, plan);
+  find_and_mark_photos(job, state, plan);
+  if (target && joins_photos(job, settings)) mark_by_targets(*target, state.survey, state.photos);
+  if (joins_photos(job, settings) || job.root.has("layer")) prepare_to_join(state.photos, plan);
+  ItemsByPhoto unusable;
+  fit_views(state, unusable, plan);
+  drop_views_from_behind(job, state, plan);
+  compare_attitudes(state.views);  // Now with the views of known cameras.
+  fail_planes_without_outline(state);
+  state.layouts = lay_out_surfaces(state, plan);
+  fail_damaged_outline_photos(state, plan.unreadable);
+  keep_holes_out_of_report(state);
+
+  const std::size_t first = plan.items.size();
+  plan.items.resize(first + state.views.size());
+  tbb::parallel_for(std::size_t{0}, state.views.size(), [&](std::size_t i) {
+    throw_if_stopped();
+    const SurfaceView& view = state.views[i];
+    plan.items[first + i] = plan_view(view, state.layout_of(view), state.survey, state.image);
+  });
+  for (const Photo* photo : plan_unmarked(shared, plan)) unusable.erase(photo);
+  if (plan_models) {
+    const PlacedPhotos placed{settings,           state.image,  state.survey,
+                              state.lenses.get(), state.photos, state.planes,
+                              state.layouts,      state.views,  first};
+    for (const Photo* photo : plan_models(job, placed, plan)) unusable.erase(photo);
+  }
+  append_with_unique_names(std::move(unusable), plan);
+  report_surfaces(state.planes, state.layouts, state.survey, plan);
+  report_lenses(state.views, plan);
+}
+
+}  // namespace
+
+void plan_photos(const Job& job, Plan& plan, const ModelPlanner& plan_models) {
+  std::optional<PhotoSettings> settings = read_photo_settings(job);
+  if (!settings) return;
+  const auto state = std::make_shared<PhotoState>(PhotoState{
+      std::move(*settings), std::make_shared<const ImageSettings>(read_image_settings(job))});
+  if (!state->settings.lens.files.empty()) {
+    state->lenses = std::make_shared<const KnownLenses>(state->settings.lens, plan);
+  }
+  if (state->settings.placing.shape) {
+    define_shape(job, *state, plan);
+    find_and_mark_photos(job, *state, plan);
+    return plan_shapes(state, plan);
+  }
+  plan_on_survey(job, state, plan_models, plan);
+}
+
+}  // namespace recto

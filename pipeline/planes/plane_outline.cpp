@@ -1,0 +1,205 @@
+#include "pipeline/planes/plane_outline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/base/text.hpp"
+#include "host/geometry/polygon.hpp"
+#include "host/surface/raster.hpp"
+#include "pipeline/photos/photo_names.hpp"
+
+namespace recto {
+namespace {
+
+using UsableViews = std::span<const SurfaceView* const>;
+
+void check_outline(const Outline& corners, std::span<const std::string> names,
+                   const Location& where) {
+  if (const auto edges = crossing_edges(corners)) {
+    const auto edge = [&](int i) {
+      return fmt::format("{} to {}", names[i], names[(i + 1) % names.size()]);
+    };
+    throw Error(where,
+                fmt::format("the perimeter crosses itself: the edge from {} cuts the one from {}",
+                            edge((*edges)[0]), edge((*edges)[1])),
+                "List the points in their order around the outline.");
+  }
+  if (corners.size() < 3 ||
+      polygon_area(corners) < 1e-3 * (corners[1] - corners[0]).squaredNorm()) {
+    throw Error(where,
+                fmt::format("the perimeter's points {} lie on one line", list_in_words(names)),
+                "List the corners of an area on the plane.");
+  }
+}
+
+Outline surveyed_outline(const JobTable& table, const PlaneSurface& surface, const Survey& survey,
+                         Plan& plan) {
+  const std::vector<int> points = perimeter_points(table, survey);
+  const double limit = std::max(0.05 * surface.mean.extent, 10 * surface.mean.rms);
+  std::vector<int> off_plane;
+  std::ranges::copy_if(points, std::back_inserter(off_plane), [&](int point) {
+    return std::abs(surface.plane().distance(survey.positions[point])) > limit;
+  });
+  if (!off_plane.empty()) {
+    plan.warnings.push_back(fmt::format(
+        "{}: the perimeter has points far from the plane of \"{}\", which are "
+        "projected onto it: {}.",
+        to_string(table.location("perimeter")), surface.settings.name, survey.names(off_plane)));
+  }
+  return corners_on_plane(table, points, surface.plane(), survey);
+}
+
+Outline drawn_outline(const JobTable& table, UsableViews views, const ControlSettings& control) {
+  table.allow_only({"photo", "pixels"});
+  table.require("photo", "\"0001.jpg\"");
+  std::vector<Photo> fitted;
+  for (const SurfaceView* view : views) fitted.push_back(*view->photo);
+  const std::string name = table.text("photo").value_or("");
+  const std::vector<int> found = PhotoIndex(fitted).find(composed(name));
+  if (found.size() != 1) {
+    throw Error(table.location("photo"),
+                fmt::format("\"{}\" is not one photo that is fitted to this plane", name),
+                fmt::format("Draw on one that is, such as \"{}\".", fitted[0].name));
+  }
+  const SurfaceView& view = *views[found[0]];
+  Outline corners;
+  std::vector<std::string> names;
+  for (const Eigen::Vector2d& px : drawn_pixels(table, *view.photo, control)) {
+    const std::optional<Eigen::Vector2d> corner = view.mapping().back_project(px);
+    if (!corner) {
+      throw Error(table.location("pixels"),
+                  fmt::format("corner {} lies beyond the plane's horizon", corners.size() + 1),
+                  "Draw the perimeter on the plane itself.");
+    }
+    if (!corners.empty() && (*corner == corners.back() || *corner == corners.front())) continue;
+    corners.push_back(*corner);
+    names.push_back(fmt::format("no. {}", corners.size()));
+  }
+  check_outline(corners, names, table.location("pixels"));
+  return corners;
+}
+
+bool edges_cross(const Outline& a, const Outline& b) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::array ends{a[i], a[(i + 1) % a.size()], b[j], b[(j + 1) % b.size()]};
+      if (crossing_edges(ends) == std::array{0, 2}) return true;
+    }
+  }
+  return false;
+}
+
+// Of outlines that do not cross. A door may touch the perimeter, so this judges by a point inside.
+bool lies_in(const Outline& inner, const Outline& outer) {
+  const Eigen::Vector2d edge = inner[1] - inner[0],
+                        beside = 1e-3 * Eigen::Vector2d(-edge.y(), edge.x());
+  const Eigen::Vector2d middle = inner[0] + edge / 2;
+  return polygon_contains(outer,
+                          middle + (polygon_contains(inner, middle + beside) ? 1 : -1) * beside);
+}
+
+// Andrew's monotone chain.
+Outline convex_hull(Outline points) {
+  std::ranges::sort(points, {}, [](const auto& point) { return std::pair(point.x(), point.y()); });
+  Outline hull;
+  for (int half = 0; half < 2 && !points.empty(); ++half) {
+    const std::size_t start = hull.size();
+    for (const Eigen::Vector2d& point : points) {
+      while (hull.size() >= start + 2 && twice_area({hull.end()[-2], hull.back(), point}) <= 0) {
+        hull.pop_back();
+      }
+      hull.push_back(point);
+    }
+    hull.pop_back();
+    std::ranges::reverse(points);
+  }
+  return hull;
+}
+
+}  // namespace
+
+Outline surveyed_part(const PlaneSurface& surface, const Survey& survey,
+                      const std::function<bool(const Eigen::Vector2d&)>& counts) {
+  Outline points;
+  for (const int point : surface.perimeter)
+    points.push_back(surface.plane().to_plane(survey.positions[point]));
+  if (!points.empty()) return points;
+  for (const auto& [point, role] : surface.roles) {
+    const Eigen::Vector2d on_plane = surface.plane().to_plane(survey.positions[point]);
+    if ((!counts || counts(on_plane)) && !std::ranges::binary_search(surface.mean.strays, point))
+      points.push_back(on_plane);
+  }
+  return convex_hull(points);
+}
+
+Outline corners_on_plane(const JobTable& table, std::span<const int> points, const Plane& plane,
+                         const Survey& survey) {
+  Outline corners;
+  std::vector<std::string> names;
+  for (const int point : points) {
+    corners.push_back(plane.to_plane(survey.positions[point]));
+    names.push_back(survey.ids[point]);
+  }
+  check_outline(corners, names, table.location("perimeter"));
+  return corners;
+}
+
+Outline given_outline(const JobTable& table, UsableViews views, const ControlSettings& control,
+                      const Survey& survey, Plan& plan) {
+  if (table.has("perimeter") && table.has("drawn_perimeter")) {
+    throw Error(table.location("drawn_perimeter"), "there is both a `perimeter` and a drawn one",
+                "Remove one of the two keys.");
+  }
+  if (table.has("perimeter")) return surveyed_outline(table, *views[0]->surface, survey, plan);
+  if (table.has("drawn_perimeter"))
+    return drawn_outline(table.table("drawn_perimeter"), views, control);
+  return {};
+}
+
+std::vector<Outline> given_holes(const Outline& perimeter, UsableViews views,
+                                 const ControlSettings& control, const Survey& survey, Plan& plan) {
+  std::vector<Outline> holes;
+  for (const JobTable& table : views[0]->surface->settings.table.tables("hole")) {
+    table.allow_only({"perimeter", "drawn_perimeter"});
+    if (!table.has("drawn_perimeter")) table.require("perimeter", R"(["5", "6", "7", "8"])");
+    const Outline hole = given_outline(table, views, control, survey, plan);
+    const auto meets = [&](const Outline& other) {
+      return edges_cross(hole, other) || lies_in(hole, other) || lies_in(other, hole);
+    };
+    if (edges_cross(hole, perimeter) || !lies_in(hole, perimeter) ||
+        std::ranges::any_of(holes, meets)) {
+      throw Error(
+          table.location(), "this hole crosses the perimeter or another hole",
+          "Keep holes inside the perimeter and apart. Lead the perimeter itself round a door.");
+    }
+    holes.push_back(hole);
+  }
+  return holes;
+}
+
+std::vector<Eigen::Vector2d> drawn_pixels(const JobTable& table, const Photo& photo,
+                                          const ControlSettings& control) {
+  table.require("pixels", "[120, 80, 900, 95, 880, 700, 110, 690]");
+  const std::vector<double> values = table.numbers("pixels").value_or(std::vector<double>());
+  if (values.size() % 2 != 0 || values.empty()) {
+    throw Error(table.location("pixels"), "\"pixels\" must be pairs of numbers",
+                "List x and y of each point in turn.");
+  }
+  if (!control.grid && photo.info.orientation != 1) {
+    throw Error(table.location("pixels"),
+                fmt::format("{} has EXIF orientation {}, so these can be read in two ways",
+                            photo.name, photo.info.orientation),
+                R"(Under [control], set pixel_grid to "upright" or "stored".)");
+  }
+  std::vector<Eigen::Vector2d> pixels;
+  for (std::size_t i = 0; i < values.size(); i += 2) {
+    const Eigen::Vector2d px = Eigen::Array2d(values[i], values[i + 1]) -
+                               (control.origin == PixelOrigin::corner ? 0.5 : 0);
+    pixels.push_back(control.grid == PixelGrid::upright ? photo.frame().stored_from_upright(px)
+                                                        : px);
+  }
+  return pixels;
+}
+
+}  // namespace recto

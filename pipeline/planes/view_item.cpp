@@ -1,0 +1,70 @@
+#include "pipeline/planes/view_item.hpp"
+
+#include "pipeline/json/results.hpp"
+#include "pipeline/planes/check_tolerance.hpp"
+#include "pipeline/planes/coverage_verdict.hpp"
+#include "pipeline/planes/fit_verdict.hpp"
+#include "pipeline/planes/photo_report.hpp"
+#include "pipeline/planes/pixel_size_verdict.hpp"
+#include "pipeline/preview/shown_parts.hpp"
+
+namespace recto {
+namespace {
+
+// A photo that is placed only as it is read has this one view.
+std::shared_ptr<const ShownParts> shown_parts(const SurfaceView& view,
+                                              const SurfaceLayout& layout) {
+  if (view.photo->shown_parts || layout.holes.empty()) return view.photo->shown_parts;
+  const auto parts = std::make_shared<ShownParts>();
+  parts->add_plane(view.mapping(), layout.perimeter, layout.holes);
+  return parts;
+}
+
+}  // namespace
+
+PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout>& layout,
+                      const Survey& survey, const std::shared_ptr<const ImageSettings>& settings) {
+  const Photo& photo = *view.photo;
+  const PlaneSurface& surface = *view.surface;
+  PlannedItem item = photo_item(photo, surface.settings.name);
+  item.failure = view.failure;
+  std::vector<std::string>& warnings = item.findings.warnings;
+  const auto warn = [&](const std::vector<std::string>& more) {
+    warnings.insert(warnings.end(), more.begin(), more.end());
+  };
+  warn(photo.info.warnings);
+  if (surface.relief_warning) warnings.push_back(*surface.relief_warning);
+  if (!view.strays.empty()) {
+    warnings.push_back(describe_strays(surface, points_of(view.strays), survey));
+  }
+  const ViewAccuracy accuracy =
+      !item.failure && layout ? assess_view(view, *layout) : ViewAccuracy();
+  if (view.fit.homography) report_fit(view, accuracy, survey, item.findings);
+  if (item.failure || !layout) return item;
+
+  warn(fit_warnings(view, accuracy, survey));
+  item.failure =
+      tolerance_failure(surface.settings, photo.name, rms_error(view, view.checks).units, survey);
+  if (!item.failure && !surface.settings.mosaic)
+    item.failure = horizon_failure(view, *layout, survey);
+  if (item.failure) return item;
+  warn(coverage_warnings(view, *layout));
+  if (surface.settings.mosaic) return item;
+  judge_pixel_size({layout->pixel_size, resolved_size(view), double(layout->width_px),
+                    double(layout->height_px)},
+                   surface.settings, survey, item);
+  if (item.failure) return item;
+  Placement placement = place_view(view, *layout);
+  placement.element_fields = json_of(describe_element(view, *layout, item.findings));
+  try {
+    plan_rectification(
+        {settings, photo.file, photo.info, surface.settings.name + "/" + photo.output_stem,
+         std::move(placement), shown_parts(view, *layout)},
+        item);
+  } catch (const Error& error) {
+    item.failure = error.what();
+  }
+  return item;
+}
+
+}  // namespace recto

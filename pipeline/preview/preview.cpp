@@ -1,0 +1,52 @@
+#include "pipeline/preview/preview.hpp"
+
+#include <fmt/core.h>
+
+#include "host/base/file.hpp"
+#include "host/base/fingerprint.hpp"
+#include "pipeline/json/json.hpp"
+#include "pipeline/plan/trace.hpp"
+#include "pipeline/preview/base64.hpp"
+
+namespace recto {
+namespace {
+
+constexpr int preview_format = 1;
+constexpr std::string_view preview_folder = ".recto/previews/";
+
+}  // namespace
+
+Preview& Preview::add(std::string_view name, const Thumbnail& thumbnail) {
+  const TraceSpan span("report");
+  const Rect& area = thumbnail.area();
+  if (area.empty()) return *this;
+  pictures_ +=
+      fmt::format(R"({}{}:{{"area":[{},{},{},{}],"jpeg":"{}"}})", pictures_.empty() ? "" : ",",
+                  to_text(name), area.x, area.y, area.width, area.height, base64(thumbnail.jpeg()));
+  return *this;
+}
+
+Preview& Preview::add_data(std::string_view name, std::string_view json) {
+  data_ += fmt::format(R"(,"{}":{})", name, json);
+  return *this;
+}
+
+void Preview::stage(WorkContext& context, const std::string& first_output) const {
+  const TraceSpan span("report");
+  const std::string key = preview_key(first_output);
+  write_file(context.stage(preview_path(key)),
+             fmt::format("recto_preview(\"{}\",{{\"format\":{},\"pictures\":{{{}}}{}}});\n", key,
+                         preview_format, pictures_, data_));
+}
+
+std::string preview_key(const std::string& first_output) {
+  return fmt::format("{:016x}", Fingerprint().add(first_output).value());
+}
+
+std::string preview_path(const std::string& key) {
+  return fmt::format("{}{}.js", preview_folder, key);
+}
+
+bool is_preview(std::string_view path) { return path.starts_with(preview_folder); }
+
+}  // namespace recto

@@ -1,0 +1,44 @@
+// The `.json` that places an image, or the pages of a mesh, in space.
+#pragma once
+
+#include "pipeline/results/photo_result.hpp"
+#include "pipeline/results/surface_result.hpp"
+
+namespace recto {
+
+struct ElementFit {
+  bool is_checked = false;
+  std::vector<std::string> control_points;
+  FitErrors errors;
+  LensResult lens;
+};
+
+// What the plan knows of it. This enters the item's fingerprint, so for the image of one photo it
+// holds nothing about the others.
+struct PlannedElement {
+  std::optional<std::string> kind, surface;
+  std::vector<std::string> photos;
+  std::optional<double> pixel_size;  // Of one that has no grid.
+  std::shared_ptr<const GeometryResult> geometry;
+  std::optional<ElementFit> fit;  // Of one photo on a plane.
+  std::optional<double> error_units;
+  std::optional<PlacingResult> placing;
+};
+
+struct GridResult {
+  double pixel_size = 0;
+  Xyz origin{}, x_step{}, y_step{};
+};
+
+struct ElementResult {
+  PlannedElement planned;
+  std::string units;
+  std::optional<std::string> image;  // Files are named without their folder.
+  std::optional<int> width, height;
+  std::optional<GridResult> grid;                 // Of a flat image.
+  std::optional<std::vector<std::string>> pages;  // Of any other.
+  std::optional<std::string> geometry;
+  std::shared_ptr<const TextureResult> texture;
+};
+
+}  // namespace recto
