@@ -32,7 +32,7 @@ std::string recto_on_job(const char* command, const Job& job) {
                      shell_word(fs::absolute(job.output)));
 }
 
-// They read, check and write as many photos as one card can make: see docs/gpu.md.
+// They read, check and write as many photos as one card can make: see docs/performance.md.
 constexpr int cores_for_a_gpu = 16;
 
 std::string array_script(const JobArguments& arguments, const Job& job, int shards) {

@@ -1,5 +1,6 @@
 """Prints docs/job-file.md, from docs/job.schema.json."""
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,16 +14,40 @@ INTRODUCTION = """\
 <!-- Edit job.schema.json, then run: python3 packaging/job_reference.py > docs/job-file.md -->
 # The job file
 
-A job is TOML in UTF-8; `configs/` has commented ones that run as they are. This page lists every
-key. For completion and checking in an editor, see [Installing](installing.md#editors).
+A job is a TOML file in UTF-8 that says what to make and from what. This page describes every key.
+`recto init` writes a first job for you, and `configs/` has commented jobs that run as they are. An
+editor can [complete and check the keys](installing.md#completion-in-shells-and-editors).
 
 - Paths are relative to the job file. In a glob, `*`, `?` and `[a-z]` ignore letter case, and `**`
-  is any depth of folders.
+  stands for any depth of folders. [Input files](inputs.md) describes the formats.
 - Lengths are in the job's `units`.
+- A table in double brackets, such as `[[surface]]`, may be repeated.
 - An unknown key is an error that names its line and the nearest known key.
-- Names become file names. Two that differ only in letter case, and `report` or `cameras`, are
-  refused.
+- Names become file names, so two that differ only in letter case are refused, and so are `report`
+  and `cameras`.
 """
+
+# Where the manual explains what a table is for.
+METHODS = {
+    "control": "planes.md#how-a-photo-is-fitted",
+    "control.line": "planes.md#lines-and-distances",
+    "align": "planes.md#following-a-reference-photo",
+    "target": "planes.md#printed-targets",
+    "lens": "planes.md#lenses",
+    "image": "results.md#images",
+    "surface": "models.md#surfaces",
+    "surface.outline": "models.md#orienting-a-photo-by-its-silhouette",
+    "texture": "models.md#combining-photos",
+    "layer": "models.md#thematic-layers",
+    "view": "models.md#orthophotos-and-unrolled-views",
+    "scene": "results.md#scenes",
+    "cameras": "inputs.md#camera-files",
+    "take": "motion-capture.md",
+    "body": "motion-capture.md#rigid-bodies",
+    "dots": "motion-capture.md#finding-markers-in-images",
+    "calibration": "calibration.md",
+    "calibration.origin": "calibration.md#the-origin-and-the-floor",
+}
 
 
 def resolved(schema: Schema) -> Schema:
@@ -63,34 +88,45 @@ def accepted(value: Schema) -> str:
     return str(value.get("title") or words[value["type"]])
 
 
-def sections(table: Schema, path: str, title: str, titles: dict[str, str]) -> Iterator[str]:
-    """`titles` holds each table that has its section already, by its keys."""
+def link(title: str) -> str:
+    return f"[{title}](#{re.sub('[^a-z_]', '', title)})"
+
+
+def sections(table: Schema, path: str, title: str, homes: dict[str, str]) -> Iterator[str]:
+    """`homes` names the section that describes each table or key which several tables share."""
     rows, later = [], []
     for key, written in table["properties"].items():
         value = resolved(written)
         default = code(value["default"]) if "default" in value else ""
-        meaning, values = value.get("description", ""), accepted(value)
+        meaning = written.get("description", "")
         if inner := table_in(value):
             name = f"{path}.{key}".lstrip(".")
             own = f"`[[{name}]]`" if value["type"] == "array" else f"`[{name}]`"
-            first = titles.setdefault(str(inner["properties"]), own)
-            if first == own or not path:
+            home = homes.setdefault(str(inner["properties"]), own)
+            if home == own:
                 later.append((inner, name, own))
             if not path:
                 continue
-            meaning = meaning or inner["description"]
-            values += "" if first == own else f", as {first}"
+            meaning = f"{'' if written is inner else meaning} See {link(home)}.".lstrip()
+        elif not meaning:
+            home = homes.setdefault(written["$ref"], title)
+            meaning = value["description"] if home == title else f"As in {link(home)}."
         kinds = [kind for kind, keys in keys_by_kind(table).items() if key in keys]
         if len(kinds) < len(keys_by_kind(table)):
-            meaning = f"*{', '.join(kinds).capitalize()}.* {meaning}"
+            meaning = f"*({', '.join(kinds)})* {meaning}"
         if key in table.get("required", []):
             default = "required"
-        rows.append(f"| `{key}` | {values} | {default} | {meaning} |\n")
-    about = f"{table['description']}\n\n" if path else ""
-    heading = "| Key | Value | Default | Meaning |\n|---|---|---|---|\n"
-    yield f"{'###' if '.' in path else '##'} {title}\n\n{about}{heading}{''.join(rows)}"
+        rows.append(f"| `{key}` | {accepted(value)} | {default} | {meaning} |\n")
+    about = [table["description"]] if path else []
+    if keys_by_kind(table):
+        about.append("A key that only some kinds take names them in italics.")
+    if path in METHODS:
+        about.append(f"[More about this]({METHODS[path]}).")
+    heading = f"{'###' if '.' in path else '##'} {title}"
+    keys = "| Key | Value | Default | Meaning |\n|---|---|---|---|\n" + "".join(rows)
+    yield "\n\n".join(filter(None, [heading, " ".join(about), keys]))
     for inner, name, own in later:
-        yield from sections(inner, name, own, titles)
+        yield from sections(inner, name, own, homes)
 
 
 def page() -> str:

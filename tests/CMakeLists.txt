@@ -71,6 +71,7 @@ if(NOT RECTO_SANITIZE)
   endforeach()
 endif()
 
+add_test(NAME docs.links COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/link_test.py)
 file(GLOB guides CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/guide-*.md)
 foreach(guide ${guides})
   get_filename_component(name ${guide} NAME_WE)

@@ -1,4 +1,4 @@
-// Limits that hold for every kind of file. docs/limits.md states them.
+// Limits that hold for every kind of file. docs/inputs.md states them.
 #pragma once
 
 #include <filesystem>

@@ -15,7 +15,7 @@ namespace recto {
 
 enum class GpuDecoder { kernels, hardware };
 
-// What it took to find where a JPEG's codes begin. docs/gpu.md explains the terms.
+// What it took to find where a JPEG's codes begin. docs/performance.md explains the terms.
 struct SyncEffort {
   unsigned pieces = 0, walks = 0, rounds = 0, slow_groups = 0;
 };

@@ -1,4 +1,4 @@
-// The ways from a point's views to its position. docs/triangulation.md derives them.
+// The ways from a point's views to its position. docs/motion-capture.md describes them.
 #pragma once
 
 #include "kernels/shared/triangulation_views.hpp"

@@ -1,5 +1,5 @@
 // The items of photos that are oriented in space: one for each photo on each surface.
-// Their fields are promises: docs/models.md lists them.
+// Their fields are promises: docs/results.md lists them.
 #pragma once
 
 #include <map>

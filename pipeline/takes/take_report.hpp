@@ -1,4 +1,4 @@
-// A take's figures and warnings. docs/motion-capture.md lists the fields.
+// A take's figures and warnings. docs/results.md lists the fields.
 #pragma once
 
 #include "host/markers/misfit/diagnosis.hpp"

@@ -206,7 +206,7 @@ TEST_F(CudaDecoder, ConvertsAndAveragesAsTheCpusCodecDoes) {
   }
 }
 
-// It prints the figures of docs/gpu.md.
+// It prints the figures of docs/performance.md.
 class CudaRealPhotos : public CudaDecoder, public testing::WithParamInterface<const char*> {};
 
 TEST_P(CudaRealPhotos, HaveLibjpegsCoefficients) {

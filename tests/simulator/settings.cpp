@@ -30,7 +30,7 @@ Settings parse_settings(const std::string& words) {
       settings.failure_lasts = key == "die";
     } else {
       throw std::invalid_argument("RECTO_SIMULATE has the unknown word \"" + word +
-                                  "\". docs/gpu.md lists those that it takes.");
+                                  "\". docs/contributing.md lists those that it takes.");
     }
   }
   return settings;

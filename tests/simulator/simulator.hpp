@@ -1,4 +1,4 @@
-// What the simulated device poses as, and what it has seen. docs/gpu.md describes it.
+// What the simulated device poses as, and what it has seen. docs/contributing.md describes it.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The report's data, as docs/report.md describes it.
+// The report's data, as docs/results.md describes it.
 
 export type Vector = [number, number, number];
 export type Figure = number | null;

@@ -2,7 +2,7 @@
 //
 // A photograph's residuals are mostly noise, and a search for repeats takes most of a general
 // compressor's time. This one gives each byte a Huffman code, and codes only long runs of zeros,
-// such as a transparent margin, as repeats. docs/image-files.md weighs the time against the size.
+// such as a transparent margin, as repeats. docs/performance.md weighs the time against the size.
 #pragma once
 
 #include <cstdint>

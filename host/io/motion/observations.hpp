@@ -15,7 +15,7 @@
 
 namespace recto {
 
-// Limits that docs/limits.md states. Time stamps in nanoseconds still pass as frames.
+// Limits that docs/inputs.md states. Time stamps in nanoseconds still pass as frames.
 inline constexpr std::int64_t largest_frame = std::int64_t{1} << 61;
 inline constexpr std::size_t most_markers = 1'000'000;
 

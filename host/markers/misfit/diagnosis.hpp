@@ -1,5 +1,5 @@
 // Whether a take fits its cameras, and if not, which are at fault and why.
-// docs/takes-that-do-not-fit.md describes the tests.
+// docs/motion-capture.md describes the tests.
 #pragma once
 
 #include <array>

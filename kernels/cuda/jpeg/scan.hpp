@@ -1,4 +1,4 @@
-// What the kernels of the JPEG decoder share. docs/gpu.md explains their passes.
+// What the kernels of the JPEG decoder share. docs/performance.md explains their passes.
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -1,6 +1,6 @@
 // The error that a picture of many photos states: that of the photos that it is made of, by their
 // shares, or the displacement that their overlaps show, if that is more. Their warnings are its
-// own. The fields are promises: docs/texturing.md lists them.
+// own. The fields are promises: docs/results.md lists them.
 #pragma once
 
 #include "pipeline/json/json.hpp"

@@ -1,5 +1,5 @@
 // How good a texture is: what it covers, what it resolves, and what shows along its seams.
-// The fields are promises: docs/texturing.md lists them.
+// The fields are promises: docs/results.md lists them.
 #pragma once
 
 #include "pipeline/json/json.hpp"

@@ -1,4 +1,4 @@
-// Models of real monuments. These print the figures of docs/model-accuracy.md.
+// Models of real monuments. These print the figures of docs/models.md.
 #include <fmt/core.h>
 
 #include "host/io/cameras/camera_file.hpp"

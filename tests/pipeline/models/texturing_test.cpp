@@ -20,7 +20,7 @@ Scenery with_a_visitor() {
   return scenery_of(panels);
 }
 
-// These print the figures of docs/texturing.md.
+// These print the figures of docs/models.md.
 TEST_F(PanelSite, TheWallIsWholeEvenSharpAndFreeOfThePanel) {
   const std::string known = "[photos]\ncameras = 'cameras.json'\n", mesh = site_mesh + wall_view;
   for (const auto& [name, job] : {std::pair("planes, marks", two_planes),

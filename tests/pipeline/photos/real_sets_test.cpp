@@ -1,4 +1,4 @@
-// The figures of docs/accuracy.md, which these tests print.
+// The figures of docs/planes.md, which these tests print.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
