@@ -1,5 +1,5 @@
 # What all planners share: the job's settings, the plan and its items' results.
-recto_module(recto_job job PUBLIC recto_io PRIVATE recto_detect PkgConfig::toml)
+recto_module(recto_job job PUBLIC recto_io recto_calibration recto_detect PRIVATE PkgConfig::toml)
 recto_module(recto_results results PUBLIC recto_base recto_shared)
 recto_module(recto_json json PUBLIC recto_results nlohmann_json::nlohmann_json PRIVATE recto_io)
 recto_module(recto_plan plan PUBLIC recto_json recto_io recto_cuda)
@@ -11,8 +11,8 @@ recto_module(recto_photos photos PUBLIC recto_job recto_plan PRIVATE TBB::tbb)
 recto_module(recto_planes planes PUBLIC recto_photos recto_render PRIVATE recto_detect TBB::tbb)
 recto_module(recto_models models PUBLIC recto_planes PRIVATE TBB::tbb)
 recto_module(recto_scenes scenes PUBLIC recto_job recto_plan)
-recto_module(recto_takes takes PUBLIC recto_job recto_preview recto_markers PRIVATE recto_cpu TBB::tbb)
-recto_module(recto_calibrating calibration PUBLIC recto_takes PRIVATE recto_calibration recto_detect TBB::tbb)
+recto_module(recto_takes takes PUBLIC recto_job recto_preview PRIVATE recto_cpu TBB::tbb)
+recto_module(recto_calibrating calibration PUBLIC recto_takes)
 
 # From items to files.
 recto_module(recto_store store PUBLIC recto_preview)

@@ -9,7 +9,6 @@
 #include "pipeline/models/plan_models.hpp"
 #include "pipeline/planes/plan_photos.hpp"
 #include "pipeline/scenes/plan_scenes.hpp"
-#include "pipeline/takes/plan_dots.hpp"
 #include "pipeline/takes/plan_takes.hpp"
 
 namespace recto {

@@ -6,6 +6,7 @@
 #include "host/base/text.hpp"
 #include "host/io/cameras/camera_file.hpp"
 #include "host/io/motion/camera_names.hpp"
+#include "pipeline/takes/take_cameras.hpp"
 #include "pipeline/takes/take_sources.hpp"
 
 namespace recto {

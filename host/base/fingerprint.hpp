@@ -23,6 +23,13 @@ class Fingerprint {
 
   Fingerprint& add(const Fingerprint& other);
 
+  // Each may also be an optional, a pair or a range of what add() takes.
+  template <typename... Values>
+  Fingerprint& add_all(const Values&... values) {
+    (add_parts(values), ...);
+    return *this;
+  }
+
   // For a file that the work will read. It is only listed, and is not in value(): reading a whole
   // archive would hold up every plan. The run hashes it beside the work.
   Fingerprint& add_file(const std::filesystem::path& file);
@@ -33,6 +40,20 @@ class Fingerprint {
   bool operator==(const Fingerprint&) const = default;
 
  private:
+  template <typename Value>
+  void add_parts(const Value& value) {
+    if constexpr (requires { add(value); }) {
+      add(value);
+    } else if constexpr (requires { value.has_value(); }) {
+      value ? add_all(true, *value) : add(false);
+    } else if constexpr (requires { value.second; }) {
+      add_all(value.first, value.second);
+    } else {
+      for (const auto& part : value) add_parts(part);
+      add(value.size());
+    }
+  }
+
   std::uint64_t value_ = 0;
   std::vector<std::string> files_;
 };

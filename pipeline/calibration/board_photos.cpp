@@ -9,7 +9,8 @@
 #include "host/io/image/photo_reader.hpp"
 #include "host/io/motion/camera_names.hpp"
 #include "pipeline/calibration/dot_source.hpp"
-#include "pipeline/takes/take.hpp"
+#include "pipeline/takes/image_sequences.hpp"
+#include "pipeline/takes/take_cameras.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -62,8 +63,8 @@ std::vector<PhotoCorners> search_photos(const DotSource& source, std::span<const
 
 }  // namespace
 
-Recording find_board_corners(const DotSource& source, const Target& target,
-                             std::span<const Camera> cameras, std::vector<std::string>& warnings) {
+Recording find_board_corners(const DotSource& source, std::span<const Camera> cameras,
+                             std::vector<std::string>& warnings) {
   const std::vector<PhotoCorners> found = search_photos(source, cameras);
   std::map<std::int64_t, Frame> frames;
   std::vector<std::string> without_board;
@@ -95,7 +96,7 @@ Recording find_board_corners(const DotSource& source, const Target& target,
   if (!without_board.empty()) {
     warnings.push_back(fmt::format("the board was not found in {}.", list_in_words(without_board)));
   }
-  Recording recording{target};
+  Recording recording{source.target};
   for (auto& [number, frame] : frames) recording.frames.push_back(std::move(frame));
   return recording;
 }

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "host/base/text.hpp"
 #include "host/io/cameras/camera_file.hpp"
 #include "host/io/motion/camera_names.hpp"
-#include "pipeline/takes/take.hpp"
+#include "pipeline/takes/image_sequences.hpp"
 #include "pipeline/takes/take_cameras.hpp"
 #include "pipeline/takes/take_sources.hpp"
 
@@ -24,9 +23,8 @@ void drop_shared_start(std::vector<std::string>& names) {
   for (std::string& name : names) name.erase(0, length);
 }
 
-void set_size(Camera& camera, const JobTable& table, std::string_view key) {
-  const auto [width, height] = read_pair(table, key, 16, 1'000'000, "[width, height]");
-  camera.width_px = width, camera.height_px = height;
+void set_size(Camera& camera, const ImageSize& size) {
+  camera.width_px = size[0], camera.height_px = size[1];
 }
 
 // Photos of another size are reported when they are searched.
@@ -61,16 +59,15 @@ std::vector<std::string> cameras_after_files(std::vector<ObservationSource> sour
   return names;
 }
 
-void set_sizes(const JobTable& table, CalibrationJob& job) {
-  const JobTable sizes = table.table("image_sizes");
-  for (const std::string& name : sizes.keys()) {
-    set_size(job.cameras[named_camera(sizes, name, name, names_of(job.cameras))], sizes, name);
+void set_sizes(CalibrationJob& job) {
+  for (const auto& [name, size] : job.image_sizes) {
+    set_size(job.cameras[named_camera(name, names_of(job.cameras))], size);
   }
   for (Camera& camera : job.cameras) {
     take_size_from_photos(camera, job.source);
-    if (camera.width_px == 0 && table.has("image_size")) set_size(camera, table, "image_size");
-    if (camera.width_px > 0 || (camera.has_lens && !job.source.y_from_bottom)) continue;
-    throw Error(table.location(),
+    if (camera.width_px == 0 && job.image_size) set_size(camera, *job.image_size);
+    if (camera.width_px > 0 || (camera.has_lens && job.source.y_from_bottom != true)) continue;
+    throw Error(job.place.location(),
                 fmt::format("the image size of camera \"{}\" is unknown", camera.name),
                 "Add image_size = [width, height] to [calibration].");
   }
@@ -78,18 +75,9 @@ void set_sizes(const JobTable& table, CalibrationJob& job) {
 
 }  // namespace
 
-std::vector<Camera> read_given_lenses(const JobTable& table, const DotSource& source, Plan& plan) {
-  if (!table.has("intrinsics")) {
-    if (table.has("image_size") || table.has("image_sizes") || !source.photos.empty()) return {};
-    throw Error(table.location(), "a calibration needs the lenses or the image size",
-                "Add intrinsics = \"lenses.toml\", or image_size = [1280, 1024].");
-  }
-  for (const char* key : {"lens_model", "lens_terms"}) {
-    if (!table.has(key)) continue;
-    throw Error(table.location(key), fmt::format("`{}` is for lenses that are to be solved", key),
-                "Remove it, or give image_size = [width, height] in place of `intrinsics`.");
-  }
-  const std::vector<std::filesystem::path> paths = matching_paths(table, "intrinsics");
+std::vector<Camera> read_given_lenses(const StatedNames& intrinsics, Plan& plan) {
+  if (intrinsics.empty()) return {};
+  const std::vector<std::filesystem::path> paths = matching_paths(intrinsics);
   plan.inputs.insert(plan.inputs.end(), paths.begin(), paths.end());
   CameraFile file = read_cameras(paths);
   plan.warnings.insert(plan.warnings.end(), file.warnings.begin(), file.warnings.end());
@@ -102,7 +90,7 @@ std::vector<Camera> read_given_lenses(const JobTable& table, const DotSource& so
     plan.warnings.emplace_back(refusal.what());
   }
   if (!std::ranges::all_of(file.cameras, &Camera::has_lens)) {
-    throw Error(table.location("intrinsics"), "the file holds projection matrices, not lenses",
+    throw Error(intrinsics[0].where, "the file holds projection matrices, not lenses",
                 "Give image_size = [width, height] in its place, and the lenses will be solved.");
   }
   return std::move(file.cameras);
@@ -115,7 +103,7 @@ std::vector<std::string> camera_names_in(const DotSource& source) {
   for (const std::filesystem::path& path : source.tables) {
     for (const ObservationSource& table : find_sources(path)) {
       const std::vector<std::string> names =
-          cameras_named_in(table, source.columns, source.wand_markers);
+          cameras_named_in(table, source.columns, source.wand_markers());
       named.insert(names.begin(), names.end());
       if (names.empty()) of_one_camera.push_back(table);
     }
@@ -127,34 +115,26 @@ std::vector<std::string> camera_names_in(const DotSource& source) {
   return names;
 }
 
-void choose_cameras(const JobTable& table, std::vector<Camera> lenses,
-                    std::vector<std::string> names, CalibrationJob& job) {
-  const bool is_fisheye = table.keyword("lens_model", {"polynomial", "fisheye"}) == "fisheye";
+void choose_cameras(std::vector<Camera> lenses, std::vector<std::string> names,
+                    CalibrationJob& job) {
   if (lenses.size() > 1) {
     job.cameras = std::move(lenses);
   } else {
     for (std::string& name : names) {
-      job.cameras.push_back(
-          lenses.empty() ? Camera{.lens = {.fisheye = is_fisheye}, .has_lens = false} : lenses[0]);
+      job.cameras.push_back(lenses.empty()
+                                ? Camera{.lens = {.fisheye = job.is_fisheye}, .has_lens = false}
+                                : lenses[0]);
       job.cameras.back().name = std::move(name);
     }
   }
-  rename_cameras(table, job.cameras);
-  set_sizes(table, job);
+  rename_cameras(job.names, job.cameras);
+  set_sizes(job);
   job.is_excluded.resize(job.cameras.size());
-  for (const std::string& name : table.texts("exclude").value_or(std::vector<std::string>())) {
-    job.is_excluded[named_camera(table, "exclude", name, names_of(job.cameras))] = true;
+  for (const StatedName& name : job.excluded)
+    job.is_excluded[named_camera(name, names_of(job.cameras))] = true;
+  for (std::size_t index = 0; index < job.cameras.size(); ++index) {
+    if (!job.is_excluded[index]) job.cameras_to_solve.push_back(job.cameras[index]);
   }
-}
-
-std::array<int, 2> read_pair(const JobTable& table, std::string_view key, int lowest, int highest,
-                             std::string_view meaning) {
-  const std::vector<double> pair = table.numbers(key).value_or(std::vector<double>());
-  const auto is_fit = [&](double n) { return n >= lowest && n <= highest && n == std::floor(n); };
-  if (pair.size() == 2 && std::ranges::all_of(pair, is_fit)) return {int(pair[0]), int(pair[1])};
-  throw Error(table.location(key),
-              fmt::format("`{}` must be two whole numbers from {} to {}", key, lowest, highest),
-              fmt::format("Write {}.", meaning));
 }
 
 }  // namespace recto::calibration

@@ -7,7 +7,7 @@
 
 namespace recto::calibration {
 
-// Sets the item's fields and summary, and adds to its warnings.
+// Sets the item's result and summary, and adds to its warnings.
 void report_calibration(const CalibrationJob& job, const Calibration& calibration,
                         const CalibrationQuality& quality, const Origin& origin,
                         Findings& findings);

@@ -9,7 +9,6 @@
 #include "host/io/cameras/camera_writer.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
 #include "pipeline/calibration/calibration_report.hpp"
-#include "pipeline/takes/solved_cameras.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -45,24 +44,23 @@ void require_rig_size(const Target& target, std::size_t cameras) {
 
 YAxis y_axis_of(const DotSource& source) {
   if (source.tables.empty()) return YAxis::of_photos;
-  if (source.states_y_from) return source.y_from_bottom ? YAxis::stated_up : YAxis::stated_down;
+  if (source.y_from_bottom) return *source.y_from_bottom ? YAxis::stated_up : YAxis::stated_down;
   return source.convention().is_certain ? YAxis::presumed_down : YAxis::unknown;
 }
 
 class CalibrationWork final : public Work {
  public:
-  CalibrationWork(std::shared_ptr<const CalibrationJob> job,
-                  std::shared_ptr<std::vector<Camera>> checked)
+  CalibrationWork(std::shared_ptr<const CalibrationJob> job, CheckedCameras checked)
       : job_(std::move(job)), checked_(std::move(checked)) {}
 
   void prepare(WorkContext& context) override {
-    std::vector<Camera> cameras = job_->cameras_to_solve();
-    Recording recording = read_dots(job_->source, job_->target, context);
-    require_rig_size(job_->target, cameras.size());
+    std::vector<Camera> cameras = job_->cameras_to_solve;
+    Recording recording = read_dots(job_->source, context);
+    require_rig_size(job_->source.target, cameras.size());
     // Read first, so that a fault in it does not wait for the adjustment.
     std::optional<Recording> floor;
     if (const std::optional<OriginSettings>& origin = job_->origin) {
-      floor = origin->source ? read_dots(*origin->source, origin->target, context) : recording;
+      floor = job_->origin_source ? read_dots(*job_->origin_source, context) : recording;
       keep_frames(origin->frames, *floor);
     }
     calibration_ =
@@ -70,9 +68,9 @@ class CalibrationWork final : public Work {
                   {job_->allowed_terms, [&](double share) { context.set_progress(share); }});
     RigFit& fit = calibration_.fit;
     origin_ = floor ? find_origin(std::move(*floor), fit, job_->up, job_->origin.value().height)
-                    : guess_origin(job_->target, fit, job_->up);
+                    : guess_origin(job_->source.target, fit, job_->up);
     fit.move_world(origin_.new_from_old);
-    const Target* floor_target = job_->origin ? &job_->origin->target : nullptr;
+    const Target* floor_target = job_->origin ? &job_->origin->recording.target : nullptr;
     if (auto doubt = judge_world(calibration_, y_axis_of(job_->source), floor_target, job_->up)) {
       context.findings().warnings.push_back(std::move(*doubt));
     }
@@ -94,9 +92,9 @@ class CalibrationWork final : public Work {
   }
 
  private:
-  Recording read_dots(const DotSource& source, const Target& target, WorkContext& context) const {
+  Recording read_dots(const DotSource& source, WorkContext& context) const {
     const auto read = source.photos.empty() ? read_dot_tables : find_board_corners;
-    Recording recording = read(source, target, job_->cameras, context.findings().warnings);
+    Recording recording = read(source, job_->cameras, context.findings().warnings);
     drop_excluded(job_->is_excluded, recording);
     return recording;
   }
@@ -107,7 +105,7 @@ class CalibrationWork final : public Work {
   }
 
   std::shared_ptr<const CalibrationJob> job_;
-  std::shared_ptr<std::vector<Camera>> checked_;
+  CheckedCameras checked_;
   Calibration calibration_;
   Origin origin_;
 };
@@ -115,7 +113,7 @@ class CalibrationWork final : public Work {
 }  // namespace
 
 std::unique_ptr<Work> make_calibration_work(std::shared_ptr<const CalibrationJob> job,
-                                            std::shared_ptr<std::vector<Camera>> checked) {
+                                            CheckedCameras checked) {
   return std::make_unique<CalibrationWork>(std::move(job), std::move(checked));
 }
 

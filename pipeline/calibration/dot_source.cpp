@@ -18,9 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> photo_files(const JobTable& table) {
+std::vector<fs::path> photo_files(const StatedNames& images) {
   std::vector<fs::path> files;
-  for (const fs::path& path : matching_paths(table, "images")) {
+  for (const fs::path& path : matching_paths(images)) {
     if (!fs::is_directory(path)) {
       if (is_photo_file(path) || !fs::exists(path)) files.push_back(path);
       continue;
@@ -35,7 +35,7 @@ std::vector<fs::path> photo_files(const JobTable& table) {
   }
   drop_companions(files);
   if (files.empty()) {
-    throw Error(table.location("images"), "`images` holds no photograph",
+    throw Error(images[0].where, "`images` holds no photograph",
                 "Name a folder or a glob of JPEG, PNG or TIFF files.");
   }
   std::ranges::sort(files);
@@ -62,8 +62,8 @@ std::string own_folder(const fs::path& file, std::span<const fs::path> sorted) {
   return composed(std::next(file.begin(), shared)->string());
 }
 
-std::vector<BoardPhoto> list_board_photos(const JobTable& table) {
-  const std::vector<fs::path> files = photo_files(table);
+std::vector<BoardPhoto> list_board_photos(const StatedNames& images) {
+  const std::vector<fs::path> files = photo_files(images);
   const bool has_folders = files.front().parent_path() != files.back().parent_path();
   std::vector<BoardPhoto> photos;
   std::map<std::pair<std::string, std::int64_t>, fs::path> taken;
@@ -92,33 +92,24 @@ std::vector<fs::path> DotSource::files() const {
 
 PixelConvention DotSource::convention() const {
   if (tables.empty()) return {};
-  PixelConvention usual = pixel_convention_of(find_sources(tables[0]).at(0), wand_markers);
+  PixelConvention usual = pixel_convention_of(find_sources(tables[0]).at(0), wand_markers());
   usual.first_pixel = first_pixel.value_or(usual.first_pixel);
   return usual;
 }
 
 void DotSource::add_to(Fingerprint& fingerprint) const {
   for (const fs::path& file : files()) fingerprint.add(file.filename().string()).add_file(file);
-  for (const auto& [role, heading] : columns) fingerprint.add(role).add(heading);
-  for (const std::string& label : labels) fingerprint.add(label);
   for (const BoardPhoto& photo : photos) fingerprint.add(photo.camera);
-  fingerprint.add(y_from_bottom).add(states_y_from).add(first_pixel.value_or(-1));
+  fingerprint.add_all(columns, labels, y_from_bottom, first_pixel, target.shape, target.reversed,
+                      target.markers);
   if (const auto* charuco = std::get_if<CharucoBoard>(&pattern)) {
     fingerprint.add(charuco->marker_share).add(charuco->dictionary);
   }
 }
 
-DotSource read_dot_source(const JobTable& table) {
-  if (table.has("observations") && table.has("images")) {
-    throw Error(table.location("images"), "there are both `observations` and `images`",
-                "Keep one of them.");
-  }
-  DotSource source{.columns = read_columns(table.table("columns")),
-                   .y_from_bottom = table.keyword("y_from", {"top", "bottom"}) == "bottom",
-                   .states_y_from = table.has("y_from"),
-                   .first_pixel = table.integer("first_pixel", 0, 1)};
-  if (table.has("observations")) source.tables = matching_paths(table, "observations");
-  if (table.has("images")) source.photos = list_board_photos(table);
+DotSource find_dot_source(const TargetSettings& settings) {
+  DotSource source{settings, matching_paths(settings.observations)};
+  if (!settings.images.empty()) source.photos = list_board_photos(settings.images);
   return source;
 }
 

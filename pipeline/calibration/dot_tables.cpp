@@ -10,6 +10,7 @@
 #include "host/calibration/lens_terms.hpp"
 #include "host/io/motion/marker_register.hpp"
 #include "pipeline/calibration/dot_source.hpp"
+#include "pipeline/takes/take_cameras.hpp"
 #include "pipeline/takes/take_sources.hpp"
 
 namespace recto::calibration {
@@ -49,13 +50,13 @@ DotTables read_tables(const DotSource& source, std::span<const Camera> cameras,
   const ObservationOptions options{.cameras = names_of(cameras),
                                    .columns = source.columns,
                                    .allows_unlabelled = true,
-                                   .markers_without_header = source.wand_markers};
+                                   .markers_without_header = source.wand_markers()};
   MatchedSources matched = match_sources({"", source.tables}, source.columns, options.cameras);
   warnings.insert(warnings.end(), matched.notes.begin(), matched.notes.end());
   DotTables tables{std::move(matched.sources)};
   for (ObservationSource& table : tables.sources) {
     table.first_pixel =
-        source.first_pixel.value_or(pixel_convention_of(table, source.wand_markers).first_pixel);
+        source.first_pixel.value_or(pixel_convention_of(table, source.wand_markers()).first_pixel);
   }
   MarkerRegister markers(tables.sources);
   read_observations(tables.sources, options, [&](ObservationBlock& block) {
@@ -171,8 +172,9 @@ void refuse_repeat(const Frame& frame, const Dot& dot, const Location& where,
 
 }  // namespace
 
-Recording read_dot_tables(const DotSource& source, const Target& target,
-                          std::span<const Camera> cameras, std::vector<std::string>& warnings) {
+Recording read_dot_tables(const DotSource& source, std::span<const Camera> cameras,
+                          std::vector<std::string>& warnings) {
+  const Target& target = source.target;
   DotTables tables = read_tables(source, cameras, warnings);
   require_image_sizes(tables, cameras);
   const std::vector<int> markers = source.labels.empty() ? markers_by_number(tables, target)
@@ -187,7 +189,7 @@ Recording read_dot_tables(const DotSource& source, const Target& target,
     throw_if_stopped();
     Dot dot{seen.camera, markers[seen.marker], {seen.x_px, seen.y_px}};
     if (dot.marker == not_of_the_target || !is_near_image(cameras[dot.camera], dot.px, 1)) continue;
-    if (source.y_from_bottom) dot.px.y() = cameras[dot.camera].height_px - 1 - dot.px.y();
+    if (source.y_from_bottom == true) dot.px.y() = cameras[dot.camera].height_px - 1 - dot.px.y();
     if (recording.frames.empty() || recording.frames.back().number != seen.frame) {
       recording.frames.push_back({seen.frame});
     }

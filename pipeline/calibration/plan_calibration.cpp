@@ -6,7 +6,6 @@
 #include "host/calibration/projection.hpp"
 #include "pipeline/calibration/calibration_cameras.hpp"
 #include "pipeline/calibration/calibration_work.hpp"
-#include "pipeline/takes/take.hpp"
 
 namespace recto {
 namespace {
@@ -16,7 +15,7 @@ using calibration::CalibrationJob;
 Cost calibration_cost(const CalibrationJob& job) {
   constexpr double bytes_per_row = 30, bytes_per_dot = 300, bytes_per_adjusted_dot = 900;
   constexpr double most_adjusted_dots = 150'000, bytes_per_pixel = 8;
-  double dots = double(job.source.photos.size() * job.target.markers.size()), pixels = 0;
+  double dots = double(job.source.photos.size() * job.source.target.markers.size()), pixels = 0;
   for (const std::filesystem::path& table : job.source.tables) {
     std::error_code is_folder;
     const std::uintmax_t bytes = std::filesystem::file_size(table, is_folder);
@@ -38,12 +37,24 @@ Cost calibration_cost(const CalibrationJob& job) {
               0.1 * cameras + 3e-5 * adjusted + 5e-8 * pixels * double(job.source.photos.size())};
 }
 
-void list_inputs(const calibration::DotSource& source, Plan& plan) {
+Fingerprint fingerprint_of(const CalibrationJob& job) {
+  Fingerprint fingerprint;
+  job.source.add_to(fingerprint);
+  if (job.origin) fingerprint.add_all(job.origin->height, job.origin->frames);
+  if (job.origin_source) job.origin_source->add_to(fingerprint);
+  for (const Camera& camera : job.cameras) add_camera(camera, fingerprint);
+  return fingerprint.add_all(job.allowed_terms.to_ulong(), job.writes_dlt, job.units, job.up,
+                             job.is_excluded);
+}
+
+calibration::DotSource find_inputs(const calibration::TargetSettings& recording, Plan& plan) {
+  calibration::DotSource source = find_dot_source(recording);
   std::ranges::move(source.files(), std::back_inserter(plan.inputs));
+  return source;
 }
 
 void note_y_axis(const calibration::DotSource& source, Plan& plan) {
-  if (source.states_y_from || source.convention().is_certain) return;
+  if (source.y_from_bottom.has_value() || source.convention().is_certain) return;
   plan.notes.push_back(source.tables[0].filename().string() +
                        " is read with y from the top, as DLTdv 8 writes it. For DLTdv 7 or Argus, "
                        "set y_from = \"bottom\".");
@@ -61,26 +72,28 @@ void unless_failed(PlannedItem& item, Step step) {
 
 }  // namespace
 
-std::optional<SolvedCameras> plan_calibration(const Job& job, Plan& plan) {
-  if (!job.root.has("calibration")) return std::nullopt;
-  const JobTable table = job.root.table("calibration");
-  const auto settings = std::make_shared<CalibrationJob>(calibration::read_calibration_job(job));
-  list_inputs(settings->source, plan);
-  if (const auto& origin = settings->origin; origin && origin->source) {
-    list_inputs(*origin->source, plan);
+std::optional<TakeCameras> plan_calibration(const Job& job, Plan& plan) {
+  if (!job.calibration) return std::nullopt;
+  const auto settings = std::make_shared<CalibrationJob>(
+      CalibrationJob{*job.calibration, job.units, Eigen::Vector3d(job.up.data()),
+                     find_inputs(job.calibration->recording, plan)});
+  if (const auto& origin = settings->origin; origin && origin->recording.names_files()) {
+    settings->origin_source = find_inputs(origin->recording, plan);
   }
-  std::vector<Camera> lenses = read_given_lenses(table, settings->source, plan);
+  std::vector<Camera> lenses = calibration::read_given_lenses(settings->intrinsics, plan);
 
   PlannedItem item{.name = "cameras", .outputs = {solved_cameras_file}};
   if (settings->writes_dlt) item.outputs.emplace_back(calibration::dlt_file_name);
   std::vector<std::string> names;
   if (lenses.size() < 2) unless_failed(item, [&] { names = camera_names_in(settings->source); });
-  if (!item.failure) choose_cameras(table, std::move(lenses), std::move(names), *settings);
-  unless_failed(item, [&] { item.fingerprint = settings->fingerprint(); });
+  if (!item.failure) choose_cameras(std::move(lenses), std::move(names), *settings);
+  unless_failed(item, [&] { item.fingerprint = fingerprint_of(*settings); });
   unless_failed(item, [&] { note_y_axis(settings->source, plan); });
   item.cost = calibration_cost(*settings);
-  SolvedCameras solved{plan.items.size(), settings->cameras_to_solve(),
-                       names_of(settings->cameras)};
+  TakeCameras solved{.cameras = settings->cameras_to_solve,
+                     .recorded_cameras = names_of(settings->cameras),
+                     .solved_by = plan.items.size(),
+                     .checked = std::make_shared<std::vector<Camera>>()};
   item.start = [settings, checked = solved.checked] {
     return make_calibration_work(settings, checked);
   };

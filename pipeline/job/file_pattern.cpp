@@ -50,10 +50,10 @@ void descend(const fs::path& folder, std::span<const fs::path> names,
 
 }  // namespace
 
-PatternMatches match_pattern(const JobTable& table, const std::string& pattern) {
+PatternMatches match_pattern(const fs::path& folder, const std::string& pattern) {
   const fs::path written(pattern);
   const std::vector<fs::path> names(written.begin(), written.end());
-  fs::path base = table.resolve("");
+  fs::path base = folder / "";
   std::size_t literal = 0;
   while (literal < names.size() && is_literal(base, names[literal])) base /= names[literal++];
   if (literal == names.size()) return {.base = base.parent_path(), .paths = {base}};

@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/job/job_table.hpp"
-
 namespace recto {
 
 struct PatternMatches {
@@ -19,6 +17,7 @@ struct PatternMatches {
 // A path that exists is taken literally, brackets and all. Clutter, such as hidden files, matches
 // only a name that is itself spelt as clutter.
 // A path without wildcards is returned whether it exists or not.
-[[nodiscard]] PatternMatches match_pattern(const JobTable& table, const std::string& pattern);
+[[nodiscard]] PatternMatches match_pattern(const std::filesystem::path& folder,
+                                           const std::string& pattern);
 
 }  // namespace recto

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/job/calibration_settings.hpp"
+#include "pipeline/job/take_settings.hpp"
+
 namespace recto {
 
 JobHeader read_job_header(const JobTable& root) {
@@ -26,6 +29,11 @@ std::optional<std::string> read_units(const JobTable& table, std::string_view ke
 Job read_job(const std::filesystem::path& file) {
   const JobTable root = JobTable::read(file);
   Job job{read_job_header(root), root};
+  if (root.has("calibration")) {
+    job.calibration = std::make_shared<calibration::CalibrationTables>(
+        calibration::read_calibration_tables(root.table("calibration")));
+  }
+  job.takes = std::make_shared<TakeTables>(read_take_tables(root, job));
   return job;
 }
 

@@ -28,7 +28,7 @@ std::vector<std::filesystem::path> named_masks(const JobTable& root) {
   for (const JobTable& owner : owners) {
     const JobTable table = owner.table("texture");
     for (const std::string& pattern : table.texts("masks").value_or(std::vector<std::string>())) {
-      std::ranges::move(match_pattern(table, pattern).paths, std::back_inserter(paths));
+      std::ranges::move(match_pattern(table.resolve(""), pattern).paths, std::back_inserter(paths));
     }
   }
   return paths;

@@ -9,6 +9,9 @@ void add_members(JsonObject& out, const ItemResult& result);
 void add_members(JsonObject& out, const PhotoResult& photo);
 void add_members(JsonObject& out, const MosaicResult& mosaic);
 void add_members(JsonObject& out, const SceneResult& scene);
+void add_members(JsonObject& out, const TakeResult& take);
+void add_members(JsonObject& out, const DotsResult& value);
+void add_members(JsonObject& out, const CalibrationResult& value);
 
 void add_members(JsonObject& out, const struct JobResult& value);
 void add_members(JsonObject& out, const struct ElementResult& element);

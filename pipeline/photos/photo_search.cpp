@@ -164,7 +164,7 @@ void PhotoSearch::add_glob_matches(const PatternMatches& matches) {
 }
 
 void PhotoSearch::add_pattern(const std::string& pattern) {
-  const PatternMatches matches = match_pattern(archive_.table, pattern);
+  const PatternMatches matches = match_pattern(archive_.table.resolve(""), pattern);
   std::error_code ignored;
   if (matches.is_glob) {
     add_glob_matches(matches);

@@ -56,7 +56,8 @@ struct AnyResult {
   bool operator==(const AnyResult&) const = default;
 };
 
-using ItemResult = AnyResult<struct PhotoResult, struct MosaicResult, struct SceneResult>;
+using ItemResult = AnyResult<struct PhotoResult, struct MosaicResult, struct SceneResult,
+                             struct TakeResult, struct DotsResult, struct CalibrationResult>;
 
 struct Findings {
   std::string fields = "{}";

@@ -50,7 +50,7 @@ std::vector<DotFrame> dot_frames(std::vector<Observation> observations, const Ta
 class TrackLabeller {
  public:
   TrackLabeller(std::span<const BodyTemplate> bodies, TrackedRecording& result)
-      : bodies_(bodies), recording_(result.recording), tally_(result.tally) {
+      : bodies_(bodies), recording_(result.recording), tally_(result.matching) {
     for (const BodyTemplate& body : bodies) {
       for (std::size_t marker = 0; marker < body.markers.size(); ++marker) {
         add_marker(body.label(marker));
@@ -69,7 +69,7 @@ class TrackLabeller {
       tally_.two_view_points += matches[index].dots.size() == 2;
       for (const int place : matches[index].dots) {
         const Sighting& dot = frame.dots[place];
-        ++tally_.matched[dot.camera];
+        ++tally_.matched, ++tally_.cameras[dot.camera].matched;
         observations_.push_back({frame.number, dot.x_px, dot.y_px, float(dot.weight), marker, 0,
                                  std::uint16_t(dot.camera), 0});
       }
@@ -109,14 +109,14 @@ class TrackLabeller {
 
   BodyLabeller bodies_;
   Recording& recording_;
-  DotTally& tally_;
+  MatchingResult& tally_;
   std::unordered_map<std::uint64_t, std::uint32_t> markers_of_tracks_;
   std::vector<std::uint64_t> hashes_;
   std::vector<Observation> observations_;
 };
 
 MatchingRig fit_to_dots(const Take& take, const Recording& dots, std::span<const int> spoiled,
-                        const FrameRange& first_chunk, Backend& backend, DotTally& tally) {
+                        const FrameRange& first_chunk, Backend& backend, MatchingResult& tally) {
   // All dots of a frame are one point to the sample, so it holds whole frames, or none that large.
   std::vector<DotFrame> sample = dot_frames(dots.sample.observations(), take, spoiled);
   if (sample.empty()) sample = dot_frames(dots.store.load(first_chunk), take, spoiled);
@@ -139,13 +139,12 @@ TrackedRecording track_dots(const Take& take, const Recording& dots, std::span<c
                             const std::filesystem::path& scratch_folder,
                             const std::function<void(double)>& progress) {
   const MotionSettings& motion = take.settings.motion;
-  const std::vector<std::uint64_t> zeros(take.cameras->size());
   TrackedRecording result{{.store = ObservationStore(scratch_folder, TakeBudget::short_run_bytes),
-                           .frames = dots.frames},
-                          {zeros, zeros}};
+                           .frames = dots.frames}};
+  for (const Camera& camera : *take.cameras) result.matching.cameras.push_back({camera.name});
   const std::vector<FrameRange> ranges = dots.store.cut_into_chunks(TakeBudget::chunk_length / 2);
-  const MatchingRig rig = fit_to_dots(take, dots, spoiled, ranges[0], backend, result.tally);
-  Tracker tracker({motion.max_occlusion_frames, result.tally.max_step});
+  const MatchingRig rig = fit_to_dots(take, dots, spoiled, ranges[0], backend, result.matching);
+  Tracker tracker({motion.max_occlusion_frames, result.matching.max_step});
   TrackLabeller labeller(motion.bodies, result);
   LongTracks long_tracks(motion.min_track_frames, scratch_folder);
   const auto label_decided_frames = [&] {
@@ -167,7 +166,8 @@ TrackedRecording track_dots(const Take& take, const Recording& dots, std::span<c
       std::ranges::move(chunk, std::back_inserter(frames));
     for (MatchedFrame& matched : match_dots(backend, rig, std::move(frames))) {
       throw_if_stopped();
-      for (const Sighting& dot : matched.frame.dots) ++result.tally.dots[dot.camera];
+      for (const Sighting& dot : matched.frame.dots)
+        ++result.matching.dots, ++result.matching.cameras[dot.camera].dots;
       tracker.add(std::move(matched));
       label_decided_frames();
     }

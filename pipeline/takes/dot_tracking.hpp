@@ -3,19 +3,14 @@
 
 #include <functional>
 
+#include "pipeline/results/take_result.hpp"
 #include "pipeline/takes/recording.hpp"
 
 namespace recto {
 
-struct DotTally {
-  std::vector<std::uint64_t> dots, matched;  // For each camera.
-  std::uint64_t two_view_points = 0, tracks = 0;
-  double tolerance_px = 0, max_step = 0;
-};
-
 struct TrackedRecording {
   Recording recording;  // Its markers are those of the bodies, and then track1, track2 and so on.
-  DotTally tally;
+  MatchingResult matching;
 };
 
 // Matches the frames in parallel and tracks them in order, so chunks leave no seams. Passes over

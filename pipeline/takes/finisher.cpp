@@ -99,8 +99,8 @@ void Finisher::deliver(SampleSpan samples) {
   std::vector<BodySample> poses;
   for_each_stretch(samples, share_frame, [&](SampleSpan frame) { pose_bodies(frame, poses); });
   for (const TrajectorySample& sample : samples) {
-    tally_.filled_from_bodies += sample.filling == Filling::body;
-    tally_.filled_by_splines += sample.filling == Filling::spline;
+    tally_.filled.body += sample.filling == Filling::body;
+    tally_.filled.spline += sample.filling == Filling::spline;
   }
   sink_(samples, poses);
 }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "host/io/motion/body_poses.hpp"
+#include "pipeline/results/take_result.hpp"
 #include "pipeline/takes/smoother.hpp"
 #include "pipeline/takes/take.hpp"
 
@@ -15,7 +16,7 @@ struct BodyTally {
 };
 
 struct FinishTally {
-  std::uint64_t filled_from_bodies = 0, filled_by_splines = 0;
+  FilledResult filled;
   std::vector<BodyTally> bodies;
 };
 

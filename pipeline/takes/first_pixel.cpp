@@ -4,7 +4,7 @@
 
 #include "host/markers/common_shift.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/results/take_result.hpp"
 
 namespace recto {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 bool has_lenses(const Take& take) { return std::ranges::all_of(*take.cameras, &Camera::has_lens); }
 
 int first_pixel_of_cameras(const Take& take) {
-  return take.settings.motion.first_pixel_of_cameras.value_or(
+  return take.settings.first_pixel_of_cameras.value_or(
       has_lenses(take) ? 0 : take.sources[0].first_pixel);
 }
 
@@ -29,7 +29,7 @@ void move_pixels_of_cameras(Take& take, const Eigen::Vector2d& by_px) {
 }
 
 // Errors of calibration also favour some shift, so a convention is overruled only by a whole pixel
-// that explains much of the misses.
+// that explains much of the residuals.
 int shift_beyond_doubt(const CommonShift& fit) {
   for (const int steps : {-1, 1}) {
     if (std::abs(fit.steps - steps) < 0.3 && fit.sigma < 0.15 && fit.explained_share > 0.3) {
@@ -49,7 +49,7 @@ bool favours(const CommonShift& fit, int steps) {
 int remaining_shift(const Take& take, const CommonShift& fit, std::vector<std::string>& warnings) {
   constexpr double settled_sigma = 0.25, noise_that_hides_a_pixel = 0.5;
   const ObservationSource& source = take.sources[0];
-  if (take.settings.motion.first_pixel || !has_lenses(take) ||
+  if (take.settings.recording.first_pixel || !has_lenses(take) ||
       pixel_convention_of(source).is_certain) {
     return shift_beyond_doubt(fit);
   }
@@ -66,38 +66,31 @@ int remaining_shift(const Take& take, const CommonShift& fit, std::vector<std::s
 
 }  // namespace
 
-std::shared_ptr<const Take> with_usual_first_pixels(const Take& take) {
-  const auto counted = std::make_shared<Take>(take);
-  for (ObservationSource& source : counted->sources) {
+void apply_usual_first_pixels(Take& take) {
+  for (ObservationSource& source : take.sources) {
     if (take.images) break;
     source.first_pixel =
-        take.settings.motion.first_pixel.value_or(pixel_convention_of(source).first_pixel);
+        take.settings.recording.first_pixel.value_or(pixel_convention_of(source).first_pixel);
   }
-  move_pixels_of_cameras(*counted, Eigen::Vector2d::Constant(-first_pixel_of_cameras(*counted)));
-  return counted;
+  move_pixels_of_cameras(take, Eigen::Vector2d::Constant(-first_pixel_of_cameras(take)));
 }
 
-std::shared_ptr<const Take> with_fitting_first_pixel(std::shared_ptr<const Take> take,
-                                                     const Recording& recording,
-                                                     Findings& findings) {
-  const TakeSettings& settings = take->settings;
+void fit_first_pixel(Take& take, const Recording& recording, Findings& findings) {
+  const TakeSettings& settings = take.settings;
   const Eigen::Vector2d step_px =
-      settings.pixel_scale * Eigen::Vector2d(1, settings.y_from_bottom ? -1 : 1);
-  const bool is_stated = settings.motion.first_pixel && settings.motion.first_pixel_of_cameras;
+      settings.videos.pixel_scale *
+      Eigen::Vector2d(1, settings.recording.y_from_bottom == true ? -1 : 1);
+  const bool is_stated = settings.recording.first_pixel && settings.first_pixel_of_cameras;
   std::optional<CommonShift> fit;
   if (!is_stated && !recording.is_unlabelled()) {
     fit = fit_common_shift(
-        *make_cpu_backend(), *take->cameras,
-        group_by_label(recording.sample.observations(), *take, recording).sightings, step_px);
+        *make_cpu_backend(), *take.cameras,
+        group_by_label(recording.sample.observations(), take, recording).sightings, step_px);
   }
-  const int remaining = fit ? remaining_shift(*take, *fit, findings.warnings) : 0;
-  Json fields = Json::parse(findings.fields);
-  fields["pixel_shift"] = first_pixel_of_cameras(*take) - take->sources[0].first_pixel - remaining;
-  findings.fields = to_text(fields);
-  if (remaining == 0) return take;
-  const auto moved = std::make_shared<Take>(*take);
-  move_pixels_of_cameras(*moved, remaining * step_px);
-  return moved;
+  const int remaining = fit ? remaining_shift(take, *fit, findings.warnings) : 0;
+  findings.result.edit<TakeResult>().pixel_shift =
+      first_pixel_of_cameras(take) - take.sources[0].first_pixel - remaining;
+  if (remaining != 0) move_pixels_of_cameras(take, remaining * step_px);
 }
 
 }  // namespace recto

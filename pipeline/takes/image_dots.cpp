@@ -114,32 +114,35 @@ std::optional<Backdrop> backdrop_of(const ImageSequences& sequences, std::size_t
               "Export all images of a camera alike, its background too.");
 }
 
-void warn_of_sequence(const std::string& camera, bool has_background, SequenceFindings& found) {
+void warn_of_sequence(const SequenceResult& found, bool has_background,
+                      std::vector<std::string>& warnings) {
   if (found.masked_dots > 0 && !has_background) {
-    found.warnings.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "in \"{}\", {} dot(s) never move and are masked as reflections. If they are markers, name "
         "a `background` in [dots], or set mask_fixed = false.",
-        camera, found.masked_dots));
+        found.camera, found.masked_dots));
   }
   if (found.dots == 0 || found.wrong_size + found.not_round > found.dots) {
-    found.warnings.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "\"{}\" shows {} dot(s), {} bright patch(es) of the wrong size and {} that are not round. "
         "Check the limits in [dots].",
-        camera, found.dots, found.wrong_size, found.not_round));
+        found.camera, found.dots, found.wrong_size, found.not_round));
   }
 }
 
 }  // namespace
 
-SequenceFindings find_sequence_dots(const ImageSequences& sequences, std::size_t folder,
-                                    const DotSink& sink) {
+SequenceResult find_sequence_dots(const ImageSequences& sequences, std::size_t folder,
+                                  std::vector<std::string>& warnings, const DotSink& sink) {
   constexpr std::size_t images_at_once = 128;
   const std::vector<fs::path>& images = sequences.folders[folder].files;
   const std::vector<std::int64_t> frames = frame_numbers(images);
   SequenceReader reader(images);
   const std::optional<Backdrop> backdrop = backdrop_of(sequences, folder, reader);
 
-  SequenceFindings all{.masked_dots = backdrop ? backdrop->masked_dots : 0};
+  SequenceResult all{.camera = sequences.cameras()[folder],
+                     .images = images.size(),
+                     .masked_dots = backdrop ? backdrop->masked_dots : 0};
   for (std::size_t first = 0; first < images.size(); first += images_at_once) {
     std::vector<FoundDots> found(std::min(images_at_once, images.size() - first));
     for_each_in_parallel(int(found.size()), [&](int index) {
@@ -155,16 +158,15 @@ SequenceFindings find_sequence_dots(const ImageSequences& sequences, std::size_t
     }
   }
   for (const auto& [file, problem] : reader.problems()) {
-    all.warnings.push_back(left_out_warning(file, problem));
+    warnings.push_back(left_out_warning(file, problem));
   }
   for (const std::string& warning : reader.warnings()) {
-    all.warnings.push_back(
-        fmt::format("in the images of \"{}\", {}.", sequences.cameras()[folder], warning));
+    warnings.push_back(fmt::format("in the images of \"{}\", {}.", all.camera, warning));
   }
   all.unread_images = std::ranges::count_if(
       images, [&](const fs::path& file) { return reader.problems().contains(file); });
   if (all.unread_images < images.size()) {
-    warn_of_sequence(sequences.cameras()[folder], !sequences.backgrounds.empty(), all);
+    warn_of_sequence(all, !sequences.backgrounds.empty(), warnings);
   }
   return all;
 }
@@ -178,17 +180,14 @@ void read_image_dots(ImageSequences sequences, const ObservationOptions& options
   for (std::size_t index = 0; index < sequences.folders.size(); ++index) {
     const ObservationSource& folder = sequences.folders[index];
     const std::uint64_t bytes_each = source_bytes({&folder, 1}) / folder.files.size();
-    const SequenceFindings found =
-        find_sequence_dots(sequences, index, [&](std::int64_t frame, auto dots) {
-          ObservationBlock block{
-              .markers = {""}, .frames = {frame, frame}, .file_bytes = bytes_each};
-          for (const FoundDot& dot : dots) {
-            block.add({frame, dot.x_px, dot.y_px, 1, 0, 0, std::uint16_t(folder.camera.value()),
-                       std::uint16_t(index)});
-          }
-          sink(block);
-        });
-    last.warnings.insert(last.warnings.end(), found.warnings.begin(), found.warnings.end());
+    find_sequence_dots(sequences, index, last.warnings, [&](std::int64_t frame, auto dots) {
+      ObservationBlock block{.markers = {""}, .frames = {frame, frame}, .file_bytes = bytes_each};
+      for (const FoundDot& dot : dots) {
+        block.add({frame, dot.x_px, dot.y_px, 1, 0, 0, std::uint16_t(folder.camera.value()),
+                   std::uint16_t(index)});
+      }
+      sink(block);
+    });
   }
   sink(last);
 }

@@ -3,21 +3,16 @@
 
 #include <functional>
 
+#include "pipeline/results/take_result.hpp"
 #include "pipeline/takes/image_sequences.hpp"
 
 namespace recto {
 
-struct SequenceFindings {
-  std::uint64_t dots = 0, wrong_size = 0, not_round = 0, cut_off = 0, unread_images = 0;
-  int masked_dots = 0;
-  std::vector<std::string> warnings;
-};
-
 // Works in parallel, and hands on each image's dots in the order of the files. The last number in
 // a file's name is its frame. An image that cannot be read has no dots, and is named in a warning.
 using DotSink = std::function<void(std::int64_t frame, std::span<const FoundDot>)>;
-SequenceFindings find_sequence_dots(const ImageSequences& sequences, std::size_t folder,
-                                    const DotSink& sink);
+SequenceResult find_sequence_dots(const ImageSequences& sequences, std::size_t folder,
+                                  std::vector<std::string>& warnings, const DotSink& sink);
 
 // As read_observations() reads a table without markers.
 void read_image_dots(ImageSequences sequences, const ObservationOptions& options,

@@ -9,7 +9,7 @@
 #include "host/base/text.hpp"
 #include "host/io/image/companion_files.hpp"
 #include "host/io/motion/camera_names.hpp"
-#include "pipeline/job/file_pattern.hpp"
+#include "pipeline/takes/take_sources.hpp"
 
 namespace recto {
 namespace {
@@ -46,14 +46,13 @@ void add_camera_folders(const fs::path& path, std::vector<ObservationSource>& fo
   if (folders.size() == earlier) add(path);
 }
 
-std::vector<fs::path> background_of(const std::string& camera, const JobTable& dots) {
-  for (const fs::path& entry : folder_entries(dots.path("background").value())) {
+std::vector<fs::path> background_of(const std::string& camera, const StatedName& folder) {
+  for (const fs::path& entry : folder_entries(folder.text)) {
     if (is_photo_file(entry) && composed(entry.stem().native()) == camera) return {entry};
     if (composed(entry.filename().native()) != camera) continue;
     if (std::vector<fs::path> images = images_in(entry); !images.empty()) return images;
   }
-  throw Error(dots.location("background"),
-              fmt::format("`background` has no image for \"{}\"", camera),
+  throw Error(folder.where, fmt::format("`background` has no image for \"{}\"", camera),
               fmt::format("Put {0}.png in that folder, or a folder {0} of images.", camera));
 }
 
@@ -75,10 +74,9 @@ std::vector<fs::path> ImageSequences::files() const {
 }
 
 void ImageSequences::add_to(Fingerprint& fingerprint) const {
-  for (const std::string& name : cameras()) fingerprint.add(name);
   for (const fs::path& file : files()) fingerprint.add(file.filename().native()).add_file(file);
-  fingerprint.add(limits.threshold.value_or(0)).add(limits.min_roundness).add(masks_fixed);
-  fingerprint.add(limits.min_diameter_px).add(limits.max_diameter_px);
+  fingerprint.add_all(cameras(), masks_fixed, limits.threshold, limits.min_roundness,
+                      limits.min_diameter_px, limits.max_diameter_px);
 }
 
 Cost ImageSequences::cost(int threads) const {
@@ -123,48 +121,19 @@ std::string left_out_warning(const fs::path& image, const std::string& problem) 
                      (image.parent_path().filename() / image.filename()).string(), problem);
 }
 
-DotLimits read_dot_limits(const Job& job) {
-  const JobTable dots = job.root.table("dots");
-  dots.allow_only({"images", "threshold", "min_diameter_px", "max_diameter_px", "min_roundness",
-                   "background", "mask_fixed"});
-  const DotLimits usual;
-  const DotLimits limits{dots.positive("threshold"),
-                         dots.number("min_diameter_px").value_or(usual.min_diameter_px),
-                         dots.positive("max_diameter_px").value_or(usual.max_diameter_px),
-                         dots.number("min_roundness").value_or(usual.min_roundness)};
-  if (limits.min_diameter_px >= limits.max_diameter_px || limits.max_diameter_px > 1000) {
-    throw Error(dots.location("max_diameter_px"),
-                fmt::format("dots would be {} to {} pixels wide", limits.min_diameter_px,
-                            limits.max_diameter_px),
-                "Set `max_diameter_px` above `min_diameter_px`, and to 1000 at most.");
-  }
-  if (limits.min_roundness < 0 || limits.min_roundness >= 1) {
-    throw Error(dots.location("min_roundness"), "`min_roundness` must be from 0 to below 1",
-                "It is a dot's width over its length, such as 0.6.");
-  }
-  return limits;
-}
-
-ImageSequences read_image_sequences(const JobTable& table, const Job& job) {
-  const JobTable dots = job.root.table("dots");
-  ImageSequences sequences{.limits = read_dot_limits(job),
-                           .masks_fixed = dots.flag("mask_fixed").value_or(true)};
-  const std::vector<std::string> patterns = table.texts("images").value();
-  for (const std::string& pattern : patterns) {
+ImageSequences find_image_sequences(const StatedNames& patterns, const DotSettings& dots) {
+  ImageSequences sequences{.limits = dots.limits, .masks_fixed = dots.masks_fixed};
+  for (const StatedName& pattern : patterns) {
     const std::size_t earlier = sequences.folders.size();
-    std::vector<fs::path> paths = match_pattern(table, pattern).paths;
-    std::ranges::sort(paths, natural_less, &fs::path::native);
-    for (const fs::path& path : paths) add_camera_folders(path, sequences.folders);
+    for (const fs::path& path : matches_of(pattern).paths)
+      add_camera_folders(path, sequences.folders);
     if (sequences.folders.size() > earlier) continue;
-    throw Error(table.location("images"), fmt::format("\"{}\" is no folder of images", pattern),
+    throw Error(pattern.where, fmt::format("\"{}\" is no folder of images", pattern.text),
                 "Name a folder that has a folder of JPEG, PNG or TIFF files for each camera.");
   }
-  if (patterns.empty())
-    throw Error(table.location("images"), "`images` is empty", "Name a folder.");
-  if (dots.has("background")) {
-    for (const std::string& camera : sequences.cameras()) {
-      sequences.backgrounds.push_back(background_of(camera, dots));
-    }
+  if (!dots.background) return sequences;
+  for (const std::string& camera : sequences.cameras()) {
+    sequences.backgrounds.push_back(background_of(camera, *dots.background));
   }
   return sequences;
 }

@@ -1,4 +1,4 @@
-// Images of bright markers, in a folder for each camera, as the job describes them.
+// Images of bright markers, in a folder for each camera.
 #pragma once
 
 #include <string>
@@ -7,8 +7,7 @@
 #include "host/base/fingerprint.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "host/io/motion/observations.hpp"
-#include "host/markers/unlabelled/dot_finder.hpp"
-#include "pipeline/job/job.hpp"
+#include "pipeline/job/take_settings.hpp"
 #include "pipeline/plan/plan.hpp"
 
 namespace recto {
@@ -33,10 +32,7 @@ struct ImageSequences {
 [[nodiscard]] std::string left_out_warning(const std::filesystem::path& image,
                                            const std::string& problem);
 
-// The table's `images`, with the settings in the job's [dots].
-[[nodiscard]] ImageSequences read_image_sequences(const JobTable& table, const Job& job);
-
-// Throws if [dots] is wrong, also where nothing uses it.
-[[nodiscard]] DotLimits read_dot_limits(const Job& job);
+[[nodiscard]] ImageSequences find_image_sequences(const StatedNames& patterns,
+                                                  const DotSettings& dots);
 
 }  // namespace recto

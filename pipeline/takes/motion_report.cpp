@@ -2,24 +2,22 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
+#include <cmath>
 #include "host/markers/pixel_noise.hpp"
 #include "host/markers/trajectories/body_labeller.hpp"
-#include "pipeline/json/json.hpp"
 
 namespace recto {
 namespace {
 
 // Throws where so few are matched that chance would match as many.
-void warn_of_unmatched(const Take& take, const DotTally& tally, Findings& findings) {
+void warn_of_unmatched(const Take& take, const MatchingResult& matching, Findings& findings) {
   constexpr std::uint64_t fewest_dots = 30;
-  const auto share_of = [&](std::size_t camera) {
-    return double(tally.matched[camera]) / double(tally.dots[camera]);
+  const auto share_of = [](const MatchedCameraResult& camera) {
+    return double(camera.matched) / double(camera.dots);
   };
   std::vector<double> shares;
-  for (std::size_t camera = 0; camera < tally.dots.size(); ++camera) {
-    if (tally.dots[camera] >= fewest_dots) shares.push_back(share_of(camera));
+  for (const MatchedCameraResult& camera : matching.cameras) {
+    if (camera.dots >= fewest_dots) shares.push_back(share_of(camera));
   }
   const double usual = quantile_of(shares, 0.5);
   if (!shares.empty() && usual < 0.05) {
@@ -34,12 +32,12 @@ void warn_of_unmatched(const Take& take, const DotTally& tally, Findings& findin
         100 * usual));
     return;
   }
-  for (std::size_t camera = 0; camera < tally.dots.size(); ++camera) {
-    if (tally.dots[camera] < fewest_dots || share_of(camera) > usual / 2) continue;
+  for (const MatchedCameraResult& camera : matching.cameras) {
+    if (camera.dots < fewest_dots || share_of(camera) > usual / 2) continue;
     findings.warnings.push_back(fmt::format(
         "camera \"{}\" has only {:.0f}% of its dots matched, where {:.0f}% is usual: the others do "
         "not see what it sees.",
-        (*take.cameras)[camera].name, 100 * share_of(camera), 100 * usual));
+        camera.name, 100 * share_of(camera), 100 * usual));
   }
 }
 
@@ -58,47 +56,30 @@ void warn_of_lookalikes(std::span<const BodyTemplate> bodies, Findings& findings
 
 }  // namespace
 
-void report_dots(const Take& take, const DotTally& tally, Findings& findings) {
-  const std::uint64_t dots = std::reduce(tally.dots.begin(), tally.dots.end());
-  const std::uint64_t matched = std::reduce(tally.matched.begin(), tally.matched.end());
-  Json fields = Json::parse(findings.fields);
-  Json& matching = fields["matching"] = {{"dots", dots},
-                                         {"matched", matched},
-                                         {"tracks", tally.tracks},
-                                         {"two_view_points", tally.two_view_points},
-                                         {"tolerance_px", tally.tolerance_px},
-                                         {"max_step", tally.max_step}};
-  for (std::size_t camera = 0; camera < tally.dots.size(); ++camera) {
-    matching["cameras"].push_back({{"name", (*take.cameras)[camera].name},
-                                   {"dots", tally.dots[camera]},
-                                   {"matched", tally.matched[camera]}});
-  }
-  findings.fields = to_text(fields);
-  if (matched == 0) {
+void report_dots(const Take& take, const MatchingResult& matching, Findings& findings) {
+  findings.result.edit<TakeResult>().matching = matching;
+  if (matching.matched == 0) {
     throw Error(
         {take.sources[0].path},
         fmt::format("the take has no `marker` column, and none of its {} dots could be "
                     "matched across cameras",
-                    dots),
+                    matching.dots),
         "Check that the calibration belongs to this take, and that all cameras use the same "
         "frame numbers. If the dots have labels, name their column in `columns`.");
   }
-  warn_of_unmatched(take, tally, findings);
+  warn_of_unmatched(take, matching, findings);
   warn_of_lookalikes(take.settings.motion.bodies, findings);
 }
 
 void report_finish(const Take& take, const FinishTally& tally, Findings& findings) {
   const MotionSettings& motion = take.settings.motion;
-  Json fields = Json::parse(findings.fields);
-  if (motion.fills()) {
-    fields["filled"] = {{"body", tally.filled_from_bodies}, {"spline", tally.filled_by_splines}};
-  }
-  if (motion.cutoff) fields["lowpass_hz"] = float(*motion.cutoff * take.settings.rate_hz.value());
+  TakeResult& result = findings.result.edit<TakeResult>();
+  if (motion.fills()) result.filled = tally.filled;
+  if (motion.cutoff) result.lowpass_hz = shortened(*motion.cutoff * take.settings.rate_hz.value());
   for (std::size_t index = 0; index < tally.bodies.size(); ++index) {
     const std::string& name = motion.bodies[index].name;
     const auto [frames, strained_frames, squared_residuals] = tally.bodies[index];
-    const Json residual = frames > 0 ? Json(std::sqrt(squared_residuals / double(frames))) : Json();
-    fields["bodies"].push_back({{"name", name}, {"frames", frames}, {"residual", residual}});
+    result.bodies.push_back({name, frames, std::sqrt(squared_residuals / double(frames))});
     if (frames == 0) {
       findings.warnings.push_back(fmt::format(
           "body \"{}\" is in no frame. Check its markers' names, their units and its `tolerance`, "
@@ -111,7 +92,6 @@ void report_finish(const Take& take, const FinishTally& tally, Findings& finding
           name, strained_frames, frames));
     }
   }
-  findings.fields = to_text(fields);
 }
 
 }  // namespace recto

@@ -7,7 +7,7 @@
 namespace recto {
 
 // Then throws if no dot was matched.
-void report_dots(const Take& take, const DotTally& tally, Findings& findings);
+void report_dots(const Take& take, const MatchingResult& matching, Findings& findings);
 
 void report_finish(const Take& take, const FinishTally& tally, Findings& findings);
 

@@ -1,13 +1,11 @@
-#include "pipeline/takes/plan_dots.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "host/base/file.hpp"
 #include "host/io/table/cell.hpp"
-#include "pipeline/json/json.hpp"
 #include "pipeline/takes/image_dots.hpp"
+#include "pipeline/takes/plan_takes.hpp"
 #include "pipeline/takes/take_work.hpp"
 
 namespace recto {
@@ -34,13 +32,13 @@ class DotsWork final : public Work {
   void find_all(WorkContext& context, const std::function<void(std::string_view)>& write) const {
     const std::vector<std::string> cameras = sequences_.cameras();
     Findings& findings = context.findings();
-    Json fields{{"dots", 0}};
-    std::uint64_t total = 0, read_images = 0;
+    DotsResult result;
+    std::uint64_t read_images = 0;
     for (std::size_t index = 0; index < cameras.size(); ++index) {
       context.set_progress(double(index) / double(cameras.size()));
       const std::string camera = csv_cell(cameras[index]);
-      const SequenceFindings found =
-          find_sequence_dots(sequences_, index, [&](std::int64_t frame, auto dots) {
+      const SequenceResult found = find_sequence_dots(
+          sequences_, index, findings.warnings, [&](std::int64_t frame, auto dots) {
             std::string rows;
             for (const FoundDot& dot : dots) {
               rows +=
@@ -49,24 +47,16 @@ class DotsWork final : public Work {
             }
             write(rows);
           });
-      fields["dots"] = total += found.dots;
-      read_images += sequences_.folders[index].files.size() - found.unread_images;
-      fields["sequences"].push_back({{"camera", cameras[index]},
-                                     {"images", sequences_.folders[index].files.size()},
-                                     {"unread_images", found.unread_images},
-                                     {"dots", found.dots},
-                                     {"wrong_size", found.wrong_size},
-                                     {"not_round", found.not_round},
-                                     {"cut_off", found.cut_off},
-                                     {"masked_dots", found.masked_dots}});
-      std::ranges::copy(found.warnings, std::back_inserter(findings.warnings));
+      result.dots += found.dots;
+      read_images += found.images - found.unread_images;
+      result.sequences.push_back(found);
     }
-    findings.fields = to_text(fields);
+    findings.result.edit<DotsResult>() = result;
     if (read_images == 0) {
       throw Error({sequences_.folders[0].path}, "none of the images can be read",
                   "Export them again.");
     }
-    findings.summary = fmt::format("{} dots", total);
+    findings.summary = fmt::format("{} dots", result.dots);
   }
 
   ImageSequences sequences_;
@@ -75,19 +65,18 @@ class DotsWork final : public Work {
 }  // namespace
 
 void plan_dots(const Job& job, Plan& plan) {
-  const JobTable table = job.root.table("dots");
-  static_cast<void>(read_dot_limits(job));
-  if (!table.has("images")) return;
-  const ImageSequences sequences = read_image_sequences(table, job);
+  const DotSettings& dots = job.takes->dots;
+  if (dots.images.empty()) return;
+  const ImageSequences sequences = find_image_sequences(dots.images, dots);
   std::vector<std::string> cameras = sequences.cameras();
   std::ranges::sort(cameras);
   if (const auto twice = std::ranges::adjacent_find(cameras); twice != cameras.end()) {
-    throw Error(table.location("images"), fmt::format("two folders are called \"{}\"", *twice),
+    throw Error(dots.images[0].where, fmt::format("two folders are called \"{}\"", *twice),
                 "Name each folder after its camera, and give `images` one recording.");
   }
   std::ranges::move(sequences.files(), std::back_inserter(plan.inputs));
   PlannedItem item{.name = "dots", .outputs = {dots_file}};
-  plan.claim_name(item.name, table.location());
+  plan.claim_name(item.name, dots.where);
   try {
     sequences.add_to(item.fingerprint);
     item.cost = sequences.cost(take_threads());

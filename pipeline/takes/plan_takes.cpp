@@ -6,18 +6,39 @@
 
 #include "pipeline/takes/recording.hpp"
 #include "pipeline/takes/smoother.hpp"
-#include "pipeline/takes/take_cameras.hpp"
 #include "pipeline/takes/take_sources.hpp"
 #include "pipeline/takes/take_work.hpp"
 
 namespace recto {
 namespace {
 
+void add_motion(const MotionSettings& motion, Fingerprint& fingerprint) {
+  fingerprint.add_all(motion.match_tolerance_px, motion.max_step, motion.max_occlusion_frames,
+                      motion.min_track_frames, motion.fills_from_bodies, motion.max_spline_frames,
+                      motion.cutoff);
+  for (const BodyTemplate& body : motion.bodies) {
+    fingerprint.add_all(body.name, body.marker_names, body.markers, body.tolerance,
+                        body.min_markers);
+  }
+}
+
 Fingerprint fingerprint_of(const Take& take) {
+  const TakeSettings& settings = take.settings;
+  const OutputFrame& output = settings.output;
   Fingerprint fingerprint;
-  take.settings.add_to(fingerprint);
+  add_motion(settings.motion, fingerprint);
+  fingerprint.add_all(settings.recording.columns, settings.recording.first_pixel,
+                      settings.first_pixel_of_cameras, settings.marker_names,
+                      settings.min_confidence, settings.method, settings.least_ray_sine,
+                      settings.rate_hz, output.units, output.scale, output.origin, output.axes,
+                      output.signs, output.up, take.recorded_cameras, take.videos.true_cameras,
+                      take.videos.frame_offsets, settings.videos.frame_offsets.empty());
+  for (const TrajectoryFormat& format : settings.formats) fingerprint.add(format.extension);
+  for (const VideoLayout& layout : take.videos.layouts) {
+    fingerprint.add_all(layout.y_from_bottom, layout.pixel_scale, layout.quarter_turns,
+                        layout.is_mirrored, layout.crop_corner_px, layout.crop_size_px);
+  }
   for (const Camera& camera : *take.cameras) add_camera(camera, fingerprint);
-  for (const std::string& name : take.recorded_cameras) fingerprint.add(name);
   if (take.images) {
     take.images->add_to(fingerprint);
     return fingerprint;
@@ -48,37 +69,20 @@ Cost cost_of(const Take& take) {
               images.core_seconds + seconds_to_assess + double(bytes) / text_bytes_per_second};
 }
 
-void wait_for_calibration(const SolvedCameras& solved, const Take& take, const Plan& plan,
-                          PlannedItem& item) {
-  const PlannedItem& calibration = plan.items[solved.item];
-  item.needs = {solved.item};
-  item.fingerprint.add(calibration.fingerprint);
-  item.start = [solved, take] {
-    return work_after_calibration(solved, [take](std::vector<Camera> cameras) {
-      const auto calibrated = std::make_shared<Take>(take);
-      calibrated->cameras = std::make_shared<const std::vector<Camera>>(std::move(cameras));
-      return make_take_work(calibrated);
-    });
-  };
-}
-
-PlannedItem plan_take(Take take, const TakeFiles& files, std::vector<std::string> warnings,
-                      const std::optional<SolvedCameras>& solved, Plan& plan) {
-  PlannedItem item{.name = take.name, .findings = {.warnings = std::move(warnings)}};
+PlannedItem plan_take(Take take, const TakeFiles& files, const TakeCameras& rig, Plan& plan) {
+  PlannedItem item{.name = take.name, .findings = {.warnings = rig.warnings}};
   for (const TrajectoryFormat& format : take.settings.formats) {
     item.outputs.push_back(take.output(format));
   }
   if (!take.settings.motion.bodies.empty()) item.outputs.push_back(take.bodies_output());
   plan.inputs.insert(plan.inputs.end(), files.paths.begin(), files.paths.end());
+  if (rig.solved_by) item.needs = {*rig.solved_by};
   // A calibration that failed already may not even know its cameras, and the take fails with it.
-  if (solved && plan.items[solved->item].failure) {
-    item.needs = {solved->item};
-    return item;
-  }
+  if (rig.solved_by && plan.items[*rig.solved_by].failure) return item;
   try {
     MatchedSources matched =
         take.images ? MatchedSources{take.images->folders}
-                    : match_sources(files, take.settings.columns, take.recorded_cameras);
+                    : match_sources(files, take.settings.recording.columns, take.recorded_cameras);
     take.sources = std::move(matched.sources);
     for (const std::string& note : matched.notes) {
       plan.notes.push_back(fmt::format("take {}: {}", take.name, note));
@@ -88,45 +92,36 @@ PlannedItem plan_take(Take take, const TakeFiles& files, std::vector<std::string
   } catch (const Error& error) {
     item.failure = error.what();
   }
-  if (solved) {
-    wait_for_calibration(*solved, take, plan, item);
-    return item;
-  }
-  item.start = [shared = std::make_shared<const Take>(std::move(take))] {
-    return make_take_work(shared);
+  if (rig.solved_by) item.fingerprint.add(plan.items[*rig.solved_by].fingerprint);
+  item.start = [take = std::move(take), checked = rig.checked] {
+    return make_take_work(take, checked);
   };
   return item;
 }
 
-std::optional<ImageSequences> read_take_images(const JobTable& table, const Job& job) {
-  if (!table.has("images")) return std::nullopt;
-  if (table.has("observations")) {
-    throw Error(table.location("images"), "there are both `observations` and `images`",
-                "Keep one of them.");
-  }
-  table.require("name", "\"walk\"");
-  return read_image_sequences(table, job);
-}
-
-void plan_table(const JobTable& table, const Job& job, const TakeCameras& rig, Plan& plan) {
-  const TakeSettings settings = read_take_settings(table, job, rig.cameras);
-  std::vector<std::string> warnings = rig.warnings;
-  const auto cameras = std::make_shared<const std::vector<Camera>>(rig.cameras);
-  const std::optional<ImageSequences> images = read_take_images(table, job);
+void plan_table(const TakeSettings& settings, const DotSettings& dots, const TakeCameras& rig,
+                Plan& plan) {
+  Take take{.settings = settings,
+            .cameras = std::make_shared<const std::vector<Camera>>(rig.cameras),
+            .recorded_cameras = rig.recorded_cameras,
+            .videos = videos_of(settings, rig.cameras)};
+  const StatedNames& images = settings.recording.images;
+  if (!images.empty()) take.images = find_image_sequences(images, dots);
   const std::vector<TakeFiles> takes =
-      images ? std::vector{TakeFiles{table.text("name").value(), images->files()}}
-             : find_take_files(table, settings.columns);
-  if (const auto name = table.text("name"); name && *name != takes[0].name) {
+      take.images ? std::vector{TakeFiles{settings.name.value(), take.images->files()}}
+                  : find_take_files(settings);
+  if (settings.name && *settings.name != takes[0].name) {
     plan.notes.push_back(fmt::format(
-        "take {}: each file of its glob is a take, and is named after the file.", *name));
+        "take {}: each file of its glob is a take, and is named after the file.", *settings.name));
   }
   for (const TakeFiles& files : takes) {
-    const Take take{files.name, settings, {}, cameras, rig.recorded_cameras, images};
-    plan.claim_name(take.name, table.location("name"));
-    plan.items.push_back(plan_take(take, files, warnings, rig.solved, plan));
+    take.name = files.name;
+    plan.claim_name(take.name, settings.place.location("name"));
+    plan.items.push_back(plan_take(take, files, rig, plan));
     if (!settings.rate_hz && std::ranges::any_of(settings.formats, &TrajectoryFormat::is_timed)) {
       plan.items.back().failure =
-          Error(table.location("formats"), "TRC and C3D state a rate, and the take has no `rate`",
+          Error(settings.place.location("formats"),
+                "TRC and C3D state a rate, and the take has no `rate`",
                 "Add the frames a second that were recorded, such as rate = 120.")
               .what();
     }
@@ -135,52 +130,11 @@ void plan_table(const JobTable& table, const Job& job, const TakeCameras& rig, P
 
 }  // namespace
 
-void plan_takes(const Job& job, Plan& plan, const std::optional<SolvedCameras>& solved) {
-  const std::vector<JobTable> tables = job.root.tables("take");
-  for (const JobTable& table : tables) {
-    table.allow_only({"name",
-                      "observations",
-                      "columns",
-                      "marker_names",
-                      "y_from",
-                      "pixel_scale",
-                      "first_pixel",
-                      "pixel_scales",
-                      "crop",
-                      "turn",
-                      "mirror",
-                      "true_cameras",
-                      "min_confidence",
-                      "method",
-                      "min_ray_angle_deg",
-                      "rate",
-                      "formats",
-                      "output_units",
-                      "origin",
-                      "axes",
-                      "images",
-                      "frame_offsets",
-                      "match_tolerance_px",
-                      "max_step",
-                      "max_occlusion_frames",
-                      "min_track_frames",
-                      "bodies",
-                      "fill",
-                      "max_spline_frames",
-                      "lowpass_hz"});
-  }
-  if (tables.empty()) static_cast<void>(read_bodies(job));
-  const bool has_file = job.root.has("cameras");
-  if (!has_file && !solved) {
-    if (tables.empty()) return;
-    throw Error(
-        tables[0].location(), "a take needs cameras",
-        "Add [cameras] with file = \"calibration.toml\", or solve them with [calibration].");
-  }
-  const TakeCameras rig =
-      has_file ? read_take_cameras(job, plan)
-               : TakeCameras{solved->stand_ins, {}, solved->recorded_cameras, solved};
-  for (const JobTable& table : tables) plan_table(table, job, rig, plan);
+void plan_takes(const Job& job, Plan& plan, const std::optional<TakeCameras>& solved) {
+  const auto& [cameras, dots, takes] = *job.takes;
+  const std::optional<TakeCameras> rig =
+      cameras ? read_take_cameras(*cameras, job.units, plan) : solved;
+  for (const TakeSettings& take : takes) plan_table(take, dots, rig.value(), plan);
 }
 
 }  // namespace recto

@@ -46,20 +46,16 @@ void drop_excluded_cameras(const Take& take, std::vector<Observation>& observati
 // From the cameras, frames and pixels of the files to those of the calibration.
 class VideoMapping {
  public:
-  explicit VideoMapping(const Take& take)
-      : true_cameras_(take.settings.videos.true_cameras),
-        offsets_(take.settings.motion.frame_offsets),
-        frames_(take.cameras->size()) {
-    offsets_.resize(frames_.size());
+  explicit VideoMapping(const Take& take) : videos_(take.videos), frames_(take.cameras->size()) {
     for (const Camera& camera : *take.cameras) {
-      maps_.push_back(image_from_video(take.settings.videos.layouts.at(maps_.size()), camera));
+      maps_.push_back(image_from_video(videos_.layouts.at(maps_.size()), camera));
     }
   }
 
   void apply(std::span<Observation> observations) {
     for (Observation& seen : observations) {
-      seen.camera = true_cameras_[seen.camera];
-      seen.frame += offsets_[seen.camera];
+      seen.camera = videos_.true_cameras[seen.camera];
+      seen.frame += videos_.frame_offsets[seen.camera];
       frames_[seen.camera].include(seen.frame);
       const Eigen::Vector3d pixel = maps_[seen.camera] * Eigen::Vector3d(seen.x_px, seen.y_px, 1);
       seen.x_px = pixel.x(), seen.y_px = pixel.y();
@@ -69,8 +65,7 @@ class VideoMapping {
   const std::vector<FrameRange>& camera_frames() const { return frames_; }
 
  private:
-  std::span<const int> true_cameras_;
-  std::vector<int> offsets_;
+  const VideoSettings& videos_;
   std::vector<FrameRange> frames_;
   std::vector<Eigen::Matrix3d> maps_;
 };
@@ -125,7 +120,7 @@ Recording read_recording(const Take& take, const TakeBudget& budget,
   const double total_bytes = double(source_bytes(take.sources)) + 1;
   double read_bytes = 0;
   const ObservationOptions options{.cameras = take.recorded_cameras,
-                                   .columns = take.settings.columns,
+                                   .columns = take.settings.recording.columns,
                                    .blocks_in_flight = budget.parts_at_once,
                                    .allows_unlabelled = true};
   VideoMapping mapping(take);
@@ -160,7 +155,7 @@ Recording read_recording(const Take& take, const TakeBudget& budget,
         fmt::format("{} holds no observation.", take.sources[index].path.filename().string()));
   }
   recording.camera_frames = mapping.camera_frames();
-  if (!take.settings.motion.frame_offsets.empty()) {
+  if (!take.settings.videos.frame_offsets.empty()) {
     recording.frames = shared_frames(recording.camera_frames);
   }
   recording.store.finish();

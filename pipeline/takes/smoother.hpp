@@ -9,7 +9,7 @@
 #include <map>
 
 #include "host/markers/trajectories/smoothing.hpp"
-#include "pipeline/takes/motion_settings.hpp"
+#include "pipeline/job/motion_settings.hpp"
 #include "pipeline/takes/sample_spans.hpp"
 #include "pipeline/takes/sorted_store.hpp"
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/markers/misfit/fault_words.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/results/take_result.hpp"
 #include "pipeline/takes/take_faults.hpp"
 #include "pipeline/takes/take_footage.hpp"
 
@@ -126,15 +126,12 @@ void report_stretches(const Take& take, const Recording& recording,
     const Diagnosis diagnosis =
         diagnose_stretch(take, recording, std::ranges::max(own, {}, &FrameSpan::count));
     report_faults(take, diagnosis, findings);
-    Json fields = Json::parse(findings.fields);
+    std::vector<LeftOutResult>& left_out = findings.result.edit<TakeResult>().left_out;
     for (const int spoiled : std::exchange(cameras, {})) {
       for (const auto [first, last] : std::span(own).first(std::min(own.size(), most_listed))) {
-        fields["left_out"].push_back({{"camera", (*take.cameras)[spoiled].name},
-                                      {"first_frame", first},
-                                      {"last_frame", last}});
+        left_out.push_back({(*take.cameras)[spoiled].name, first, last});
       }
     }
-    findings.fields = to_text(fields);
     findings.warnings.push_back(fmt::format(
         "the views of {} are left out in {}, where most of them conflict{}.", who,
         stretches_in_words(own), diagnosis.faults.empty() ? "" : ": " + diagnosis.faults[0].cause));

@@ -14,7 +14,7 @@
 namespace recto {
 namespace {
 
-void require_a_rig(const JobTable& table, std::span<const Camera> cameras) {
+void require_a_rig(const TablePlace& table, std::span<const Camera> cameras) {
   if (cameras.size() < 2 || cameras.size() > most_rig_cameras) {
     throw Error(table.location("file"),
                 fmt::format("the calibration has {} camera{}", cameras.size(),
@@ -44,7 +44,7 @@ void leave_out_unposed(CameraFile& file) {
   });
 }
 
-void convert_poses(const JobTable& table, const std::string& from, const std::string& to,
+void convert_poses(const TablePlace& table, const std::string& from, const std::string& to,
                    std::span<Camera> cameras) {
   if (from == to) return;
   const std::optional<double> from_metres = metres_per_unit(from), to_metres = metres_per_unit(to);
@@ -70,52 +70,63 @@ std::optional<std::string> doubt_units(std::span<const Camera> cameras, const st
 
 }  // namespace
 
-void rename_cameras(const JobTable& table, std::span<Camera> cameras) {
-  const std::optional<std::vector<std::string>> names = table.texts("names");
-  if (!names) return;
-  if (names->size() != cameras.size() ||
-      std::set(names->begin(), names->end()).size() != cameras.size()) {
-    throw Error(table.location("names"),
-                fmt::format("`names` must hold {} different names", cameras.size()),
-                fmt::format("They replace {}, in that order.", list_in_words(names_of(cameras))));
+void add_camera(const Camera& camera, Fingerprint& fingerprint) {
+  const Lens<double>& lens = camera.lens;
+  fingerprint.add(camera.name).add(camera.width_px).add(camera.height_px).add(lens.fisheye);
+  for (const double term : {lens.fx, lens.fy, lens.cx, lens.cy, lens.skew, lens.k1, lens.k2,
+                            lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6}) {
+    fingerprint.add(term);
   }
-  for (std::size_t index = 0; index < cameras.size(); ++index) {
-    cameras[index].name = (*names)[index];
-  }
+  for (const double element : camera.camera_from_world.reshaped()) fingerprint.add(element);
 }
 
-int named_camera(const JobTable& table, std::string_view key, const std::string& name,
-                 std::span<const std::string> cameras) {
-  if (const std::optional<int> camera = find_camera(name, cameras)) return *camera;
-  throw Error(table.location(key), fmt::format("there is no camera \"{}\"", name),
+std::vector<std::string> names_of(std::span<const Camera> cameras) {
+  std::vector<std::string> names;
+  for (const Camera& camera : cameras) names.push_back(camera.name);
+  return names;
+}
+
+void rename_cameras(const StatedNames& names, std::span<Camera> cameras) {
+  if (names.empty()) return;
+  std::set<std::string> distinct;
+  for (const StatedName& name : names) distinct.insert(name.text);
+  if (names.size() != cameras.size() || distinct.size() != cameras.size()) {
+    throw Error(names[0].where, fmt::format("`names` must hold {} different names", cameras.size()),
+                fmt::format("They replace {}, in that order.", list_in_words(names_of(cameras))));
+  }
+  for (std::size_t index = 0; index < names.size(); ++index)
+    cameras[index].name = names[index].text;
+}
+
+int named_camera(const StatedName& name, std::span<const std::string> cameras) {
+  if (const std::optional<int> camera = find_camera(name.text, cameras)) return *camera;
+  throw Error(name.where, fmt::format("there is no camera \"{}\"", name.text),
               fmt::format("The cameras are {}.", list_in_words(cameras)));
 }
 
-TakeCameras read_take_cameras(const Job& job, Plan& plan) {
-  const JobTable table = job.root.table("cameras");
-  table.allow_only({"file", "units", "names", "exclude", "first_pixel"});
-  const std::optional<std::string> stated = read_units(table, "units");
-  table.require("file", "\"calibration.toml\"");
-  const std::vector<std::filesystem::path> paths = matching_paths(table, "file");
+TakeCameras read_take_cameras(const CamerasSettings& settings, const std::string& units,
+                              Plan& plan) {
+  const std::optional<std::string>& stated = settings.units;
+  const std::vector<std::filesystem::path> paths = matching_paths(settings.files);
   plan.inputs.insert(plan.inputs.end(), paths.begin(), paths.end());
   CameraFile file = read_cameras(paths);
   std::ranges::copy(file.notes(), std::back_inserter(plan.notes));
   for (const auto& [name, refusal] : file.refusals) file.warnings.emplace_back(refusal.what());
-  rename_cameras(table, file.cameras);
+  rename_cameras(settings.names, file.cameras);
   std::vector<std::string> recorded = names_of(file.cameras);
-  for (const std::string& name : table.texts("exclude").value_or(std::vector<std::string>())) {
-    const std::string& excluded = recorded[named_camera(table, "exclude", name, recorded)];
+  for (const StatedName& name : settings.excluded) {
+    const std::string& excluded = recorded[named_camera(name, recorded)];
     std::erase_if(file.cameras, [&](const Camera& camera) { return camera.name == excluded; });
   }
   leave_out_unposed(file);
-  require_a_rig(table, file.cameras);
+  require_a_rig(settings.place, file.cameras);
   if (file.units && stated && file.units != stated) {
     plan.notes.push_back(
         fmt::format("the calibration states its units, \"{}\", so those in [cameras] are not used.",
                     *file.units));
   }
-  convert_poses(table, file.units.value_or(stated.value_or(job.units)), job.units, file.cameras);
-  if (const auto doubt = doubt_units(file.cameras, job.units); doubt && !file.units) {
+  convert_poses(settings.place, file.units.value_or(stated.value_or(units)), units, file.cameras);
+  if (const auto doubt = doubt_units(file.cameras, units); doubt && !file.units) {
     file.warnings.push_back(*doubt);
   }
   return {std::move(file.cameras), std::move(file.warnings), std::move(recorded)};

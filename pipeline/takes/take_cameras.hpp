@@ -1,30 +1,41 @@
-// The job's [cameras] table.
+// The cameras of a job's takes: read from a file, or solved by an earlier item.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "host/geometry/camera.hpp"
-#include "pipeline/job/job.hpp"
+#include "pipeline/job/take_settings.hpp"
 #include "pipeline/plan/plan.hpp"
-#include "pipeline/takes/solved_cameras.hpp"
 
 namespace recto {
 
+inline constexpr const char* solved_cameras_file = "cameras.toml";
+
+// `recto check` writes no file, so there the calibration leaves its cameras here.
+using CheckedCameras = std::shared_ptr<std::vector<Camera>>;
+
 struct TakeCameras {
-  std::vector<Camera> cameras;                // In the job's units.
+  // In the job's units. While they are yet to be solved, they have only names and image sizes.
+  std::vector<Camera> cameras;
   std::vector<std::string> warnings;          // They concern every take.
   std::vector<std::string> recorded_cameras;  // See Take.
-  std::optional<SolvedCameras> solved;        // If so, `cameras` are its stand-ins.
+  std::optional<std::size_t> solved_by;       // That item's place in the plan.
+  CheckedCameras checked;
 };
 
-// Gives the cameras the table's `names`, if it has any.
-void rename_cameras(const JobTable& table, std::span<Camera> cameras);
+[[nodiscard]] TakeCameras read_take_cameras(const CamerasSettings& settings,
+                                            const std::string& units, Plan& plan);
 
-// The place of the camera that a value or a key of the table names. Throws if there is none.
-[[nodiscard]] int named_camera(const JobTable& table, std::string_view key, const std::string& name,
-                               std::span<const std::string> cameras);
+[[nodiscard]] std::vector<std::string> names_of(std::span<const Camera> cameras);
 
-[[nodiscard]] TakeCameras read_take_cameras(const Job& job, Plan& plan);
+// Does nothing if there are no names.
+void rename_cameras(const StatedNames& names, std::span<Camera> cameras);
+
+// The camera's place. Throws if there is none.
+[[nodiscard]] int named_camera(const StatedName& name, std::span<const std::string> cameras);
+
+void add_camera(const Camera& camera, Fingerprint& fingerprint);
 
 }  // namespace recto

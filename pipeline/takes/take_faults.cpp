@@ -5,8 +5,9 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include "host/base/text.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/results/take_result.hpp"
 
 namespace recto {
 namespace {
@@ -61,12 +62,10 @@ void prefer_y_from(std::vector<VideoLayout>& layouts) {
 
 // The lines of the [[take]] that mend those of the faults that keys can.
 std::vector<std::string> mending_keys(const Take& take, std::span<const TakeFault> faults) {
-  const VideoSettings& given = take.settings.videos;
+  const VideoSettings& given = take.videos;
   VideoSettings wanted = given;
-  std::vector<int> given_offsets = take.settings.motion.frame_offsets;
-  given_offsets.resize(take.cameras->size());
-  std::vector<int> offsets = given_offsets, owners(offsets.size());
-  for (int camera = 0; camera < std::ssize(owners); ++camera) owners[camera] = camera;
+  std::vector<int> owners(take.cameras->size());
+  std::iota(owners.begin(), owners.end(), 0);
   for (const TakeFault& fault : faults) {
     if (!has_key(fault)) continue;
     for (std::size_t at = 0; at < fault.readings.size(); ++at) {
@@ -75,30 +74,21 @@ std::vector<std::string> mending_keys(const Take& take, std::span<const TakeFaul
       wanted.layouts[owners[camera]] = fault.readings[at].layout;
     }
     if (fault.kind != FaultKind::lag) continue;
-    offsets[owners[fault.cameras[0]]] =
-        given_offsets[fault.cameras[0]] - int(std::lround(fault.clock.lag));
+    wanted.frame_offsets[owners[fault.cameras[0]]] =
+        given.frame_offsets[fault.cameras[0]] - int(std::lround(fault.clock.lag));
   }
   for (int& camera : wanted.true_cameras) camera = owners[camera];
   prefer_y_from(wanted.layouts);
-  std::vector<std::string> lines = video_keys(given, wanted, *take.cameras);
-  if (offsets == given_offsets) return lines;
-  std::vector<std::string> values;
-  for (const int offset : offsets) values.push_back(offset == 0 ? "" : std::to_string(offset));
-  lines.push_back("frame_offsets = " + table_by_camera(values, *take.cameras));
-  return lines;
+  return video_keys(given, wanted, *take.cameras);
 }
 
-Json fault_fields(const Take& take, const TakeFault& fault) {
-  const auto rounded = [](double px) {
-    return std::isfinite(px) ? Json(std::round(100 * px) / 100) : Json();
-  };
-  Json fields{{"kind", kind_words[int(fault.kind)].key},
-              {"cameras", Json::array()},
-              {"cause", fault.cause},
-              {"miss_px", rounded(fault.given_px)},
-              {"mended_px", rounded(fault.mended_px)}};
-  for (const int camera : fault.cameras) fields["cameras"].push_back((*take.cameras)[camera].name);
-  return fields;
+FaultResult result_of(const Take& take, const TakeFault& fault) {
+  FaultResult result{.kind = kind_words[int(fault.kind)].key,
+                     .cause = fault.cause,
+                     .miss_px = std::round(100 * fault.given_px) / 100,
+                     .mended_px = std::round(100 * fault.mended_px) / 100};
+  for (const int camera : fault.cameras) result.cameras.push_back((*take.cameras)[camera].name);
+  return result;
 }
 
 }  // namespace
@@ -126,15 +116,13 @@ std::string remedy_for(const Take& take, std::span<const TakeFault> faults) {
 
 void report_faults(const Take& take, const Diagnosis& diagnosis, Findings& findings) {
   if (diagnosis.faults.empty()) return;
-  Json fields = Json::parse(findings.fields);
+  TakeResult& result = findings.result.edit<TakeResult>();
   std::vector<std::string> causes;
   for (const TakeFault& fault : diagnosis.faults) {
-    fields["faults"].push_back(fault_fields(take, fault));
+    result.faults.push_back(result_of(take, fault));
     causes.push_back(causes.empty() ? fault_in_words(fault) : fault.cause);
   }
-  if (const auto keys = mending_keys(take, diagnosis.faults); !keys.empty())
-    fields["advice"] = keys;
-  findings.fields = to_text(fields);
+  if (const auto keys = mending_keys(take, diagnosis.faults); !keys.empty()) result.advice = keys;
   if (diagnosis.has_sound_majority) return;
   throw Error({take.sources[0].path},
               fmt::format("the take does not fit: {}", fmt::join(causes, "; ")),

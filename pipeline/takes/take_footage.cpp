@@ -84,7 +84,7 @@ Diagnosis diagnose_take(const Take& take, const Recording& recording,
   if (is_labelled && !stretch && frames.size() < fewest_frames) {
     const LabelledPoints points = group_by_label(recording.sample.observations(), take, recording);
     Footage still = footage_of(*take.cameras, points.sightings);
-    still.layouts = take.settings.videos.layouts;
+    still.layouts = take.videos.layouts;
     return diagnose(still);
   }
 
@@ -92,7 +92,7 @@ Diagnosis diagnose_take(const Take& take, const Recording& recording,
   const double stride =
       is_labelled ? std::ceil(dots / double(take.cameras->size()) / enough_markers) : 1;
   Footage footage{.cameras = *take.cameras,
-                  .layouts = take.settings.videos.layouts,
+                  .layouts = take.videos.layouts,
                   .anchors = spread_anchors(frames, dots / stride),
                   .is_labelled = is_labelled};
   for (const auto& [first, last] : recording.camera_frames) {

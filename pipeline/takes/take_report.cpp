@@ -8,7 +8,7 @@
 
 #include "host/base/text.hpp"
 #include "host/markers/misfit/fault_words.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/results/take_result.hpp"
 #include "pipeline/takes/take_faults.hpp"
 
 namespace recto {
@@ -26,11 +26,6 @@ constexpr StatusWords status_words[point_status_count] = {
     {"behind_camera", "behind a camera"},
     {"conflicting_views", "with views that conflict"}};
 
-// Sums depend on the chunks in their last digits, and the report must not.
-double to_seven_digits(double value) { return std::stod(fmt::format("{:.7g}", value)); }
-
-Json figure(double value) { return std::isfinite(value) ? Json(to_seven_digits(value)) : Json(); }
-
 double percent(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : 100 * double(part) / double(whole);
 }
@@ -41,22 +36,28 @@ class TakeReporter {
                const TakeTally& tally)
       : take_(take), diagnosis_(diagnosis), assessment_(assessment), tally_(tally) {}
 
-  void add_fields(const Recording& recording, Json& fields) const {
-    fields["method"] = method_name(take_.settings.method);
-    fields["rms_px"] = figure(all_.rms_px());
-    fields["noise_px"] = figure(assessment_.noise.noise_px);
-    if (is_robust_) fields["gate_px"] = figure(assessment_.noise.gate_px);
-    fields["units"] = take_.settings.output.units;
-    fields["mean_sigma"] = figure(mean_sigma() * take_.settings.output.scale);
-    fields["first_frame"] = recording.frames.first;
-    fields["last_frame"] = recording.frames.last;
-    fields["markers"] = recording.markers.size();
+  // Sums depend on the chunks in their last digits, and the report must not.
+  SolutionResult solution(const Recording& recording) const {
+    SolutionResult result{
+        .method = std::array{"dlt", "refined", "robust"}[int(take_.settings.method)],
+        .rms_px = shortened(all_.rms_px()),
+        .noise_px = shortened(assessment_.noise.noise_px),
+        .units = take_.settings.output.units,
+        .mean_sigma = shortened(mean_sigma() * take_.settings.output.scale),
+        .first_frame = recording.frames.first,
+        .last_frame = recording.frames.last,
+        .markers = recording.markers.size()};
+    if (is_robust_) result.gate_px = shortened(assessment_.noise.gate_px);
     for (int status = 0; status < point_status_count; ++status) {
-      fields["points"][status_words[status].key] = tally_.points[status];
+      result.points.emplace_back(status_words[status].key, tally_.points[status]);
     }
     for (int camera = 0; camera < std::ssize(tally_.cameras); ++camera) {
-      fields["cameras"].push_back(camera_fields(camera));
+      const CameraTally& own = tally_.cameras[camera];
+      result.cameras.push_back({camera_at(camera).name, shortened(own.rms_px()), own.views,
+                                own.used, own.dropped, shortened(own.dropped_share()), own.weak,
+                                own.beyond_lens, disagrees(camera)});
     }
+    return result;
   }
 
   std::vector<std::string> warnings() const {
@@ -75,12 +76,13 @@ class TakeReporter {
     return found;
   }
 
-  // A point's sigma takes its misses for noise. But a steady misfit is a few unknowns for the whole
-  // take, of which the views may happen to show little, so what they cannot check counts again.
+  // A point's sigma takes its residuals for noise. But a steady misfit is a few unknowns for the
+  // whole take, of which the views may happen to show little, so what they cannot check counts
+  // again.
   double stated_error() const {
     const double variances = tally_.variances + unnoticed_variances() +
                              diagnosis_.systematic_weight * tally_.unchecked_variances;
-    return to_seven_digits(std::sqrt(variances / double(solved_)));
+    return shortened(std::sqrt(variances / double(solved_)));
   }
 
   std::string summary() const {
@@ -113,35 +115,22 @@ class TakeReporter {
 
  private:
   // One of two views passes the gate however wrong it is, if it lies on the other's epipolar line.
-  // For a miss of m that has a chance of about gate / m, and adds m squared on one of three axes.
+  // For an error of m that has a chance of about gate / m, and adds m squared on one of three axes.
   double unnoticed_variances() const {
     const PixelNoise& noise = assessment_.noise;
-    double misses_px = 0, views = 0;
+    double errors_px = 0, views = 0;
     for (int camera = 0; camera < std::ssize(tally_.cameras); ++camera) {
       if (disagrees(camera)) continue;
-      misses_px += tally_.cameras[camera].rejected_misses_px;
+      errors_px += tally_.cameras[camera].rejected_errors_px;
       views += double(tally_.cameras[camera].views);
     }
-    const double squared_px = 2 * noise.gate_px * misses_px / views;
+    const double squared_px = 2 * noise.gate_px * errors_px / views;
     return tally_.two_view_variances * squared_px / (3 * noise.noise_px * noise.noise_px);
   }
 
   double mean_sigma() const { return tally_.sigmas / double(solved_); }
   const Camera& camera_at(int index) const { return (*take_.cameras)[index]; }
   bool disagrees(int camera) const { return assessment_.rig.cameras[camera].left_out; }
-
-  Json camera_fields(int camera) const {
-    const CameraTally& tally = tally_.cameras[camera];
-    return {{"name", camera_at(camera).name},
-            {"rms_px", figure(tally.rms_px())},
-            {"views", tally.views},
-            {"used", tally.used},
-            {"dropped", tally.dropped},
-            {"dropped_share", figure(tally.dropped_share())},
-            {"weak", tally.weak},
-            {"not_undistorted", tally.beyond_lens},
-            {"disagrees", disagrees(camera)}};
-  }
 
   bool is_outvoted(const TakeFault& fault) const {
     return std::ranges::all_of(fault.cameras, [&](int camera) { return disagrees(camera); });
@@ -232,9 +221,7 @@ class TakeReporter {
 void report_take(const Take& take, const Recording& recording, const Diagnosis& diagnosis,
                  const RigAssessment& assessment, const TakeTally& tally, Findings& findings) {
   const TakeReporter reporter(take, diagnosis, assessment, tally);
-  Json fields = Json::parse(findings.fields);
-  reporter.add_fields(recording, fields);
-  findings.fields = to_text(fields);
+  findings.result.edit<TakeResult>().solution = reporter.solution(recording);
   std::ranges::copy(reporter.warnings(), std::back_inserter(findings.warnings));
   if (tally.count(PointStatus::solved) == 0) {
     throw Error({take.sources[0].path},

@@ -9,7 +9,6 @@
 
 #include "host/base/text.hpp"
 #include "host/io/motion/camera_names.hpp"
-#include "pipeline/job/file_pattern.hpp"
 
 namespace recto {
 namespace {
@@ -112,19 +111,23 @@ std::vector<std::string> drop_copies(std::vector<ObservationSource>& sources) {
   return dropped;
 }
 
-std::vector<fs::path> matching_paths(const JobTable& table, std::string_view key) {
+PatternMatches matches_of(const StatedName& pattern) {
+  PatternMatches matches = match_pattern(pattern.where.file.parent_path(), pattern.text);
+  std::ranges::sort(matches.paths, natural_less, &fs::path::native);
+  return matches;
+}
+
+std::vector<fs::path> matching_paths(const StatedNames& patterns) {
   std::vector<fs::path> paths;
-  for (const std::string& pattern : table.texts(key).value_or(std::vector<std::string>())) {
-    std::vector<fs::path> matches = match_pattern(table, pattern).paths;
+  for (const StatedName& pattern : patterns) {
+    const std::vector<fs::path> matches = matches_of(pattern).paths;
     if (matches.empty()) {
-      throw Error(table.location(key), fmt::format("no file matches \"{}\"", pattern),
+      throw Error(pattern.where, fmt::format("no file matches \"{}\"", pattern.text),
                   "Paths are relative to the job file.");
     }
-    std::ranges::sort(matches, natural_less, [](const fs::path& path) { return path.string(); });
     paths.insert(paths.end(), matches.begin(), matches.end());
   }
-  if (!paths.empty()) return paths;
-  throw Error(table.location(key), fmt::format("`{}` is empty", key), "Name a file.");
+  return paths;
 }
 
 std::optional<std::string> assign_cameras(std::span<ObservationSource> sources,
@@ -152,20 +155,20 @@ std::optional<std::string> assign_cameras(std::span<ObservationSource> sources,
   return fmt::format("files are matched to cameras by their order: {}.", list_in_words(pairs));
 }
 
-std::vector<TakeFiles> find_take_files(const JobTable& table, const ColumnNames& columns) {
-  table.require("observations", "\"walk.csv\"");
-  const std::vector<fs::path> paths = matching_paths(table, "observations");
-  const std::vector<std::string> patterns = table.texts("observations").value();
-  const PatternMatches matches = match_pattern(table, patterns[0]);
-  if (patterns.size() == 1 && matches.is_glob && !are_of_one_camera_each(paths, columns)) {
+std::vector<TakeFiles> find_take_files(const TakeSettings& take) {
+  const StatedNames& patterns = take.recording.observations;
+  const std::vector<fs::path> paths = matching_paths(patterns);
+  const PatternMatches matches = matches_of(patterns[0]);
+  if (patterns.size() == 1 && matches.is_glob &&
+      !are_of_one_camera_each(paths, take.recording.columns)) {
     std::vector<TakeFiles> takes;
     takes.reserve(paths.size());
     for (const fs::path& path : paths) takes.push_back({name_below(matches.base, path), {path}});
     return takes;
   }
-  if (paths.size() > 1) table.require("name", "\"walk\"");
+  if (paths.size() > 1 && !take.name) throw take.place.missing("name", "\"walk\"");
   const fs::path named = paths[0].has_filename() ? paths[0] : paths[0].parent_path();
-  return {{table.text("name").value_or(named.stem()), paths}};
+  return {{take.name.value_or(named.stem()), paths}};
 }
 
 MatchedSources match_sources(const TakeFiles& files, const ColumnNames& columns,

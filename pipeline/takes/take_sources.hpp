@@ -5,13 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/takes/take.hpp"
+#include "pipeline/job/file_pattern.hpp"
+#include "pipeline/job/take_settings.hpp"
 
 namespace recto {
 
-// What the paths and globs under `key` name, each glob's in natural order. Throws if one has none.
-[[nodiscard]] std::vector<std::filesystem::path> matching_paths(const JobTable& table,
-                                                                std::string_view key);
+// What the path or glob names, in natural order.
+[[nodiscard]] PatternMatches matches_of(const StatedName& pattern);
+
+// Those of each in turn. Throws if one has none.
+[[nodiscard]] std::vector<std::filesystem::path> matching_paths(const StatedNames& patterns);
 
 struct TakeFiles {
   std::string name;
@@ -19,8 +22,7 @@ struct TakeFiles {
 };
 
 // One take, or for a glob one for each file that holds all cameras, named after it.
-[[nodiscard]] std::vector<TakeFiles> find_take_files(const JobTable& table,
-                                                     const ColumnNames& columns);
+[[nodiscard]] std::vector<TakeFiles> find_take_files(const TakeSettings& take);
 
 struct MatchedSources {
   std::vector<ObservationSource> sources;

@@ -17,10 +17,10 @@ void tally_view(const ViewFit& fit, PointStatus status, CameraTally& tally) {
   constexpr double farthest_px = 500;
   ++tally.views;
   tally.beyond_lens += fit.status == ViewStatus::outside_lens;
-  // Two views share their miss, and a dropped one has it in two axes.
+  // Two views share their residual, and a dropped one has it in two axes.
   if (fit.status == ViewStatus::dropped ||
       (fit.status == ViewStatus::used && status == PointStatus::conflicting_views)) {
-    tally.rejected_misses_px += std::fmin(std::sqrt(fit.squared_residual_px / 2), farthest_px);
+    tally.rejected_errors_px += std::fmin(std::sqrt(fit.squared_residual_px / 2), farthest_px);
   }
   if (status != PointStatus::solved) return;
   tally.dropped += fit.status == ViewStatus::dropped;
@@ -36,7 +36,7 @@ void CameraTally::add(const CameraTally& other) {
   beyond_image += other.beyond_image, beyond_lens += other.beyond_lens;
   used += other.used, dropped += other.dropped;
   squared_residuals_px += other.squared_residuals_px;
-  rejected_misses_px += other.rejected_misses_px;
+  rejected_errors_px += other.rejected_errors_px;
 }
 
 double CameraTally::rms_px() const { return std::sqrt(squared_residuals_px / double(used)); }

@@ -16,7 +16,7 @@ struct CameraTally {
   std::uint64_t beyond_image = 0, beyond_lens = 0;
   std::uint64_t used = 0, dropped = 0;  // In solved points.
   double squared_residuals_px = 0;      // Of the used views.
-  double rejected_misses_px = 0;        // Along one axis, of the views that conflict with others.
+  double rejected_errors_px = 0;        // Along one axis, of the views that conflict with others.
 
   void add(const CameraTally& other);
   double rms_px() const;

@@ -8,6 +8,7 @@
 
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
+#include "host/io/cameras/camera_file.hpp"
 #include "pipeline/preview/motion_sketch.hpp"
 #include "pipeline/preview/preview.hpp"
 #include "pipeline/takes/first_pixel.hpp"
@@ -54,7 +55,7 @@ class ChunkSolver {
         left_out_(left_out),
         rig_(assessment.rig),
         settings_{take.settings.method, assessment.noise.noise_px, assessment.noise.gate_px,
-                  take.settings.least_ray_sine()} {
+                  take.settings.least_ray_sine} {
     if (settings_.method == TriangulationMethod::robust) return;
     for (RigCamera& camera : rig_.cameras) camera.left_out = false;
   }
@@ -121,20 +122,22 @@ class TakeOutputs {
 
 class TakeWork final : public Work {
  public:
-  explicit TakeWork(std::shared_ptr<const Take> take)
+  TakeWork(Take take, CheckedCameras checked)
       : take_(std::move(take)),
-        reading_share_(take_->images ? image_reading_share : table_reading_share) {}
+        checked_(std::move(checked)),
+        reading_share_(take_.images ? image_reading_share : table_reading_share) {}
 
   void prepare(WorkContext& context) override {
     std::vector<std::string>& warnings = context.findings().warnings;
-    take_ = with_usual_first_pixels(*take_);
+    if (checked_) take_.cameras = std::make_shared<std::vector<Camera>>(solved_cameras(context));
+    apply_usual_first_pixels(take_);
     recording_ =
-        read_recording(*take_, budget_of(context), context.scratch_folder(), warnings,
+        read_recording(take_, budget_of(context), context.scratch_folder(), warnings,
                        [&](double share) { context.set_progress(reading_share_ * share); });
-    take_ = with_fitting_first_pixel(take_, *recording_, context.findings());
-    if (auto doubt = doubt_up(*take_)) warnings.push_back(std::move(*doubt));
-    diagnosis_ = diagnose_take(*take_, *recording_);
-    report_faults(*take_, diagnosis_, context.findings());
+    fit_first_pixel(take_, *recording_, context.findings());
+    if (auto doubt = doubt_up(take_)) warnings.push_back(std::move(*doubt));
+    diagnosis_ = diagnose_take(take_, *recording_);
+    report_faults(take_, diagnosis_, context.findings());
   }
 
   void produce(WorkContext& context, Backend& backend) override { solve(context, backend, true); }
@@ -152,11 +155,16 @@ class TakeWork final : public Work {
     bool writes;
   };
 
+  // A calibration that is up to date is not checked again.
+  std::vector<Camera> solved_cameras(const WorkContext& context) const {
+    const std::filesystem::path file = context.output_folder() / solved_cameras_file;
+    return checked_->empty() ? read_cameras({&file, 1}).cameras : *checked_;
+  }
+
   TakeBudget budget_of(const WorkContext& context) const {
-    const MotionSettings& motion = take_->settings.motion;
-    const std::uint64_t taken =
-        Smoother::path_bytes(motion) +
-        (take_->images ? take_->images->cost(take_threads()).peak_bytes : 0);
+    const MotionSettings& motion = take_.settings.motion;
+    const std::uint64_t taken = Smoother::path_bytes(motion) +
+                                (take_.images ? take_.images->cost(take_threads()).peak_bytes : 0);
     return {std::max(context.memory_bytes(), taken) - taken, take_threads(), motion.smooths()};
   }
 
@@ -166,10 +174,10 @@ class TakeWork final : public Work {
       return triangulate_take(context, backend, read, reading_share_, writes);
     const double share_after = std::lerp(reading_share_, 1, tracking_share_of_rest);
     const TrackedRecording tracked = track_dots(
-        *take_, read, diagnosis_.spoiled_cameras, backend, budget_of(context),
+        take_, read, diagnosis_.spoiled_cameras, backend, budget_of(context),
         context.scratch_folder(),
         [&](double share) { context.set_progress(std::lerp(reading_share_, share_after, share)); });
-    report_dots(*take_, tracked.tally, context.findings());
+    report_dots(take_, tracked.matching, context.findings());
     triangulate_take(context, backend, tracked.recording, share_after, writes);
     context.findings().summary += fmt::format(", in {} tracks", tracked.recording.markers.size());
   }
@@ -178,13 +186,13 @@ class TakeWork final : public Work {
   void triangulate_take(WorkContext& context, Backend& backend, const Recording& recording,
                         double share_done, bool writes) const {
     const FrameRange frames =
-        frames_to_write(*take_, recording_.value().census,
+        frames_to_write(take_, recording_.value().census,
                         {recording.frames, recording.markers.size(), recording.store.size()},
                         context.findings().warnings);
     const Pass pass{recording, frames, share_done, writes};
     const CameraStretches spoiled = solve_pass(context, backend, pass, {});
     if (spoiled.empty()) return;
-    report_stretches(*take_, recording_.value(), spoiled, context.findings());
+    report_stretches(take_, recording_.value(), spoiled, context.findings());
     static_cast<void>(solve_pass(context, backend, pass, spoiled));
   }
 
@@ -192,26 +200,29 @@ class TakeWork final : public Work {
   CameraStretches solve_pass(WorkContext& context, Backend& backend, const Pass& pass,
                              const CameraStretches& left_out) const {
     const auto& [recording, frames, share_done, writes] = pass;
-    const TakeSettings& settings = take_->settings;
+    const TakeSettings& settings = take_.settings;
     const TakeBudget budget = budget_of(context);
-    const TrajectoryHeader header{
-        take_->name,           recording.markers,      frames, settings.rate_hz.value_or(0),
-        settings.output.units, settings.motion.fills()};
-    TakeOutputs outputs = writes ? TakeOutputs(*take_, header, context) : TakeOutputs();
+    const TrajectoryHeader header{take_.name,
+                                  recording.markers,
+                                  frames,
+                                  settings.rate_hz.value_or(0),
+                                  settings.output.units,
+                                  settings.motion.fills()};
+    TakeOutputs outputs = writes ? TakeOutputs(take_, header, context) : TakeOutputs();
     MotionSketch sketch(header, settings.output.up);
-    Finisher finisher(*take_, header, context.scratch_folder(), budget.sample_run_bytes,
+    Finisher finisher(take_, header, context.scratch_folder(), budget.sample_run_bytes,
                       [&](auto samples, auto poses) {
                         outputs.write(samples, poses);
                         sketch.add(samples);
                       });
     const RigAssessment assessment =
-        assess_rig(backend, *take_->cameras,
+        assess_rig(backend, *take_.cameras,
                    group_by_label(without_stretches(recording.sample.observations(), left_out),
-                                  *take_, recording)
+                                  take_, recording)
                        .sightings,
-                   settings.least_ray_sine(), diagnosis_.spoiled_cameras);
-    const ChunkSolver solver(*take_, recording, assessment, left_out);
-    StretchFinder stretches(take_->cameras->size());
+                   settings.least_ray_sine, diagnosis_.spoiled_cameras);
+    const ChunkSolver solver(take_, recording, assessment, left_out);
+    StretchFinder stretches(take_.cameras->size());
     const std::vector<FrameRange> ranges =
         recording.store.cut_into_chunks(TakeBudget::chunk_length);
     const std::size_t at_once = budget.parts_at_once;
@@ -234,15 +245,16 @@ class TakeWork final : public Work {
       return spoiled;
     }
     finisher.finish();
-    report_take(*take_, recording, diagnosis_, assessment, tally, context.findings());
-    report_finish(*take_, finisher.tally(), context.findings());
+    report_take(take_, recording, diagnosis_, assessment, tally, context.findings());
+    report_finish(take_, finisher.tally(), context.findings());
     outputs.finish();
     if (!writes) return {};
-    Preview().add_data("motion", sketch.json()).stage(context, take_->output(settings.formats[0]));
+    Preview().add_data("motion", sketch.json()).stage(context, take_.output(settings.formats[0]));
     return {};
   }
 
-  std::shared_ptr<const Take> take_;
+  Take take_;
+  CheckedCameras checked_;
   double reading_share_;
   std::optional<Recording> recording_;
   Diagnosis diagnosis_;
@@ -250,8 +262,8 @@ class TakeWork final : public Work {
 
 }  // namespace
 
-std::unique_ptr<Work> make_take_work(std::shared_ptr<const Take> take) {
-  return std::make_unique<TakeWork>(std::move(take));
+std::unique_ptr<Work> make_take_work(Take take, CheckedCameras checked) {
+  return std::make_unique<TakeWork>(std::move(take), std::move(checked));
 }
 
 int take_threads() { return tbb::this_task_arena::max_concurrency(); }

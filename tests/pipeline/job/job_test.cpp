@@ -22,7 +22,7 @@ class JobFile : public testing::Test {
   }
   std::vector<std::string> matches(const std::string& pattern) const {
     std::vector<std::string> names;
-    for (const auto& path : match_pattern(read("").root, pattern).paths) {
+    for (const auto& path : match_pattern(read("").file.parent_path(), pattern).paths) {
       names.push_back(path.lexically_relative(folder.path()));
     }
     return names;

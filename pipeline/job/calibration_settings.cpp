@@ -1,4 +1,4 @@
-#include "pipeline/calibration/calibration_job.hpp"
+#include "pipeline/job/calibration_settings.hpp"
 
 #include <fmt/core.h>
 
@@ -9,13 +9,27 @@
 #include "host/base/text.hpp"
 #include "host/calibration/pose.hpp"
 #include "host/detect/aruco.hpp"
-#include "pipeline/calibration/calibration_cameras.hpp"
-#include "pipeline/takes/take.hpp"
+#include "pipeline/job/job_table.hpp"
 
 namespace recto::calibration {
 namespace {
 
-void read_wand(const JobTable& table, CalibrationJob& job) {
+// `meaning` is such as "[width, height]".
+std::array<int, 2> read_pair(const JobTable& table, std::string_view key, int lowest, int highest,
+                             std::string_view meaning) {
+  const std::vector<double> pair = table.numbers(key).value_or(std::vector<double>());
+  const auto is_fit = [&](double n) { return n >= lowest && n <= highest && n == std::floor(n); };
+  if (pair.size() == 2 && std::ranges::all_of(pair, is_fit)) return {int(pair[0]), int(pair[1])};
+  throw Error(table.location(key),
+              fmt::format("`{}` must be two whole numbers from {} to {}", key, lowest, highest),
+              fmt::format("Write {}.", meaning));
+}
+
+ImageSize read_image_size(const JobTable& table, const std::string& key) {
+  return read_pair(table, key, 16, 1'000'000, "[width, height]");
+}
+
+TargetSettings read_wand(const JobTable& table) {
   table.allow_only({"observations", "positions", "labels", "columns", "y_from", "first_pixel"});
   table.require("observations", "\"wand.csv\"");
   table.require("positions", "[0, 0.055, 0.157]");
@@ -25,17 +39,15 @@ void read_wand(const JobTable& table, CalibrationJob& job) {
     throw Error(table.location("positions"), "`positions` must hold two or more different numbers",
                 "List where each marker is along the wand, such as [0, 0.5].");
   }
-  job.target = make_wand(positions);
-  job.source = read_dot_source(table);
-  job.source.wand_markers = int(positions.size());
-  job.source.labels = table.texts("labels").value_or(std::vector<std::string>());
-  const std::set distinct(job.source.labels.begin(), job.source.labels.end());
-  if (table.has("labels") &&
-      (distinct.size() != positions.size() || job.source.labels.size() != positions.size())) {
+  const auto labels = table.texts("labels").value_or(std::vector<std::string>());
+  const std::set distinct(labels.begin(), labels.end());
+  if (!labels.empty() &&
+      (distinct.size() != positions.size() || labels.size() != positions.size())) {
     throw Error(table.location("labels"),
                 fmt::format("`labels` must hold {} different names", positions.size()),
                 "Name each marker, in the order of `positions`.");
   }
+  return {read_recording_keys(table), make_wand(positions), labels};
 }
 
 BoardPattern read_pattern(const JobTable& table, int columns, int rows, double square_size) {
@@ -55,7 +67,7 @@ BoardPattern read_pattern(const JobTable& table, int columns, int rows, double s
   return board;
 }
 
-void read_board(const JobTable& table, CalibrationJob& job) {
+TargetSettings read_board(const JobTable& table) {
   table.allow_only({"images", "observations", "squares", "square_size", "marker_size", "dictionary",
                     "columns", "y_from", "first_pixel"});
   if (!table.has("observations")) table.require("images", "\"board-photos\"");
@@ -63,21 +75,16 @@ void read_board(const JobTable& table, CalibrationJob& job) {
   table.require("square_size", "0.024");
   const auto [columns, rows] = read_pair(table, "squares", 3, 200, "[columns, rows]");
   const double square_size = table.positive("square_size").value();
-  job.source = read_dot_source(table);
-  job.source.pattern = read_pattern(table, columns, rows, square_size);
-  job.target = make_board(columns, rows, square_size, table.has("dictionary"));
+  return {read_recording_keys(table),
+          make_board(columns, rows, square_size, table.has("dictionary")),
+          {},
+          read_pattern(table, columns, rows, square_size)};
 }
 
 Target read_floor_frame(const JobTable& markers) {
   Target frame{.shape = Target::Shape::frame};
-  for (const std::string& label : markers.keys()) {
-    const std::vector<double> position = markers.numbers(label).value();
-    if (position.size() != 3) {
-      throw Error(markers.location(label), fmt::format("marker \"{}\" is not a point", label),
-                  "Write [X, Y, Z].");
-    }
-    frame.markers.emplace_back(position.data());
-  }
+  for (const std::string& label : markers.keys())
+    frame.markers.push_back(read_marker(markers, label));
   for (const Eigen::Vector3d& one : frame.markers) {
     for (const Eigen::Vector3d& other : frame.markers) {
       const Eigen::Vector3d a = one - frame.markers[0], b = other - frame.markers[0];
@@ -88,32 +95,31 @@ Target read_floor_frame(const JobTable& markers) {
               "Write markers = { corner = [0, 0, 0], long = [0.4, 0, 0], short = [0, 0.25, 0] }.");
 }
 
-OriginSettings read_origin(const JobTable& table, const CalibrationJob& job) {
+OriginSettings read_origin(const JobTable& table, const TargetSettings& main) {
   table.allow_only({"observations", "images", "frames", "markers", "height", "columns", "y_from",
                     "first_pixel"});
-  OriginSettings origin{.target = job.target,
-                        .frames = table.numbers("frames").value_or(std::vector<double>()),
-                        .height = table.number("height").value_or(0)};
+  OriginSettings origin{
+      .recording = {read_recording_keys(table), main.target, main.labels, main.pattern},
+      .frames = table.numbers("frames").value_or(std::vector<double>()),
+      .height = table.number("height").value_or(0)};
   const bool is_frame = table.has("markers");
   if (is_frame && table.has("height")) {
     throw Error(table.location("height"), "`height` is for a wand or a board",
                 "Put the height of a frame's markers in their coordinates.");
   }
-  if (table.has("images") && (is_frame || job.target.shape != Target::Shape::board)) {
+  if (table.has("images") && (is_frame || main.target.shape != Target::Shape::board)) {
     throw Error(table.location("images"), "`images` is for a board", "Use `observations`.");
   }
   if (is_frame || (origin.frames.empty() && !table.has("images"))) {
     table.require("observations", "\"floor.csv\"");
   }
-  if (is_frame) origin.target = read_floor_frame(table.table("markers"));
-  if (table.has("observations") || table.has("images")) {
-    origin.source = read_dot_source(table);
-    origin.source->pattern = job.source.pattern;
-    origin.source->wand_markers = is_frame ? 0 : job.source.wand_markers;
-    origin.source->labels = is_frame ? table.table("markers").keys() : job.source.labels;
-    if (!table.has("y_from")) origin.source->y_from_bottom = job.source.y_from_bottom;
-    if (!table.has("first_pixel")) origin.source->first_pixel = job.source.first_pixel;
+  TargetSettings& own = origin.recording;
+  if (is_frame) {
+    own.target = read_floor_frame(table.table("markers"));
+    own.labels = table.table("markers").keys();
   }
+  if (!own.y_from_bottom) own.y_from_bottom = main.y_from_bottom;
+  if (!own.first_pixel) own.first_pixel = main.first_pixel;
   return origin;
 }
 
@@ -143,41 +149,22 @@ LensTerms read_lens_terms(const JobTable& table) {
   return terms;
 }
 
-void add_target(const Target& target, Fingerprint& fingerprint) {
-  fingerprint.add(target.shape).add(target.reversed.size());
-  for (const Eigen::Vector3d& marker : target.markers) {
-    fingerprint.add(marker.x()).add(marker.y()).add(marker.z());
+void require_one_source_of_lenses(const JobTable& table, const TargetSettings& recording) {
+  if (!table.has("intrinsics")) {
+    if (table.has("image_size") || table.has("image_sizes") || !recording.images.empty()) return;
+    throw Error(table.location(), "a calibration needs the lenses or the image size",
+                "Add intrinsics = \"lenses.toml\", or image_size = [1280, 1024].");
+  }
+  for (const char* key : {"lens_model", "lens_terms"}) {
+    if (!table.has(key)) continue;
+    throw Error(table.location(key), fmt::format("`{}` is for lenses that are to be solved", key),
+                "Remove it, or give image_size = [width, height] in place of `intrinsics`.");
   }
 }
 
 }  // namespace
 
-std::vector<Camera> CalibrationJob::cameras_to_solve() const {
-  std::vector<Camera> kept;
-  for (std::size_t index = 0; index < cameras.size(); ++index) {
-    if (!is_excluded[index]) kept.push_back(cameras[index]);
-  }
-  return kept;
-}
-
-Fingerprint CalibrationJob::fingerprint() const {
-  Fingerprint fingerprint;
-  add_target(target, fingerprint);
-  source.add_to(fingerprint);
-  if (origin) {
-    add_target(origin->target, fingerprint.add(origin->height));
-    if (origin->source) origin->source->add_to(fingerprint);
-    for (const double frame : origin->frames) fingerprint.add(frame);
-  }
-  fingerprint.add(allowed_terms.to_ulong()).add(writes_dlt).add(units);
-  fingerprint.add(up.x()).add(up.y()).add(up.z());
-  for (const Camera& camera : cameras) add_camera(camera, fingerprint);
-  for (const bool is_left_out : is_excluded) fingerprint.add(is_left_out);
-  return fingerprint;
-}
-
-CalibrationJob read_calibration_job(const Job& job) {
-  const JobTable table = job.root.table("calibration");
+CalibrationTables read_calibration_tables(const JobTable& table) {
   table.allow_only({"intrinsics", "image_size", "image_sizes", "names", "exclude", "lens_model",
                     "lens_terms", "formats", "wand", "board", "origin"});
   if (table.has("wand") == table.has("board")) {
@@ -185,12 +172,20 @@ CalibrationJob read_calibration_job(const Job& job) {
                 "Write one of [calibration.wand] and [calibration.board].");
   }
   const std::vector<std::string> formats = read_choices(table, "formats", {"toml", "dlt"}, {});
-  CalibrationJob read{.allowed_terms = read_lens_terms(table),
-                      .writes_dlt = std::ranges::count(formats, std::string("dlt")) > 0,
-                      .units = job.units,
-                      .up = Eigen::Vector3d(job.up.data())};
-  table.has("wand") ? read_wand(table.table("wand"), read) : read_board(table.table("board"), read);
-  if (table.has("origin")) read.origin = read_origin(table.table("origin"), read);
+  CalibrationTables read{
+      .place = table.place(),
+      .intrinsics = read_stated_names(table, "intrinsics"),
+      .names = read_stated_names(table, "names"),
+      .excluded = read_stated_names(table, "exclude"),
+      .image_sizes = read_by_camera(table.table("image_sizes"), read_image_size),
+      .allowed_terms = read_lens_terms(table),
+      .is_fisheye = table.keyword("lens_model", {"polynomial", "fisheye"}) == "fisheye",
+      .writes_dlt = std::ranges::count(formats, std::string("dlt")) > 0};
+  if (table.has("image_size")) read.image_size = read_image_size(table, "image_size");
+  read.recording =
+      table.has("wand") ? read_wand(table.table("wand")) : read_board(table.table("board"));
+  if (table.has("origin")) read.origin = read_origin(table.table("origin"), read.recording);
+  require_one_source_of_lenses(table, read.recording);
   return read;
 }
 

@@ -1,4 +1,4 @@
-#include "pipeline/takes/motion_settings.hpp"
+#include "pipeline/job/motion_settings.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,8 @@
 
 #include "host/base/text.hpp"
 #include "host/io/motion/camera_names.hpp"
-#include "pipeline/takes/take_cameras.hpp"
+#include "pipeline/job/job_table.hpp"
+#include "pipeline/job/recording_keys.hpp"
 
 namespace recto {
 namespace {
@@ -30,14 +31,8 @@ BodyTemplate read_body(const JobTable& table) {
   const JobTable markers = table.table("markers");
   BodyTemplate body{table.text("name").value(), markers.keys()};
   std::ranges::sort(body.marker_names, natural_less);
-  for (const std::string& name : body.marker_names) {
-    const std::vector<double> position = markers.numbers(name).value();
-    if (position.size() != 3) {
-      throw Error(markers.location(name), fmt::format("marker \"{}\" is not a point", name),
-                  "Write [X, Y, Z].");
-    }
-    body.markers.emplace_back(position.data());
-  }
+  for (const std::string& name : body.marker_names)
+    body.markers.push_back(read_marker(markers, name));
   const double shortest = shortest_distance(body.markers);
   if (shortest == 0 || !fit_body(body.markers, {body.markers.begin(), body.markers.end()})) {
     throw Error(table.location("markers"),
@@ -61,18 +56,6 @@ std::vector<BodyTemplate> choose_bodies(const JobTable& take, std::vector<BodyTe
   std::erase_if(bodies,
                 [&](const auto& body) { return std::ranges::count(*chosen, body.name) == 0; });
   return bodies;
-}
-
-std::vector<int> read_frame_offsets(const JobTable& table, std::span<const std::string> cameras) {
-  constexpr int largest = 1'000'000'000;
-  // A calibration that has failed already has no cameras.
-  if (table.keys().empty() || cameras.empty()) return {};
-  std::vector<int> offsets(cameras.size());
-  for (const std::string& name : table.keys()) {
-    offsets[named_camera(table, name, name, cameras)] =
-        table.integer(name, -largest, largest).value();
-  }
-  return offsets;
 }
 
 void read_filling(const JobTable& take, MotionSettings& settings) {
@@ -113,26 +96,11 @@ std::optional<double> read_cutoff(const JobTable& take) {
 
 }  // namespace
 
-void MotionSettings::add_to(Fingerprint& fingerprint) const {
-  for (const int offset : frame_offsets) fingerprint.add(offset);
-  fingerprint.add(first_pixel.value_or(-1)).add(first_pixel_of_cameras.value_or(-1));
-  fingerprint.add(match_tolerance_px.value_or(0)).add(max_step.value_or(0));
-  fingerprint.add(max_occlusion_frames).add(min_track_frames);
-  fingerprint.add(fills_from_bodies).add(max_spline_frames).add(cutoff.value_or(0));
-  for (const BodyTemplate& body : bodies) {
-    fingerprint.add(body.tolerance).add(body.min_markers);
-    for (std::size_t marker = 0; marker < body.markers.size(); ++marker) {
-      fingerprint.add(body.label(marker));
-      for (const double coordinate : body.markers[marker]) fingerprint.add(coordinate);
-    }
-  }
-}
-
-std::vector<BodyTemplate> read_bodies(const Job& job) {
+std::vector<BodyTemplate> read_bodies(const JobTable& root) {
   std::vector<BodyTemplate> bodies;
-  for (const JobTable& table : job.root.tables("body")) {
+  for (const JobTable& table : root.tables("body")) {
     BodyTemplate body = read_body(table);
-    if (body.name.empty() || std::ranges::count(bodies, body.name, &BodyTemplate::name) > 0) {
+    if (std::ranges::count(bodies, body.name, &BodyTemplate::name) > 0) {
       throw Error(table.location("name"), "this body's name is empty, or that of another",
                   "Give each body a name of its own.");
     }
@@ -141,22 +109,18 @@ std::vector<BodyTemplate> read_bodies(const Job& job) {
   return bodies;
 }
 
-MotionSettings read_motion_settings(const JobTable& take, const Job& job,
-                                    std::span<const std::string> cameras) {
+MotionSettings read_motion_settings(const JobTable& take, const std::vector<BodyTemplate>& bodies) {
   constexpr double usual_rate_hz = 100, occlusion_seconds = 0.25, shortest_occlusion_frames = 5;
   const double occlusion_frames =
       std::clamp(occlusion_seconds * take.positive("rate").value_or(usual_rate_hz),
                  shortest_occlusion_frames, 250.0);
   MotionSettings settings{
-      .frame_offsets = read_frame_offsets(take.table("frame_offsets"), cameras),
-      .first_pixel = take.integer("first_pixel", 0, 1),
-      .first_pixel_of_cameras = job.root.table("cameras").integer("first_pixel", 0, 1),
       .match_tolerance_px = take.positive("match_tolerance_px"),
       .max_step = take.positive("max_step"),
       .max_occlusion_frames =
           take.integer("max_occlusion_frames", 0, 1000).value_or(int(occlusion_frames)),
       .min_track_frames = take.integer("min_track_frames", 1, 1000).value_or(1),
-      .bodies = choose_bodies(take, read_bodies(job)),
+      .bodies = choose_bodies(take, bodies),
       .cutoff = read_cutoff(take)};
   read_filling(take, settings);
   return settings;

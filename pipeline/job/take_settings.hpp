@@ -1,0 +1,81 @@
+// The job's [cameras], [dots], [[body]] and [[take]] tables.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "host/io/motion/trajectories.hpp"
+#include "host/markers/unlabelled/dot_finder.hpp"
+#include "kernels/shared/triangulation_batch.hpp"
+#include "pipeline/job/job_header.hpp"
+#include "pipeline/job/motion_settings.hpp"
+#include "pipeline/job/recording_keys.hpp"
+#include "pipeline/job/table_place.hpp"
+
+namespace recto {
+
+struct TrajectoryFormat {
+  const char* extension;
+  std::unique_ptr<TrajectoryWriter> (*open)(const std::filesystem::path&, const TrajectoryHeader&);
+  bool is_timed;  // It states the rate, and has a place for every marker in every frame.
+};
+
+// From the world to the coordinates that are written.
+struct OutputFrame {
+  std::string units;
+  double scale = 1;
+  std::array<double, 3> origin{};  // In the world.
+  std::array<int, 3> axes{0, 1, 2};
+  std::array<double, 3> signs{1, 1, 1};
+  std::array<double, 3> up{0, 0, 1};  // The job's, in these axes.
+};
+
+// How the videos differ from the images that were calibrated.
+struct VideoKeys {
+  ByCamera<std::string> true_cameras;
+  ByCamera<std::vector<double>> crops;  // The corner, and perhaps the size.
+  ByCamera<int> quarter_turns, frame_offsets;
+  StatedNames mirrored;
+  ByCamera<double> pixel_scales;
+  double pixel_scale = 1;  // Of the other cameras.
+};
+
+struct TakeSettings {
+  TablePlace place;
+  std::optional<std::string> name;
+  RecordingKeys recording;
+  std::optional<int> first_pixel_of_cameras;
+  std::vector<std::string> marker_names;  // For markers that the files number from 0.
+  VideoKeys videos;
+  double min_confidence = 0.3;
+  TriangulationMethod method = TriangulationMethod::robust;
+  double least_ray_sine = 0;
+  std::optional<double> rate_hz;
+  std::vector<TrajectoryFormat> formats;
+  OutputFrame output;
+  MotionSettings motion;
+};
+
+struct CamerasSettings {
+  TablePlace place;
+  StatedNames files, names, excluded;
+  std::optional<std::string> units;
+};
+
+struct DotSettings {
+  Location where;
+  StatedNames images;  // If there are any, their dots are an item of the job.
+  std::optional<StatedName> background;
+  DotLimits limits;
+  bool masks_fixed = true;  // Without a background, whatever never moves in a sequence.
+};
+
+struct TakeTables {
+  std::optional<CamerasSettings> cameras;  // Without them, takes use those of [calibration].
+  DotSettings dots;
+  std::vector<TakeSettings> takes;
+};
+
+[[nodiscard]] TakeTables read_take_tables(const JobTable& root, const JobHeader& job);
+
+}  // namespace recto

@@ -1,0 +1,43 @@
+#include "pipeline/json/results.hpp"
+#include "pipeline/results/calibration_result.hpp"
+#include "pipeline/results/take_result.hpp"
+
+namespace recto {
+
+JSON_STRUCT(FaultResult, kind, cameras, cause, miss_px, mended_px)
+JSON_STRUCT(MatchedCameraResult, name, dots, matched)
+JSON_STRUCT(MatchingResult, dots, matched, tracks, two_view_points, tolerance_px, max_step, cameras)
+JSON_STRUCT(LeftOutResult, camera, first_frame, last_frame)
+JSON_STRUCT(TakeCameraResult, name, rms_px, views, used, dropped, dropped_share, weak,
+            not_undistorted, disagrees)
+JSON_STRUCT(SolutionResult, method, rms_px, noise_px, gate_px, units, mean_sigma, first_frame,
+            last_frame, markers, points, cameras)
+JSON_STRUCT(FilledResult, body, spline)
+JSON_STRUCT(BodyResult, name, frames, residual)
+
+void add_members(JsonObject& out, const TakeResult& take) {
+  out.add("pixel_shift", take.pixel_shift).add_if_any("faults", take.faults);
+  out.add_if_any("advice", take.advice).add("matching", take.matching);
+  out.add_if_any("left_out", take.left_out).merge(take.solution);
+  out.add("filled", take.filled).add("lowpass_hz", take.lowpass_hz);
+  out.add_if_any("bodies", take.bodies);
+}
+
+JSON_STRUCT(SequenceResult, camera, images, unread_images, dots, wrong_size, not_round, cut_off,
+            masked_dots)
+JSON_STRUCT(DotsResult, dots, sequences)
+
+JSON_STRUCT(LengthsResult, count, mean, sd, cv_percent, worst_error, centre)
+
+void add_members(JsonObject& out, const LengthCheckResult& check) {
+  out.add("nominal", check.nominal).merge(check.all).add("unscreened", check.unscreened);
+  out.add("regions", check.regions).add_if_any("samples", check.samples);
+}
+
+JSON_STRUCT(SolvedCameraResult, name, rms_px, coverage, dots, used, position, focal_px, lens_terms,
+            image_size, coverage_cells, rotation, focal_sigma_px)
+JSON_STRUCT(CalibrationResult, target, rms_px, noise_px, units, up, frames, frames_used, still_dots,
+            resting_frames, distance_sigma_percent, origin, origin_rms_px, first_pixel, cameras,
+            free_rms_px, length)
+
+}  // namespace recto
