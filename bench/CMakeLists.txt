@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} ${source})
-  target_link_libraries(bench_${name} PRIVATE recto_examples PkgConfig::codecs TBB::tbb)
+  target_link_libraries(bench_${name} PRIVATE recto_workloads PkgConfig::codecs TBB::tbb)
 endforeach()
 
 if(RECTO_HAS_CUDA)

@@ -9,6 +9,7 @@
 #include <functional>
 #include <vector>
 
+#include "bench/workloads/measurement.hpp"
 #include "host/io/image/image_writer.hpp"
 
 namespace recto {
@@ -46,14 +47,12 @@ void compare_writers(const std::filesystem::path& photo, const std::filesystem::
   const auto reader = open_photo(photo);
   const Image image = reader->read({0, 0, reader->info().width, reader->info().height});
   const auto report = [&](const char* writer, const std::function<void()>& write) {
-    std::array<double, 3> seconds{};
-    for (double& taken : seconds) {
+    const Measurement row = measure({}, 1, 3, [&] {
       const std::clock_t start = std::clock();
       write();
-      taken = double(std::clock() - start) / CLOCKS_PER_SEC;
-    }
-    std::ranges::sort(seconds);
-    fmt::print("{:<20}{:8.3f} s{:8.1f} MB\n", writer, seconds[1],
+      return double(std::clock() - start) / CLOCKS_PER_SEC;
+    });
+    fmt::print("{:<20}{:8.3f} s{:8.1f} MB\n", writer, 1 / row.rate,
                std::filesystem::file_size(file) / 1e6);
   };
   report("recto, TIFF", [&] { write_image(file, image.view(), {ImageFormat::tiff}); });

@@ -7,9 +7,8 @@
 #include <tbb/global_control.h>
 
 #include <Eigen/SVD>
-#include <algorithm>
-#include <chrono>
 
+#include "bench/workloads/measurement.hpp"
 #include "examples/markers/synthetic_rig.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 
@@ -18,17 +17,8 @@ namespace {
 
 constexpr int bench_cameras = 8, bench_points = 50000;
 
-// The median of seven runs.
-template <typename Action>
-double points_per_second(Action action) {
-  std::vector<double> seconds(7);
-  for (double& taken : seconds) {
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-  std::ranges::sort(seconds);
-  return bench_points / seconds[3];
+double points_per_second(const std::function<void()>& action) {
+  return measure({}, bench_points, 7, by_the_clock(action)).rate;
 }
 
 // A matrix of fixed size, which is Eigen's fastest. It gives no residuals and no error bars.

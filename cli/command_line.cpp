@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/manual.hpp"
+#include "examples/examples.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/plan/version.hpp"

@@ -48,6 +48,4 @@ Exit example_command(const std::string& name, const std::string& folder);
 Exit doctor_command();
 Exit bench_command(const BenchArguments& arguments);
 
-std::vector<std::string> example_names();
-
 }  // namespace recto

@@ -5,7 +5,6 @@
 #include "examples/examples.hpp"
 #include "examples/panels.hpp"
 #include "host/base/file.hpp"
-#include "host/io/image/image_writer.hpp"
 #include "host/io/scene/dxf_writer.hpp"
 
 namespace recto {
@@ -161,8 +160,7 @@ void write_mesh_example(const std::filesystem::path& folder) {
   std::string points = "id,X,Y,Z\n", groups = "group,id,role\n", marks = "photo,id,x,y\n";
   for (int i = 0; i < std::ssize(targets); ++i) {
     const std::string id = fmt::format("T{:02}", i + 1);
-    const Eigen::Vector3d at = targets[i] + on_map;
-    points += fmt::format("{},{:.4f},{:.4f},{:.4f}\n", id, at.x(), at.y(), at.z());
+    points += point_row(id, targets[i] + on_map);
     groups += fmt::format("chapel,{},{}\n", id, i % 5 == 2 ? "check" : "control");
     for (const Shot& shot : shots) {
       if (is_in_sight(panels, shot.position, targets[i])) {
@@ -171,23 +169,16 @@ void write_mesh_example(const std::filesystem::path& folder) {
     }
   }
 
-  const WriteOptions jpeg{.file_format = ImageFormat::jpeg,
-                          .quality = 85,
-                          .capture = {.make = "recto", .model = "generated"}};
+  const Capture capture{.make = "recto", .model = "generated"};
   const Shot& south = shots[1];
-  create_folder(folder / "photos");
-  create_folder(folder / "coloured");
   Json cameras;
   for (const Shot& shot : shots) {
-    write_image(folder / "photos" / shot.name,
-                photograph(shot, chapel_scenery(false, &shot == &south)).view(), jpeg);
+    write_photograph(folder / "photos", shot, chapel_scenery(false, &shot == &south), capture);
     cameras[shot.name] = true_camera(shot, Eigen::Isometry3d(Eigen::Translation3d(on_map)));
   }
-  for (const Shot& shot : {shots[2], shots[3]}) {
-    Shot even = shot;
+  for (Shot even : {shots[2], shots[3]}) {
     even.exposure = 1;
-    write_image(folder / "coloured" / shot.name,
-                photograph(even, chapel_scenery(true, false)).view(), jpeg);
+    write_photograph(folder / "coloured", even, chapel_scenery(true, false), capture);
   }
   write_file(folder / "points.csv", points);
   write_file(folder / "groups.csv", groups);

@@ -8,7 +8,6 @@
 #include "examples/examples.hpp"
 #include "examples/panels.hpp"
 #include "host/base/file.hpp"
-#include "host/io/image/image_writer.hpp"
 
 namespace recto {
 namespace {
@@ -58,24 +57,20 @@ void write_column_example(const std::filesystem::path& folder) {
                         {"north.jpg", camera, around_column(90, 4.5, 1.6), {0.2, 0, 1.2}, 0.8F},
                         {"west.jpg", camera, around_column(180, 4.0, 0.9), {0, 0, 1.2}, 1.15F},
                         {"south.jpg", camera, around_column(270, 4.4, 1.6), {-0.15, 0, 1.1}, 0.9F}};
-  create_folder(folder / "photos");
   std::string points = "id,X,Y,Z\n", marks = "photo,id,x,y\n";
   int count = 0;
   for (const double height : cross_heights) {
     for (int step = 0; step < 360 / cross_step_deg; ++step) {
       const Eigen::Vector3d at = around_column(step * cross_step_deg, column_radius, height);
       const std::string id = fmt::format("C{:02}", ++count);
-      points += fmt::format("{},{:.4f},{:.4f},{:.4f}\n", id, at.x(), at.y(), at.z());
+      points += point_row(id, at);
       for (const Shot& shot : shots) {
         const double facing = at.head<2>().normalized().dot(shot.position.head<2>().normalized());
         if (facing > 0.6) marks += mark_row(shot, id, at, count, int(&shot - shots));
       }
     }
   }
-  for (const Shot& shot : shots) {
-    write_image(folder / "photos" / shot.name, photograph(shot, seen_on_column).view(),
-                {.file_format = ImageFormat::jpeg, .quality = 85});
-  }
+  for (const Shot& shot : shots) write_photograph(folder / "photos", shot, seen_on_column);
   write_file(folder / "points.csv", points);
   write_file(folder / "marks.csv", marks);
   write_file(folder / "job.toml", example_job("column"));

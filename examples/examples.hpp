@@ -1,12 +1,18 @@
-// Generated inputs with known truth. Each writes job.toml and its input into an empty folder, with
-// the same bytes every time.
+// Generated jobs with known truth, which have the same bytes every time.
 #pragma once
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace recto {
 
+[[nodiscard]] std::vector<std::string> example_names();
+
+// Creates the folder if need be. Throws rather than change a file that is there.
+void write_example(const std::string& name, const std::filesystem::path& folder);
+
+// Each writes job.toml and its input into an empty folder.
 void write_facade_example(const std::filesystem::path& folder);
 void write_mesh_example(const std::filesystem::path& folder);
 void write_column_example(const std::filesystem::path& folder);

@@ -7,7 +7,6 @@
 #include "examples/facade_wall.hpp"
 #include "examples/shots.hpp"
 #include "host/base/file.hpp"
-#include "host/io/image/image_writer.hpp"
 #include "pipeline/json/json.hpp"
 
 namespace recto {
@@ -40,8 +39,7 @@ std::string marks_of(const Shot& shot, int seed) {
 void write_survey(const std::filesystem::path& folder) {
   std::string points = "id,X,Y,Z\n", groups = "group,id,role\n";
   const auto add_point = [&](const WallPoint& point) {
-    const Vector3d at = world_from_wall() * Vector3d(point.along, 0, point.height);
-    points += fmt::format("{},{:.4f},{:.4f},{:.4f}\n", point.id, at.x(), at.y(), at.z());
+    points += point_row(point.id, world_from_wall() * Vector3d(point.along, 0, point.height));
   };
   for (const WallPoint& corner : facade_outline) add_point(corner);
   for (int i = 0; i < std::ssize(facade_targets); ++i) {
@@ -59,12 +57,10 @@ void write_facade_example(const std::filesystem::path& folder) {
                         {"from-front.jpg", wide_angle, {4.2, -8.6, 1.6}, {4.5, 0, 2.9}},
                         {"from-right.jpg", wide_angle, {10.5, -7.2, 1.6}, {5.2, 0, 2.7}}};
   const Capture capture{.make = "recto", .model = "generated", .focal_length_mm = 30};
-  create_folder(folder / "photos");
   std::string marks = "photo,id,x,y\n";
   Json cameras;
   for (const Shot& shot : shots) {
-    write_image(folder / "photos" / shot.name, photograph(shot, seen_on_wall).view(),
-                {.file_format = ImageFormat::jpeg, .quality = 85, .capture = capture});
+    write_photograph(folder / "photos", shot, seen_on_wall, capture);
     marks += marks_of(shot, int(cameras.size()));
     cameras[shot.name] = true_camera(shot, world_from_wall());
   }

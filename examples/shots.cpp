@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "host/base/file.hpp"
+#include "host/io/image/image_writer.hpp"
+
 namespace recto {
 
 Eigen::Isometry3d Shot::camera_from_site() const {
@@ -25,6 +28,17 @@ Image photograph(const Shot& shot, const Scenery& scenery) {
     return shot.exposure *
            scenery(shot.position, site_from_camera * Eigen::Vector3d(ideal.u, ideal.v, 1));
   });
+}
+
+void write_photograph(const std::filesystem::path& folder, const Shot& shot, const Scenery& scenery,
+                      const Capture& capture) {
+  create_folder(folder);
+  write_image(folder / shot.name, photograph(shot, scenery).view(),
+              {.file_format = ImageFormat::jpeg, .quality = 85, .capture = capture});
+}
+
+std::string point_row(const std::string& id, const Eigen::Vector3d& at) {
+  return fmt::format("{},{:.4f},{:.4f},{:.4f}\n", id, at.x(), at.y(), at.z());
 }
 
 std::string mark_row(const Shot& shot, const std::string& id, const Eigen::Vector3d& point,

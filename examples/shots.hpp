@@ -4,7 +4,9 @@
 #include <Eigen/Geometry>
 #include <string>
 
+#include <filesystem>
 #include "examples/painting.hpp"
+#include "host/io/image/photo_reader.hpp"
 #include "kernels/shared/lens.hpp"
 #include "pipeline/json/json.hpp"
 
@@ -29,6 +31,13 @@ struct Shot {
 using Scenery = std::function<Rgb(const Eigen::Vector3d& eye, const Eigen::Vector3d& ray)>;
 
 [[nodiscard]] Image photograph(const Shot& shot, const Scenery& scenery);
+
+// As a JPEG of the shot's name. The folder is created if need be.
+void write_photograph(const std::filesystem::path& folder, const Shot& shot, const Scenery& scenery,
+                      const Capture& capture = {});
+
+// A row of points.csv.
+[[nodiscard]] std::string point_row(const std::string& id, const Eigen::Vector3d& at);
 
 // A row of marks.csv, up to 0.3 px off along each axis by the noise of `index` and `seed`. It is
 // empty for a point outside the photo.
