@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/shared/texel_sampling.hpp"
+#include "kernels/shared/taps.hpp"
 
 namespace recto {
 
@@ -64,7 +64,10 @@ ToneCurves matching_curves(const Histogram& from, const Histogram& to) {
 Eigen::Array3f apply_curves(const ToneCurves& curves, const Eigen::Array3f& colour) {
   Eigen::Array3f result = colour;
   for (int c = 0; c < 3 && !curves.empty(); ++c) {
-    result[c] = along_curve(&curves[c * tone_curve_knots], std::clamp(colour[c], 0.0F, 1.0F));
+    const float place = std::clamp(colour[c], 0.0F, 1.0F) * (tone_curve_knots - 1);
+    const int knot = std::min(int(place), tone_curve_knots - 2);
+    const float* below = &curves[c * tone_curve_knots + knot];
+    result[c] = below[0] + (below[1] - below[0]) * (place - float(knot));
   }
   return result;
 }

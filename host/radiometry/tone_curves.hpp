@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/shared/texel_batch.hpp"
+#include "kernels/shared/pixels.hpp"
 
 namespace recto {
 
@@ -29,7 +29,9 @@ class Histogram {
   std::int64_t total_ = 0;
 };
 
-// As TexelSampling takes them. None at all leaves colours as they are.
+inline constexpr int tone_curve_knots = 257;
+
+// The knots of each colour in turn, evenly from 0 to 1. None at all leave colours as they are.
 using ToneCurves = std::vector<float>;
 
 [[nodiscard]] ToneCurves matching_curves(const Histogram& from, const Histogram& to);

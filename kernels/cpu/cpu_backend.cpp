@@ -33,8 +33,10 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void project(const TexelProjection& batch) override { project_batch(batch); }
-  void sample(const TexelSampling& batch) override { sample_batch(batch); }
+  void look_up(const TexelBatch& batch, const DeviceImage& depth_map,
+               const DeviceImage& photo) override {
+    look_up_texels(with_images(batch, depth_map.pixels, photo.pixels));
+  }
 
   void triangulate(const TriangulationBatch& batch) override {
     const int part_groups = 4096 / points_per_group / batch.camera_count;

@@ -23,19 +23,20 @@ inline Floats look_up(const float* table, Floats index) {
 }
 
 // The batch comes by value, so that the compiler knows that no store changes it.
-HWY_FLATTEN void project_all(TexelProjection batch) {
+HWY_NOINLINE HWY_FLATTEN void project_all(TexelBatch batch) {
   for (int i = 0; i < batch.count; i += lanes) project_texels<Floats>(batch, i);
 }
 
 template <typename Format>
-HWY_NOINLINE HWY_FLATTEN void sample_all_as(TexelSampling batch) {
-  LaneTaps<Format> taps{batch.source};
+HWY_NOINLINE HWY_FLATTEN void sample_all_as(TexelBatch batch) {
+  LaneTaps<Format> taps{batch.photo};
   for (int i = 0; i < batch.count; i += lanes) sample_texels<Floats>(batch, taps, i);
 }
 
-void sample_all(const TexelSampling& batch) {
-  with_layout(batch.source.pixels.format,
-              [](auto f) { return &sample_all_as<decltype(f)>; })(batch);
+void look_up_all(const TexelBatch& batch) {
+  if (batch.texels != nullptr) project_all(batch);
+  if (batch.colours == nullptr) return;
+  with_layout(batch.photo.pixels.format, [](auto f) { return &sample_all_as<decltype(f)>; })(batch);
 }
 
 }  // namespace recto::HWY_NAMESPACE
@@ -44,11 +45,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace recto {
 
-HWY_EXPORT(project_all);
-HWY_EXPORT(sample_all);
+HWY_EXPORT(look_up_all);
 
-void project_batch(const TexelProjection& batch) { HWY_DYNAMIC_DISPATCH(project_all)(batch); }
-void sample_batch(const TexelSampling& batch) { HWY_DYNAMIC_DISPATCH(sample_all)(batch); }
+void look_up_texels(const TexelBatch& batch) { HWY_DYNAMIC_DISPATCH(look_up_all)(batch); }
 
 }  // namespace recto
 #endif

@@ -5,7 +5,6 @@
 namespace recto {
 
 // On the calling thread: a batch is a part of one tile, and tiles run in parallel.
-void project_batch(const TexelProjection& batch);
-void sample_batch(const TexelSampling& batch);
+void look_up_texels(const TexelBatch& batch);
 
 }  // namespace recto

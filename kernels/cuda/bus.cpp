@@ -17,6 +17,14 @@ ImageView Bus::upload(ImageView image, CardMemory& memory) {
   return on_card;
 }
 
+ImageView Bus::copy(ImageView on_card, CardMemory& memory) {
+  const MutableImageView to = memory.image(on_card.width, on_card.height, on_card.format);
+  check_cuda(cudaMemcpy2DAsync(to.data, to.stride, on_card.data, on_card.stride, to.row_bytes(),
+                               to.height, cudaMemcpyDeviceToDevice, stream_.get()),
+             "copying");
+  return to;
+}
+
 void Bus::download(ImageView on_card, MutableImageView image) {
   copy_rows(cudaMemcpyDeviceToHost, Rows(on_card.data, on_card.stride),
             Rows(image.data, image.stride), image.row_bytes(), image.height);

@@ -29,6 +29,8 @@ class Bus {
     return on_card;
   }
 
+  ImageView copy(ImageView on_card, CardMemory& memory);
+
   // The host's data is whole only after finish().
   void download(ImageView on_card, MutableImageView image);
 

@@ -16,7 +16,9 @@ namespace {
 
 class CudaBackend final : public GpuBackend {
  public:
-  explicit CudaBackend(Gpu gpu) : gpu_(std::move(gpu)), shared_{gpu_.index} {}
+  // The workspaces may take three fifths of the card, and the driver needs some of the rest.
+  explicit CudaBackend(Gpu gpu)
+      : gpu_(std::move(gpu)), shared_{gpu_.index, std::int64_t(gpu_.memory_bytes / 5)} {}
   // Its members are freed on the current card.
   ~CudaBackend() override { cudaSetDevice(gpu_.index); }
 
@@ -40,6 +42,8 @@ class CudaBackend final : public GpuBackend {
     return hardware_decoder_ != nullptr;
   }
 
+  DeviceImage keep(ImageView on_host) override { return lease()->keep(on_host, GpuCopy::to_card); }
+
   void warp(const WarpSource& source, const WarpTile& tile) override {
     const auto space = lease();
     WarpSource window = source;
@@ -48,41 +52,30 @@ class CudaBackend final : public GpuBackend {
     space->finish();
   }
 
-  void project(const TexelProjection& batch) override {
+  // The sights stay on the card between the two kernels.
+  void look_up(const TexelBatch& batch, const DeviceImage& depth_map,
+               const DeviceImage& photo) override {
     if (batch.count == 0) return;
     const auto space = lease();
     const auto count = std::size_t(batch.count);
-    TexelProjection launch = batch;
-    if (const DepthTest& depth = batch.depth; depth.nearness != nullptr) {
-      const ImageView map = space->upload({reinterpret_cast<const std::uint8_t*>(depth.nearness),
-                                           depth.window.width,
-                                           depth.window.height,
-                                           std::ptrdiff_t(depth.stride * sizeof(float)),
-                                           {sizeof(float), 1}});
-      launch.depth.nearness = reinterpret_cast<const float*>(map.data);
-      launch.depth.stride = int(map.stride / sizeof(float));
+    const auto on_card = [&](const DeviceImage& image) {
+      return image.memory || image.pixels.data == nullptr ? image.pixels
+                                                          : space->upload(image.pixels);
+    };
+    TexelBatch launch = with_images(batch, on_card(depth_map), on_card(photo));
+    if (batch.texels == nullptr) {
+      launch.sights = space->upload(batch.sights, (SightPlane::quality + 1) * count);
+    } else {
+      launch.texels = space->upload(batch.texels, TexelPlane::count * count);
+      launch.sights = space->memory().take<float>(SightPlane::count * count);
+      check_cuda(launch_projection(launch, space->stream()), "starting the projection kernel");
+      space->bus().download(launch.sights, SightPlane::count * count, batch.sights);
     }
-    launch.texels = space->upload(batch.texels, TexelPlane::count * count);
-    launch.sights = space->memory().take<float>(SightPlane::count * count);
-    check_cuda(launch_projection(launch, space->bus().stream().get()),
-               "starting the projection kernel");
-    space->bus().download(launch.sights, SightPlane::count * count, batch.sights);
-    space->finish();
-  }
-
-  void sample(const TexelSampling& batch) override {
-    if (batch.count == 0) return;
-    const auto space = lease();
-    const auto count = std::size_t(batch.count);
-    TexelSampling launch = batch;
-    launch.source.pixels = space->upload(batch.source.pixels);
-    launch.sights = space->upload(batch.sights, SightPlane::located * count);
-    launch.gains = space->upload(batch.gains, 3 * count);
-    launch.colours = space->memory().take<float>(colour_planes * count);
-    if (batch.curves != nullptr) launch.curves = space->upload(batch.curves, 3 * tone_curve_knots);
-    check_cuda(launch_sampling(launch, space->bus().stream().get()),
-               "starting the sampling kernel");
-    space->bus().download(launch.colours, colour_planes * count, batch.colours);
+    if (batch.colours != nullptr) {
+      launch.colours = space->memory().take<float>(colour_planes * count);
+      check_cuda(launch_sampling(launch, space->stream()), "starting the sampling kernel");
+      space->bus().download(launch.colours, colour_planes * count, batch.colours);
+    }
     space->finish();
   }
 
@@ -113,8 +106,7 @@ class CudaBackend final : public GpuBackend {
     launch.matrices = space->upload(batch.matrices, batch.matrix_count);
     launch.tasks = space->upload(batch.tasks, batch.task_count);
     launch.neighbours = space->memory().take<float>(batch.neighbour_values());
-    check_cuda(launch_epipolar_search(launch, space->bus().stream().get()),
-               "starting the matching kernel");
+    check_cuda(launch_epipolar_search(launch, space->stream()), "starting the matching kernel");
     space->bus().download(launch.neighbours, batch.neighbour_values(), batch.neighbours);
     space->finish();
   }

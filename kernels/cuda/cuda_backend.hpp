@@ -30,8 +30,6 @@ struct GpuSurvey {
 // True in the programs that are linked with the tests' simulated device.
 [[nodiscard]] bool gpus_are_simulated();
 
-enum class GpuCopy { on_card, to_card, from_card };
-
 // Each call takes a stream of its own, so those of several threads overlap on the card.
 class GpuBackend : public Backend {
  public:

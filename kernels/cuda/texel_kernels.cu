@@ -9,26 +9,26 @@ namespace {
 constexpr int texel_threads = 256;
 
 __global__ void __launch_bounds__(texel_threads)
-    projection_kernel(const __grid_constant__ TexelProjection batch) {
+    projection_kernel(const __grid_constant__ TexelBatch batch) {
   if (thread_in_grid() < batch.count) project_texels<float>(batch, thread_in_grid());
 }
 
 template <typename Format>
 __global__ void __launch_bounds__(texel_threads)
-    sampling_kernel(const __grid_constant__ TexelSampling batch) {
-  const ScalarTaps<Format> taps{batch.source};
+    sampling_kernel(const __grid_constant__ TexelBatch batch) {
+  const ScalarTaps<Format> taps{batch.photo};
   if (thread_in_grid() < batch.count) sample_texels<float>(batch, taps, thread_in_grid());
 }
 
 }  // namespace
 
-cudaError_t launch_projection(const TexelProjection& batch, cudaStream_t stream) {
+cudaError_t launch_projection(const TexelBatch& batch, cudaStream_t stream) {
   return launch(projection_kernel, parts_of(batch.count, texel_threads), texel_threads, stream,
                 batch);
 }
 
-cudaError_t launch_sampling(const TexelSampling& batch, cudaStream_t stream) {
-  const auto kernel = with_layout(batch.source.pixels.format,
+cudaError_t launch_sampling(const TexelBatch& batch, cudaStream_t stream) {
+  const auto kernel = with_layout(batch.photo.pixels.format,
                                   [](auto format) { return &sampling_kernel<decltype(format)>; });
   return launch(kernel, parts_of(batch.count, texel_threads), texel_threads, stream, batch);
 }

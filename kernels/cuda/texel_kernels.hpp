@@ -6,7 +6,7 @@
 
 namespace recto {
 
-[[nodiscard]] cudaError_t launch_projection(const TexelProjection& batch, cudaStream_t stream);
-[[nodiscard]] cudaError_t launch_sampling(const TexelSampling& batch, cudaStream_t stream);
+[[nodiscard]] cudaError_t launch_projection(const TexelBatch& batch, cudaStream_t stream);
+[[nodiscard]] cudaError_t launch_sampling(const TexelBatch& batch, cudaStream_t stream);
 
 }  // namespace recto

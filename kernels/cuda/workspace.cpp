@@ -12,6 +12,28 @@ constexpr std::size_t most_kept_file_bytes = 64 << 20;
 
 void check_conversion(cudaError_t status) { check_cuda(status, "starting a conversion"); }
 
+// One image's memory, and its claim on the room for such images.
+class KeptMemory {
+ public:
+  KeptMemory(SharedByCard& card, std::int64_t bytes)
+      : card_(card), bytes_(bytes), fits_((card.room_to_keep -= bytes) >= 0) {}
+  KeptMemory(const KeptMemory&) = delete;
+  KeptMemory& operator=(const KeptMemory&) = delete;
+  // The buffer is freed on the current card.
+  ~KeptMemory() {
+    cudaSetDevice(card_.gpu);
+    card_.room_to_keep += bytes_;
+  }
+
+  CardMemory* memory() { return fits_ ? &memory_ : nullptr; }
+
+ private:
+  SharedByCard& card_;
+  std::int64_t bytes_;
+  bool fits_;
+  CardMemory memory_;
+};
+
 }  // namespace
 
 Bus& Workspace::bus() {
@@ -81,6 +103,17 @@ MutableImageView Workspace::new_image(int width, int height, PixelFormat format)
 }
 
 ImageView Workspace::upload(ImageView on_host) { return bus().upload(on_host, memory_); }
+
+DeviceImage Workspace::keep(ImageView image, GpuCopy direction) {
+  const auto kept =
+      std::make_shared<KeptMemory>(card_, std::int64_t(image.row_bytes()) * image.height);
+  CardMemory* const own = kept->memory();
+  if (own == nullptr) return {image};
+  const ImageView copy =
+      direction == GpuCopy::to_card ? bus().upload(image, *own) : bus().copy(image, *own);
+  finish();
+  return {copy, kept};
+}
 
 ImageView Workspace::pixels_of(const DecodedJpeg& jpeg) {
   const std::vector<ImageView>& planes = jpeg.planes;

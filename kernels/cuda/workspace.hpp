@@ -15,6 +15,7 @@ namespace recto {
 // What the workspaces of one card have in common.
 struct SharedByCard {
   int gpu;
+  std::atomic<std::int64_t> room_to_keep;  // In bytes, for images that outlast a workspace.
   std::atomic<HardwareDecoder*> hardware_decoder = nullptr;
   std::optional<double> kernel_seconds;  // Set while kernels are timed.
 };
@@ -30,6 +31,7 @@ class Workspace final : public GpuWorkspace {
   std::vector<std::int16_t> decode_coefficients(const JpegHeader& header) override;
   MutableImageView new_image(int width, int height, PixelFormat format) override;
   ImageView upload(ImageView on_host) override;
+  DeviceImage keep(ImageView image, GpuCopy direction) override;
   ImageView pixels_of(const DecodedJpeg& jpeg) override;
   std::vector<ImageView> planes_of(ImageView pixels, ChromaStep chroma) override;
   ImageView averaged(ImageView pixels, ChromaStep step) override;
@@ -46,6 +48,7 @@ class Workspace final : public GpuWorkspace {
   // Makes the card current, since the thread may have served another between two calls.
   Bus& bus();
   CardMemory& memory();
+  cudaStream_t stream() { return bus().stream().get(); }
 
   template <typename T>
   T* upload(const T* values, std::size_t count) {
@@ -59,8 +62,6 @@ class Workspace final : public GpuWorkspace {
   bool recycle();
 
  private:
-  cudaStream_t stream() { return bus().stream().get(); }
-
   SharedByCard& card_;
   CardMemory memory_;
   PinnedBuffer file_memory_;

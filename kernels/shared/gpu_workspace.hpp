@@ -14,6 +14,7 @@
 namespace recto {
 
 enum class GpuDecoder { kernels, hardware };
+enum class GpuCopy { on_card, to_card, from_card };
 
 // What it took to find where a JPEG's codes begin. docs/performance.md explains the terms.
 struct SyncEffort {
@@ -53,6 +54,9 @@ class GpuWorkspace {
 
   virtual MutableImageView new_image(int width, int height, PixelFormat format) = 0;
   virtual ImageView upload(ImageView on_host) = 0;
+  // Waits, and gives a copy that outlasts the workspace, as Backend::keep() does. Where the card
+  // has no room, the image itself comes back, without memory.
+  virtual DeviceImage keep(ImageView image, GpuCopy direction) = 0;
 
   // These three take 8-bit grey or RGB, and round as libjpeg-turbo does.
   virtual ImageView pixels_of(const DecodedJpeg& jpeg) = 0;

@@ -25,7 +25,7 @@ struct SightPlane {
   static constexpr int count = 8;
 };
 
-// Red, green and blue from 0 to 1, then 1 where the photo is opaque and 0 where it is not.
+// Red, green and blue, with white at 1. Then 1 where the photo is opaque and 0 where it is not.
 inline constexpr int colour_planes = 4;
 
 struct TexelCamera {
@@ -49,27 +49,29 @@ struct DepthTest {
   float farthest = -1e30F, nearest = 1e30F;  // Texels outside this range of nearness are unseen.
 };
 
-struct TexelProjection {
+// Texels are projected into sights, and those that are seen are sampled into colours.
+struct TexelBatch {
   TexelCamera camera;
   DepthTest depth;
   float texel_size = 1;
-  float least_squareness = 0;  // The cosine of the most oblique view that counts.
-  int count = 0;
-  const float* texels = nullptr;  // TexelPlane
-  float* sights = nullptr;        // SightPlane
-};
-
-inline constexpr int tone_curve_knots = 257;
-
-struct TexelSampling {
-  WarpSource source;
+  float least_squareness = 0;   // The cosine of the most oblique view that counts.
+  float widest_filter = 1e30F;  // In the photo's pixels.
+  WarpSource photo;
   Filter filter = Filter::cubic;
+
   int count = 0;
-  const float* sights = nullptr;  // The first SightPlane::located planes.
-  const float* gains = nullptr;   // A plane for each colour.
-  const float* curves = nullptr;  // Null, or tone_curve_knots values a colour; after the gains.
-  float* colours = nullptr;
+  const float* texels = nullptr;  // TexelPlane. Null: the sights are given, up to their quality.
+  float* sights = nullptr;        // SightPlane
+  float* colours = nullptr;       // Null: nothing is sampled.
 };
+
+// A backend sets these pointers, to wherever its kernels find the two images.
+inline TexelBatch with_images(TexelBatch batch, ImageView depth_map, ImageView photo) {
+  batch.depth.nearness = reinterpret_cast<const float*>(depth_map.data);
+  batch.depth.stride = int(depth_map.stride / sizeof(float));
+  batch.photo.pixels = photo;
+  return batch;
+}
 
 // `index` is a whole number below 2^24.
 HOST_DEVICE float look_up(const float* table, float index) { return table[int(index)]; }

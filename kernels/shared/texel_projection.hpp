@@ -19,7 +19,7 @@ HOST_DEVICE Real dot_of(const T* a, const Real* b) {
 }
 
 template <typename Real>
-HOST_DEVICE TexelFrame<Real> load_texel(const TexelProjection& batch, int index) {
+HOST_DEVICE TexelFrame<Real> load_texel(const TexelBatch& batch, int index) {
   TexelFrame<Real> texel;
   const float* first = batch.texels + index;
   RECTO_UNROLL
@@ -40,20 +40,20 @@ HOST_DEVICE TexelFrame<Real> load_texel(const TexelProjection& batch, int index)
   return texel;
 }
 
-// A value at a texel, with its slopes along the texel's two steps and its normal.
+// A value at a texel, with its derivatives along the texel's two steps and its normal.
 template <typename Real>
-struct Sloped {
+struct Linearised {
   Real at, by_u, by_v, by_normal;
 };
 
 template <typename Real>
-HOST_DEVICE Sloped<Real> apply_row(const float* row, const TexelFrame<Real>& texel) {
+HOST_DEVICE Linearised<Real> apply_row(const float* row, const TexelFrame<Real>& texel) {
   return {dot_of(row, texel.position) + row[3], dot_of(row, texel.across), dot_of(row, texel.down),
           dot_of(row, texel.normal)};
 }
 
 template <typename Real>
-HOST_DEVICE Sloped<Real> quotient(const Sloped<Real>& above, const Sloped<Real>& w) {
+HOST_DEVICE Linearised<Real> quotient(const Linearised<Real>& above, const Linearised<Real>& w) {
   const Real per_w = 1.0F / w.at;
   const Real at = above.at * per_w;
   return {at, (above.by_u - at * w.by_u) * per_w, (above.by_v - at * w.by_v) * per_w,
@@ -63,9 +63,9 @@ HOST_DEVICE Sloped<Real> quotient(const Sloped<Real>& above, const Sloped<Real>&
 template <typename Real>
 HOST_DEVICE MappedPoint<Real> texel_in_photo(const TexelCamera& camera,
                                              const TexelFrame<Real>& texel) {
-  Sloped<Real> w = apply_row(camera.camera_from_local + 8, texel);
-  Sloped<Real> u = quotient(apply_row(camera.camera_from_local, texel), w);
-  Sloped<Real> v = quotient(apply_row(camera.camera_from_local + 4, texel), w);
+  Linearised<Real> w = apply_row(camera.camera_from_local + 8, texel);
+  Linearised<Real> u = quotient(apply_row(camera.camera_from_local, texel), w);
+  Linearised<Real> v = quotient(apply_row(camera.camera_from_local + 4, texel), w);
   MappedPoint<Real> px = to_pixel(camera.lens, u.at, v.at);
   return {px.x,
           px.y,
@@ -116,10 +116,10 @@ struct Visibility {
 template <typename Real>
 HOST_DEVICE Visibility<Real> test_depth(const DepthTest& depth, const TexelFrame<Real>& texel,
                                         MaskOf<Real> seen) {
-  Sloped<Real> w = apply_row(depth.map_from_local + 12, texel);
-  Sloped<Real> x = quotient(apply_row(depth.map_from_local, texel), w);
-  Sloped<Real> y = quotient(apply_row(depth.map_from_local + 4, texel), w);
-  Sloped<Real> near = quotient(apply_row(depth.map_from_local + 8, texel), w);
+  Linearised<Real> w = apply_row(depth.map_from_local + 12, texel);
+  Linearised<Real> x = quotient(apply_row(depth.map_from_local, texel), w);
+  Linearised<Real> y = quotient(apply_row(depth.map_from_local + 4, texel), w);
+  Linearised<Real> near = quotient(apply_row(depth.map_from_local + 8, texel), w);
   const Real per_area = 1.0F / (x.by_u * y.by_v - x.by_v * y.by_u);
   const Real by_x = (near.by_u * y.by_v - near.by_v * y.by_u) * per_area;
   const Real by_y = (near.by_v * x.by_u - near.by_u * x.by_v) * per_area;
@@ -154,7 +154,7 @@ struct Magnification {
 template <typename Real>
 HOST_DEVICE Magnification<Real> magnification_of(const MappedPoint<Real>& point,
                                                  const TexelFrame<Real>& texel) {
-  // The slopes along two perpendicular unit vectors, by Gram and Schmidt.
+  // The derivatives along two perpendicular unit vectors, by Gram and Schmidt.
   const Real length = sqrt(dot_of(texel.across, texel.across)), per_length = 1.0F / length;
   const Real lean = dot_of(texel.across, texel.down) * per_length * per_length;
   const Real per_height = length / texel.area;
@@ -172,7 +172,7 @@ HOST_DEVICE Magnification<Real> magnification_of(const MappedPoint<Real>& point,
 // Resolution counts up to twice what the texels hold. Foreshortening counts for more than the
 // resolution that it costs, since it also turns the model's errors into displacement.
 template <typename Real>
-HOST_DEVICE Real view_quality(const TexelProjection& batch, const MappedPoint<Real>& point,
+HOST_DEVICE Real view_quality(const TexelBatch& batch, const MappedPoint<Real>& point,
                               const Magnification<Real>& scale) {
   const auto width = float(batch.camera.width), height = float(batch.camera.height);
   const Real to_edge = lesser(lesser(point.x, width - point.x), lesser(point.y, height - point.y));
@@ -185,7 +185,7 @@ HOST_DEVICE Real view_quality(const TexelProjection& batch, const MappedPoint<Re
 
 // As many texels from `index` on as `Real` has lanes.
 template <typename Real>
-HOST_DEVICE void project_texels(const TexelProjection& batch, int index) {
+HOST_DEVICE void project_texels(const TexelBatch& batch, int index) {
   const auto put = [&](int plane, Real value) {
     store_at(batch.sights + plane * batch.count + index, value);
   };
@@ -201,8 +201,8 @@ HOST_DEVICE void project_texels(const TexelProjection& batch, int index) {
   Footprint<Real> footprint = footprint_of(point);
   put(SightPlane::x, point.x);
   put(SightPlane::y, point.y);
-  put(SightPlane::width, footprint.width);
-  put(SightPlane::height, footprint.height);
+  put(SightPlane::width, lesser(footprint.width, Real(batch.widest_filter)));
+  put(SightPlane::height, lesser(footprint.height, Real(batch.widest_filter)));
   put(SightPlane::shear, footprint.shear);
   put(SightPlane::quality, select(visibility.seen, view_quality(batch, point, scale), Real(0.0F)));
   put(SightPlane::clear, select(visibility.clear, Real(1.0F), Real(0.0F)));

@@ -8,6 +8,7 @@
 
 #include "host/base/file.hpp"
 #include "host/io/image/image.hpp"
+#include "kernels/shared/backend.hpp"
 
 namespace recto {
 
@@ -39,6 +40,11 @@ class PagedImage {
 
   // The result may point into `buffer`. Safe from several threads.
   [[nodiscard]] ImageView window(const Rect& area, Image& buffer) const;
+  [[nodiscard]] DeviceImage for_kernel(const Rect& area, Image& buffer) const {
+    return on_card.memory ? on_card.crop(area) : DeviceImage{window(area, buffer)};
+  }
+
+  DeviceImage on_card;  // Empty unless a GPU keeps all of it too.
 
  private:
   std::uint64_t offset_of(int x, int y) const;

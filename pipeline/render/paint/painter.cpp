@@ -167,7 +167,8 @@ class PaintRun {
     std::iota(marked.begin(), marked.end(), 0);
     std::vector<std::uint8_t> strongest(texels_.size());
     std::vector<Marking> shown(texels_.size());
-    const TexelSubset all(texels_, marked);
+    TexelSubset all(texels_, marked);
+    all.will_be_sampled = false;
     for (const int photo : copies) {
       for (const Sight& sight : lookup.project(photo, all)) {
         const Marking marking = marking_at(photo, sight);

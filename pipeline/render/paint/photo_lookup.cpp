@@ -30,20 +30,22 @@ Rect pixels_around(const Eigen::AlignedBox2d& box, double reach, const Rect& who
   return {low.x(), low.y(), high.x() - low.x() + 1, high.y() - low.y() + 1};
 }
 
-DepthTest depth_test(const LoadedSource& source, const Eigen::AlignedBox3d& box, Image& buffer) {
-  if (!source.depth_frame) return {};
-  const DepthFrame& frame = *source.depth_frame;
+DepthTest depth_test(const DepthFrame& frame, const Rect& map, const Eigen::AlignedBox3d& box) {
   const Rect window = pixels_around(projected_box(frame.map_from_local({0, 1, 3}, Eigen::all), box),
-                                    widest_outline_margin_px + 2, source.depth_map.whole());
-  const ImageView map = source.depth_map.window(window, buffer);
-  DepthTest test{.nearness = reinterpret_cast<const float*>(map.data),
-                 .window = window,
-                 .stride = int(map.stride / sizeof(float)),
+                                    widest_outline_margin_px + 2, map);
+  DepthTest test{.window = window,
                  .pixel_per_w = float(frame.pixel_per_w),
                  .farthest = float(frame.farthest),
                  .nearest = float(frame.nearest)};
   copy_by_rows(frame.map_from_local, test.map_from_local);
   return test;
+}
+
+using ColourPlanes = Eigen::Array<float, Eigen::Dynamic, colour_planes>;
+
+void take_colour(const ColourPlanes& colours, int row, Sight& sight) {
+  sight.colour = colours.block<1, 3>(row, 0);
+  sight.is_opaque = colours(row, 3) != 0;
 }
 
 // All that any filter reads for these sights, which run in vectors as wide as their widest.
@@ -100,6 +102,9 @@ void PhotoLookup::in_parallel(int count, const std::function<void(int)>& body) c
 }
 
 std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) const {
+  const LoadedSource& source = loaded_[photo];
+  // A second call would cost a card more than the sights that are sampled in vain.
+  const DeviceImage pixels = subset.will_be_sampled ? source.pixels.on_card : DeviceImage();
   std::vector<Sight> sights;
   const Eigen::AlignedBox2d* field = fields_[photo].data();
   for (const Projector& projector : task_.sources[photo].projectors) {
@@ -112,39 +117,48 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
     });
     if (own.empty()) continue;
 
-    Image buffer;
-    TexelProjection batch{
+    TexelBatch batch{
         .camera = {{},
                    camera.lens.cast<float>(),
                    camera.width_px,
                    camera.height_px,
                    projector.is_mirrored ? -1.0F : 1.0F},
-        .depth =
-            subset.may_be_hidden ? depth_test(loaded_[photo], subset.box, buffer) : DepthTest(),
         .texel_size = float(task_.chart.texel_size),
-        .least_squareness = float(std::cos(task_.blending.max_angle_deg * std::numbers::pi / 180))};
+        .least_squareness = float(std::cos(task_.blending.max_angle_deg * std::numbers::pi / 180)),
+        .widest_filter = subset.widest_filter,
+        .photo = {{}, 0, 0, source.pixels.whole().width, source.pixels.whole().height},
+        .filter = task_.settings->filter};
     copy_by_rows(camera_from_local, batch.camera.camera_from_local);
-    batch.depth.tolerance = float(projector.occlusion_tolerance);
+    Image buffer;
+    DeviceImage depth_map;
+    if (subset.may_be_hidden && source.depth_frame) {
+      batch.depth = depth_test(*source.depth_frame, source.depth_map.whole(), subset.box);
+      batch.depth.tolerance = float(projector.occlusion_tolerance);
+      depth_map = source.depth_map.for_kernel(batch.depth.window, buffer);
+    }
     sights.reserve(sights.size() + own.size());
     for (std::size_t first = 0; first < own.size(); first += batch_size_) {
-      project_batch(batch, subset.texels,
+      project_batch(batch, depth_map, pixels, subset.texels,
                     std::span(own).subspan(first, std::min(batch_size_, own.size() - first)),
                     sights);
     }
   }
-  if (const BlackBorder& border = loaded_[photo].border; !border.empty()) {
+  if (!source.border.empty()) {
     std::erase_if(sights, [&](const Sight& sight) {
-      return border.is_near(sight.x(), sight.y(), 2 * sight.size());
+      return source.border.is_near(sight.x(), sight.y(), 2 * sight.size());
     });
   }
   return sights;
 }
 
-void PhotoLookup::project_batch(TexelProjection batch, std::span<const Texel> texels,
+void PhotoLookup::project_batch(TexelBatch batch, const DeviceImage& depth_map,
+                                const DeviceImage& photo, std::span<const Texel> texels,
                                 std::span<const int> indices, std::vector<Sight>& sights) const {
   const int count = batch.count = whole_groups(indices.size());
   Eigen::Matrix<float, Eigen::Dynamic, TexelPlane::count> input(count, TexelPlane::count);
   Eigen::Matrix<float, Eigen::Dynamic, SightPlane::count> output(count, SightPlane::count);
+  const bool samples = photo.memory != nullptr;
+  ColourPlanes colours(samples ? count : 0, colour_planes);
   for (int i = 0; i < count; ++i) {
     const Texel& texel = texels[indices[std::min<std::size_t>(i, indices.size() - 1)]];
     input.block<1, 3>(i, TexelPlane::position) = texel.position;
@@ -153,7 +167,8 @@ void PhotoLookup::project_batch(TexelProjection batch, std::span<const Texel> te
   }
   batch.texels = input.data();
   batch.sights = output.data();
-  backend_.project(batch);
+  batch.colours = samples ? colours.data() : nullptr;
+  backend_.look_up(batch, depth_map, photo);
   for (int i = 0; i < std::ssize(indices); ++i) {
     const float quality = output(i, SightPlane::quality);
     const TexturedSides sides = sheet_sides[texels[indices[i]].sheet];
@@ -164,17 +179,25 @@ void PhotoLookup::project_batch(TexelProjection batch, std::span<const Texel> te
                       output(i, SightPlane::resolution),
                       output(i, SightPlane::clear) != 0,
                       quality > 0,
+                      samples,
+                      true,
                       Eigen::Array3f::Ones(),
                       Eigen::Array3f::Zero()});
+    if (samples) take_colour(colours, i, sights.back());
   }
 }
 
 void PhotoLookup::sample(int photo, std::vector<Sight>& sights) const {
-  for (std::size_t first = 0; first < sights.size(); first += batch_size_) {
+  for (std::size_t first = 0; first < sights.size() && !sights[0].is_sampled;
+       first += batch_size_) {
     sample_batch(photo,
                  std::span(sights).subspan(first, std::min(batch_size_, sights.size() - first)));
   }
-  std::erase_if(sights, [](const Sight& sight) { return sight.quality == 0; });
+  std::erase_if(sights, [](const Sight& sight) { return !sight.is_opaque; });
+  for (Sight& sight : sights) {
+    sight.colour = (sight.colour * sight.gain).max(0).min(1);
+    if (!curves[photo].empty()) sight.colour = apply_curves(curves[photo], sight.colour);
+  }
 }
 
 void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
@@ -191,28 +214,23 @@ void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
       return sample_batch(photo, sights.subspan(half));
     }
   }
-  Eigen::Matrix<float, Eigen::Dynamic, SightPlane::located> located(count, SightPlane::located);
-  Eigen::ArrayX3f gains(count, 3);
-  Eigen::Array<float, Eigen::Dynamic, colour_planes> colours(count, colour_planes);
+  Eigen::Array<float, Eigen::Dynamic, SightPlane::quality + 1> given(count,
+                                                                     SightPlane::quality + 1);
+  given.col(SightPlane::quality).setOnes();
   for (int i = 0; i < count; ++i) {
     const Sight& sight = sights[std::min<std::size_t>(i, sights.size() - 1)];
-    located.row(i) = Eigen::Matrix<float, 1, SightPlane::located>::Map(sight.located);
-    gains.row(i) = sight.gain;
+    given.block<1, SightPlane::located>(i, 0) =
+        Eigen::Array<float, 1, SightPlane::located>::Map(sight.located);
   }
+  ColourPlanes colours(count, colour_planes);
   Image buffer;
-  const TexelSampling batch{
-      {image.window(window, buffer), window.x, window.y, image.whole().width, image.whole().height},
-      task_.settings->filter,
-      count,
-      located.data(),
-      gains.data(),
-      curves[photo].empty() ? nullptr : curves[photo].data(),
-      colours.data()};
-  backend_.sample(batch);
-  for (int i = 0; i < std::ssize(sights); ++i) {
-    sights[i].colour = colours.block<1, 3>(i, 0);
-    sights[i].quality *= colours(i, 3);
-  }
+  backend_.look_up({.photo = {{}, window.x, window.y, image.whole().width, image.whole().height},
+                    .filter = task_.settings->filter,
+                    .count = count,
+                    .sights = given.data(),
+                    .colours = colours.data()},
+                   {}, image.for_kernel(window, buffer));
+  for (int i = 0; i < std::ssize(sights); ++i) take_colour(colours, i, sights[i]);
 }
 
 }  // namespace recto

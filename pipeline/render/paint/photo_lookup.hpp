@@ -1,4 +1,4 @@
-// Looking lists of texels up in the photos, through a backend's two texel kernels.
+// Looking lists of texels up in the photos, through a backend's texel kernels.
 #pragma once
 
 #include <Eigen/Geometry>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/radiometry/tone_curves.hpp"
+#include "kernels/shared/texel_batch.hpp"
 #include "pipeline/render/paint/source_loading.hpp"
 
 namespace recto {
@@ -17,6 +18,8 @@ struct Sight {
   float located[SightPlane::located];
   float quality, resolution;
   bool is_clear, is_from_front;
+  bool is_sampled;  // Its colour is set already, though not yet equalised.
+  bool is_opaque;
   Eigen::Array3f gain, colour;
 
   float x() const { return located[SightPlane::x]; }
@@ -37,6 +40,8 @@ struct TexelSubset {
   std::span<const int> indices;
   Eigen::AlignedBox3d box;
   bool may_be_hidden = true;
+  bool will_be_sampled = true;  // A GPU that keeps the photo then samples as it projects.
+  float widest_filter = 1e30F;  // In the photo's pixels.
 };
 
 // The most that one thread's windows of photos and depth maps take.
@@ -70,8 +75,9 @@ class PhotoLookup {
   std::vector<ToneCurves> curves;          // For each photo.
 
  private:
-  void project_batch(TexelProjection batch, std::span<const Texel> texels,
-                     std::span<const int> indices, std::vector<Sight>& sights) const;
+  void project_batch(TexelBatch batch, const DeviceImage& depth_map, const DeviceImage& photo,
+                     std::span<const Texel> texels, std::span<const int> indices,
+                     std::vector<Sight>& sights) const;
   void sample_batch(int photo, std::span<Sight> sights) const;
 
   const TextureTask& task_;

@@ -8,7 +8,6 @@ namespace {
 // Negative where the photo does not show it.
 Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo, Texel centre, float step,
                                   int columns, int rows) {
-  constexpr float widest_filter = 2.5F;  // A wider one costs much, and matches no better.
   centre.across *= step;
   centre.down *= step;
   std::vector<Texel> texels(std::size_t(columns) * rows, centre);
@@ -21,12 +20,8 @@ Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo, Texel ce
   // The photo sees the site, and the patch cuts through any bumps around it.
   TexelSubset subset(texels, all);
   subset.may_be_hidden = false;
+  subset.widest_filter = 2.5F;  // A wider one costs much, and matches no better.
   std::vector<Sight> sights = lookup.project(photo, subset);
-  for (Sight& sight : sights) {
-    for (const int side : {SightPlane::width, SightPlane::height}) {
-      sight.located[side] = std::min(sight.located[side], widest_filter);
-    }
-  }
   lookup.sample(photo, sights);
   Eigen::ArrayXXf picture = Eigen::ArrayXXf::Constant(columns, rows, -1);
   for (const Sight& sight : sights) picture(sight.texel) = sight.colour.mean();

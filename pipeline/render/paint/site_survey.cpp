@@ -95,7 +95,8 @@ std::vector<SheetSights> sight_sheets(const SiteSurvey& survey, const PhotoLooku
                                       std::vector<int>& standing) {
   const std::vector<int> before = standing;
   std::vector<std::array<float, 2>> best(survey.probes.size());
-  for_each_run(survey, lookup, [&](int, int, const TexelSubset& probes) {
+  for_each_run(survey, lookup, [&](int, int, TexelSubset probes) {
+    probes.will_be_sampled = false;
     for (int photo = 0; photo < lookup.photo_count(); ++photo) {
       if (before[photo] < 0) continue;
       int balance = 0;

@@ -23,8 +23,7 @@ class WindowedBackend final : public Backend {
  public:
   std::string name() const override { return "windowed"; }
   bool is_gpu() const override { return true; }
-  void project(const TexelProjection&) override {}
-  void sample(const TexelSampling&) override {}
+  void look_up(const TexelBatch&, const DeviceImage&, const DeviceImage&) override {}
   void triangulate(const TriangulationBatch&) override {}
   void search(const EpipolarSearch&) override {}
   void warp(const WarpSource& source, const WarpTile& tile) override {

@@ -22,8 +22,7 @@ class FakeGpu final : public Backend {
 
   std::string name() const override { return name_; }
   bool is_gpu() const override { return true; }
-  void project(const TexelProjection&) override {}
-  void sample(const TexelSampling&) override {}
+  void look_up(const TexelBatch&, const DeviceImage&, const DeviceImage&) override {}
   void triangulate(const TriangulationBatch&) override {}
   void search(const EpipolarSearch&) override {}
 
