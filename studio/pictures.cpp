@@ -5,7 +5,7 @@
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "pipeline/render/element_file.hpp"
+#include "pipeline/render/image_grid.hpp"
 
 namespace recto::studio {
 namespace {

@@ -11,7 +11,7 @@
 #include "pipeline/models/texture_settings.hpp"
 #include "pipeline/planes/photo_report.hpp"
 #include "pipeline/planes/pixel_size_verdict.hpp"
-#include "pipeline/render/map_grid.hpp"
+#include "pipeline/render/image_grid.hpp"
 
 namespace recto {
 namespace {
@@ -63,10 +63,10 @@ ModelItems::ModelItems(const ModelJob& model, std::span<const ModelSurface> surf
   geometry_fingerprint_ = hash.value();
 }
 
-void ModelItems::judge_pixels(const ModelSurface& surface, std::span<const TextureSource> sources,
+void ModelItems::judge_pixels(const ModelSurface& surface, std::span<const RenderSource> sources,
                               PlannedItem& item) const {
   double resolved = INFINITY;
-  for (const TextureSource& source : sources) {
+  for (const RenderSource& source : sources) {
     for (const Projector& projector : source.projectors) {
       const auto found = resolved_.find(projector.surface);
       if (found != resolved_.end()) resolved = std::min(resolved, found->second);
@@ -83,8 +83,8 @@ void ModelItems::judge_pixels(const ModelSurface& surface, std::span<const Textu
   judge_pixel_size(choice, surface.settings, model_.survey(), item);
 }
 
-void ModelItems::attach_fits(std::span<TextureSource> sources) const {
-  for (TextureSource& source : sources) {
+void ModelItems::attach_fits(std::span<RenderSource> sources) const {
+  for (RenderSource& source : sources) {
     for (Projector& projector : source.projectors) {
       const auto of_surface = fits_.find(projector.surface);
       if (of_surface == fits_.end() || !of_surface->second.contains(source.name)) continue;
@@ -94,7 +94,7 @@ void ModelItems::attach_fits(std::span<TextureSource> sources) const {
 }
 
 void ModelItems::plan_image(const ModelSurface& surface, const std::string& name,
-                            std::vector<TextureSource> sources, PlannedItem& item) const {
+                            std::vector<RenderSource> sources, PlannedItem& item) const {
   if (!surface.chart.pages.empty()) judge_pixels(surface, sources, item);
   if (item.failure) return;
   if (surface.settings.mosaic) attach_fits(sources);
@@ -102,7 +102,7 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
                          .geometry = std::make_shared<GeometryResult>(surface.described)};
   if (surface.mesh) element.surface = surface.settings.name;
   std::vector<std::string> untested;
-  for (const TextureSource& source : sources) {
+  for (const RenderSource& source : sources) {
     element.photos.push_back(source.name);
     if (!source.viewpoint) untested.push_back(source.name);
   }
@@ -122,20 +122,20 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
         *settings.lost_reference));
   }
   item.photos = {settings.blending.reference_photo};
-  for (const TextureSource& source : sources) item.photos.push_back(source.name);
+  for (const RenderSource& source : sources) item.photos.push_back(source.name);
 
-  TextureTask task{name,
-                   model_.placed.image,
-                   settings.blending,
-                   surface.chart,
-                   std::move(sources),
-                   occluders_,
-                   geometry_fingerprint_,
-                   surface.grid,
-                   surface.settings.is_textured ? surface.geometry : TexturedFaces{surface.mesh},
-                   json_of(element),
-                   surface.overlay,
-                   surface.epsg};
+  RenderTask task{name,
+                  model_.placed.image,
+                  settings.blending,
+                  surface.chart,
+                  std::move(sources),
+                  occluders_,
+                  geometry_fingerprint_,
+                  surface.grid,
+                  surface.settings.is_textured ? surface.geometry : TexturedFaces{surface.mesh},
+                  std::move(element),
+                  surface.overlay,
+                  surface.epsg};
   if (surface.unrolling && !surface.chart.pages.empty()) {
     const Eigen::Vector2d& size = surface.unrolling->size();
     task.unrolled_grid = unrolled_grid(
@@ -146,8 +146,7 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
   task.preview = {surface.kind == "mesh" ? std::optional(model_.job.up) : std::nullopt,
                   !surface.photos.empty(), name != surface.settings.name};
   try {
-    plan_texture(std::move(task), item);
-    add_json_to(item.fingerprint, item.findings.result);
+    plan_render(std::move(task), item);
   } catch (const Error& error) {
     item.failure = error.what();
   }
@@ -185,7 +184,7 @@ void ModelItems::add(const ModelSurface& surface) const {
     if (item.start) continue;
     const auto source = settings.mosaic ? surface.sources.end()
                                         : std::ranges::find(surface.sources, placed.photo->name,
-                                                            &TextureSource::name);
+                                                            &RenderSource::name);
     if (source == surface.sources.end()) {
       plan_figures_only(item);
     } else {

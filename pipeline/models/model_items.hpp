@@ -17,12 +17,12 @@ class ModelItems {
 
  private:
   void plan_image(const ModelSurface& surface, const std::string& name,
-                  std::vector<TextureSource> sources, PlannedItem& item) const;
+                  std::vector<RenderSource> sources, PlannedItem& item) const;
   PlannedItem mosaic_item(const ModelSurface& surface) const;
 
-  void judge_pixels(const ModelSurface& surface, std::span<const TextureSource> sources,
+  void judge_pixels(const ModelSurface& surface, std::span<const RenderSource> sources,
                     PlannedItem& item) const;
-  void attach_fits(std::span<TextureSource> sources) const;
+  void attach_fits(std::span<RenderSource> sources) const;
 
   const ModelJob& model_;
   // By the surfaces' numbers, which their layers share.

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "pipeline/planes/plan_photos.hpp"
-#include "pipeline/render/paint/texture_task.hpp"
+#include "pipeline/render/paint/view_overlay.hpp"
+#include "pipeline/render/render_task.hpp"
 
 namespace recto {
 
@@ -40,7 +41,7 @@ struct ModelSurface {
   std::optional<Revolution> revolution;
 
   std::vector<SurfacePhoto> photos;
-  std::vector<TextureSource> sources;
+  std::vector<RenderSource> sources;
   std::set<std::string> left_out;  // Photos that are meant for it, but cannot be read.
 
   double pixel_size = 0;  // 0 until it has a chart.

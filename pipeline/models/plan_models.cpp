@@ -82,7 +82,7 @@ void give_sources_and_charts(const ModelJob& model, std::span<ModelSurface> surf
       surface.sources = photo_sources(model, surface, settings[i], sketches, viewpoints);
       surface.left_out = unreadable_photos(model, surface, settings[i]);
     }
-    for (TextureSource& source : surface.sources) source.slack = slack;
+    for (RenderSource& source : surface.sources) source.slack = slack;
     if (surface.kind == "plane" || surface.sources.empty()) continue;
     surface.pixel_size =
         surface.settings.pixel_size ? *surface.settings.pixel_size : resolved_size_of(surface);

@@ -118,9 +118,9 @@ bool add_found_mask(const ModelJob& model, const Photo& photo, ImagesByPhoto& ma
 }
 
 // An orthographic camera, from the element of a flat image.
-TextureSource read_drawing(const JobTable& table, const std::string& units) {
+RenderSource read_drawing(const JobTable& table, const std::string& units) {
   const std::filesystem::path path = table.path("element").value_or("");
-  TextureSource source;
+  RenderSource source;
   Camera& camera = source.viewpoint.emplace();
   try {
     const Json element = read_json(path);
@@ -153,20 +153,20 @@ TextureSource read_drawing(const JobTable& table, const std::string& units) {
 
 }  // namespace
 
-std::vector<TextureSource> photo_sources(const ModelJob& model, const ModelSurface& surface,
-                                         const TextureSettings& settings,
-                                         const std::set<const Photo*>& reserved,
-                                         const Viewpoints& viewpoints) {
+std::vector<RenderSource> photo_sources(const ModelJob& model, const ModelSurface& surface,
+                                        const TextureSettings& settings,
+                                        const std::set<const Photo*>& reserved,
+                                        const Viewpoints& viewpoints) {
   const JobTable& table = surface.settings.table;
   ImagesByPhoto masks, copies;
   if (settings.masks) masks = companions(model, *settings.masks, "masks");
   if (table.has("copies")) copies = companions(model, table, "copies");
-  std::vector<TextureSource> sources;
+  std::vector<RenderSource> sources;
   for (const auto& [photo, projector, item] : surface.photos) {
     if (settings.only.empty() ? reserved.contains(photo) : !settings.only.contains(photo)) continue;
     if (table.has("copies") && !copies.contains(photo)) continue;
     if (!settings.masks && settings.finds_masks && !add_found_mask(model, *photo, masks)) continue;
-    TextureSource& source = sources.emplace_back(TextureSource{
+    RenderSource& source = sources.emplace_back(RenderSource{
         .name = photo->name,
         .frame = photo->frame(),
         .image = copies.contains(photo) ? copies[photo] : FrameImage{photo->file, photo->info},
@@ -174,8 +174,9 @@ std::vector<TextureSource> photo_sources(const ModelJob& model, const ModelSurfa
         .shown_parts = photo->shown_parts});
     source.projectors[0].occlusion_tolerance =
         settings.occlusion_tolerance.value_or(surface.roughness);
-    if (copies.contains(photo)) source.original = {photo->file, photo->info};
-    if (masks.contains(photo)) source.mask = masks[photo];
+    if (copies.contains(photo))
+      source.original = std::make_shared<FrameImage>(FrameImage{photo->file, photo->info});
+    if (masks.contains(photo)) source.mask = std::make_shared<FrameImage>(masks[photo]);
     if (settings.masked_outlines.contains(photo)) {
       source.masked_outlines = settings.masked_outlines.at(photo);
     }
@@ -203,12 +204,12 @@ std::set<std::string> unreadable_photos(const ModelJob& model, const ModelSurfac
   return names;
 }
 
-std::vector<TextureSource> drawing_sources(const ModelJob& model, const ModelSurface& surface) {
-  std::vector<TextureSource> sources;
+std::vector<RenderSource> drawing_sources(const ModelJob& model, const ModelSurface& surface) {
+  std::vector<RenderSource> sources;
   for (const JobTable& table : surface.settings.table.tables("drawing")) {
     table.allow_only({"element", "image"});
     table.require("element", "\"out/south-elevation.json\"");
-    TextureSource& source = sources.emplace_back(read_drawing(table, model.job.units));
+    RenderSource& source = sources.emplace_back(read_drawing(table, model.job.units));
     const Camera camera = source.viewpoint.value_or(Camera());
     const PhotoInfo& info = source.image.info = open_photo(source.image.file)->info();
     model.plan.inputs.push_back(source.image.file);

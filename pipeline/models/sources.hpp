@@ -12,11 +12,11 @@ using Viewpoints = std::map<const Photo*, Camera>;
 
 // The photos that `settings` selects, or else all but the `reserved` ones. With the key `copies`,
 // the surface's table names coloured-in copies, which take the place of their photos.
-[[nodiscard]] std::vector<TextureSource> photo_sources(const ModelJob& model,
-                                                       const ModelSurface& surface,
-                                                       const TextureSettings& settings,
-                                                       const std::set<const Photo*>& reserved,
-                                                       const Viewpoints& viewpoints);
+[[nodiscard]] std::vector<RenderSource> photo_sources(const ModelJob& model,
+                                                      const ModelSurface& surface,
+                                                      const TextureSettings& settings,
+                                                      const std::set<const Photo*>& reserved,
+                                                      const Viewpoints& viewpoints);
 
 // The names of the photos that it would be textured from as well, if they could be read.
 [[nodiscard]] std::set<std::string> unreadable_photos(const ModelJob& model,
@@ -24,7 +24,7 @@ using Viewpoints = std::map<const Photo*, Camera>;
                                                       const TextureSettings& settings);
 
 // The images that the surface's `drawing` tables place by their elements.
-[[nodiscard]] std::vector<TextureSource> drawing_sources(const ModelJob& model,
-                                                         const ModelSurface& surface);
+[[nodiscard]] std::vector<RenderSource> drawing_sources(const ModelJob& model,
+                                                        const ModelSurface& surface);
 
 }  // namespace recto

@@ -45,14 +45,14 @@ Shown shown_surfaces(const JobTable& table, std::span<const ModelSurface> surfac
 }
 
 // One source for each image, with a projector for each surface that it is on.
-std::vector<TextureSource> merged_sources(const Shown& shown) {
-  std::map<std::pair<std::string, int>, TextureSource> by_file;  // And by its page.
+std::vector<RenderSource> merged_sources(const Shown& shown) {
+  std::map<std::pair<std::string, int>, RenderSource> by_file;  // And by its page.
   for (const ModelSurface* surface : shown) {
-    for (const TextureSource& source : surface->sources) {
+    for (const RenderSource& source : surface->sources) {
       const auto [entry, is_new] =
           by_file.try_emplace({source.image.file, source.image.info.page.number}, source);
       if (is_new) continue;
-      TextureSource& merged = entry->second;
+      RenderSource& merged = entry->second;
       merged.projectors.push_back(source.projectors[0]);
       if (!merged.viewpoint || surface->kind != "plane") merged.viewpoint = source.viewpoint;
       if (!merged.mask) merged.mask = source.mask;
@@ -63,7 +63,7 @@ std::vector<TextureSource> merged_sources(const Shown& shown) {
       }
     }
   }
-  std::vector<TextureSource> sources;
+  std::vector<RenderSource> sources;
   sources.reserve(by_file.size());
   for (auto& [file, source] : by_file) sources.push_back(std::move(source));
   return sources;
@@ -71,7 +71,7 @@ std::vector<TextureSource> merged_sources(const Shown& shown) {
 
 // A view takes its sources as its surfaces have them, and can only choose among them.
 void keep_named_sources(const JobTable& texture, const ModelJob& model,
-                        std::vector<TextureSource>& sources) {
+                        std::vector<RenderSource>& sources) {
   texture.allow_only({"equalise", "reference", "outvote", "max_angle", "maps", "photos"});
   const std::optional<std::vector<std::string>> written = texture.texts("photos");
   if (!written) return;
@@ -79,7 +79,7 @@ void keep_named_sources(const JobTable& texture, const ModelJob& model,
   for (const std::string& name : *written) {
     names.insert(photo_named(model.placed.photos, name, texture.location("photos")).name);
   }
-  std::erase_if(sources, [&](const TextureSource& source) { return !names.contains(source.name); });
+  std::erase_if(sources, [&](const RenderSource& source) { return !names.contains(source.name); });
 }
 
 // Rows: to the right, down, and along the direction of view.

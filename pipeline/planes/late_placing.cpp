@@ -8,7 +8,7 @@
 
 #include "host/detect/registration.hpp"
 #include "pipeline/planes/photo_report.hpp"
-#include "pipeline/render/rectify_work.hpp"
+#include "pipeline/render/render_task.hpp"
 
 namespace recto {
 namespace {
@@ -66,8 +66,8 @@ PlannedItem late_item(const LatePlacer& placer, const Photo& photo) {
   const PhotoInfo& info = photo.info;
   const ImageGrid grid =
       placer.grid.value_or(ImageGrid{{}, {1, 0, 0}, {0, 1, 0}, info.width, info.height});
-  const Rectification guess{
-      placer.image, photo.file, info, placer.surface + "/" + photo.output_stem, {grid}};
+  const RenderTask guess = photo_task(placer.surface + "/" + photo.output_stem, placer.image,
+                                      {photo.file, info}, {grid});
   PlannedItem item = photo_item(photo, placer.surface);
   item.outputs = outputs_of(guess);
   item.cost = cost_of(guess);

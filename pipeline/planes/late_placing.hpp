@@ -8,7 +8,7 @@
 
 #include "host/base/fingerprint.hpp"
 #include "pipeline/photos/photo.hpp"
-#include "pipeline/render/rectification.hpp"
+#include "pipeline/render/render_task.hpp"
 
 namespace recto {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pipeline/planes/plane_outline.hpp"
-#include "pipeline/render/rectification.hpp"
+#include "pipeline/render/render_task.hpp"
 
 namespace recto {
 

@@ -54,13 +54,12 @@ PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout
                     double(layout->height_px)},
                    surface.settings, survey, item);
   if (item.failure) return item;
-  Placement placement = place_view(view, *layout);
-  placement.element_fields = json_of(describe_element(view, *layout, item.findings));
+  RenderTask task = photo_task(surface.settings.name + "/" + photo.output_stem, settings,
+                               {photo.file, photo.info}, place_view(view, *layout));
+  task.sources[0].shown_parts = shown_parts(view, *layout);
+  task.element = describe_element(view, *layout, item.findings);
   try {
-    plan_rectification(
-        {settings, photo.file, photo.info, surface.settings.name + "/" + photo.output_stem,
-         std::move(placement), shown_parts(view, *layout)},
-        item);
+    plan_render(std::move(task), item);
   } catch (const Error& error) {
     item.failure = error.what();
   }

@@ -4,6 +4,7 @@
 #include <tbb/task_group.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "pipeline/plan/trace.hpp"
 
@@ -12,10 +13,12 @@ namespace {
 
 class Piece {
  public:
-  Piece(std::span<const Layer> layers, const Rect& largest, PixelFormat format) : layers_(layers) {
-    for (std::size_t i = 0; i < layers.size(); ++i) {
-      const Rect size = in_samples(largest, layers[i].step);
-      buffers_[i] = Image(size.width, size.height, layers.size() == 1 ? format : PixelFormat{1, 1});
+  explicit Piece(const ImageStream& stream)
+      : planes_(stream.has_planes ? 3 : 1), chroma_(stream.image.chroma) {
+    for (std::size_t i = 0; i < planes_; ++i) {
+      const Rect size = size_in_plane(stream.piece, i);
+      buffers_[i] =
+          Image(size.width, size.height, planes_ == 1 ? stream.image.format : PixelFormat{1, 1});
     }
   }
 
@@ -23,26 +26,30 @@ class Piece {
     const TraceSpan span("warp");
     area_ = area;
     std::array<MutableImageView, 3> pixels;
-    for (std::size_t i = 0; i < layers_.size(); ++i) {
-      const Rect tile = in_samples(area, layers_[i].step);
-      rendered_[i] = pixels[i] = buffers_[i].view().crop({0, 0, tile.width, tile.height});
+    for (std::size_t i = 0; i < planes_; ++i) {
+      rendered_[i] = pixels[i] = buffers_[i].view().crop(size_in_plane(area, i));
     }
-    render(area, std::span(pixels).first(layers_.size()));
+    render(area, std::span(pixels).first(planes_));
   }
 
   void write_to(ImageWriter& writer, Thumbnail& thumbnail) const {
     const TraceSpan span("encode");
-    if (layers_.size() == 1) {
+    if (planes_ == 1) {
       thumbnail.add(rendered_[0], area_.x, area_.y);
       writer.write(rendered_[0]);
     } else {
-      thumbnail.add_planes(rendered_, layers_[1].step, area_.x, area_.y);
+      thumbnail.add_planes(rendered_, chroma_, area_.x, area_.y);
       writer.write_planes(rendered_);
     }
   }
 
  private:
-  std::span<const Layer> layers_;
+  Rect size_in_plane(const Rect& area, std::size_t plane) const {
+    return in_samples({0, 0, area.width, area.height}, plane == 0 ? ChromaStep() : chroma_);
+  }
+
+  std::size_t planes_;
+  ChromaStep chroma_;
   std::array<Image, 3> buffers_;
   std::array<ImageView, 3> rendered_;
   Rect area_;
@@ -83,13 +90,16 @@ Rect piece_size(const WriteOptions& image, std::uint64_t bytes) {
   return {0, 0, whole_steps(pixels / height, step.width, image.width), height};
 }
 
-Thumbnail stream_image(const std::filesystem::path& file, const WriteOptions& image,
-                       std::span<const Layer> layers, std::uint64_t piece_bytes,
-                       WorkContext& context, const RenderPiece& render) {
+Rect in_samples(const Rect& pixels, ChromaStep step) {
+  return {pixels.x / step.x, pixels.y / step.y, (pixels.width + step.x - 1) / step.x,
+          (pixels.height + step.y - 1) / step.y};
+}
+
+void stream_image(const ImageStream& stream, WorkContext& context, Thumbnail& thumbnail,
+                  const RenderPiece& render) {
+  const auto& [file, image, size, has_planes, progress] = stream;
   const std::unique_ptr<ImageWriter> writer = create_image(file, image);
-  const Rect size = piece_size(image, piece_bytes);
-  Thumbnail thumbnail({0, 0, image.width, image.height});
-  Piece current(layers, size, image.format);
+  Piece current(stream);
   std::optional<Piece> previous;
   for (int y = 0; y < image.height; y += size.height) {
     for (int x = 0; x < image.width; x += size.width) {
@@ -100,16 +110,15 @@ Thumbnail stream_image(const std::filesystem::path& file, const WriteOptions& im
         fill();
         continue;
       }
-      if (!previous) previous.emplace(layers, size, image.format);
+      if (!previous) previous.emplace(stream);
       std::swap(current, *previous);
       run_together(fill, [&] { previous->write_to(*writer, thumbnail); });
     }
-    context.set_progress(double(y) / image.height);
+    context.set_progress(std::lerp(progress[0], progress[1], double(y) / image.height));
   }
   current.write_to(*writer, thumbnail);
   writer->finish();
   ++context.codecs().encoded_by_cpu;
-  return thumbnail;
 }
 
 }  // namespace recto

@@ -8,7 +8,7 @@
 
 #include "host/io/image/image_writer.hpp"
 #include "pipeline/preview/preview.hpp"
-#include "pipeline/render/rectification.hpp"
+#include "pipeline/render/render_task.hpp"
 #include "tests/host/io/image/pictures.hpp"
 #include "tests/kernels/warp_scenes.hpp"
 #include "tests/pipeline/run/fake_work.hpp"
@@ -34,9 +34,9 @@ class PhotoBatch : public FakeRun {
                           const Placement& placement) {
     PlannedItem& item =
         plan.items.emplace_back(PlannedItem{.name = std::to_string(plan.items.size())});
-    plan_rectification({std::make_shared<ImageSettings>(settings), file, open_photo(file)->info(),
-                        item.name, placement},
-                       item);
+    plan_render(photo_task(item.name, std::make_shared<ImageSettings>(settings),
+                           {file, open_photo(file)->info()}, placement),
+                item);
     return item;
   }
 

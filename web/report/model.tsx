@@ -13,7 +13,7 @@ import {
 } from "./parts";
 import type { Figure, Item, ModelFields, Preview, SceneFields, Spread } from "./types";
 
-/** In the colours of pipeline/render/paint/texture_maps.cpp, from good to bad. */
+/** In the colours of pipeline/render/paint/texture_preview.cpp, from good to bad. */
 function mapLegend(meanings: string[]): LegendEntry[] {
   return ["#2b83ba", "#abdda4", "#fdae61", "#d7191c"].map((colour, i) => [
     colour,

@@ -30,9 +30,9 @@ Histogram histogram_of_file(const std::filesystem::path& file, std::optional<Pho
 }
 
 // The named one, if it shows any of the chart.
-std::optional<int> reference_photo(const TextureTask& task, const SiteSurvey& survey) {
+std::optional<int> reference_photo(const RenderTask& task, const SiteSurvey& survey) {
   const auto found =
-      std::ranges::find(task.sources, task.blending.reference_photo, &TextureSource::name);
+      std::ranges::find(task.sources, task.blending.reference_photo, &RenderSource::name);
   const auto photo = int(found - task.sources.begin());
   if (found == task.sources.end() || survey.histograms[photo].empty()) return std::nullopt;
   return photo;
@@ -63,7 +63,7 @@ std::optional<Eigen::Array3f> colour_around(Texel probe, const Eigen::Vector3f& 
 
 SiteGeometry geometry_of(const Painter& painter) {
   const SiteSurvey& survey = painter.survey;
-  const TextureTask& task = painter.lookup.task();
+  const RenderTask& task = painter.lookup.task();
   SiteGeometry geometry;
   geometry.place_of = [&survey](int site) {
     const std::span<const int> own = survey.probes_of(site, site + 1);
@@ -80,7 +80,7 @@ SiteGeometry geometry_of(const Painter& painter) {
     const int probe = painter.survey.probes_of(site, site + 1)[0];
     return colour_around(painter.survey.probes[probe], point, photo, painter);
   };
-  for (const TextureSource& source : task.sources) {
+  for (const RenderSource& source : task.sources) {
     std::optional<Eigen::Vector3f>& local = geometry.eyes.emplace_back();
     if (!source.projectors[0].eye) continue;
     const Eigen::Vector3d eye =

@@ -88,7 +88,7 @@ std::vector<int> sites_to_try(const SiteSurvey& survey, int photos, double patch
 }
 
 // From the texel to where the photo was taken; zero for a drawing.
-Eigen::Vector3f towards_photo(const TextureTask& task, int photo, const Texel& texel) {
+Eigen::Vector3f towards_photo(const RenderTask& task, int photo, const Texel& texel) {
   for (const Projector& projector : task.sources[photo].projectors) {
     if (projector.surface != texel.surface || !projector.eye) continue;
     return (*projector.eye - task.chart.origin).cast<float>() - texel.position;

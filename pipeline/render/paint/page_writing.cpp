@@ -2,20 +2,21 @@
 
 #include <cstring>
 
-#include "host/base/units.hpp"
 #include "kernels/shared/taps.hpp"
-#include "pipeline/render/map_grid.hpp"
-#include "pipeline/render/paint/texture_maps.hpp"
+#include "pipeline/render/output_files.hpp"
+#include "pipeline/render/paint/view_overlay.hpp"
+#include "pipeline/render/stream_image.hpp"
 
 namespace recto {
 namespace {
 
 constexpr PixelFormat source_map_format{3, 1};
 
-int strip_width(const WriteOptions& page) {
+Rect strip_of(const WriteOptions& page) {
   constexpr int most_tiles = 32;
   const bool needs_whole_rows = piece_step(page.file_format).width == 0;
-  return needs_whole_rows ? page.width : std::min(page.width, most_tiles * chart_tile_px);
+  return {0, 0, needs_whole_rows ? page.width : std::min(page.width, most_tiles * chart_tile_px),
+          chart_tile_px};
 }
 
 template <typename Format>
@@ -56,84 +57,57 @@ void put_sources(std::span<const Texel> texels, std::span<const Paint> paints, c
   }
 }
 
-std::unique_ptr<ImageWriter> create_source_map(const PageFiles& files) {
-  if (!files.source_map) return nullptr;
-  const WriteOptions& page = files.options;
-  const bool is_tiff = page.file_format == ImageFormat::tiff;
-  return create_image(*files.source_map, {is_tiff ? ImageFormat::tiff : ImageFormat::png,
-                                          page.width, page.height, source_map_format});
-}
-
 }  // namespace
 
-PixelFormat page_format(const TextureTask& task) {
-  const ImageSettings& settings = *task.settings;
-  const bool is_jpeg = settings.format == ImageFormat::jpeg;
-  PixelFormat format{task.overlay ? 3 : 1, 1};
-  for (const TextureSource& source : task.sources) {
-    const PixelFormat own = source.image.info.format;
-    format = {std::max(format.channels, own.colours()),
-              is_jpeg ? 1 : std::max(format.sample_bytes, own.sample_bytes)};
-  }
-  if (!is_jpeg && settings.alpha != AlphaChannel::never) ++format.channels;
-  return format;
-}
-
-WriteOptions page_options(const TextureTask& task, int page) {
-  const ImageSettings& settings = *task.settings;
-  WriteOptions options{settings.format,
-                       task.chart.pages[page].width,
-                       task.chart.pages[page].height,
-                       page_format(task),
-                       settings.quality,
-                       settings.chroma,
-                       settings.compress};
-  if (const auto metres = metres_per_unit(settings.units)) {
-    options.pixels_per_metre = 1 / (*metres * task.chart.texel_size);
-  }
-  if (task.grid && is_level(*task.grid))
-    options.georeference = georeference_of(*task.grid, settings.units, task.epsg);
-  return options;
-}
-
 std::uint64_t page_writing_bytes(const WriteOptions& page) {
-  // A writer takes twice its piece.
-  return std::uint64_t{3} * strip_width(page) * chart_tile_px *
-         (page.format.pixel_bytes() + source_map_format.pixel_bytes());
+  // The map has one piece, and its writer takes twice that.
+  return pieces_of_memory * bytes_of(strip_of(page), page.format) +
+         3 * bytes_of(strip_of(page), source_map_format);
 }
 
-void write_page(const Chart& chart, int page, const Painter& painter, const PageFiles& files,
-                const std::function<void(double)>& on_progress) {
-  const WriteOptions& options = files.options;
-  const std::unique_ptr<ImageWriter> writer = create_image(files.image, options);
-  const std::unique_ptr<ImageWriter> map_writer = create_source_map(files);
-  const int width = strip_width(options);
-  Image pixels(width, chart_tile_px, options.format), map(width, chart_tile_px, source_map_format);
+void write_page(const Chart& chart, int page, const WriteOptions& options, const Painter& painter,
+                TexturePreview& preview, WorkContext& context) {
+  const RenderTask& task = painter.lookup.task();
+  const auto stage_map = [&](const char* kind) {
+    return context.stage(map_name(task, kind, page));
+  };
+  std::unique_ptr<ImageWriter> map_writer;
+  if (task.blending.maps) {
+    for (const char* kind : {"coverage", "resolution"}) {
+      write_image(stage_map(kind), preview.map(kind, page).view(), {map_format(task, kind)});
+    }
+    map_writer = create_image(stage_map("source"), {map_format(task, "source"), options.width,
+                                                    options.height, source_map_format});
+  }
+  const Rect strip = strip_of(options);
+  Image map(strip.width, strip.height, source_map_format);
   const auto put = with_layout(options.format, [](auto f) { return &put_tile<decltype(f)>; });
-  const TextureTask& task = painter.lookup.task();
   const Eigen::Array3f background(task.settings->background.data());
 
-  for (int y = 0; y < options.height; y += chart_tile_px) {
-    for (int x = 0; x < options.width; x += width) {
-      const Rect size{0, 0, std::min(width, options.width - x),
-                      std::min(chart_tile_px, options.height - y)};
-      const std::vector<Rect> parts = tiles_of(size);
-      painter.lookup.in_parallel(int(parts.size()), [&](int i) {
-        const Rect tile{x + parts[i].x, y, parts[i].width, parts[i].height};
-        const std::vector<Texel> texels = chart.texels(page, tile);
-        const std::vector<Paint> paints = painter.paint(texels);
-        put(texels, paints, tile, background, pixels.view().crop(parts[i]));
-        if (task.overlay) task.overlay->draw(texels, tile, pixels.view().crop(parts[i]));
-        if (files.preview != nullptr)
-          files.preview->add(texels, paints, tile, pixels.view().crop(parts[i]));
-        if (map_writer) put_sources(texels, paints, tile, map.view().crop(parts[i]));
-      });
-      writer->write(pixels.view().crop(size));
-      if (map_writer) map_writer->write(map.view().crop(size));
-    }
-    on_progress(double(y) / options.height);
-  }
-  writer->finish();
+  const auto render = [&](const Rect& area, std::span<const MutableImageView> planes) {
+    const Rect size{0, 0, area.width, area.height};
+    const std::vector<Rect> parts = tiles_of(size);
+    painter.lookup.in_parallel(int(parts.size()), [&](int i) {
+      const Rect tile{area.x + parts[i].x, area.y, parts[i].width, parts[i].height};
+      const MutableImageView pixels = planes[0].crop(parts[i]);
+      const std::vector<Texel> texels = chart.texels(page, tile);
+      const std::vector<Paint> paints = painter.paint(texels);
+      put(texels, paints, tile, background, pixels);
+      if (task.overlay) task.overlay->draw(texels, tile, pixels);
+      preview.add(texels, paints);
+      if (map_writer) put_sources(texels, paints, tile, map.view().crop(parts[i]));
+    });
+    if (map_writer) map_writer->write(map.view().crop(size));
+  };
+  constexpr double survey_share = 0.3;
+  const auto progress = [&](double pages) {
+    return std::lerp(survey_share, 1, pages / task.page_count());
+  };
+  stream_image({.file = context.stage(page_name(task, page)),
+                .image = options,
+                .piece = strip,
+                .progress = {progress(page), progress(page + 1)}},
+               context, preview.page, render);
   if (map_writer) map_writer->finish();
 }
 

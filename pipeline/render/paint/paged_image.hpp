@@ -44,7 +44,12 @@ class PagedImage {
     return on_card.memory ? on_card.crop(area) : DeviceImage{window(area, buffer)};
   }
 
-  DeviceImage on_card;  // Empty unless a GPU keeps all of it too.
+  // It is not read back from the disk for that.
+  void offer_to(Backend& backend) {
+    if (view_.data != nullptr) on_card = backend.keep(view_);
+  }
+
+  DeviceImage on_card;  // It has no memory unless a GPU keeps all of it too.
 
  private:
   std::uint64_t offset_of(int x, int y) const;

@@ -4,8 +4,6 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "host/io/image/parallel.hpp"
-
 namespace recto {
 namespace {
 
@@ -210,7 +208,7 @@ std::vector<Paint> Painter::paint_probes() const {
   constexpr std::size_t run_length = 4096;
   const std::span<const int> order = survey.by_site;
   std::vector<Paint> paints(order.size());
-  lookup.in_parallel(parts_needed(int(order.size()), run_length), [&](int run) {
+  lookup.in_parallel(parts_of(int(order.size()), run_length), [&](int run) {
     const std::size_t first = run * run_length, count = std::min(run_length, order.size() - first);
     std::vector<Texel> texels(count);
     for (std::size_t i = 0; i < count; ++i) texels[i] = survey.probes[order[first + i]];

@@ -5,7 +5,6 @@
 
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
-#include "host/io/image/parallel.hpp"
 #include "kernels/shared/texel_projection.hpp"
 
 namespace recto {
@@ -14,8 +13,6 @@ namespace {
 // A CPU's batch stays in its cache; a GPU's is a whole tile.
 constexpr std::size_t cpu_batch_texels = 2048, gpu_batch_texels = chart_tile_px * chart_tile_px;
 constexpr std::int64_t most_photo_window_bytes = 4 << 20;
-
-int whole_groups(std::size_t count) { return parts_needed(int(count), texel_group) * texel_group; }
 
 template <int Rows>
 void copy_by_rows(const Eigen::Matrix<double, Rows, 4>& matrix, float* values) {
@@ -80,7 +77,7 @@ TexelSubset::TexelSubset(std::span<const Texel> all, std::span<const int> chosen
   box = around.cast<double>();
 }
 
-PhotoLookup::PhotoLookup(const TextureTask& task, std::span<const LoadedSource> loaded,
+PhotoLookup::PhotoLookup(const RenderTask& task, std::span<const LoadedSource> loaded,
                          Backend& backend, int workers)
     : sheet_sides(std::max(task.chart.sheet_count, 1), {.back = task.chart.sheet_count > 0}),
       curves(loaded.size()),
@@ -89,7 +86,7 @@ PhotoLookup::PhotoLookup(const TextureTask& task, std::span<const LoadedSource> 
       backend_(backend),
       workers_(workers),
       batch_size_(backend.is_gpu() ? gpu_batch_texels : cpu_batch_texels) {
-  for (const TextureSource& source : task.sources) {
+  for (const RenderSource& source : task.sources) {
     std::vector<Eigen::AlignedBox2d>& fields = fields_.emplace_back();
     for (const Projector& projector : source.projectors) {
       fields.push_back(field_of_view(projector.camera));
@@ -103,8 +100,9 @@ void PhotoLookup::in_parallel(int count, const std::function<void(int)>& body) c
 
 std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) const {
   const LoadedSource& source = loaded_[photo];
+  const DeviceImage& kept = source.pixels.on_card;
   // A second call would cost a card more than the sights that are sampled in vain.
-  const DeviceImage pixels = subset.will_be_sampled ? source.pixels.on_card : DeviceImage();
+  const DeviceImage pixels = subset.will_be_sampled && kept.memory ? kept : DeviceImage();
   std::vector<Sight> sights;
   const Eigen::AlignedBox2d* field = fields_[photo].data();
   for (const Projector& projector : task_.sources[photo].projectors) {
@@ -154,7 +152,7 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
 void PhotoLookup::project_batch(TexelBatch batch, const DeviceImage& depth_map,
                                 const DeviceImage& photo, std::span<const Texel> texels,
                                 std::span<const int> indices, std::vector<Sight>& sights) const {
-  const int count = batch.count = whole_groups(indices.size());
+  const int count = batch.count = rounded_up(int(indices.size()), texel_group);
   Eigen::Matrix<float, Eigen::Dynamic, TexelPlane::count> input(count, TexelPlane::count);
   Eigen::Matrix<float, Eigen::Dynamic, SightPlane::count> output(count, SightPlane::count);
   const bool samples = photo.memory != nullptr;
@@ -202,7 +200,7 @@ void PhotoLookup::sample(int photo, std::vector<Sight>& sights) const {
 
 void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
   const PagedImage& image = loaded_[photo].pixels;
-  const int count = whole_groups(sights.size());
+  const int count = rounded_up(int(sights.size()), texel_group);
   Rect window = image.whole();
   if (!image.is_held() || backend_.is_gpu()) {
     window = filter_window(sights, window);

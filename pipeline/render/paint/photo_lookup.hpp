@@ -53,10 +53,10 @@ void for_each_with_workers(int count, int workers, const std::function<void(int)
 // Its const functions are safe from several threads, which take turns at a GPU.
 class PhotoLookup {
  public:
-  PhotoLookup(const TextureTask& task, std::span<const LoadedSource> loaded, Backend& backend,
+  PhotoLookup(const RenderTask& task, std::span<const LoadedSource> loaded, Backend& backend,
               int workers);
 
-  const TextureTask& task() const { return task_; }
+  const RenderTask& task() const { return task_; }
   int photo_count() const { return int(loaded_.size()); }
 
   const Markings& markings(int photo) const { return loaded_[photo].markings; }
@@ -80,7 +80,7 @@ class PhotoLookup {
                      std::vector<Sight>& sights) const;
   void sample_batch(int photo, std::span<Sight> sights) const;
 
-  const TextureTask& task_;
+  const RenderTask& task_;
   std::span<const LoadedSource> loaded_;
   Backend& backend_;
   int workers_;

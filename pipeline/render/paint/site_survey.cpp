@@ -6,7 +6,6 @@
 
 #include "host/base/stop.hpp"
 #include "host/geometry/resection.hpp"
-#include "host/io/image/parallel.hpp"
 
 namespace recto {
 namespace {
@@ -74,7 +73,7 @@ void group_probes(SiteSurvey& survey, float spacing, std::int64_t most_sites) {
 // Calls visit(first_site, end_site, probes) for runs of sites, which lie close together.
 template <typename Visit>
 void for_each_run(const SiteSurvey& survey, const PhotoLookup& lookup, Visit visit) {
-  lookup.in_parallel(parts_needed(survey.lattice.size(), sites_per_run), [&](int run) {
+  lookup.in_parallel(parts_of(survey.lattice.size(), sites_per_run), [&](int run) {
     const int first = run * sites_per_run;
     const int end = std::min(first + sites_per_run, survey.lattice.size());
     visit(first, end, TexelSubset(survey.probes, survey.probes_of(first, end)));
@@ -144,7 +143,7 @@ std::vector<SheetSights> sight_sheets(const SiteSurvey& survey, const PhotoLooku
 // Without them it is the one that the photos see better, as they see the other only through gaps.
 void settle_sides(const SiteSurvey& survey, PhotoLookup& lookup) {
   constexpr double most_doubtful_share = 0.1;
-  const TextureTask& task = lookup.task();
+  const RenderTask& task = lookup.task();
   const bool is_view = task.chart.view_direction.has_value();
   const std::vector<SheetSights> sheets = sight_sheets(survey, lookup);
   double seen = 0, doubtful = 0, taken = 0;
@@ -199,7 +198,7 @@ struct ViewSum {
 
 // An error in the model displaces a detail of an orthophoto by the angle between the photo's ray
 // and the direction of view, so a photo that looks the same way is worth more.
-void favour_photos_along_view(SiteSurvey& survey, const TextureTask& task) {
+void favour_photos_along_view(SiteSurvey& survey, const RenderTask& task) {
   constexpr double least_factor = 0.05;
   if (!task.chart.view_direction) return;
   for (int site = 0; site < survey.lattice.size(); ++site) {
@@ -250,21 +249,21 @@ void observe_sites(SiteSurvey& survey, const PhotoLookup& lookup) {
 
 }  // namespace
 
-ProbeDensity probe_density(const TextureTask& task) {
+ProbeDensity probe_density(const RenderTask& task) {
   double pixels = 0;
   for (const Rect& page : task.chart.pages) pixels += double(page.area());
   const double budget = std::clamp(probes_per_photo * double(task.sources.size()),
                                    least_probe_budget, most_probe_budget);
   ProbeDensity density{std::max(2, int(std::ceil(std::sqrt(pixels / budget))))};
   for (const Rect& page : task.chart.pages) {
-    density.most_probes += std::int64_t{parts_needed(page.width, density.stride)} *
-                           parts_needed(page.height, density.stride);
+    density.most_probes +=
+        std::int64_t{parts_of(page.width, density.stride)} * parts_of(page.height, density.stride);
   }
   density.most_sites = 1000 + density.most_probes / 6;
   return density;
 }
 
-std::uint64_t survey_bytes(const TextureTask& task) {
+std::uint64_t survey_bytes(const RenderTask& task) {
   const ProbeDensity density = probe_density(task);
   const std::uint64_t probes = density.most_probes;
   // A plane cuts at most 1.8 cubes for each face of a cube in its area, which holds 16 probes.

@@ -15,10 +15,10 @@ struct ProbeDensity {
   int stride = 1;
   std::int64_t most_probes = 0, most_sites = 0;
 };
-[[nodiscard]] ProbeDensity probe_density(const TextureTask& task);
+[[nodiscard]] ProbeDensity probe_density(const RenderTask& task);
 
 // The most that the survey and the choices that are made from it take.
-[[nodiscard]] std::uint64_t survey_bytes(const TextureTask& task);
+[[nodiscard]] std::uint64_t survey_bytes(const RenderTask& task);
 
 struct SiteSurvey {
   int stride = 1;

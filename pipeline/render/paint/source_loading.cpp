@@ -4,7 +4,7 @@
 
 #include "host/base/stop.hpp"
 #include "host/io/image/companion_files.hpp"
-#include "pipeline/render/paint/card_reader.hpp"
+#include "pipeline/render/warp/coverage.hpp"
 
 namespace recto {
 namespace {
@@ -12,22 +12,43 @@ namespace {
 constexpr int band_rows = 64;
 constexpr PixelFormat one_float{sizeof(float), 1};
 
-std::unique_ptr<PhotoReader> reopen(const FrameImage& image,
-                                    std::optional<std::filesystem::path> scratch_folder = {}) {
-  return reopen_photo(image.file, image.info, {.scratch_folder = std::move(scratch_folder)});
-}
+// A photo whose pixels a GPU has decoded, and holds until they are read.
+class CardReader final : public PhotoReader {
+ public:
+  CardReader(std::unique_ptr<PhotoReader> header, DecodedOnCard photo)
+      : header_(std::move(header)),
+        workspace_(std::move(photo.workspace)),
+        pixels_(workspace_->pixels_of(photo.jpeg)) {}
 
-bool is_masked(const TextureSource& source) {
+  const PhotoInfo& info() const override { return header_->info(); }
+  std::string icc_profile() const override { return header_->icc_profile(); }
+
+  Image read(const Rect& region) override {
+    Image image(region.width, region.height, pixels_.format);
+    workspace_->download(pixels_.crop(region), image.view());
+    workspace_->finish();
+    return image;
+  }
+
+  DeviceImage keep() { return workspace_->keep(pixels_, GpuCopy::on_card); }
+
+ private:
+  std::unique_ptr<PhotoReader> header_;
+  GpuBackend::Lease workspace_;
+  ImageView pixels_;
+};
+
+bool is_masked(const RenderSource& source) {
   return source.mask || !source.masked_outlines.empty();
 }
 
 // As it is read if its colours are converted.
-PixelFormat deepest_format(const TextureSource& source) {
+PixelFormat deepest_format(const RenderSource& source) {
   const PixelFormat own = source.image.info.format;
   return {own.channels, std::max(own.sample_bytes, source.page_sample_bytes)};
 }
 
-PixelFormat loaded_format(const TextureSource& source, PixelFormat own) {
+PixelFormat loaded_format(const RenderSource& source, PixelFormat own) {
   return is_masked(source) ? PixelFormat{own.colours() + 1, own.sample_bytes} : own;
 }
 
@@ -92,29 +113,23 @@ class BandReader {
   Image band_;
 };
 
-// `row` is row `y` of the photo.
-void clear_inside(std::span<const Eigen::Vector2d> outline, int y, MutableImageView row) {
-  std::vector<int> crossings;
-  const Eigen::Vector2d* from = &outline.back();
-  for (const Eigen::Vector2d& to : outline) {
-    if ((from->y() <= y) != (to.y() <= y)) {
-      const double x = std::lerp(from->x(), to.x(), (y - from->y()) / (to.y() - from->y()));
-      crossings.push_back(int(std::clamp<double>(std::ceil(x), 0, row.width)));
-    }
-    from = &to;
-  }
-  std::ranges::sort(crossings);
-  for (std::size_t i = 1; i < crossings.size(); i += 2) {
-    std::fill(row.at(crossings[i - 1], 0), row.at(crossings[i], 0), 0);
+// `band` holds the rows of the photo from `top` on.
+void clear_inside(std::span<const Eigen::Vector2d> outline, int top, MutableImageView band) {
+  Ring ring;
+  for (const Eigen::Vector2d& corner : outline) ring.push_back({corner.x(), corner.y()});
+  const auto [spans, row_starts] = perimeter_spans({&ring, 1}, {0, top, band.width, band.height});
+  for (int y = 0; y < band.height; ++y) {
+    for (int i = row_starts[y]; i < row_starts[y + 1]; ++i)
+      std::fill(band.at(spans[i].first, y), band.at(spans[i].last, y), 0);
   }
 }
 
-void load_by_bands(const TextureSource& source, std::unique_ptr<PhotoReader> reader,
-                   const std::filesystem::path& scratch_folder, LoadedSource& loaded) {
+void load_by_bands(const RenderSource& source, std::unique_ptr<PhotoReader> reader,
+                   const ReadOptions& by_bands, LoadedSource& loaded) {
   const int own_bytes = reader->info().format.pixel_bytes(), width = source.frame.width_px;
   BandReader image(source.image, source.frame, std::move(reader));
   std::optional<BandReader> mask;
-  if (source.mask) mask.emplace(*source.mask, source.frame, reopen(*source.mask, scratch_folder));
+  if (source.mask) mask.emplace(*source.mask, source.frame, source.mask->open(by_bands));
   const PixelFormat format = loaded.pixels.format();
   Image band(width, band_rows, format);
   for (int top = 0; top < source.frame.height_px; top += band_rows) {
@@ -129,18 +144,17 @@ void load_by_bands(const TextureSource& source, std::unique_ptr<PhotoReader> rea
         std::memcpy(pixel, image.at(x, top + y), own_bytes);
         if (mask && !mask->is_set(x, top + y)) std::memset(pixel, 0, format.pixel_bytes());
       }
-      for (const auto& outline : source.masked_outlines) {
-        clear_inside(outline, top + y, band.view().crop({0, y, width, 1}));
-      }
     }
-    loaded.pixels.put(top, band.view().crop({0, 0, width, rows}));
+    const MutableImageView filled = band.view().crop({0, 0, width, rows});
+    for (const auto& outline : source.masked_outlines) clear_inside(outline, top, filled);
+    loaded.pixels.put(top, filled);
   }
 }
 
 // As they are stored, since a mask or a conversion would count as a change.
 CellColours cell_colours_of(const FrameImage& image, const PhotoFrame& frame,
-                            const std::filesystem::path& scratch_folder) {
-  BandReader reader(image, frame, reopen(image, scratch_folder));
+                            const ReadOptions& by_bands) {
+  BandReader reader(image, frame, image.open(by_bands));
   CellColours colours(frame.width_px, frame.height_px);
   Image buffer;
   for (int top = 0; top < frame.height_px; top += band_rows) {
@@ -150,16 +164,9 @@ CellColours cell_colours_of(const FrameImage& image, const PhotoFrame& frame,
   return colours;
 }
 
-BlackBorder border_of(const PagedImage& pixels) {
-  Image buffer;
-  const ReadRegion read = [&](const Rect& region) { return pixels.window(region, buffer); };
-  const auto [x, y, width, height] = pixels.whole();
-  return has_black_edge(width, height, read) ? BlackBorder(width, height, read) : BlackBorder();
-}
-
 }  // namespace
 
-SourceBytes bytes_of(const TextureSource& source) {
+SourceBytes bytes_of(const RenderSource& source) {
   const std::uint64_t row = std::uint64_t(source.frame.width_px + 64) *
                             loaded_format(source, deepest_format(source)).pixel_bytes();
   std::uint64_t map = 0;
@@ -179,7 +186,7 @@ SourceBytes bytes_of(const TextureSource& source) {
   return bytes;
 }
 
-LoadedSource load_source(const TextureSource& source, const TextureTask& task,
+LoadedSource load_source(const RenderSource& source, const RenderTask& task,
                          const SourceHeaders& headers, const WorkContext& context,
                          PageFile* pages) {
   const PhotoFrame& frame = source.frame;
@@ -187,26 +194,38 @@ LoadedSource load_source(const TextureSource& source, const TextureTask& task,
   // Read whole, such a photo would be held at both depths.
   const bool may_deepen =
       headers.converts_any() && deepest_format(source) != source.image.info.format;
-  const bool is_by_bands =
-      pages != nullptr || may_deepen || is_masked(source) || source.image.is_upright;
-  const std::filesystem::path scratch_folder = context.scratch_folder();
-  std::unique_ptr<PhotoReader> reader =
-      prefer_card(is_by_bands ? reopen(source.image, scratch_folder) : reopen(source.image),
-                  source.image.file, context.card_codecs(), loaded.codecs);
+  const bool is_reshaped = is_masked(source) || source.image.is_upright;
+  const bool is_by_bands = pages != nullptr || may_deepen || is_reshaped;
+  const ReadOptions by_bands{.scratch_folder = context.scratch_folder()};
+  std::unique_ptr<PhotoReader> reader = source.image.open(is_by_bands ? by_bands : ReadOptions());
+  DeviceImage kept;
+  if (auto photo = decode_on_card(source.image, context.card_codecs(), loaded.codecs)) {
+    auto on_card = std::make_unique<CardReader>(std::move(reader), std::move(*photo));
+    if (!is_reshaped && !headers.converts_any()) kept = on_card->keep();
+    reader = std::move(on_card);
+  } else {
+    ++loaded.codecs.decoded_by_cpu;
+  }
   reader = headers.converted(source, std::move(reader));
   if (is_by_bands) {
     loaded.pixels = PagedImage(frame.width_px, frame.height_px,
                                loaded_format(source, reader->info().format), pages);
-    load_by_bands(source, std::move(reader), scratch_folder, loaded);
+    load_by_bands(source, std::move(reader), by_bands, loaded);
   } else {
     loaded.pixels = PagedImage(reader->read({0, 0, frame.width_px, frame.height_px}));
     reader.reset();
   }
+  loaded.pixels.on_card = kept;
   // A drawing has no lens.
-  if (source.projectors[0].eye) loaded.border = border_of(loaded.pixels);
+  if (source.projectors[0].eye) {
+    Image buffer;
+    loaded.border = black_border_in(frame.width_px, frame.height_px, [&](const Rect& region) {
+      return loaded.pixels.window(region, buffer);
+    });
+  }
   if (source.original) {
-    loaded.markings = Markings(cell_colours_of(source.image, frame, scratch_folder),
-                               cell_colours_of(*source.original, frame, scratch_folder));
+    loaded.markings = Markings(cell_colours_of(source.image, frame, by_bands),
+                               cell_colours_of(*source.original, frame, by_bands));
   }
   if (!source.viewpoint) return loaded;
 

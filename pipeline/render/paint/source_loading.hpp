@@ -6,7 +6,7 @@
 #include "host/surface/depth_map.hpp"
 #include "pipeline/plan/work.hpp"
 #include "pipeline/render/paint/paged_image.hpp"
-#include "pipeline/render/paint/source_headers.hpp"
+#include "pipeline/render/sources.hpp"
 
 namespace recto {
 
@@ -23,10 +23,10 @@ struct SourceBytes {
   std::uint64_t held;     // For as long as it stays in memory.
   std::uint64_t loading;  // Beside that.
 };
-[[nodiscard]] SourceBytes bytes_of(const TextureSource& source);
+[[nodiscard]] SourceBytes bytes_of(const RenderSource& source);
 
 // With `pages`, the result waits there and not in memory.
-[[nodiscard]] LoadedSource load_source(const TextureSource& source, const TextureTask& task,
+[[nodiscard]] LoadedSource load_source(const RenderSource& source, const RenderTask& task,
                                        const SourceHeaders& headers, const WorkContext& context,
                                        PageFile* pages);
 

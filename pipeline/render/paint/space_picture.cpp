@@ -8,11 +8,10 @@ namespace {
 // Pixels as wide as the diagonal between texels leave no holes.
 constexpr double pixel_over_spacing = 1.45;
 
-std::vector<Eigen::Vector3f> directions_of_view(const TextureTask& task,
-                                                const Eigen::Vector3f& up) {
+std::vector<Eigen::Vector3f> directions_of_view(const RenderTask& task, const Eigen::Vector3f& up) {
   Eigen::Vector3f first = Eigen::Vector3f::UnitY(), sum = Eigen::Vector3f::Zero();
   float cameras = 0;
-  for (const TextureSource& source : task.sources) {
+  for (const RenderSource& source : task.sources) {
     if (!source.viewpoint) continue;
     const Eigen::Vector3f axis =
         source.viewpoint->camera_from_world.row(2).head<3>().normalized().cast<float>();

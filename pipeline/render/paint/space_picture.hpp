@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "pipeline/preview/thumbnail.hpp"
-#include "pipeline/render/paint/texture_maps.hpp"
+#include "pipeline/render/paint/painter.hpp"
 
 namespace recto {
+
+using Rgb = std::array<std::uint8_t, 3>;
 
 // An orthographic view from the photos' side. What they surround is shown from two opposite sides.
 class SpacePicture {

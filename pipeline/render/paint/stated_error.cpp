@@ -31,7 +31,7 @@ std::vector<UsedPhoto> used_photos(const Painter& painter, std::span<const Paint
   }
   std::vector<UsedPhoto> used;
   for (const auto& [key, count] : counts) {
-    const TextureSource& source = painter.lookup.task().sources[key.first];
+    const RenderSource& source = painter.lookup.task().sources[key.first];
     const auto projector = std::ranges::find(source.projectors, key.second, &Projector::surface);
     if (projector->fit) used.push_back({&source.name, projector->fit.get(), count / all});
   }
@@ -85,27 +85,27 @@ double trimmed_rms(std::vector<float> lengths) {
 }
 
 // `expected` is what the marks and the pixels lead one to expect.
-std::optional<std::string> disagreement(const DisplacementSample& found, const Json& quality,
+std::optional<std::string> disagreement(const DisplacementSample& found, const SeamsResult& seams,
                                         double expected, const std::string& units) {
   constexpr double most_median = 4, most_p95 = 12, most_at_seams = 12, most_unlike_share = 0.6;
   constexpr int fewest_places = 10, fewest_for_p95 = 60, fewest_at_seams = 5;
   const auto length = [&](double value) { return length_in_words(value, units); };
-  const Json spread = spread_of(found.lengths), &seams = quality["seams"];
+  const SpreadResult spread = spread_of(found.lengths).value_or(SpreadResult());
+  const double at_seams = seams.misregistration_units.value_or(SpreadResult()).median;
   const int matched = found.matched;
-  if ((matched >= fewest_places && spread["median"] > most_median * expected) ||
-      (matched >= fewest_for_p95 && spread["p95"] > most_p95 * expected)) {
+  if ((matched >= fewest_places && spread.median > most_median * expected) ||
+      (matched >= fewest_for_p95 && spread.p95 > most_p95 * expected)) {
     return fmt::format(
         "its photos disagree about where details lie: half are displaced by over {}, and a "
         "twentieth by over {}, where its marks show only {}. The surface has relief that its "
         "geometry lacks, or a photo is out of place.",
-        length(spread["median"]), length(spread["p95"]), length(expected));
+        length(spread.median), length(spread.p95), length(expected));
   }
-  if (seams["patches_matched"] >= fewest_at_seams &&
-      seams["misregistration_units"]["median"] > most_at_seams * expected) {
+  if (int(seams.patches_matched) >= fewest_at_seams && at_seams > most_at_seams * expected) {
     return fmt::format(
         "its photos are {} apart at the seams, where its marks show only {}. The surface has "
         "relief that its geometry lacks, or a photo is out of place.",
-        length(seams["misregistration_units"]["median"]), length(expected));
+        length(at_seams), length(expected));
   }
   if (found.tried >= fewest_places && found.unlike > most_unlike_share * found.tried) {
     return fmt::format(
@@ -118,46 +118,42 @@ std::optional<std::string> disagreement(const DisplacementSample& found, const J
 
 }  // namespace
 
-Json state_error(const Painter& painter, std::span<const Paint> paints, Json& quality,
+void state_error(const Painter& painter, std::span<const Paint> paints, TextureResult& texture,
                  Findings& findings) {
-  const TextureTask& task = painter.lookup.task();
+  if (!texture.resolution_units) return;
+  const double resolved = texture.resolution_units->median;
+  const RenderTask& task = painter.lookup.task();
   const std::string& units = task.settings->units;
   const std::vector<UsedPhoto> used = used_photos(painter, paints);
   const SharedFigure check_px = by_shares(used, &PhotoFit::check_rms_px),
                      check = by_shares(used, &PhotoFit::check_rms_units),
                      of_photos = by_shares(used, &PhotoFit::error_units);
-  const double resolved = quality["resolution_units"]["median"];
   const auto [found, without_margins] =
       measure_displacements(painter.survey, painter.lookup, resolved);
-  quality["displacement_units"] = spread_of(found.lengths);
-  quality["displacement_patches"] = {{"tried", found.tried}, {"matched", found.matched}};
+  const std::optional<SpreadResult> spread = spread_of(found.lengths);
+  texture.displacement = {spread, found.tried, found.matched};
+  texture.fit = {shortened(check_px.rms), shortened(check.rms),
+                 shortened(check.rms / task.object_size), shortened(check.share)};
 
   carry_warnings(used, findings.warnings);
   const double of_marks = std::isnan(check.rms) ? of_photos.rms : check.rms;
   const double expected = std::fmax(of_marks, std::max(resolved, task.chart.texel_size) / 2);
-  if (auto warning = disagreement(without_margins, quality, expected, units)) {
+  if (auto warning = disagreement(without_margins, texture.seams, expected, units)) {
     findings.warnings.push_back(std::move(*warning));
   }
 
   const double error = std::fmax(std::fmax(of_photos.rms, check.rms), trimmed_rms(found.lengths));
-  std::vector<std::string> parts;
   if (std::isnan(error)) {
-    parts.emplace_back("unchecked");
+    findings.summary += "unchecked, ";
   } else {
     findings.error_units = shortened(error);
   }
   if (check.share > 0) {
     findings.error_px = shortened(check_px.rms);
-    parts.push_back("check " + length_in_words(check.rms, units));
+    findings.summary += fmt::format("check {}, ", length_in_words(check.rms, units));
   }
-  if (!found.lengths.empty()) {
-    parts.push_back("95% within " + length_in_words(quality["displacement_units"]["p95"], units));
-  }
-  for (const std::string& part : parts) findings.summary += part + ", ";
-  return {{"check_rms_px", shortened(check_px.rms)},
-          {"check_rms_units", shortened(check.rms)},
-          {"check_rms_share", shortened(check.rms / task.object_size)},
-          {"checked_share", shortened(check.share)}};
+  if (spread)
+    findings.summary += fmt::format("95% within {}, ", length_in_words(spread->p95, units));
 }
 
 }  // namespace recto

@@ -1,21 +1,27 @@
 #include "pipeline/render/paint/texture_preview.hpp"
+
+#include <cstring>
+
 #include "host/base/stop.hpp"
-#include "pipeline/preview/shown_parts.hpp"
 
 namespace recto {
 namespace {
 
 constexpr std::size_t most_previewed_photos = 300;
 
-std::size_t previewed_photos(const TextureTask& task) {
+// From good to bad, in colours that also differ in lightness.
+constexpr std::array<Rgb, 4> verdicts{
+    {{43, 131, 186}, {171, 221, 164}, {253, 174, 97}, {215, 25, 28}}};
+
+std::size_t previewed_photos(const RenderTask& task) {
   return task.preview.has_photos ? std::min(task.sources.size(), most_previewed_photos) : 0;
 }
 
-Rect previewed_page(const TextureTask& task) {
+Rect previewed_page(const RenderTask& task) {
   return task.preview.up_of_atlas || task.chart.pages.empty() ? Rect() : task.chart.pages[0];
 }
 
-ThumbnailKind thumbnail_kind(const TextureTask& task) {
+ThumbnailKind thumbnail_kind(const RenderTask& task) {
   return task.preview.is_of_one_photo ? ThumbnailKind::photo : ThumbnailKind::model;
 }
 
@@ -26,7 +32,7 @@ Rgb painted_colour(const Paint& paint) {
   return {level(0), level(1), level(2)};
 }
 
-Thumbnail thumbnail_of(const TextureSource& source, const PagedImage& photo) {
+Thumbnail thumbnail_of(const PagedImage& photo) {
   constexpr int band_height = 64;
   const Rect whole = photo.whole();
   Thumbnail thumbnail(whole);
@@ -36,26 +42,32 @@ Thumbnail thumbnail_of(const TextureSource& source, const PagedImage& photo) {
     const Rect band{0, y, whole.width, std::min(band_height, whole.height - y)};
     thumbnail.add(photo.window(band, buffer), 0, y);
   }
-  if (source.shown_parts) source.shown_parts->blank_rest(thumbnail);
   return thumbnail;
 }
 
 }  // namespace
 
-TexturePreview::TexturePreview(const Painter& painter)
-    : painter_(painter),
+Rgb source_colour(int photo) {
+  // An odd factor keeps all numbers apart, and this one sets the first few far apart.
+  const std::uint32_t mixed = std::uint32_t(photo + 1) * 0x3C9EE3U;
+  return {std::uint8_t(mixed >> 16), std::uint8_t(mixed >> 8), std::uint8_t(mixed)};
+}
+
+TexturePreview::TexturePreview(const Painter& painter, std::span<const Paint> probe_paints)
+    : page(previewed_page(painter.lookup.task()), thumbnail_kind(painter.lookup.task())),
+      painter_(painter),
       task_(painter.lookup.task()),
-      page_(previewed_page(task_), thumbnail_kind(task_)) {
+      probe_paints_(probe_paints) {
   if (task_.preview.up_of_atlas && !painter.survey.probes.empty()) {
     atlas_.emplace(painter, *task_.preview.up_of_atlas, task_.chart.texel_size);
   }
 }
 
-std::uint64_t TexturePreview::memory_bytes(const TextureTask& task) {
+std::uint64_t TexturePreview::memory_bytes(const RenderTask& task) {
   // The text of the photos' thumbnails is copied as it grows, and when it is written.
   constexpr std::uint64_t most_text_bytes = 3 * 50'000;
   std::uint64_t text = 0;
-  for (const TextureSource& source : std::span(task.sources).first(previewed_photos(task))) {
+  for (const RenderSource& source : std::span(task.sources).first(previewed_photos(task))) {
     text +=
         std::min(most_text_bytes, std::uint64_t(source.frame.width_px) * source.frame.height_px);
   }
@@ -64,9 +76,8 @@ std::uint64_t TexturePreview::memory_bytes(const TextureTask& task) {
   return text + Thumbnail::memory_bytes(previewed_page(task), thumbnail_kind(task));
 }
 
-void TexturePreview::add(std::span<const Texel> texels, std::span<const Paint> paints,
-                         const Rect& tile, ImageView pixels) {
-  if (!atlas_) return page_.add(pixels, tile.x, tile.y);
+void TexturePreview::add(std::span<const Texel> texels, std::span<const Paint> paints) {
+  if (!atlas_) return;
   const int step = atlas_->texel_step();
   for (std::size_t i = 0; i < texels.size(); ++i) {
     if (texels[i].row % step != 0 || texels[i].column % step != 0) continue;
@@ -74,39 +85,54 @@ void TexturePreview::add(std::span<const Texel> texels, std::span<const Paint> p
   }
 }
 
-Thumbnail TexturePreview::map(const std::function<Rgb(std::size_t)>& colour_of) const {
+Rgb TexturePreview::map_colour(std::string_view kind, std::size_t probe) const {
+  if (kind == "coverage")
+    return verdicts[3 - std::min<int>(painter_.survey.photos_seeing[probe], 3)];
+  const Paint& paint = probe_paints_[probe];
+  if (kind == "source" || paint.photo < 0) return source_colour(paint.photo);
+  const double texels = paint.resolution / task_.chart.texel_size;
+  return verdicts[(texels > 1.5) + (texels > 3) + (texels > 6)];
+}
+
+Image TexturePreview::map(std::string_view kind, int page_number) const {
+  const auto& [stride, probes] = std::tie(painter_.survey.stride, painter_.survey.probes);
+  const Rect& size = task_.chart.pages[page_number];
+  Image image(parts_of(size.width, stride), parts_of(size.height, stride), {4, 1});
+  std::memset(image.view().data, 0, image.view().stride * image.height());
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    if (probes[i].page != page_number) continue;
+    std::uint8_t* pixel = image.view().at(probes[i].column / stride, probes[i].row / stride);
+    std::ranges::copy(map_colour(kind, i), pixel);
+    pixel[3] = UINT8_MAX;
+  }
+  return image;
+}
+
+Thumbnail TexturePreview::map_thumbnail(std::string_view kind) const {
   const SiteSurvey& survey = painter_.survey;
   if (const auto& up = task_.preview.up_of_atlas) {
     SpacePicture picture(painter_, *up, survey.stride * task_.chart.texel_size);
     for (std::size_t i = 0; i < survey.probes.size(); ++i)
-      picture.draw(survey.probes[i], colour_of(i));
+      picture.draw(survey.probes[i], map_colour(kind, i));
     return picture.thumbnail();
   }
-  const Image image = map_of_probes(task_, survey, 0, colour_of);
+  const Image image = map(kind, 0);
   Thumbnail thumbnail({0, 0, image.width(), image.height()}, ThumbnailKind::map);
   thumbnail.add(image.view());
   return thumbnail;
 }
 
-Preview TexturePreview::finish(std::span<const Paint> probe_paints,
-                               std::span<const LoadedSource> loaded) {
-  const PreviewStyle& style = task_.preview;
+Preview TexturePreview::finish(std::span<const LoadedSource> loaded) {
   Preview preview;
-  if (atlas_) page_ = atlas_->thumbnail();
-  preview.add("result", page_);
+  if (atlas_) page = atlas_->thumbnail();
+  preview.add("result", page);
   atlas_.reset();
   for (std::size_t i = 0; i < previewed_photos(task_); ++i) {
-    preview.add(style.is_of_one_photo ? "photo" : "photo/" + task_.sources[i].name,
-                thumbnail_of(task_.sources[i], loaded[i].pixels));
+    preview_source(task_, task_.sources[i], thumbnail_of(loaded[i].pixels), preview);
   }
-  if (style.is_of_one_photo || probe_paints.empty()) return preview;
-  preview.add("coverage", map([&](std::size_t i) {
-                return coverage_colour(painter_.survey.photos_seeing[i]);
-              }));
-  preview.add("source", map([&](std::size_t i) { return source_colour(probe_paints[i].photo); }));
-  preview.add("resolution", map([&](std::size_t i) {
-                return resolution_colour(probe_paints[i], task_.chart.texel_size);
-              }));
+  if (task_.preview.is_of_one_photo || probe_paints_.empty()) return preview;
+  for (const char* kind : {"coverage", "source", "resolution"})
+    preview.add(kind, map_thumbnail(kind));
   return preview;
 }
 

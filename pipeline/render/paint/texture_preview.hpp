@@ -1,34 +1,44 @@
-// What report.html shows of a texture: its result, its quality maps and its photos.
+// What shows how a texture was made: its quality maps, and with its result and its photos, the
+// pictures of report.html.
 #pragma once
 
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "pipeline/preview/preview.hpp"
 #include "pipeline/render/paint/space_picture.hpp"
 
 namespace recto {
 
+// A different one for each photo, and black for none (-1).
+[[nodiscard]] Rgb source_colour(int photo);
+
 class TexturePreview {
  public:
-  explicit TexturePreview(const Painter& painter);
+  TexturePreview(const Painter& painter, std::span<const Paint> probe_paints);
 
-  [[nodiscard]] static std::uint64_t memory_bytes(const TextureTask& task);
+  [[nodiscard]] static std::uint64_t memory_bytes(const RenderTask& task);
+
+  // Of a kind that map_name() takes. It has one pixel for each probe, and is transparent off the
+  // surface.
+  [[nodiscard]] Image map(std::string_view kind, int page_number) const;
 
   // Each tile of each page, once it is painted. Safe from several threads.
-  void add(std::span<const Texel> texels, std::span<const Paint> paints, const Rect& tile,
-           ImageView pixels);
+  void add(std::span<const Texel> texels, std::span<const Paint> paints);
 
-  [[nodiscard]] Preview finish(std::span<const Paint> probe_paints,
-                               std::span<const LoadedSource> loaded);
+  [[nodiscard]] Preview finish(std::span<const LoadedSource> loaded);
+
+  Thumbnail page;  // For the writer to fill. That of an atlas is empty.
 
  private:
-  Thumbnail map(const std::function<Rgb(std::size_t probe)>& colour_of) const;
+  Rgb map_colour(std::string_view kind, std::size_t probe) const;
+  Thumbnail map_thumbnail(std::string_view kind) const;
 
   const Painter& painter_;
-  const TextureTask& task_;
-  Thumbnail page_;
-  std::optional<SpacePicture> atlas_;  // In place of the page.
+  const RenderTask& task_;
+  std::span<const Paint> probe_paints_;
+  std::optional<SpacePicture> atlas_;
 };
 
 }  // namespace recto

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/render/paint/photo_patches.hpp"
-#include "pipeline/render/paint/texture_maps.hpp"
+#include "pipeline/render/paint/texture_preview.hpp"
 
 namespace recto {
 namespace {
@@ -49,7 +49,7 @@ std::optional<float> misregistration(const Painter& painter, const SeamSite& sea
   return found->px.norm() * step;
 }
 
-Json judge_seams(const Painter& painter, float patch_step) {
+SeamsResult judge_seams(const Painter& painter, float patch_step) {
   const std::vector<SeamSite> seams = find_seams(painter.survey);
   std::vector<float> before, after, shifts;
   for (const auto& [site, own, other] : seams) {
@@ -63,14 +63,10 @@ Json judge_seams(const Painter& painter, float patch_step) {
   for (const std::optional<float>& shift : tried) {
     if (shift) shifts.push_back(*shift);
   }
-  return {{"brightness_step", spread_of(after)},
-          {"brightness_step_unequalised", spread_of(before)},
-          {"misregistration_units", spread_of(shifts)},
-          {"patches_tried", tried.size()},
-          {"patches_matched", shifts.size()}};
+  return {spread_of(after), spread_of(before), spread_of(shifts), tried.size(), shifts.size()};
 }
 
-Json judge_sources(const Painter& painter, std::span<const Paint> paints) {
+std::vector<SourceResult> judge_sources(const Painter& painter, std::span<const Paint> paints) {
   const int count = painter.lookup.photo_count();
   std::vector<double> painted(count), seen(count), outvoted(count);
   for (const Paint& paint : paints) {
@@ -85,49 +81,46 @@ Json judge_sources(const Painter& painter, std::span<const Paint> paints) {
       outvoted[view.photo] += view.is_outvoted ? area : 0;
     }
   }
-  Json sources = Json::array();
+  std::vector<SourceResult> sources;
   for (int photo = 0; photo < count; ++photo) {
-    const TextureSource& source = painter.lookup.task().sources[photo];
+    const RenderSource& source = painter.lookup.task().sources[photo];
     const Rgb colour = source_colour(photo);
-    Json& entry = sources.emplace_back();
-    entry["photo"] = source.name;
-    entry["share"] = four_digits(painted[photo] / std::max(double(paints.size()), 1.0));
-    entry["outvoted_share"] = four_digits(outvoted[photo] / std::max(seen[photo], 1.0));
-    entry["occlusion_tested"] = source.viewpoint.has_value();
-    entry["map_colour"] = fmt::format("#{:02x}{:02x}{:02x}", colour[0], colour[1], colour[2]);
-    for (int c = 0; c < 3 && !painter.gains.empty(); ++c) {
-      entry["gain"].push_back(four_digits(painter.gains[photo][c]));
-    }
+    sources.push_back(
+        {.photo = source.name,
+         .share = four_digits(painted[photo] / std::max(double(paints.size()), 1.0)),
+         .outvoted_share = four_digits(outvoted[photo] / std::max(seen[photo], 1.0)),
+         .occlusion_tested = source.viewpoint.has_value(),
+         .map_colour = fmt::format("#{:02x}{:02x}{:02x}", colour[0], colour[1], colour[2])});
+    if (painter.gains.empty()) continue;
+    const Eigen::Array3f& gain = painter.gains[photo];
+    sources.back().gain = {four_digits(gain[0]), four_digits(gain[1]), four_digits(gain[2])};
   }
   return sources;
 }
 
 }  // namespace
 
-Json spread_of(std::vector<float> values) {
-  if (values.empty()) return nullptr;
+std::optional<SpreadResult> spread_of(std::vector<float> values) {
+  if (values.empty()) return std::nullopt;
   const auto at_share = [&](double share) {
     const auto found = values.begin() + std::ptrdiff_t(share * double(values.size()));
     std::nth_element(values.begin(), found, values.end());
     return four_digits(*found);
   };
-  return {{"median", at_share(0.5)}, {"p95", at_share(0.95)}};
+  return SpreadResult{at_share(0.5), at_share(0.95)};
 }
 
-Json judge_texture(const Painter& painter, std::span<const Paint> paints) {
+TextureResult judge_texture(const Painter& painter, std::span<const Paint> paints) {
   std::vector<float> resolutions;
   for (const Paint& paint : paints) {
     if (paint.photo >= 0) resolutions.push_back(paint.resolution);
   }
-  Json quality;
-  quality["coverage"] =
-      four_digits(double(resolutions.size()) / std::max(double(paints.size()), 1.0));
-  const Json resolution = quality["resolution_units"] = spread_of(std::move(resolutions));
-  const double resolved = resolution.is_null() ? 0 : resolution["median"].get<double>();
-  quality["seams"] = judge_seams(
-      painter, float(std::clamp(painter.lookup.task().chart.texel_size, resolved, 3 * resolved)));
-  quality["sources"] = judge_sources(painter, paints);
-  return quality;
+  const double coverage = double(resolutions.size()) / std::max(double(paints.size()), 1.0);
+  const std::optional<SpreadResult> resolution = spread_of(std::move(resolutions));
+  const double resolved = resolution ? resolution->median : 0;
+  const double step = std::clamp(painter.lookup.task().chart.texel_size, resolved, 3 * resolved);
+  return {four_digits(coverage), resolution, judge_seams(painter, float(step)),
+          judge_sources(painter, paints)};
 }
 
 }  // namespace recto

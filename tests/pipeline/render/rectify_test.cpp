@@ -7,8 +7,8 @@
 #include "host/io/image/image_writer.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "pipeline/preview/preview.hpp"
-#include "pipeline/render/coverage.hpp"
-#include "pipeline/render/decoding.hpp"
+#include "pipeline/render/warp/coverage.hpp"
+#include "pipeline/render/warp/decoding.hpp"
 #include "tests/kernels/warp_scenes.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folders.hpp"
@@ -37,14 +37,17 @@ class WindowedBackend final : public Backend {
 class Rectify : public testing::Test, public WorkContext {
  protected:
   void use_photo(const Picture& photo, const WriteOptions& options) {
-    write_image(task.photo, photo.view(), options);
-    task.info = open_photo(task.photo)->info();
+    write_image(source.file, photo.view(), options);
+    source.info = open_photo(source.file)->info();
+  }
+
+  RenderTask task() const {
+    return photo_task("result", std::make_shared<ImageSettings>(settings), source, placement);
   }
 
   Picture rectified(const std::unique_ptr<Backend>& backend = make_cpu_backend()) {
     PlannedItem item;
-    task.settings = std::make_shared<ImageSettings>(settings);
-    plan_rectification(task, item);
+    plan_render(task(), item);
     memory = least_memory ? item.cost.least_bytes : item.cost.peak_bytes;
     const auto work = item.start();
     work->read(*this);
@@ -68,10 +71,9 @@ class Rectify : public testing::Test, public WorkContext {
   TempFolder folder;
   CodecCounts counts;
   ImageSettings settings;
-  Rectification task{.photo = folder / "photo",
-                     .output_stem = "result",
-                     .placement = {.grid = {{}, {0.002, 0, 0}, {0, 0, -0.002}, 300, 200},
-                                   .mapping = oblique_view()}};
+  FrameImage source{folder / "photo"};
+  Placement placement{.grid = {{}, {0.002, 0, 0}, {0, 0, -0.002}, 300, 200},
+                      .mapping = oblique_view()};
   bool least_memory = false, small_tiles = false;
   std::uint64_t memory = 0;
   Findings found;
@@ -89,7 +91,7 @@ Picture noisy_photo(int width, int height, PixelFormat format) {
 TEST_F(Rectify, JpegPlanesPutColourWhereTheClosedFormDoes) {
   settings = {.format = ImageFormat::jpeg, .quality = 100};
   const Picture expected(300, 200, rgb8, [&](int column, int row, int c) {
-    const auto [x, y] = closed_form(task.placement.mapping, column, row);
+    const auto [x, y] = closed_form(placement.mapping, column, row);
     return smooth_colour(x, y, c);
   });
   for (const ChromaStep from : {ChromaStep{2, 2}, ChromaStep{2, 1}, ChromaStep{1, 1}}) {
@@ -112,28 +114,27 @@ TEST_F(Rectify, JpegPlanesPutColourWhereTheClosedFormDoes) {
 TEST_F(Rectify, AGreatShrinkIsMadeFromAReducedPhotoAndStaysInPlace) {
   const auto wide_colour = [](double x, double y, int c) { return smooth_colour(x / 9, y / 9, c); };
   use_photo({1201, 1100, rgb8, wide_colour}, {.file_format = ImageFormat::jpeg, .quality = 100});
-  task.placement = {.grid = {{}, {1, 0, 0}, {0, 1, 0}, 50, 50},
-                    .mapping = scaled_view(15, 16, 0.2, 1100, 50)};
+  placement = {.grid = {{}, {1, 0, 0}, {0, 1, 0}, 50, 50},
+               .mapping = scaled_view(15, 16, 0.2, 1100, 50)};
 
   const Picture result = rectified();
 
-  ASSERT_EQ(choose_decoding(task).reduction, 2);
+  ASSERT_EQ(choose_decoding(task()).reduction, 2);
   EXPECT_LE(result.distance_to({50, 50, rgb8,
                                 [&](int column, int row, int c) {
-                                  const auto [x, y] =
-                                      closed_form(task.placement.mapping, column, row);
+                                  const auto [x, y] = closed_form(placement.mapping, column, row);
                                   return wide_colour(x, y, c);
                                 }}),
             2);
   // The report draws marks on the photo's thumbnail by this area.
-  const Rect area = needed_window(task);
+  const Rect area = needed_window(task());
   EXPECT_THAT(read_file(folder / preview_path(preview_key("result.tif"))),
               HasSubstr(fmt::format("[{},{},{},{}]", area.x, area.y, area.width, area.height)));
 }
 
 TEST_F(Rectify, GivesTheSamePixelsInLittleMemoryAndInSmallTiles) {
-  task.placement = {.grid = {{}, {1, 0, 0}, {0, 1, 0}, 700, 700},
-                    .mapping = scaled_view(2.4, 1.3, 0.6, 1500, 700)};
+  placement = {.grid = {{}, {1, 0, 0}, {0, 1, 0}, 700, 700},
+               .mapping = scaled_view(2.4, 1.3, 0.6, 1500, 700)};
   for (const ImageFormat format : {ImageFormat::tiff, ImageFormat::png}) {
     use_photo(noisy_photo(1500, 1500, format == ImageFormat::tiff ? rgb16 : rgb8),
               {.file_format = format, .compress = false});
@@ -148,18 +149,18 @@ TEST_F(Rectify, GivesTheSamePixelsInLittleMemoryAndInSmallTiles) {
 
 TEST_F(Rectify, FindsThePhotoInAnOutputThatReachesPastTheLensFold) {
   use_photo(noisy_photo(640, 480, rgb8), {});
-  task.placement.mapping = {
+  placement.mapping = {
       .homography = {0.02, 0, -3, 0, 0.02, -2, 0, 0, 1},
       .lens = with_fold_limit({.fx = 500, .fy = 500, .cx = 320, .cy = 240, .k1 = -0.2})};
   const Picture direct = warped(*make_cpu_backend(), noisy_photo(640, 480, rgb8),
-                                {.mapping = task.placement.mapping}, 300, 200, rgba8);
+                                {.mapping = placement.mapping}, 300, 200, rgba8);
   ASSERT_EQ(direct.at(150, 100, 3), 255);
   EXPECT_EQ(rectified(std::make_unique<WindowedBackend>()).distance_to(direct), 0);
 }
 
 TEST_F(Rectify, AConcavePerimeterWithAHoleLeavesTheRestTransparent) {
   use_photo(noisy_photo(640, 480, grey16), {});
-  task.placement.perimeter = {
+  placement.perimeter = {
       {{9.5, 9.5}, {289.5, 9.5}, {289.5, 99.5}, {99.5, 99.5}, {99.5, 189.5}, {9.5, 189.5}},
       {{19.5, 19.5}, {49.5, 19.5}, {49.5, 39.5}, {19.5, 39.5}}};
 
@@ -183,7 +184,7 @@ TEST_F(Rectify, HasAnAlphaChannelOnlyWhereNeededOrAskedFor) {
 
 TEST_F(Rectify, AJpegHasTheBackgroundColourOutsideThePerimeter) {
   settings = {.format = ImageFormat::jpeg, .background = {0.2F, 0.4F, 0.8F}};
-  task.placement.perimeter = {{{100, 100}, {200, 100}, {200, 150}}};
+  placement.perimeter = {{{100, 100}, {200, 100}, {200, 150}}};
   for (const ImageFormat format : {ImageFormat::jpeg, ImageFormat::png}) {
     use_photo(noisy_photo(640, 480, rgb8), {.file_format = format});
     const Picture result = rectified();
@@ -209,7 +210,7 @@ TEST_F(Rectify, AWorldFilePlacesAFloorInPlanAndAWallInElevation) {
   use_photo(noisy_photo(640, 480, rgb8), {});
   settings.world_file = true;
   const auto world_file = [&](const ImageGrid& grid) {
-    task.placement.grid = grid;
+    placement.grid = grid;
     rectified();
     std::istringstream lines(read_file(folder / "result.tfw"));
     return std::vector<double>(std::istream_iterator<double>(lines), {});
@@ -223,15 +224,15 @@ TEST_F(Rectify, AWorldFilePlacesAFloorInPlanAndAWallInElevation) {
 TEST_F(Rectify, RefusesWhatItCannotMakeRight) {
   use_photo(noisy_photo(640, 480, rgb8), {});
   settings.format = ImageFormat::jpeg;
-  task.placement.grid.width = 70'000;
+  placement.grid.width = 70'000;
   EXPECT_THAT(error_of([&] { return rectified(); }), HasSubstr("Use format = \"tiff\""));
 
-  task.placement = {.grid = {{}, {1, 0, 0}, {0, 1, 0}, 50, 50},
-                    .mapping = {.homography = {1, 0, 900, 0, 1, 0, 0, 0, 1}}};
+  placement = {.grid = {{}, {1, 0, 0}, {0, 1, 0}, 50, 50},
+               .mapping = {.homography = {1, 0, 900, 0, 1, 0, 0, 0, 1}}};
   EXPECT_THAT(error_of([&] { return rectified(); }), HasSubstr("shows nothing inside"));
 
-  task.placement.mapping = {};
-  write_image(task.photo, noisy_photo(64, 48, rgb8).view(), {});
+  placement.mapping = {};
+  write_image(source.file, noisy_photo(64, 48, rgb8).view(), {});
   EXPECT_THAT(error_of([&] { return rectified(); }),
               HasSubstr("changed while the job was running"));
 }

@@ -1,8 +1,7 @@
 // World files and GeoTIFF keys, as GDAL reads them.
 #include <Eigen/Geometry>
 
-#include "pipeline/render/element_file.hpp"
-#include "pipeline/render/map_grid.hpp"
+#include "pipeline/render/image_grid.hpp"
 #include "tests/pipeline/scenes/scene_job.hpp"
 
 namespace recto::test {

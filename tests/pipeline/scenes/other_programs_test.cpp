@@ -2,7 +2,7 @@
 // packages of web/, and scripts/install-checkers the others.
 #include <filesystem>
 
-#include "pipeline/render/image_dxf.hpp"
+#include "pipeline/render/image_grid.hpp"
 #include "tests/pipeline/scenes/scene_job.hpp"
 
 namespace recto::test {

@@ -1,4 +1,4 @@
-// The hand-over from geometry to pixels: many photos, placed on the pages of one chart.
+// The hand-over from geometry to pixels: a chart, its sources and an output.
 #pragma once
 
 #include <filesystem>
@@ -9,17 +9,26 @@
 
 #include "host/geometry/camera.hpp"
 #include "host/geometry/photo_frame.hpp"
-#include "host/surface/chart_shapes.hpp"
-#include "pipeline/render/paint/view_overlay.hpp"
-#include "pipeline/render/rectification.hpp"
+#include "host/io/image/image_settings.hpp"
+#include "pipeline/plan/plan.hpp"
+#include "pipeline/render/image_grid.hpp"
+#include "pipeline/results/element_result.hpp"
 
 namespace recto {
+
+class ShownParts;
+struct Obstacles;
+struct ViewOverlay;
 
 // An image that lies over a photo's frame: the photo itself, a coloured-in copy, or a mask.
 struct FrameImage {
   std::filesystem::path file;
   PhotoInfo info;
   bool is_upright = false;  // It was saved after the photo's EXIF rotation.
+
+  std::unique_ptr<PhotoReader> open(const ReadOptions& options = {}) const {
+    return reopen_photo(file, info, options);
+  }
 };
 
 // What a photo's own item says of it on one surface. A figure that it lacks is not a number.
@@ -38,19 +47,30 @@ struct Projector {
   std::optional<Eigen::Vector3d> eye;   // Where the photo was taken, at least roughly.
 };
 
-struct TextureSource {
-  std::string name;
+struct RenderSource {
+  std::string name;  // Empty where the item itself is named after the photo.
   PhotoFrame frame;
   FrameImage image;
-  std::optional<FrameImage> original;  // The photo itself, where `image` is a copy.
-  std::optional<FrameImage> mask;      // Black where the photo is not to be used.
+  std::shared_ptr<const FrameImage> original;  // The photo itself, where `image` is a copy.
+  std::shared_ptr<const FrameImage> mask;      // Black where the photo is not to be used.
   std::vector<std::vector<Eigen::Vector2d>> masked_outlines;  // Nor is it inside any of these.
   std::vector<Projector> projectors;
   std::optional<Camera> viewpoint;                 // Without it, nothing is found to hide anything.
   std::shared_ptr<const SurfaceSlack> slack;       // Of the task's occluders.
   std::array<double, 2> depth_range{-1e30, 1e30};  // See depth_frame().
-  std::shared_ptr<const ShownParts> shown_parts;   // As in Rectification.
+  std::shared_ptr<const ShownParts> shown_parts;   // Null if the report may show all of it.
   int page_sample_bytes = 1;  // If its colours are converted, they get at least this depth.
+};
+
+// A closed outline in pixels. Of several, each one inside another cuts a hole.
+using Ring = std::vector<std::array<double, 2>>;
+
+// One photo on one plane.
+struct Placement {
+  ImageGrid grid;
+  PhotoMapping mapping;
+  std::vector<Ring> perimeter;                 // Empty means the whole image.
+  std::shared_ptr<const Obstacles> obstacles;  // Null if nothing can stand in front.
 };
 
 enum class Equalisation { off, overlaps, histogram };
@@ -77,32 +97,45 @@ struct TexturedFaces {
   FaceTextures textures = [](std::size_t) { return FaceTexture(); };
 };
 
-struct TextureTask {
-  std::string name;
+struct RenderTask {
+  std::string name;  // Of its files: relative to the output folder, without an extension.
   std::shared_ptr<const ImageSettings> settings;
   Blending blending;
   ChartShape chart;  // Without pages for a surface that is left plain.
-  std::vector<TextureSource> sources;
+  std::vector<RenderSource> sources;
   SurfaceMeshes occluders;
   std::uint64_t geometry_fingerprint = 0;  // Of the chart's faces and the occluders.
 
   std::optional<ImageGrid> grid;          // For a flat image.
   std::optional<TexturedFaces> geometry;  // For any other that scenes can show.
-  std::string element_fields = "{}";
+  PlannedElement element;
   std::shared_ptr<const ViewOverlay> overlay;
   std::uint16_t epsg = 0;  // Of a level grid's X and Y, if it is known.
   PreviewStyle preview;
   double object_size = 0;                  // As in Survey.
   std::optional<ImageGrid> unrolled_grid;  // Where an unrolled image lies once it is laid flat.
+
+  // The fast case, in which there is nothing to choose: the one source is warped straight onto the
+  // one page. The chart then has no faces, and the source no projectors.
+  std::shared_ptr<const Placement> placement;
+
+  const FrameImage& photo() const { return sources[0].image; }
+  int page_count() const { return int(chart.pages.size()); }
 };
 
-// Whether it is a plan, which a GeoTIFF can place.
-[[nodiscard]] bool is_level(const ImageGrid& grid);
+[[nodiscard]] RenderTask photo_task(std::string name, std::shared_ptr<const ImageSettings> settings,
+                                    FrameImage photo, Placement placement);
 
-[[nodiscard]] ViewGrid view_grid_of(const ImageGrid& grid);
-[[nodiscard]] ImageGrid image_grid_of(const ViewGrid& grid);
+// Of the settings, only those that bear on the chosen format.
+void add_to(Fingerprint& hash, const ImageSettings& settings);
+void add_to(Fingerprint& hash, const ImageGrid& grid);
 
-// Fills in the item's outputs, fingerprint, cost and work. Throws if the format cannot hold it.
-void plan_texture(TextureTask task, PlannedItem& item);
+// The first page, its element, and then the rest.
+[[nodiscard]] std::vector<std::string> outputs_of(const RenderTask& task);
+
+[[nodiscard]] Cost cost_of(const RenderTask& task);
+
+// Fills in the item's outputs, fingerprint, cost and work. Throws if the image cannot be made.
+void plan_render(RenderTask task, PlannedItem& item);
 
 }  // namespace recto

@@ -1,9 +1,8 @@
-#include "pipeline/render/layer.hpp"
+#include "pipeline/render/warp/layer.hpp"
 
 #include <algorithm>
 
 #include "host/base/stop.hpp"
-#include "pipeline/render/coverage.hpp"
 
 namespace recto {
 namespace {
@@ -71,21 +70,21 @@ TileRequest::TileRequest(const Layer& layer, const Rect& tile, MutableImageView 
   tile_.row_starts = inside_.row_starts.data();
 }
 
-Layer whole_layer(const Rectification& rectification) {
-  const PhotoInfo& info = rectification.info;
-  Layer layer{rectification.placement.mapping, rectification.placement.perimeter,
-              rectification.settings->filter, rectification.settings->background};
+Layer whole_layer(const RenderTask& task, int reduction) {
+  const PhotoInfo& info = task.photo().info;
+  Layer layer{task.placement->mapping, task.placement->perimeter, task.settings->filter,
+              task.settings->background};
   if (info.format.colours() == 1) layer.background[0] = to_ycbcr(layer.background)[0];
   layer.source = {{.format = info.format}, 0, 0, info.width, info.height};
-  layer.blank = rectification.placement.blank;
+  if (reduction > 1) subsample(layer, {reduction, reduction}, {});
   return layer;
 }
 
-std::vector<Layer> plane_layers(const Rectification& rectification, ChromaStep source_step) {
-  std::vector<Layer> layers(3, whole_layer(rectification));
+std::vector<Layer> plane_layers(const RenderTask& task, ChromaStep source_step) {
+  std::vector<Layer> layers(3, whole_layer(task));
   for (std::size_t i = 0; i < layers.size(); ++i) {
-    layers[i].background[0] = to_ycbcr(rectification.settings->background)[i];
-    if (i > 0) subsample(layers[i], source_step, rectification.settings->chroma);
+    layers[i].background[0] = to_ycbcr(task.settings->background)[i];
+    if (i > 0) subsample(layers[i], source_step, task.settings->chroma);
   }
   return layers;
 }
@@ -103,26 +102,6 @@ PlaneRequest plane_rows(std::span<const Layer> layers, const Rect& area, ChromaS
     bottom = std::max(bottom, window.bottom() * step);
   }
   return {top / 2 * 2, std::min((std::max(bottom, top + 1) + 1) / 2 * 2, height), source_step};
-}
-
-void hold_planes(std::span<Layer> layers, const std::array<Image, 3>& planes, int top,
-                 ChromaStep source_step) {
-  for (std::size_t i = 0; i < planes.size(); ++i) {
-    layers[i].source.pixels = planes[i].view();
-    layers[i].source.y = i == 0 ? top : top / source_step.y;
-  }
-}
-
-Layer reduced_layer(const Rectification& rectification, ImageView pixels, int factor) {
-  Layer layer = whole_layer(rectification);
-  subsample(layer, {factor, factor}, {});
-  layer.source.pixels = pixels;
-  return layer;
-}
-
-Rect in_samples(const Rect& pixels, ChromaStep step) {
-  return {pixels.x / step.x, pixels.y / step.y, (pixels.width + step.x - 1) / step.x,
-          (pixels.height + step.y - 1) / step.y};
 }
 
 void render_tile(Backend& backend, const Layer& layer, const Rect& tile, MutableImageView pixels,

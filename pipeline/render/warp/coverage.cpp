@@ -1,4 +1,4 @@
-#include "pipeline/render/coverage.hpp"
+#include "pipeline/render/warp/coverage.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -117,12 +117,6 @@ Rect source_window(const PhotoMapping& mapping, const Rect& tile, int photo_widt
   return window.empty() ? Rect{} : window;
 }
 
-Rect needed_window(const Rectification& rectification) {
-  const ImageGrid& grid = rectification.placement.grid;
-  return source_window(rectification.placement.mapping, {0, 0, grid.width, grid.height},
-                       rectification.info.width, rectification.info.height);
-}
-
 ShrinkRange shrink_range(const Placement& placement) {
   const KernelMapping kernel = for_kernel(placement.mapping);
   constexpr int probes = 16;
@@ -141,9 +135,9 @@ ShrinkRange shrink_range(const Placement& placement) {
 }
 
 bool is_fully_covered(const Placement& placement, int photo_width, int photo_height) {
-  const Rect whole{0, 0, placement.grid.width, placement.grid.height};
+  const Rect whole = placement.grid.whole();
   const KernelMapping kernel = for_kernel(placement.mapping);
-  bool covered = !placement.blank;
+  bool covered = true;
   along_border(whole, 1, [&](int column, int row) {
     covered &= is_in_photo(position_of(kernel, column, row), photo_width, photo_height);
   });

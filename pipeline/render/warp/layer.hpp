@@ -7,7 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "pipeline/render/coverage.hpp"
+#include "pipeline/render/stream_image.hpp"
+#include "pipeline/render/warp/coverage.hpp"
 
 namespace recto {
 
@@ -24,26 +25,16 @@ struct Layer {
   std::shared_ptr<const PixelRuns> blank;  // In the output's pixels, whatever the step.
 };
 
-// The layer of all channels. Its source has a size and a format, but no pixels yet.
-[[nodiscard]] Layer whole_layer(const Rectification& rectification);
+// The layer of all channels, of the photo as read_reduced() gives it where `reduction` is above 1.
+// Its source has a size and a format, but no pixels yet.
+[[nodiscard]] Layer whole_layer(const RenderTask& task, int reduction = 1);
 
 // Y, Cb and Cr, for a JPEG that is written without a trip through RGB. That halves the samples.
-[[nodiscard]] std::vector<Layer> plane_layers(const Rectification& rectification,
-                                              ChromaStep source_step);
+[[nodiscard]] std::vector<Layer> plane_layers(const RenderTask& task, ChromaStep source_step);
 
 // The rows of the photo's planes that an area of the output needs. There is at least one.
 [[nodiscard]] PlaneRequest plane_rows(std::span<const Layer> layers, const Rect& area,
                                       ChromaStep source_step);
-
-// Gives the layers their pixels, which begin at luma row `top`.
-void hold_planes(std::span<Layer> layers, const std::array<Image, 3>& planes, int top,
-                 ChromaStep source_step);
-
-// The layer of all channels, from the photo as read_reduced() gives it.
-[[nodiscard]] Layer reduced_layer(const Rectification& rectification, ImageView pixels, int factor);
-
-// The samples of a layer with this step that stand for these pixels.
-[[nodiscard]] Rect in_samples(const Rect& pixels, ChromaStep step);
 
 // One tile of a layer, as a backend takes it.
 class TileRequest {

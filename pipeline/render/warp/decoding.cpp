@@ -1,9 +1,9 @@
-#include "pipeline/render/decoding.hpp"
+#include "pipeline/render/warp/decoding.hpp"
 
 #include <algorithm>
 
-#include "pipeline/render/coverage.hpp"
-#include "pipeline/render/layer.hpp"
+#include "pipeline/render/warp/coverage.hpp"
+#include "pipeline/render/warp/layer.hpp"
 
 namespace recto {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 // come, under 4% of their contrast is left.
 constexpr double least_shrink_after_reduction = 7;
 
-int reduction_for(const Rectification& task, const ShrinkRange& shrink) {
-  if (!task.info.is_reducible || task.settings->filter != Filter::cubic) return 1;
+int reduction_for(const RenderTask& task, const ShrinkRange& shrink) {
+  if (!task.photo().info.is_reducible || task.settings->filter != Filter::cubic) return 1;
   int reduction = 8;
   while (reduction > 1 && shrink.least < reduction * least_shrink_after_reduction) reduction /= 2;
   return reduction;
@@ -32,29 +32,29 @@ std::optional<ChromaStep> held_chroma(ChromaStep stored, ChromaStep output,
 }
 
 // Whether a JPEG's planes can be resampled straight into the output's.
-bool has_planes(const Rectification& rectification) {
-  const ImageSettings& settings = *rectification.settings;
+bool has_planes(const RenderTask& task) {
+  const ImageSettings& settings = *task.settings;
   return settings.format == ImageFormat::jpeg && settings.filter != Filter::nearest &&
-         rectification.info.chroma;
+         task.photo().info.chroma;
 }
 
 }  // namespace
 
-Decoding choose_decoding(const Rectification& rectification) {
-  const PhotoInfo& info = rectification.info;
-  const ShrinkRange shrink = shrink_range(rectification.placement);
-  Decoding decoding{needed_window(rectification), reduction_for(rectification, shrink)};
+Decoding choose_decoding(const RenderTask& task) {
+  const PhotoInfo& info = task.photo().info;
+  const ShrinkRange shrink = shrink_range(*task.placement);
+  const Rect whole = task.placement->grid.whole();
+  Decoding decoding{source_window(task.placement->mapping, whole, info.width, info.height),
+                    reduction_for(task, shrink)};
   decoding.held_bytes = decoding.window.area() * info.format.pixel_bytes();
   if (const int factor = decoding.reduction; factor > 1) {
     decoding.held_bytes =
         std::uint64_t(info.width / factor + 64) * (info.height / factor + 1) * info.format.channels;
-  } else if (has_planes(rectification)) {
+  } else if (has_planes(task)) {
     const std::optional<ChromaStep> step =
-        held_chroma(info.chroma.value_or(ChromaStep()), rectification.settings->chroma, shrink);
+        held_chroma(info.chroma.value_or(ChromaStep()), task.settings->chroma, shrink);
     if (!step) return decoding;
-    const ImageGrid& grid = rectification.placement.grid;
-    const PlaneRequest rows =
-        plane_rows(plane_layers(rectification, *step), {0, 0, grid.width, grid.height}, *step);
+    const PlaneRequest rows = plane_rows(plane_layers(task, *step), whole, *step);
     const std::uint64_t luma = std::uint64_t(info.width + 64) * (rows.bottom - rows.top + 16);
     decoding.held_bytes = luma + 2 * luma / (step->x * step->y);
     decoding.planes = rows;

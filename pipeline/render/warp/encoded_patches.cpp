@@ -1,10 +1,10 @@
-#include "pipeline/render/encoded_patches.hpp"
+#include "pipeline/render/warp/encoded_patches.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <random>
 
-#include "pipeline/render/layer.hpp"
+#include "pipeline/render/stream_image.hpp"
 
 namespace recto {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "host/radiometry/black_border.hpp"
 #include "host/surface/pixel_runs.hpp"
-#include "pipeline/render/rectification.hpp"
+#include "pipeline/render/render_task.hpp"
 
 namespace recto {
 
@@ -20,7 +20,7 @@ struct PhotoAtHand {
 };
 
 // It decodes the photo again only if there is black at the edge of what is at hand.
-[[nodiscard]] BlackBorder black_border_of(const Rectification& task, const PhotoAtHand& photo,
+[[nodiscard]] BlackBorder black_border_of(const RenderTask& task, const PhotoAtHand& photo,
                                           const std::filesystem::path& scratch_folder);
 
 }  // namespace recto

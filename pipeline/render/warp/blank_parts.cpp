@@ -1,8 +1,9 @@
-#include "pipeline/render/blank_parts.hpp"
+#include "pipeline/render/warp/blank_parts.hpp"
 
 #include "host/io/image/jpeg_top_row.hpp"
 #include "host/surface/shadows.hpp"
 #include "kernels/shared/photo_position.hpp"
+#include "pipeline/render/sources.hpp"
 
 namespace recto {
 namespace {
@@ -28,9 +29,7 @@ bool has_black_top(const std::filesystem::path& jpeg) try {
 PixelRuns hidden_pixels(const Placement& placement) {
   const ImageGrid& grid = placement.grid;
   if (!placement.obstacles) return {grid.width, grid.height};
-  return shadows_on({Eigen::Vector3d(grid.origin.data()), Eigen::Vector3d(grid.x_step.data()),
-                     Eigen::Vector3d(grid.y_step.data()), grid.width, grid.height},
-                    *placement.obstacles);
+  return shadows_on(view_grid_of(grid), *placement.obstacles);
 }
 
 PixelRuns border_pixels(const Placement& placement, const BlackBorder& border) {
@@ -61,23 +60,22 @@ PixelRuns border_pixels(const Placement& placement, const BlackBorder& border) {
   return runs;
 }
 
-BlackBorder black_border_of(const Rectification& task, const PhotoAtHand& photo,
+BlackBorder black_border_of(const RenderTask& task, const PhotoAtHand& photo,
                             const std::filesystem::path& scratch_folder) {
-  const int width = task.info.width, height = task.info.height;
+  const int width = task.photo().info.width, height = task.photo().info.height;
   const ImageView& decoded = photo.decoded;
   Image buffer;
-  if (photo.by_region != nullptr) {
-    const ReadRegion read = regions_of(*photo.by_region, buffer);
-    return has_black_edge(width, height, read) ? BlackBorder(width, height, read) : BlackBorder();
-  }
+  if (photo.by_region != nullptr)
+    return black_border_in(width, height, regions_of(*photo.by_region, buffer));
   const bool may_have_one = decoded.data != nullptr
                                 ? has_black_edge(decoded.width, decoded.height, regions_of(decoded))
-                                : has_black_top(task.photo);
+                                : has_black_top(task.photo().file);
   if (!may_have_one) return {};
   // Luma alone would round otherwise, and the way of decoding must not change the result.
-  if (decoded.width == width && decoded.height == height && decoded.format == task.info.format)
+  if (decoded.width == width && decoded.height == height &&
+      decoded.format == task.photo().info.format)
     return {width, height, regions_of(decoded)};
-  const auto reader = reopen_photo(task.photo, task.info, {.scratch_folder = scratch_folder});
+  const auto reader = task.photo().open({.scratch_folder = scratch_folder});
   return {width, height, regions_of(*reader, buffer)};
 }
 

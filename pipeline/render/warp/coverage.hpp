@@ -4,9 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "pipeline/render/rectification.hpp"
+#include "pipeline/render/render_task.hpp"
 
 namespace recto {
+
+class PixelRuns;
 
 // The pixels of some rows whose centres are inside a perimeter, as a WarpTile wants them.
 struct PerimeterSpans {
@@ -25,16 +27,13 @@ struct PerimeterSpans {
 [[nodiscard]] Rect source_window(const PhotoMapping& mapping, const Rect& tile, int photo_width,
                                  int photo_height);
 
-// The same for the whole output.
-[[nodiscard]] Rect needed_window(const Rectification& rectification);
-
 // Photo pixels to an output pixel, over all places and directions.
 struct ShrinkRange {
   double least, most;
 };
 [[nodiscard]] ShrinkRange shrink_range(const Placement& placement);
 
-// Whether every pixel of the output is inside both the perimeter and the photo, and none is blank.
+// Whether every pixel of the output is inside both the perimeter and the photo.
 [[nodiscard]] bool is_fully_covered(const Placement& placement, int photo_width, int photo_height);
 
 }  // namespace recto

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "pipeline/render/rectification.hpp"
+#include "pipeline/render/render_task.hpp"
 
 namespace recto {
 
@@ -16,6 +16,6 @@ struct Decoding {
   std::uint64_t held_bytes = 0;
 };
 
-[[nodiscard]] Decoding choose_decoding(const Rectification& rectification);
+[[nodiscard]] Decoding choose_decoding(const RenderTask& task);
 
 }  // namespace recto

@@ -1,0 +1,90 @@
+#include "pipeline/render/image_grid.hpp"
+
+#include <fmt/core.h>
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <cmath>
+
+#include "host/base/units.hpp"
+#include "host/io/maps/coordinate_system.hpp"
+#include "host/io/scene/dxf_writer.hpp"
+
+namespace recto {
+
+ViewGrid view_grid_of(const ImageGrid& grid) {
+  return {Eigen::Vector3d(grid.origin.data()), Eigen::Vector3d(grid.x_step.data()),
+          Eigen::Vector3d(grid.y_step.data()), grid.width, grid.height};
+}
+
+ImageGrid image_grid_of(const ViewGrid& grid) {
+  const auto array = [](const Eigen::Vector3d& v) { return std::array{v.x(), v.y(), v.z()}; };
+  return {array(grid.origin), array(grid.x_step), array(grid.y_step), grid.width, grid.height};
+}
+
+ImageGrid unrolled_grid(const std::array<double, 2>& size, int picture_rows, const Rect& page) {
+  const double column_step = size[0] / page.width, row_step = size[1] / picture_rows;
+  return {{column_step / 2, size[1] - row_step / 2, 0},
+          {column_step, 0, 0},
+          {0, -row_step, 0},
+          page.width,
+          page.height};
+}
+
+double pixel_size_of(const ImageGrid& grid) {
+  return std::hypot(grid.x_step[0], grid.x_step[1], grid.x_step[2]);
+}
+
+bool is_level(const ImageGrid& grid) { return grid.x_step[2] == 0 && grid.y_step[2] == 0; }
+
+ImageGrid on_map(ImageGrid grid, const std::string& units, std::uint16_t epsg) {
+  const std::optional<double> metres = metres_per_unit(units);
+  if (epsg == 0 || !metres) return grid;
+  const auto system = find_coordinate_system("EPSG:" + std::to_string(epsg));
+  if (!system || std::abs(system->metres_per_unit / *metres - 1) < 1e-12) return grid;
+  for (auto* triple : {&grid.origin, &grid.x_step, &grid.y_step}) {
+    for (double& length : *triple) length *= *metres / system->metres_per_unit;
+  }
+  return grid;
+}
+
+Georeference georeference_of(const ImageGrid& grid, const std::string& units, std::uint16_t epsg) {
+  const ImageGrid placed = on_map(grid, units, epsg);
+  const auto level = [](const std::array<double, 3>& v) { return std::array{v[0], v[1]}; };
+  return {level(placed.origin), level(placed.x_step), level(placed.y_step), epsg,
+          metres_per_unit(units)};
+}
+
+std::string world_file_text(const ImageGrid& grid) {
+  const auto lines = [](double a, double d, double b, double e, double c, double f) {
+    // Any term of rotation, however small, makes a GIS resample the image or refuse it.
+    const auto term = [&](double value) {
+      return std::abs(value) < 1e-9 * std::hypot(a, d) ? 0 : value;
+    };
+    return fmt::format("{:.15f}\n{:.15f}\n{:.15f}\n{:.15f}\n{:.9f}\n{:.9f}\n", term(a), term(d),
+                       term(b), term(e), c, f);
+  };
+  const double size = pixel_size_of(grid);
+  const auto& [origin, right, down] = std::tie(grid.origin, grid.x_step, grid.y_step);
+  const double cosine_of_tilt = std::abs(right[0] * down[1] - right[1] * down[0]) / (size * size);
+  if (cosine_of_tilt > std::sqrt(0.5)) {
+    return lines(right[0], right[1], down[0], down[1], origin[0], origin[1]);
+  }
+  // Heights are along the axis that is nearest to the image's top. Measured up a leaning plane,
+  // they would take in a share of the northing.
+  const auto axis =
+      std::ranges::max({2, 1, 0}, {}, [&](int i) { return std::abs(grid.y_step[i]); });
+  const Eigen::Vector3d x_step(right.data()), y_step(down.data()), first(origin.data());
+  const Eigen::Vector3d up = std::copysign(1.0, -down[axis]) * Eigen::Vector3d::Unit(axis);
+  const Eigen::Vector3d along = up.cross(y_step.cross(x_step)).normalized();
+  return lines(along.dot(x_step), up.dot(x_step), along.dot(y_step), up.dot(y_step),
+               along.dot(first), up.dot(first));
+}
+
+std::string image_dxf_text(const std::string& image_name, const ImageGrid& grid,
+                           const std::string& units) {
+  const auto [origin, x_step, y_step, width, height] = view_grid_of(grid);
+  return dxf_of_image({image_name, width, height, origin, x_step, y_step}, units);
+}
+
+}  // namespace recto
