@@ -127,7 +127,7 @@ TEST_F(Rectify, AGreatShrinkIsMadeFromAReducedPhotoAndStaysInPlace) {
                                 }}),
             2);
   // The report draws marks on the photo's thumbnail by this area.
-  const Rect area = needed_window(task());
+  const Rect area = choose_decoding(task()).window;
   EXPECT_THAT(read_file(folder / preview_path(preview_key("result.tif"))),
               HasSubstr(fmt::format("[{},{},{},{}]", area.x, area.y, area.width, area.height)));
 }
