@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/job_setup.hpp"
+#include "pipeline/job/job_table.hpp"
 #include "studio/routes.hpp"
 
 namespace recto {
@@ -19,7 +20,7 @@ Exit studio_command(const JobArguments& arguments, int port) {
   for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_IGN);
 
   const auto thread_limit = limit_threads(arguments.threads);
-  studio::Routes routes(read_job(arguments).file,
+  studio::Routes routes(read_job_header(JobTable::read(arguments.job)).file,
                         parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
   const studio::HttpServer server(
       port, [&](const studio::Request& request) { return routes.answer(request); });

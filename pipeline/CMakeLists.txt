@@ -7,9 +7,9 @@ recto_module(recto_preview preview PUBLIC recto_plan PRIVATE PkgConfig::codecs)
 
 # From a job to items, and those items' work.
 recto_module(recto_render render PUBLIC recto_preview recto_radiometry PRIVATE TBB::tbb)
-recto_module(recto_photos photos PUBLIC recto_job recto_plan PRIVATE TBB::tbb)
-recto_module(recto_planes planes PUBLIC recto_photos recto_render PRIVATE recto_detect TBB::tbb)
-recto_module(recto_models models PUBLIC recto_planes PRIVATE TBB::tbb)
+recto_module(recto_photos photos PUBLIC recto_job recto_plan)
+recto_module(recto_planes planes PUBLIC recto_photos recto_render PRIVATE recto_detect)
+recto_module(recto_models models PUBLIC recto_planes)
 recto_module(recto_scenes scenes PUBLIC recto_job recto_plan)
 recto_module(recto_takes takes PUBLIC recto_job recto_preview PRIVATE recto_cpu TBB::tbb)
 recto_module(recto_calibrating calibration PUBLIC recto_takes)

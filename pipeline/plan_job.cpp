@@ -7,7 +7,8 @@
 #include "host/base/text.hpp"
 #include "pipeline/calibration/plan_calibration.hpp"
 #include "pipeline/models/plan_models.hpp"
-#include "pipeline/planes/plan_photos.hpp"
+#include "pipeline/planes/orient_on_planes.hpp"
+#include "pipeline/planes/plan_planes.hpp"
 #include "pipeline/scenes/plan_scenes.hpp"
 #include "pipeline/takes/plan_takes.hpp"
 
@@ -38,7 +39,12 @@ Plan plan_job(const Job& job, const UnreadablePhotos& left_out) try {
   plan.inputs.push_back(job.file);
   plan.result.job = {job.file.filename(),
                      absolute(job.file).lexically_normal().parent_path().filename(), job.units};
-  plan_photos(job, plan, plan_models);
+  if (job.photos) {
+    const auto photos = orient_on_planes(job, plan);
+    plan_planes(photos, plan);
+    plan_models({job, *photos, plan});
+    plan_unusable_photos(*photos, plan);
+  }
   plan_scenes(job, plan);
   plan_dots(job, plan);
   plan_takes(job, plan, plan_calibration(job, plan));

@@ -26,7 +26,7 @@ class EditPlanner {
   std::vector<FileChange> plan(const Json& edit) {
     const std::optional<std::string> job_text =
         edit.contains("job") ? std::optional(edit["job"].get<std::string>()) : std::nullopt;
-    const TablePaths paths = job_text ? paths_in(*job_text) : TablePaths(snapshot_.job());
+    const TablePaths paths = job_text ? paths_in(*job_text) : TablePaths(snapshot_.root());
     if (edit.contains("marks")) edit_marks(edit["marks"], paths.marks);
     if (edit.contains("members")) edit_members(edit["members"], paths.groups);
     // Last, so that the job never names a table that is not there yet.
@@ -44,12 +44,12 @@ class EditPlanner {
   }
 
   TablePaths paths_in(const std::string& job_text) const {
-    const Job& job = snapshot_.job();
-    TablePaths paths(read_job(trial(job.file, job_text)));
+    const JobHeader& job = snapshot_.job();
+    TablePaths paths(JobTable::read(trial(job.file, job_text)));
     for (std::filesystem::path* path : {&paths.points, &paths.marks, &paths.groups}) {
       const std::string folder = scratch_.path() / "";
       if (path->native().starts_with(folder)) {
-        *path = job.root.resolve(path->native().substr(folder.size()));
+        *path = snapshot_.root().resolve(path->native().substr(folder.size()));
       }
     }
     return paths;

@@ -6,6 +6,8 @@
 #include "pipeline/json/results.hpp"
 #include "pipeline/models/orientation.hpp"
 #include "pipeline/models/surface_kinds.hpp"
+#include "pipeline/planes/orient_on_planes.hpp"
+#include "pipeline/planes/plan_planes.hpp"
 #include "studio/http.hpp"
 
 namespace recto::studio {
@@ -74,10 +76,17 @@ Json item_json(const PlannedItem& item) {
 
 Fitting::Fitting(const Snapshot& snapshot) : revision_(snapshot.revision) {
   try {
-    plan_photos(snapshot.job(), plan_,
-                [this](const Job& job, const PlacedPhotos& placed, Plan& plan) {
-                  return take_surfaces({job, placed, plan});
-                });
+    const Job job = read_job(snapshot.root());
+    if (job.photos) {
+      for (const ViewSettings& view : job.photos->views) {
+        if (view.overlay)
+          overlay_files_.insert(view.overlay->lines.begin(), view.overlay->lines.end());
+      }
+      const auto photos = orient_on_planes(job, plan_);
+      plan_planes(photos, plan_);
+      if (!job.photos->placing.shape) take_surfaces({job, *photos, plan_});
+      plan_unusable_photos(*photos, plan_);
+    }
   } catch (const std::runtime_error& error) {
     error_ = error.what();
   }
@@ -88,14 +97,12 @@ Fitting::Fitting(const Snapshot& snapshot) : revision_(snapshot.revision) {
 }
 
 // The first step of plan_models(). Atlases and views change no fit, and would take seconds.
-std::set<const Photo*> Fitting::take_surfaces(const ModelJob& model) {
+void Fitting::take_surfaces(const ModelJob& model) {
   survey_ = model.survey();
   photos_.assign(model.placed.photos.begin(), model.placed.photos.end());
   for (int i = 0; i < std::ssize(model.placed.planes); ++i) take_plane(model, i);
 
-  std::set<const Photo*> with_items;
-  ShortOfMarks short_of_marks;
-  for (const ModelSurface& surface : define_surfaces(model, short_of_marks)) {
+  for (const ModelSurface& surface : define_surfaces(model)) {
     if (surface.kind == "plane") continue;
     const SurfaceSettings& settings = surface.settings;
     FittedSurface& fitted =
@@ -106,18 +113,8 @@ std::set<const Photo*> Fitting::take_surfaces(const ModelJob& model) {
     for (const SurfacePhoto& placed : surface.photos) {
       const Camera& camera = placed.projector.camera;
       fitted.photos[placed.photo->name] = {through_camera(camera), camera};
-      with_items.insert(placed.photo);
     }
   }
-  for (auto& [photo, item] : short_of_marks) {
-    const auto shows_it = [name = photo->name](const FittedSurface& surface) {
-      return surface.photos.contains(name);
-    };
-    if (std::ranges::any_of(surfaces_, shows_it)) continue;
-    with_items.insert(photo);
-    model.plan.items.push_back(std::move(item));
-  }
-  return with_items;
 }
 
 void Fitting::take_plane(const ModelJob& model, int index) {

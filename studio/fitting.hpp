@@ -50,9 +50,10 @@ class Fitting {
   [[nodiscard]] Sight sight_of(const Camera& camera) const;
 
   const std::vector<FittedSurface>& surfaces() const { return surfaces_; }
+  const std::set<std::filesystem::path>& overlay_files() const { return overlay_files_; }
 
  private:
-  std::set<const Photo*> take_surfaces(const ModelJob& model);
+  void take_surfaces(const ModelJob& model);
   void take_plane(const ModelJob& model, int index);
   Json predictions(const FittedSurface& surface, const PhotoOnSurface& placed,
                    const Photo& photo) const;
@@ -61,6 +62,7 @@ class Fitting {
   std::string revision_;
   std::optional<std::string> error_;
   Plan plan_;
+  std::set<std::filesystem::path> overlay_files_;
   Survey survey_;
   std::vector<Photo> photos_;
   std::vector<FittedSurface> surfaces_;

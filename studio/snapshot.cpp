@@ -22,9 +22,9 @@ bool has_content(const FileState& file, std::vector<WantedColumn> columns) {
 }
 
 // A name beside the job that no file has yet: marks.csv, or else marks-2.csv.
-std::string unused_name(const Job& job, const std::string& stem) {
+std::string unused_name(const JobHeader& job, const std::string& stem) {
   std::string name = stem + ".csv";
-  for (int i = 2; fs::exists(fs::symlink_status(job.root.resolve(name))); ++i) {
+  for (int i = 2; fs::exists(fs::symlink_status(job.file.parent_path() / name)); ++i) {
     name = fmt::format("{}-{}.csv", stem, i);
   }
   return name;
@@ -43,10 +43,11 @@ bool FileState::is_table() const {
   return !bytes || control_format_of(without_byte_order_mark(*bytes)) == &table_control;
 }
 
-TablePaths::TablePaths(const Job& job) {
-  const JobTable control = job.root.table("control");
-  points = control.path("points").value_or(job.root.resolve("points.csv"));
-  marks = control.path("marks").value_or(job.root.resolve("marks.csv"));
+TablePaths::TablePaths(const JobTable& root) {
+  static_cast<void>(read_job_header(root));
+  const JobTable control = root.table("control");
+  points = control.path("points").value_or(root.resolve("points.csv"));
+  marks = control.path("marks").value_or(root.resolve("marks.csv"));
   groups = control.path("groups").value_or("");
 }
 
@@ -60,8 +61,9 @@ Snapshot::Snapshot(const fs::path& file, const Snapshot* earlier) : job_file{fil
   };
   attempt([&] {
     job_file = FileState::read(file);
-    job_ = read_job(file);
-    const TablePaths paths(*job_);
+    root_ = JobTable::read(file);
+    job_ = read_job_header(root_);
+    const TablePaths paths(root_);
     points_file.path = paths.points;
     marks_file.path = paths.marks;
     groups_file.path = paths.groups;
@@ -84,7 +86,7 @@ void Snapshot::read_tables() {
   for (FileState* state : {&points_file, &marks_file, &groups_file}) {
     *state = FileState::read(state->path);
   }
-  if (points_file.bytes || job().root.table("control").has("points")) {
+  if (points_file.bytes || root_.table("control").has("points")) {
     Plan unused;
     survey = read_survey({.points = points_file.path}, job().units, unused);
   }
@@ -93,7 +95,7 @@ void Snapshot::read_tables() {
 }
 
 void Snapshot::find_the_photos(const Snapshot* earlier) {
-  const JobTable& root = job().root;
+  const JobTable& root = root_;
   if (!root.has("photos") && !root.has("control") && !root.has("target")) return;
   const bool is_known =
       earlier != nullptr && earlier->job_file.bytes == job_file.bytes && !earlier->photos->empty();
@@ -119,9 +121,14 @@ std::uint64_t Snapshot::stamp_now() const {
   return stamp.value();
 }
 
-const Job& Snapshot::job() const {
+const JobHeader& Snapshot::job() const {
   if (!job_) throw std::runtime_error(errors.at(0));
   return *job_;
+}
+
+const JobTable& Snapshot::root() const {
+  if (!job_) throw std::runtime_error(errors.at(0));
+  return root_;
 }
 
 std::size_t Snapshot::index_of_photo(const std::string& name) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pipeline/job/job.hpp"
+#include "pipeline/job/job_table.hpp"
 #include "pipeline/json/json.hpp"
 #include "pipeline/photos/photo.hpp"
 #include "pipeline/photos/survey.hpp"
@@ -26,7 +27,7 @@ struct FileState {
 struct TablePaths {
   std::filesystem::path points, marks, groups;
 
-  explicit TablePaths(const Job& job);
+  explicit TablePaths(const JobTable& root);
 };
 
 class Snapshot {
@@ -38,7 +39,8 @@ class Snapshot {
   [[nodiscard]] bool seems_current() const { return stamp_ == stamp_now(); }
 
   // These throw if the job file cannot be read, or has no such photo.
-  [[nodiscard]] const Job& job() const;
+  [[nodiscard]] const JobHeader& job() const;
+  [[nodiscard]] const JobTable& root() const;  // Its other tables may be unfinished.
   [[nodiscard]] std::size_t index_of_photo(const std::string& name) const;
 
   [[nodiscard]] Json to_json() const;
@@ -59,7 +61,8 @@ class Snapshot {
   void find_the_photos(const Snapshot* earlier);
   std::uint64_t stamp_now() const;
 
-  std::optional<Job> job_;
+  std::optional<JobHeader> job_;
+  JobTable root_;
   std::uint64_t stamp_ = 0;
 };
 

@@ -121,16 +121,9 @@ struct FlatImage {
   std::vector<std::string> surfaces;
 };
 
-std::vector<Polyline> lines_of_job(const Job& job, const Fitting& fitting) {
-  std::set<std::filesystem::path> files;
-  for (const JobTable& view : job.root.tables("view")) {
-    const JobTable overlay = view.table("overlay");
-    for (const std::string& file : overlay.texts("lines").value_or(std::vector<std::string>())) {
-      files.insert(overlay.resolve(file));
-    }
-  }
+std::vector<Polyline> lines_of_job(const JobHeader& job, const Fitting& fitting) {
   std::vector<Polyline> lines;
-  for (const auto& file : files)
+  for (const auto& file : fitting.overlay_files())
     std::ranges::move(read_dxf_lines(file, {job.units}), std::back_inserter(lines));
   for (const FittedSurface& surface : fitting.surfaces()) {
     if (surface.mesh && !surface.is_default_box) add_edges(*surface.mesh, crease_cosine, lines);
@@ -161,7 +154,7 @@ Reply lines_over_photo(const Fitting& fitting, const Camera& camera) {
   return LineProjector(camera, fitting.sight_of(camera)).project(lines);
 }
 
-Reply lines_over_result(const Job& job, const Fitting& fitting, const Json& element,
+Reply lines_over_result(const JobHeader& job, const Fitting& fitting, const Json& element,
                         const std::string& dxf) {
   const FlatImage image(element);
   return LineProjector(image.camera,
@@ -188,7 +181,7 @@ Json point_in_view(const Fitting& fitting, const Json& element, const Eigen::Vec
       }
     }
   }
-  return std::isinf(nearest) ? Json() : coordinates(start + nearest * image.direction);
+  return std::isinf(nearest) ? Json() : Json(coordinates(start + nearest * image.direction));
 }
 
 }  // namespace recto::studio

@@ -13,8 +13,8 @@ namespace recto::studio {
 
 // The outlines and creases of the surfaces and the lines of the views' overlays, or else those of
 // the given DXF text, in the pixels of the image that `element` describes.
-[[nodiscard]] Reply lines_over_result(const Job& job, const Fitting& fitting, const Json& element,
-                                      const std::string& dxf);
+[[nodiscard]] Reply lines_over_result(const JobHeader& job, const Fitting& fitting,
+                                      const Json& element, const std::string& dxf);
 
 // The point of a surface that a view shows at that pixel, or null.
 [[nodiscard]] Json point_in_view(const Fitting& fitting, const Json& element,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/job/calibration_settings.hpp"
+#include "pipeline/job/job_table.hpp"
 #include "pipeline/job/take_settings.hpp"
 
 namespace recto {
@@ -16,8 +17,10 @@ JobHeader read_job_header(const JobTable& root) {
   root.allow_only({"format", "output",  "units",       "up",      "photos",  "control", "align",
                    "target", "lens",    "image",       "surface", "texture", "layer",   "view",
                    "scene",  "cameras", "calibration", "dots",    "body",    "take"});
+  const std::filesystem::path output = root.path("output").value_or(root.resolve("out"));
   return {.file = root.location().file,
-          .output = root.path("output").value_or(root.resolve("out")),
+          .output = output,
+          .output_in_file = output,
           .units = read_units(root, "units").value_or("m"),
           .up = root.direction("up").value_or(std::array{0.0, 0.0, 1.0})};
 }
@@ -26,9 +29,13 @@ std::optional<std::string> read_units(const JobTable& table, std::string_view ke
   return table.keyword(key, {"m", "cm", "mm", "um", "km", "in", "ft", "us-ft", "units"});
 }
 
-Job read_job(const std::filesystem::path& file) {
-  const JobTable root = JobTable::read(file);
-  Job job{read_job_header(root), root};
+Job read_job(const std::filesystem::path& file) { return read_job(JobTable::read(file)); }
+
+Job read_job(const JobTable& root) {
+  Job job{read_job_header(root)};
+  job.image = std::make_shared<const ImageSettings>(read_image_settings(root, job));
+  job.photos = read_photo_settings(root, job);
+  for (const JobTable& table : root.tables("scene")) job.scenes.push_back(read_scene(table));
   if (root.has("calibration")) {
     job.calibration = std::make_shared<calibration::CalibrationTables>(
         calibration::read_calibration_tables(root.table("calibration")));

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
-
 #include <memory>
+
+#include "pipeline/job/image_settings.hpp"
 #include "pipeline/job/job_header.hpp"
-#include "pipeline/job/job_table.hpp"
+#include "pipeline/job/photo_settings.hpp"
+#include "pipeline/job/scene_settings.hpp"
 
 namespace recto {
 
@@ -15,11 +17,14 @@ struct CalibrationTables;
 }
 
 struct Job : JobHeader {
-  JobTable root;
+  std::shared_ptr<const ImageSettings> image;
+  std::optional<PhotoSettings> photos;
+  std::vector<SceneSettings> scenes;
   std::shared_ptr<const TakeTables> takes;
   std::shared_ptr<const calibration::CalibrationTables> calibration;  // Null if there is none.
 };
 
 [[nodiscard]] Job read_job(const std::filesystem::path& file);
+[[nodiscard]] Job read_job(const JobTable& root);
 
 }  // namespace recto

@@ -13,8 +13,8 @@ class JobTable;
 
 struct JobHeader {
   std::filesystem::path file;
-  std::filesystem::path output;
-  std::string units;  // See metres_per_unit().
+  std::filesystem::path output, output_in_file;  // They differ under --output.
+  std::string units;                             // See metres_per_unit().
   std::array<double, 3> up{};
 };
 

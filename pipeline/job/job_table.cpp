@@ -219,6 +219,28 @@ std::optional<std::filesystem::path> JobTable::path(std::string_view key) const 
   return written ? std::optional(resolve(*written)) : std::nullopt;
 }
 
+Listed JobTable::listed(std::string_view key) const {
+  return {location(key), texts(key).value_or(std::vector<std::string>())};
+}
+
+std::optional<std::array<float, 3>> JobTable::colour(std::string_view key) const {
+  const std::optional<std::vector<double>> given = numbers(key);
+  if (!given) return std::nullopt;
+  const std::vector<double>& rgb = *given;
+  if (rgb.size() != 3 || std::ranges::any_of(rgb, [](double v) { return v < 0 || v > 255; })) {
+    throw Error(
+        location(key), fmt::format("\"{}\" must be three numbers from 0 to 255", key),
+        fmt::format("They are red, green and blue. For example: {} = [255, 255, 255]", key));
+  }
+  return std::array{float(rgb[0] / 255), float(rgb[1] / 255), float(rgb[2] / 255)};
+}
+
+std::vector<std::filesystem::path> JobTable::paths(std::string_view key) const {
+  std::vector<std::filesystem::path> resolved;
+  for (const std::string& written : listed(key).names) resolved.push_back(resolve(written));
+  return resolved;
+}
+
 std::filesystem::path JobTable::resolve(const std::string& written) const {
   return document_->file.parent_path() / written;
 }
@@ -238,6 +260,11 @@ std::optional<std::string> JobTable::keyword(std::string_view key,
 
 void JobTable::require(std::string_view key, std::string_view example) const {
   if (!has(key)) throw place().missing(key, example);
+}
+
+std::string JobTable::required_text(std::string_view key, std::string_view example) const {
+  require(key, fmt::format("\"{}\"", example));
+  return text(key).value_or("");
 }
 
 TablePlace JobTable::place() const {

@@ -48,8 +48,14 @@ class JobTable {
   // One text or a list. A whole number counts as its digits, since ids often look like numbers.
   std::optional<std::vector<std::string>> texts(std::string_view key) const;
 
+  Listed listed(std::string_view key) const;
+
+  // Red, green and blue from 0 to 1. The job gives them from 0 to 255.
+  std::optional<std::array<float, 3>> colour(std::string_view key) const;
+
   // Resolved against the job file's folder.
   std::optional<std::filesystem::path> path(std::string_view key) const;
+  std::vector<std::filesystem::path> paths(std::string_view key) const;
   std::filesystem::path resolve(const std::string& written) const;
 
   // One of `choices`, in any letter case; returned as the choice spells it.
@@ -70,6 +76,7 @@ class JobTable {
 
   // Throws if the key is absent. `example` is a value as the user would type it.
   void require(std::string_view key, std::string_view example) const;
+  std::string required_text(std::string_view key, std::string_view example) const;
 
  private:
   struct Document;
@@ -79,5 +86,11 @@ class JobTable {
   const void* node_ = nullptr;  // A toml::table, whose header is too heavy to include here.
   std::string title_;           // As the file spells it: "[photos]".
 };
+
+// A setting keeps its default unless the job gives it.
+template <typename Setting, typename Value>
+void set_if_given(Setting& setting, const std::optional<Value>& given) {
+  if (given) setting = *given;
+}
 
 }  // namespace recto

@@ -5,20 +5,19 @@
 
 #include "host/base/text.hpp"
 #include "host/detect/aruco.hpp"
+#include "pipeline/job/job_table.hpp"
 
 namespace recto {
 namespace {
 
 AlignSettings read_align(const JobTable& table) {
   table.allow_only({"reference", "track"});
-  table.require("reference", "\"0001.jpg\"");
-  return {table, composed(table.text("reference").value_or("")),
+  return {table.place(), composed(table.required_text("reference", "0001.jpg")),
           table.flag("track").value_or(true)};
 }
 
 std::string read_dictionary(const JobTable& table) {
-  table.require("dictionary", "\"4X4_50\"");
-  std::string name = table.text("dictionary").value_or("");
+  std::string name = table.required_text("dictionary", "4X4_50");
   try {
     check_aruco_dictionary(name);
   } catch (const Error& error) {
@@ -33,7 +32,7 @@ double required_length(const JobTable& table, const char* key) {
 }
 
 TargetSettings read_board(const JobTable& table, TargetSettings::Kind kind) {
-  TargetSettings board{table, kind};
+  TargetSettings board{table.place(), kind};
   if (kind == TargetSettings::Kind::chessboard) {
     table.allow_only({"kind", "squares", "square_size"});
   } else {
@@ -61,7 +60,8 @@ TargetSettings read_board(const JobTable& table, TargetSettings::Kind kind) {
 ShapeSettings read_rectangle(const JobTable& table) {
   table.allow_only({"kind", "width", "height"});
   if (!table.has("height")) table.require("width", "0.21");
-  ShapeSettings shape{table, {{"TL", "TR"}, {"BL", "BR"}}, {{"TL", "BL"}, {"TR", "BR"}}, {}, true};
+  ShapeSettings shape{
+      table.place(), {{"TL", "TR"}, {"BL", "BR"}}, {{"TL", "BL"}, {"TR", "BR"}}, {}, true};
   if (const auto width = table.positive("width")) shape.distances.push_back({"TL", "TR", *width});
   if (const auto height = table.positive("height"))
     shape.distances.push_back({"TL", "BL", *height});
@@ -70,7 +70,7 @@ ShapeSettings read_rectangle(const JobTable& table) {
 
 std::vector<std::string> read_ids(const JobTable& table, std::size_t most) {
   table.require("points", R"(["A", "B"])");
-  std::vector<std::string> ids = table.texts("points").value_or(std::vector<std::string>());
+  std::vector<std::string> ids = table.listed("points").names;
   std::ranges::transform(ids, ids.begin(), [](const std::string& id) { return composed(id); });
   if (ids.size() < 2 || ids.size() > most || ids[0] == ids[1]) {
     throw Error(table.location("points"),
@@ -81,7 +81,7 @@ std::vector<std::string> read_ids(const JobTable& table, std::size_t most) {
 }
 
 ShapeSettings read_lines(const JobTable& control) {
-  ShapeSettings shape{control};
+  ShapeSettings shape{control.place()};
   for (const JobTable& line : control.tables("line")) {
     line.allow_only({"direction", "points"});
     line.require("direction", "\"vertical\"");
@@ -106,13 +106,13 @@ ShapeSettings read_lines(const JobTable& control) {
 
 }  // namespace
 
-PlacingSettings read_placing_settings(const Job& job) {
+PlacingSettings read_placing_settings(const JobTable& root) {
   using Kind = TargetSettings::Kind;
   PlacingSettings placing;
-  const JobTable control = job.root.table("control"), target = job.root.table("target");
+  const JobTable control = root.table("control"), target = root.table("target");
   const bool has_lines = control.has("line") || control.has("distance");
   if (has_lines) placing.shape = read_lines(control);
-  if (job.root.has("align")) placing.align = read_align(job.root.table("align"));
+  if (root.has("align")) placing.align = read_align(root.table("align"));
   if (target.exists()) {
     target.require("kind", "\"aruco\"");
     const auto kind = target.keyword("kind", {"aruco", "charuco", "chessboard", "rectangle"});
@@ -120,7 +120,7 @@ PlacingSettings read_placing_settings(const Job& job) {
       placing.shape = read_rectangle(target);
     } else if (kind == "aruco") {
       target.allow_only({"kind", "dictionary"});
-      placing.target = {target, Kind::aruco, read_dictionary(target)};
+      placing.target = {target.place(), Kind::aruco, read_dictionary(target)};
     } else {
       placing.target = read_board(target, kind == "charuco" ? Kind::charuco : Kind::chessboard);
     }
@@ -130,8 +130,8 @@ PlacingSettings read_placing_settings(const Job& job) {
                 has_lines ? "Remove it, or the lines and distances." : "Remove it, or [align].");
   }
   const bool has_survey = control.has("points") || control.has("groups");
-  if (placing.shape && (has_survey || job.root.table("photos").has("cameras"))) {
-    throw Error(placing.shape->table.location(),
+  if (placing.shape && (has_survey || root.table("photos").has("cameras"))) {
+    throw Error(placing.shape->place.location(),
                 "a rectangle, lines or distances stand in for a survey, and this job has one",
                 "Remove them, or else `points`, `groups` and `cameras`.");
   }

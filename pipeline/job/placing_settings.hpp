@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "pipeline/job/job.hpp"
+#include "pipeline/job/job_header.hpp"
+#include "pipeline/job/table_place.hpp"
 
 namespace recto {
 
 struct AlignSettings {
-  JobTable table;
+  TablePlace place;
   std::string reference;
   bool track = true;
 };
@@ -19,7 +19,7 @@ struct AlignSettings {
 struct TargetSettings {
   enum class Kind { aruco, charuco, chessboard };
 
-  JobTable table;
+  TablePlace place;
   Kind kind;
   std::string dictionary;
   int columns = 0, rows = 0;  // Of a board's squares.
@@ -35,7 +35,7 @@ struct ShapeSettings {
     double length;
   };
 
-  JobTable table;
+  TablePlace place;
   std::vector<std::vector<std::string>> horizontal, vertical;
   std::vector<Distance> distances;
   bool is_rectangle = false;
@@ -50,6 +50,6 @@ struct PlacingSettings {
   std::optional<ShapeSettings> shape;
 };
 
-[[nodiscard]] PlacingSettings read_placing_settings(const Job& job);
+[[nodiscard]] PlacingSettings read_placing_settings(const JobTable& root);
 
 }  // namespace recto

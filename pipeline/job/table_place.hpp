@@ -23,4 +23,14 @@ struct TablePlace {
   [[nodiscard]] Error missing(std::string_view key, std::string_view example) const;
 };
 
+// The names, paths or globs under one key. There are none where the key is absent.
+struct Listed {
+  Location where;
+  std::vector<std::string> names;
+
+  bool empty() const { return names.empty(); }
+  // Paths are relative to it.
+  std::filesystem::path folder() const { return where.file.parent_path(); }
+};
+
 }  // namespace recto

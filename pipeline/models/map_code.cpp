@@ -31,7 +31,7 @@ CoordinateSystem projected_system(int code, const Location& where) {
 
 void check_place(const CoordinateSystem& system, const std::optional<CoordinateSystem>& surveyed,
                  const Eigen::Vector2d& at, const std::string& units, ModelSurface& view) {
-  const Location where = view.settings.table.location("epsg");
+  const Location where = view.settings.place.location("epsg");
   const Eigen::Vector2d metres = at * metres_per_unit(units).value_or(system.metres_per_unit);
   const std::optional<MapPlace> place = system.place_of(metres);
   if (const auto stated = surveyed ? surveyed->place_of(metres) : std::nullopt) {
@@ -74,22 +74,22 @@ void refuse_other_unit(const CoordinateSystem& system, const Eigen::Vector2d& at
 
 }  // namespace
 
-std::uint16_t map_code_of(const ModelJob& model, ModelSurface& view) {
-  const JobTable& table = view.settings.table;
+std::uint16_t map_code_of(const ModelJob& model, std::optional<int> code, ModelSurface& view) {
+  const Location where = view.settings.place.location("epsg");
   const ImageGrid grid = view.grid.value_or(ImageGrid());
   const bool is_geotiff = is_level(grid) && model.placed.image->format == ImageFormat::tiff;
-  const auto code = table.integer("epsg", 1024, 32766);
+
   if (code && !is_geotiff) {
-    throw Error(table.location("epsg"), "only a plan view in TIFF can be a GeoTIFF",
+    throw Error(where, "only a plan view in TIFF can be a GeoTIFF",
                 "Use direction = [0, 0, -1], and format = \"tiff\" in [image].");
   }
   const std::string& map = model.survey().map;
   const auto surveyed = is_geotiff && !map.empty() ? find_coordinate_system(map) : std::nullopt;
   if (!code) return surveyed ? surveyed->epsg : 0;
 
-  const CoordinateSystem system = projected_system(int(*code), table.location("epsg"));
+  const CoordinateSystem system = projected_system(*code, where);
   const Eigen::Vector2d corner(grid.origin[0], grid.origin[1]);
-  refuse_other_unit(system, corner, model, table.location("epsg"));
+  refuse_other_unit(system, corner, model, where);
   if (system.has_projection) check_place(system, surveyed, corner, model.job.units, view);
   return std::uint16_t(*code);
 }

@@ -11,11 +11,7 @@ namespace recto {
 namespace {
 
 std::shared_ptr<const Mesh> read_mesh_of(const ModelJob& model, ModelSurface& surface) {
-  const JobTable& table = surface.settings.table;
-  table.allow_only({"name", "kind", "mesh", "group", "orient_by", "pixel_size", "mosaic",
-                    "tolerance", "textured", "texture", "drawing"});
-  table.require("mesh", "\"model.obj\"");
-  const std::filesystem::path path = table.path("mesh").value_or("");
+  const std::filesystem::path& path = surface.settings.mesh.value();
   MeshFile file = read_mesh(path, model.survey().site());
   std::ranges::copy(file.remarks.warnings, std::back_inserter(surface.warnings));
   std::ranges::copy(file.remarks.notes, std::back_inserter(model.plan.notes));
@@ -28,15 +24,10 @@ std::shared_ptr<const Mesh> read_mesh_of(const ModelJob& model, ModelSurface& su
 }
 
 // Its corners need not lie exactly in one plane.
-std::shared_ptr<const Mesh> polygon_of(const JobTable& table, const Survey& survey) {
-  table.allow_only(
-      {"name", "kind", "perimeter", "hole", "pixel_size", "textured", "texture", "drawing"});
-  std::vector<JobTable> outlines = table.tables("hole");
-  for (const JobTable& hole : outlines) hole.allow_only({"perimeter"});
-  outlines.insert(outlines.begin(), table);
+std::shared_ptr<const Mesh> polygon_of(std::span<const OutlineSettings> outlines,
+                                       const Survey& survey) {
   std::vector<Polyline> rings;
-  for (const JobTable& outline : outlines) {
-    outline.require("perimeter", R"(["1", "2", "3", "4"])");
+  for (const OutlineSettings& outline : outlines) {
     const std::vector<int> points = perimeter_points(outline, survey);
     Polyline& ring = rings.emplace_back();
     for (const int point : points) ring.push_back(survey.positions[point]);
@@ -59,24 +50,24 @@ Mesh take_mesh(ModelSurface& surface) {
 
 std::vector<Orientation> define_mesh(const ModelJob& model, ModelSurface& surface) {
   const SurfaceSettings& settings = surface.settings;
-  surface.mesh = surface.occluder = settings.kind == "mesh"
-                                        ? read_mesh_of(model, surface)
-                                        : polygon_of(settings.table, model.survey());
+  surface.mesh = surface.occluder =
+      settings.mesh ? read_mesh_of(model, surface) : polygon_of(settings.outlines, model.survey());
   if (!surface.mesh) {
-    throw Error(settings.table.location("perimeter"), "the perimeter encloses nothing",
+    throw Error(settings.place.location("perimeter"), "the perimeter encloses nothing",
                 "List the corners of an area.");
   }
   return settings.takes_photos ? orient_photos(model, settings) : std::vector<Orientation>();
 }
 
-void lay_out_mesh(const ModelJob& model, ModelSurface& surface, int page_side_px) {
+void lay_out_mesh(const ModelJob& model, ModelSurface& surface) {
+  const int page_side_px = surface.settings.texture.page_side_px;
   const double texels = surface.mesh->area() / std::pow(surface.pixel_size, 2);
   // A texel's page is a 16-bit number, and a page may be as little as half full.
   const double limit =
       std::min(model.placed.image->max_output_pixels, 4e3 * page_side_px * page_side_px);
   if (texels > limit) {
     throw Error(
-        surface.settings.table.location("pixel_size"),
+        surface.settings.place.location("pixel_size"),
         fmt::format("the texture of \"{}\" would be too large: {:.3g} gigapixels",
                     surface.settings.name, texels / 1e9),
         fmt::format("Lengths are in \"{}\". Use a pixel_size of {:g} or more.", model.job.units,

@@ -8,7 +8,6 @@
 #include "pipeline/json/results.hpp"
 #include "pipeline/models/occlusion.hpp"
 #include "pipeline/models/space_items.hpp"
-#include "pipeline/models/texture_settings.hpp"
 #include "pipeline/planes/photo_report.hpp"
 #include "pipeline/planes/pixel_size_verdict.hpp"
 #include "pipeline/render/image_grid.hpp"
@@ -114,19 +113,17 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
         list_in_words(untested, "and", 5)));
   }
 
-  const TextureSettings settings =
-      read_texture_settings(model_, surface.settings.table, surface.is_thematic);
-  if (settings.lost_reference && settings.blending.equalisation != Equalisation::off) {
+  if (surface.lost_reference && surface.blending.equalisation != Equalisation::off) {
     item.findings.warnings.push_back(fmt::format(
         "its reference {} cannot be read, so its photos are equalised only among themselves.",
-        *settings.lost_reference));
+        *surface.lost_reference));
   }
-  item.photos = {settings.blending.reference_photo};
+  item.photos = {surface.blending.reference_photo};
   for (const RenderSource& source : sources) item.photos.push_back(source.name);
 
   RenderTask task{name,
                   model_.placed.image,
-                  settings.blending,
+                  surface.blending,
                   surface.chart,
                   std::move(sources),
                   occluders_,
@@ -142,7 +139,7 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
         {size.x(), size.y()}, surface.described.unrolled.value().height, surface.chart.pages[0]);
   }
   task.object_size = model_.survey().object_size;
-  task.blending.maps &= surface.settings.mosaic;
+
   task.preview = {surface.kind == "mesh" ? std::optional(model_.job.up) : std::nullopt,
                   !surface.photos.empty(), name != surface.settings.name};
   try {
@@ -166,7 +163,7 @@ PlannedItem ModelItems::mosaic_item(const ModelSurface& surface) const {
   // The shard that finds a photo damaged must be the one that reports it.
   for (const SurfacePhoto& placed : surface.photos) item.shard_with.push_back(placed.item);
   if (settings.is_textured && (surface.sources.empty() || surface.chart.pages.empty())) {
-    item.failure = Error(settings.table.location(),
+    item.failure = Error(settings.place.location(),
                          fmt::format("no photo could be placed on \"{}\"", settings.name),
                          "The photos' own items say why. Each needs marks or a known camera.")
                        .what();

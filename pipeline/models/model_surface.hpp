@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/planes/plan_photos.hpp"
+#include "pipeline/planes/oriented_photos.hpp"
 #include "pipeline/render/paint/view_overlay.hpp"
 #include "pipeline/render/render_task.hpp"
 
@@ -16,7 +16,7 @@ namespace recto {
 // What all steps of the planning share.
 struct ModelJob {
   const Job& job;
-  const PlacedPhotos& placed;
+  const OrientedPhotos& placed;
   Plan& plan;
 
   const Survey& survey() const { return placed.survey; }
@@ -33,7 +33,6 @@ struct ModelSurface {
   SurfaceSettings settings;
   std::string kind;  // As its element says.
   int number = 0;    // A layer has that of its surface.
-  bool is_thematic = false;
 
   std::shared_ptr<const Mesh> mesh;      // What views show of it. Null if nothing defines it.
   std::shared_ptr<const Mesh> occluder;  // What hides other surfaces.
@@ -42,7 +41,9 @@ struct ModelSurface {
 
   std::vector<SurfacePhoto> photos;
   std::vector<RenderSource> sources;
-  std::set<std::string> left_out;  // Photos that are meant for it, but cannot be read.
+  Blending blending;
+  std::optional<std::string> lost_reference;  // The reference photo, if it cannot be read.
+  std::set<std::string> left_out;             // Photos that are meant for it, but cannot be read.
 
   double pixel_size = 0;  // 0 until it has a chart.
   ChartShape chart;

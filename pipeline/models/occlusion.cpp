@@ -76,8 +76,7 @@ class PlaneOcclusion {
         before_{.meshes = meshes_before(model, surface, front, surfaces),
                 .slack = slack_of_planes(surfaces)} {
     if (before_.meshes.empty()) return;
-    before_.tolerance = read_texture_settings(model, surface.settings.table, false)
-                            .occlusion_tolerance.value_or(surface.roughness);
+    before_.tolerance = surface.settings.texture.occlusion_tolerance.value_or(surface.roughness);
     if (!surface.settings.mosaic)
       before_.geometry_fingerprint = fingerprint_of_meshes(before_.meshes);
   }
@@ -169,7 +168,7 @@ bool has_photo_of_side(const ModelJob& model, const ModelSurface& plane, bool fr
 }  // namespace
 
 const SurfaceView& view_of(const ModelJob& model, const SurfacePhoto& placed) {
-  return model.placed.views[placed.item - model.placed.first_item];
+  return model.placed.views[placed.item];
 }
 
 void add_to(Fingerprint& hash, const Mesh& mesh) {

@@ -1,7 +1,6 @@
 #include "pipeline/models/orientation.hpp"
 
-#include <tbb/parallel_for_each.h>
-
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/models/camera_attitudes.hpp"
@@ -34,7 +33,7 @@ PointRoles further_group(SurfaceSettings surface, const std::string& group, cons
   try {
     return members_of(surface, survey);
   } catch (const Error& error) {
-    throw Error(surface.table.location("orient_by"), error.problem(), error.remedy());
+    throw Error(surface.place.location("orient_by"), error.problem(), error.remedy());
   }
 }
 
@@ -61,10 +60,11 @@ std::vector<Orientation> orient_photos(const ModelJob& model, std::span<const Ph
   for (Orientation& one : all) {
     if (!one.fit.camera) cameras[camera_key(one.photo->info)].push_back(&one);
   }
-  for (const auto& [name, sharing] : cameras) {
-    if (const KnownLenses* lenses = model.placed.lenses) {
-      tbb::parallel_for_each(sharing,
-                             [&](Orientation* one) { resect_with_lens_file(*one, *lenses); });
+  for (const auto& camera : cameras) {
+    const std::vector<Orientation*>& sharing = camera.second;
+    if (const KnownLenses* lenses = model.placed.lenses.get()) {
+      for_each_in_parallel(int(sharing.size()),
+                           [&](int i) { resect_with_lens_file(*sharing[i], *lenses); });
     } else {
       resect_one_camera(sharing, model.placed.settings.lens.policy);
     }
@@ -78,7 +78,7 @@ std::vector<Orientation> orient_photos(const ModelJob& model, const SurfaceSetti
     if (!photo.failure) readable.push_back(&photo);
   }
   PointRoles roles = members_of(surface, model.survey());
-  for (const auto& group : surface.table.texts("orient_by").value_or(std::vector<std::string>())) {
+  for (const auto& group : surface.orient_by.names) {
     // The surface's own check points stay out of the fit.
     for (const auto& [point, role] : further_group(surface, group, model.survey())) {
       if (role == PointRole::control) roles.emplace(point, role);

@@ -1,11 +1,10 @@
 #include "pipeline/models/orientation_verdict.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "host/base/parallel.hpp"
 #include "host/geometry/linear_fits.hpp"
 #include "pipeline/planes/reliability_words.hpp"
 
@@ -115,7 +114,7 @@ std::vector<OrientationVerdict> judge_orientations(std::span<const Orientation> 
                                                   : std::vector<Eigen::Vector3d>();
   const std::vector<LensEvidence> others = evidence_of_others(orientations);
   std::vector<OrientationVerdict> verdicts(orientations.size());
-  tbb::parallel_for(std::size_t{0}, orientations.size(), [&](std::size_t i) {
+  for_each_in_parallel(int(orientations.size()), [&](int i) {
     verdicts[i] = is_resected(orientations[i])
                       ? judge_resection(orientations[i], others[i], points, survey)
                       : OrientationVerdict{orientations[i].warnings};

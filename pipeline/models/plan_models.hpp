@@ -1,14 +1,12 @@
 // From a job's surfaces, layers and views to the items that put many photos on them.
 #pragma once
 
-#include <set>
-
-#include "pipeline/planes/plan_photos.hpp"
+#include "pipeline/models/model_surface.hpp"
 
 namespace recto {
 
-// A ModelPlanner for plan_photos(). Each mosaic, mesh, layer and view is one item with its name.
-[[nodiscard]] std::set<const Photo*> plan_models(const Job& job, const PlacedPhotos& placed,
-                                                 Plan& plan);
+// Each mosaic, mesh, layer and view is one item with its name. It follows plan_planes(), and gives
+// the items of a mosaic's photos their work.
+void plan_models(const ModelJob& model);
 
 }  // namespace recto

@@ -23,7 +23,7 @@ Projector projector_of(const SurfaceView& view, int surface) {
 const SurfaceView* take_photos(const ModelJob& model, const PlaneSurface& plane, bool front,
                                ModelSurface& surface) {
   const SurfaceView* typical = nullptr;
-  std::size_t item = model.placed.first_item;
+  std::size_t item = 0;
   for (const SurfaceView& view : model.placed.views) {
     if (view.surface == &plane && !model.plan.items[item].failure) {
       surface.photos.push_back({view.photo, projector_of(view, surface.number), item});

@@ -17,68 +17,15 @@ constexpr double mesh_tolerance_share = 2e-4;  // Of the radius.
 // Of the points' extent, by MisfitPattern. The first is that of a plane that is not flat.
 constexpr std::array round_shares{0.005, 0.001, 0.02};
 
-// Exactly `count` numbers, if the key is there.
-std::optional<std::vector<double>> counted_numbers(const JobTable& table, std::string_view key,
-                                                   std::size_t count, std::string_view meaning) {
-  std::optional<std::vector<double>> values = table.numbers(key);
-  if (values && values->size() != count) {
-    throw Error(table.location(key), fmt::format("\"{}\" must be {} numbers", key, count),
-                fmt::format("They are {}.", meaning));
-  }
-  return values;
-}
-
-RevolutionGivens read_givens(const JobTable& table, const Job& job) {
-  const std::optional<std::vector<double>> radii = table.numbers("radii");
-  RevolutionGivens givens{.radius = table.positive("radius"), .up = Eigen::Vector3d(job.up.data())};
-  givens.kind = table
-                    .choice<RevolutionKind>("shape", {{"cylinder", RevolutionKind::cylinder},
-                                                      {"cone", RevolutionKind::cone},
-                                                      {"dome", RevolutionKind::dome},
-                                                      {"profile", RevolutionKind::profile}})
-                    .value_or(RevolutionKind::cylinder);
-  if (const auto xyz = counted_numbers(table, "origin", 3, "X, Y and Z"))
-    givens.origin = Eigen::Vector3d(xyz->data());
-  if (const auto axis = table.direction("axis")) givens.direction = Eigen::Vector3d(axis->data());
-  if (givens.kind == RevolutionKind::profile) table.require("radii", "[0.5, 0.45, 0.6]");
-  if (givens.radius && (radii || givens.kind == RevolutionKind::cone)) {
-    throw Error(table.location("radius"), "this shape has more than one radius",
-                "Give `radii` and `heights`, one of each for each level.");
-  }
-  if (!radii) return givens;
-
-  table.require("heights", "[0, 2, 2.3]");
-  const auto heights =
-      counted_numbers(table, "heights", radii->size(), "one for each of the radii");
-  if (radii->size() < 2 || std::ranges::min(*radii) < 0) {
-    throw Error(table.location("radii"), "\"radii\" must be two or more lengths",
-                "List the profile's radii from the bottom up.");
-  }
-  givens.kind = RevolutionKind::profile;
-  for (std::size_t i = 0; heights && i < radii->size(); ++i)
-    givens.profile.push_back({(*radii)[i], (*heights)[i]});
-  if (givens.profile.front().height > givens.profile.back().height)
-    std::ranges::reverse(givens.profile);
-  return givens;
-}
-
 // The job's `heights` and `angles` replace the extent of the points.
-void cut_to_extent(const JobTable& table, RevolutionKind kind, double radius,
-                   RevolutionShape& shape) {
-  if (const auto angles = counted_numbers(table, "angles", 2, "the first and last, in degrees")) {
-    const double span = (*angles)[1] - (*angles)[0];
-    if (!(span > 0 && span <= 360)) {
-      throw Error(table.location("angles"), "\"angles\" must rise, by at most 360 degrees",
-                  "For example: angles = [-90, 90]");
-    }
+void cut_to_extent(const RevolutionSettings& settings, double radius, RevolutionShape& shape) {
+  if (const auto& angles = settings.angles_deg) {
     shape.from_rad = (*angles)[0] * rad_per_degree;
     shape.to_rad = (*angles)[1] * rad_per_degree;
   }
-  if (kind == RevolutionKind::profile) return;
-  const auto heights =
-      counted_numbers(table, "heights", 2, "the lowest and highest along the axis");
-  if (!heights) return;
-  const auto [low, high] = std::ranges::minmax(*heights);
+  if (!settings.heights) return;
+  const RevolutionKind kind = settings.givens.kind;
+  const auto [low, high] = std::ranges::minmax(*settings.heights);
   const auto on_side = [&](double height) -> ProfilePoint {
     if (kind == RevolutionKind::cylinder) return {radius, height};
     const ProfilePoint &a = shape.profile.front(), &b = shape.profile.back();
@@ -113,8 +60,8 @@ void warn_if_not_round(const RevolutionFit& fit, RevolutionKind kind, std::span<
 }
 
 RevolutionFit shape_of(const ModelJob& model, ModelSurface& surface) {
-  const JobTable& table = surface.settings.table;
-  const RevolutionGivens givens = read_givens(table, model.job);
+  const RevolutionSettings& settings = surface.settings.revolution.value();
+  const RevolutionGivens& givens = settings.givens;
   std::vector<int> control;
   std::vector<Eigen::Vector3d> positions;
   for (const auto& [point, role] : members_of(surface.settings, model.survey())) {
@@ -123,14 +70,14 @@ RevolutionFit shape_of(const ModelJob& model, ModelSurface& surface) {
     positions.push_back(model.survey().positions[point]);
   }
   RevolutionFit fit{.radius = givens.radius.value_or(0)};
-  if (givens.origin && table.has("heights") && (givens.radius || !givens.profile.empty())) {
+  if (givens.origin && ((settings.heights && givens.radius) || !givens.profile.empty())) {
     fit.shape = {Axis::through(*givens.origin, givens.direction.value_or(givens.up)),
                  givens.profile};
   } else {
     try {
       fit = fit_revolution(positions, givens);
     } catch (const Error& error) {
-      throw Error(table.location(),
+      throw Error(surface.settings.place.location(),
                   fmt::format("surface \"{}\": {}", surface.settings.name, error.problem()),
                   error.remedy());
     }
@@ -142,27 +89,20 @@ RevolutionFit shape_of(const ModelJob& model, ModelSurface& surface) {
                     model.survey().names(fit.strays)));
   }
   if (!fit.distances.empty()) warn_if_not_round(fit, givens.kind, control, model.survey(), surface);
-  cut_to_extent(table, givens.kind, fit.radius, fit.shape);
+  cut_to_extent(settings, fit.radius, fit.shape);
   return fit;
 }
 
-Orientation orient_by_table(const ModelJob& model, const JobTable& table,
-                            const RevolutionShape& shape, std::optional<double> focal_px) {
-  table.allow_only({"photo", "heights", "pixels", "angle"});
-  table.require("photo", "\"column.jpg\"");
-  table.require("heights", "[0, 2.5]");
-  const Photo& photo =
-      photo_named(model.placed.photos, table.text("photo").value_or(""), table.location("photo"));
-  const auto heights =
-      counted_numbers(table, "heights", 2, "the two levels").value_or(std::vector<double>());
-  static_cast<void>(
-      counted_numbers(table, "pixels", 8, "x and y of the left and the right end at each level"));
+Orientation orient_by_silhouette(const ModelJob& model, const SilhouetteSettings& outline,
+                                 const RevolutionShape& shape, std::optional<double> focal_px) {
+  const auto& [ends, heights, angle_deg] = outline;
+  const Photo& photo = photo_named(model.placed.photos, ends.photo, ends.place.location("photo"));
   Orientation orientation{
       .photo = &photo, .method = OrientedBy::outline, .lens_failure = photo.failure};
   if (photo.failure) return orientation;
-  const std::vector<Eigen::Vector2d> px = drawn_pixels(table, photo, model.placed.settings.control);
+  const std::vector<Eigen::Vector2d> px = drawn_pixels(ends, photo, model.placed.settings.control);
   OutlineView view{{{{heights[0], px[0], px[1]}, {heights[1], px[2], px[3]}}},
-                   table.number("angle").value_or(0) * rad_per_degree,
+                   angle_deg.value_or(0) * rad_per_degree,
                    photo.info.width,
                    photo.info.height,
                    {},
@@ -201,22 +141,23 @@ std::vector<Orientation> orient_on(const ModelJob& model, const SurfaceSettings&
                                    const RevolutionShape& shape) {
   if (!settings.takes_photos) return {};
   std::vector<Orientation> all = orient_photos(model, settings), by_outline;
-  const std::vector<JobTable> tables = settings.table.tables("outline");
-  by_outline.reserve(tables.size());
-  for (const JobTable& table : tables)
-    by_outline.push_back(orient_by_table(model, table, shape, {}));
-  for (std::size_t i = 0; i < tables.size(); ++i) {
+  const std::vector<SilhouetteSettings>& outlines = settings.revolution.value().outlines;
+  by_outline.reserve(outlines.size());
+  for (const SilhouetteSettings& outline : outlines)
+    by_outline.push_back(orient_by_silhouette(model, outline, shape, {}));
+  for (std::size_t i = 0; i < outlines.size(); ++i) {
     // One outline tells the focal length poorly, and not at all if it was taken square on.
     Orientation outlined =
-        orient_by_table(model, tables[i], shape, shared_focal_px(by_outline[i], by_outline));
+        orient_by_silhouette(model, outlines[i], shape, shared_focal_px(by_outline[i], by_outline));
     const auto marked = std::ranges::find(all, outlined.photo, &Orientation::photo);
     if (marked != all.end()) {
       outlined.checks = marked->checks;
       outlined.checks.insert(outlined.checks.end(), marked->control.begin(), marked->control.end());
       all.erase(marked);
     }
-    if (outlined.checks.empty() && !outlined.photo->failure) tables[i].require("angle", "270");
-    settle_outline_angle(outlined, shape.axis, tables[i].number("angle"));
+    if (outlined.checks.empty() && !outlined.photo->failure && !outlines[i].angle_deg)
+      throw outlines[i].ends.place.missing("angle", "270");
+    settle_outline_angle(outlined, shape.axis, outlines[i].angle_deg);
     all.push_back(std::move(outlined));
   }
   return all;
@@ -225,8 +166,7 @@ std::vector<Orientation> orient_on(const ModelJob& model, const SurfaceSettings&
 bool is_seen_from_inside(const RevolutionShape& shape, const ModelJob& model,
                          const SurfaceSettings& settings,
                          std::span<const Orientation> orientations) {
-  if (const auto side = settings.table.choice<bool>("side", {{"inside", true}, {"outside", false}}))
-    return *side;
+  if (const auto side = settings.revolution.value().is_inside) return *side;
   const PointRoles members = members_of(settings, model.survey());
   int votes = 0, within = 0, beyond = 0;
   for (const Orientation& orientation : orientations) {
@@ -250,7 +190,7 @@ bool is_seen_from_inside(const RevolutionShape& shape, const ModelJob& model,
   const bool is_vault =
       std::abs(shape.axis.direction.dot(Eigen::Vector3d(model.job.up.data()))) < 0.5;
   if (within == 0 || beyond == 0 || is_vault) return within > 0;
-  throw Error(settings.table.location(),
+  throw Error(settings.place.location(),
               fmt::format("nothing tells from which side \"{}\" is seen: {} cameras stand within "
                           "its radius and {} beyond",
                           settings.name, within, beyond),
@@ -311,10 +251,6 @@ std::vector<Xyz> unrolled_perimeter(const Revolution& revolution) {
 }  // namespace
 
 std::vector<Orientation> define_revolution(const ModelJob& model, ModelSurface& surface) {
-  const JobTable& table = surface.settings.table;
-  table.allow_only({"name", "kind", "group", "orient_by", "pixel_size", "mosaic", "tolerance",
-                    "textured", "texture", "drawing", "shape", "origin", "axis", "radius", "radii",
-                    "heights", "angles", "side", "outline"});
   RevolutionFit fit = shape_of(model, surface);
   std::vector<Orientation> orientations = orient_on(model, surface.settings, fit.shape);
   fit.shape.inside = is_seen_from_inside(fit.shape, model, surface.settings, orientations);
@@ -327,7 +263,7 @@ std::vector<Orientation> define_revolution(const ModelJob& model, ModelSurface& 
                         [faceted](std::size_t face) { return faceted->textures[face]; }};
     surface.roughness = 3 * fit.rms + mesh_tolerance_share * revolution.widest_radius();
   } catch (const Error& error) {
-    throw Error(table.location(), error.problem(), error.remedy());
+    throw Error(surface.settings.place.location(), error.problem(), error.remedy());
   }
   surface.described.revolution = describe_shape(fit);
   return orientations;
@@ -338,7 +274,7 @@ void unroll_revolution(const ModelJob& model, ModelSurface& surface, UnrolledLay
   try {
     surface.unrolling.emplace(*surface.revolution, layout);
   } catch (const Error& error) {
-    throw Error(surface.settings.table.location("layout"), error.problem(), error.remedy());
+    throw Error(surface.settings.place.location("layout"), error.problem(), error.remedy());
   }
   const Unrolling& unrolling = *surface.unrolling;
   const auto [width, height] =

@@ -69,16 +69,14 @@ void add_companion(const ModelJob& model, const Photo& image, const Photo& photo
               "Keep one of the two.");
 }
 
-// The images under `key`, by their photos. For a.jpg: a.png, a.jpg.png, a_mask.png and the like.
-ImagesByPhoto companions(const ModelJob& model, const JobTable& table, const std::string& key) {
-  const std::vector<std::string> patterns = table.texts(key).value_or(std::vector<std::string>());
-  const bool are_masks = key == "masks";
+// The listed images, by their photos. For a.jpg: a.png, a.jpg.png, a_mask.png and the like.
+ImagesByPhoto companions(const ModelJob& model, const Listed& files, bool are_masks) {
+  if (files.empty()) return {};
   std::vector<Photo> images;
   try {
-    images = find_images({table, patterns, model.placed.settings.archive.max_pixels});
+    images = find_images({{}, files, model.placed.settings.archive.max_pixels});
   } catch (const Error&) {
-    throw Error(table.location(key),
-                fmt::format("there is no image at {}", list_in_words(patterns)),
+    throw Error(files.where, fmt::format("there is no image at {}", list_in_words(files.names)),
                 "Name a folder or files, relative to the job file.");
   }
   // Masks may share a folder with the photos.
@@ -118,8 +116,8 @@ bool add_found_mask(const ModelJob& model, const Photo& photo, ImagesByPhoto& ma
 }
 
 // An orthographic camera, from the element of a flat image.
-RenderSource read_drawing(const JobTable& table, const std::string& units) {
-  const std::filesystem::path path = table.path("element").value_or("");
+RenderSource read_drawing(const DrawingSettings& drawing, const std::string& units) {
+  const std::filesystem::path& path = drawing.element;
   RenderSource source;
   Camera& camera = source.viewpoint.emplace();
   try {
@@ -136,7 +134,7 @@ RenderSource read_drawing(const JobTable& table, const std::string& units) {
     camera.width_px = element.at("width");
     camera.height_px = element.at("height");
     source.image.file =
-        table.path("image").value_or(path.parent_path() / element.at("image").get<std::string>());
+        drawing.image.value_or(path.parent_path() / element.at("image").get<std::string>());
     source.depth_range = element.value("depth", source.depth_range);
     PhotoFit fit;
     if (const Json error = element.value("error_units", Json()); error.is_number())
@@ -151,21 +149,31 @@ RenderSource read_drawing(const JobTable& table, const std::string& units) {
       "Name the .json beside an orthophoto or a plane's image, from a job with the same units.");
 }
 
-}  // namespace
+// In the stored grid.
+std::map<const Photo*, std::vector<Outline>> drawn_masks(const ModelJob& model,
+                                                         const TextureSettings& settings) {
+  std::map<const Photo*, std::vector<Outline>> outlines;
+  for (const DrawnPixels& mask : settings.drawn_masks) {
+    const Photo& photo = photo_named(model.placed.photos, mask.photo, mask.place.location("photo"));
+    if (!photo.failure)
+      outlines[&photo].push_back(drawn_pixels(mask, photo, model.placed.settings.control));
+  }
+  return outlines;
+}
 
 std::vector<RenderSource> photo_sources(const ModelJob& model, const ModelSurface& surface,
-                                        const TextureSettings& settings,
-                                        const std::set<const Photo*>& reserved,
+                                        const std::function<bool(const Photo*)>& is_chosen,
                                         const Viewpoints& viewpoints) {
-  const JobTable& table = surface.settings.table;
-  ImagesByPhoto masks, copies;
-  if (settings.masks) masks = companions(model, *settings.masks, "masks");
-  if (table.has("copies")) copies = companions(model, table, "copies");
+  const TextureSettings& settings = surface.settings.texture;
+  auto outlines = drawn_masks(model, settings);
+  ImagesByPhoto masks = companions(model, settings.masks, true);
+  ImagesByPhoto copies = companions(model, surface.settings.copies, false);
   std::vector<RenderSource> sources;
   for (const auto& [photo, projector, item] : surface.photos) {
-    if (settings.only.empty() ? reserved.contains(photo) : !settings.only.contains(photo)) continue;
-    if (table.has("copies") && !copies.contains(photo)) continue;
-    if (!settings.masks && settings.finds_masks && !add_found_mask(model, *photo, masks)) continue;
+    if (!is_chosen(photo) || (!surface.settings.copies.empty() && !copies.contains(photo)))
+      continue;
+    if (settings.masks.empty() && settings.finds_masks && !add_found_mask(model, *photo, masks))
+      continue;
     RenderSource& source = sources.emplace_back(RenderSource{
         .name = photo->name,
         .frame = photo->frame(),
@@ -177,9 +185,7 @@ std::vector<RenderSource> photo_sources(const ModelJob& model, const ModelSurfac
     if (copies.contains(photo))
       source.original = std::make_shared<FrameImage>(FrameImage{photo->file, photo->info});
     if (masks.contains(photo)) source.mask = std::make_shared<FrameImage>(masks[photo]);
-    if (settings.masked_outlines.contains(photo)) {
-      source.masked_outlines = settings.masked_outlines.at(photo);
-    }
+    source.masked_outlines = outlines[photo];
     if (surface.kind != "plane") {
       source.viewpoint = projector.camera;
     } else if (viewpoints.contains(photo)) {
@@ -189,8 +195,9 @@ std::vector<RenderSource> photo_sources(const ModelJob& model, const ModelSurfac
   return sources;
 }
 
+// The names of the photos that it would be textured from as well, if they could be read.
 std::set<std::string> unreadable_photos(const ModelJob& model, const ModelSurface& surface,
-                                        const TextureSettings& settings) {
+                                        const std::set<const Photo*>& only) {
   const PointRoles members = members_of(surface.settings, model.survey());
   const auto is_member = [&](const PhotoMark& mark) { return members.contains(mark.point); };
   std::set<std::string> names;
@@ -198,18 +205,15 @@ std::set<std::string> unreadable_photos(const ModelJob& model, const ModelSurfac
     if (!model.plan.unreadable.contains(photo.name)) continue;
     // Without marks it may have had a camera or targets, and so have shown any surface.
     const bool may_show_it = photo.marks.empty() || std::ranges::any_of(photo.marks, is_member);
-    if (may_show_it && (settings.only.empty() || settings.only.contains(&photo)))
-      names.insert(photo.name);
+    if (may_show_it && (only.empty() || only.contains(&photo))) names.insert(photo.name);
   }
   return names;
 }
 
 std::vector<RenderSource> drawing_sources(const ModelJob& model, const ModelSurface& surface) {
   std::vector<RenderSource> sources;
-  for (const JobTable& table : surface.settings.table.tables("drawing")) {
-    table.allow_only({"element", "image"});
-    table.require("element", "\"out/south-elevation.json\"");
-    RenderSource& source = sources.emplace_back(read_drawing(table, model.job.units));
+  for (const DrawingSettings& drawing : surface.settings.drawings) {
+    RenderSource& source = sources.emplace_back(read_drawing(drawing, model.job.units));
     const Camera camera = source.viewpoint.value_or(Camera());
     const PhotoInfo& info = source.image.info = open_photo(source.image.file)->info();
     model.plan.inputs.push_back(source.image.file);
@@ -226,6 +230,64 @@ std::vector<RenderSource> drawing_sources(const ModelJob& model, const ModelSurf
         {surface.number, camera, false, surface.roughness, source.projectors[0].fit}};
   }
   return sources;
+}
+
+// A reference is one of the photos, by its file or its name, or else any image.
+void find_reference(const ModelJob& model, const Listed& reference, Blending& blending) {
+  const std::filesystem::path& file =
+      blending.reference_file.emplace(reference.folder() / reference.names[0]);
+  std::error_code ignored;
+  const std::span<const Photo> photos = model.placed.photos;
+  const auto same = std::ranges::find_if(photos, [&](const Photo& photo) {
+    return photo.info.page.number == 1 && equivalent(photo.file, file, ignored);
+  });
+  if (same == photos.end() && exists(file, ignored)) {
+    static_cast<void>(open_photo(file));
+    model.plan.inputs.push_back(file);
+    return;
+  }
+  const Photo& photo =
+      same != photos.end() ? *same : photo_named(photos, reference.names[0], reference.where);
+  blending.reference_photo = photo.name;
+  blending.reference_file = photo.file;
+  blending.reference_page = photo.info.page;
+}
+
+}  // namespace
+
+std::set<const Photo*> photos_named(const ModelJob& model, const Listed& names) {
+  std::set<const Photo*> photos;
+  for (const std::string& name : names.names)
+    photos.insert(&photo_named(model.placed.photos, name, names.where));
+  return photos;
+}
+
+void choose_blending(const ModelJob& model, ModelSurface& surface) {
+  const TextureSettings& settings = surface.settings.texture;
+  Blending& blending = surface.blending = {.equalisation = settings.equalisation,
+                                           .outvote = settings.outvote,
+                                           .max_angle_deg = double(settings.max_angle_deg),
+                                           .maps = settings.maps && surface.settings.mosaic};
+  if (!settings.reference.empty()) find_reference(model, settings.reference, blending);
+  if (!model.plan.unreadable.contains(blending.reference_photo)) return;
+  surface.lost_reference = std::exchange(blending.reference_photo, {});
+  blending.reference_file.reset();
+  if (blending.equalisation == Equalisation::histogram)
+    blending.equalisation = Equalisation::overlaps;
+}
+
+void choose_sources(const ModelJob& model, ModelSurface& surface,
+                    const std::set<const Photo*>& reserved, const Viewpoints& viewpoints) {
+  if (!surface.settings.drawings.empty()) {
+    surface.sources = drawing_sources(model, surface);
+    return;
+  }
+  const std::set<const Photo*> only = photos_named(model, surface.settings.texture.photos);
+  const auto is_chosen = [&](const Photo* photo) {
+    return only.empty() ? !reserved.contains(photo) : only.contains(photo);
+  };
+  surface.sources = photo_sources(model, surface, is_chosen, viewpoints);
+  surface.left_out = unreadable_photos(model, surface, only);
 }
 
 }  // namespace recto

@@ -2,29 +2,22 @@
 #pragma once
 
 #include <map>
-
-#include "pipeline/models/texture_settings.hpp"
+#include "pipeline/models/model_surface.hpp"
 
 namespace recto {
 
 // The cameras that tell what hides what.
 using Viewpoints = std::map<const Photo*, Camera>;
 
-// The photos that `settings` selects, or else all but the `reserved` ones. With the key `copies`,
-// the surface's table names coloured-in copies, which take the place of their photos.
-[[nodiscard]] std::vector<RenderSource> photo_sources(const ModelJob& model,
-                                                      const ModelSurface& surface,
-                                                      const TextureSettings& settings,
-                                                      const std::set<const Photo*>& reserved,
-                                                      const Viewpoints& viewpoints);
+// The photos that a key of the job names.
+[[nodiscard]] std::set<const Photo*> photos_named(const ModelJob& model, const Listed& names);
 
-// The names of the photos that it would be textured from as well, if they could be read.
-[[nodiscard]] std::set<std::string> unreadable_photos(const ModelJob& model,
-                                                      const ModelSurface& surface,
-                                                      const TextureSettings& settings);
+// Sets its blending, with the reference photo or file looked up.
+void choose_blending(const ModelJob& model, ModelSurface& surface);
 
-// The images that the surface's `drawing` tables place by their elements.
-[[nodiscard]] std::vector<RenderSource> drawing_sources(const ModelJob& model,
-                                                        const ModelSurface& surface);
+// Sets its sources: its drawings, or else the photos that it names, or else all but the `reserved`
+// ones. Coloured-in copies take the place of their photos.
+void choose_sources(const ModelJob& model, ModelSurface& surface,
+                    const std::set<const Photo*>& reserved, const Viewpoints& viewpoints);
 
 }  // namespace recto

@@ -1,11 +1,11 @@
 #include "pipeline/models/space_items.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <Eigen/Geometry>
 #include <Eigen/LU>
 
+#include "host/base/parallel.hpp"
 #include "host/geometry/statistics.hpp"
 #include "pipeline/models/mark_errors.hpp"
 #include "pipeline/models/orientation_verdict.hpp"
@@ -16,7 +16,7 @@ namespace recto {
 namespace {
 
 constexpr std::size_t enough_marks = 6;
-constexpr double useless_fit_share = 0.01;  // Of the photo's diagonal.
+constexpr double useless_rms_share = 0.01;  // Of the photo's diagonal.
 
 std::shared_ptr<const CameraResult> describe_camera(const Orientation& orientation,
                                                     const Camera& camera) {
@@ -66,7 +66,7 @@ class SpaceItem {
 
  private:
   std::string cannot_orient(const std::string& problem, const std::string& remedy) const {
-    return Error(surface_.settings.table.location(),
+    return Error(surface_.settings.place.location(),
                  fmt::format("{} cannot be oriented for \"{}\": {}", photo_.name,
                              surface_.settings.name, problem),
                  remedy)
@@ -117,7 +117,7 @@ class SpaceItem {
                              : "Check the marks, their ids and the points' coordinates.";
     const double usual_px = usual_noise_px(photo_.info.width, photo_.info.height);
     const std::string misfit = fmt::format("its marks miss by {:.1f} px RMS", control_rms_px_);
-    if (control_rms_px_ > useless_fit_share * std::hypot(photo_.info.width, photo_.info.height)) {
+    if (control_rms_px_ > useless_rms_share * std::hypot(photo_.info.width, photo_.info.height)) {
       item.failure = cannot_orient(misfit, remedy);
       return;
     }
@@ -207,7 +207,7 @@ void place_in_space(const ModelJob& model, std::span<const Orientation> orientat
   if (orientations.empty()) return;
   const PointRoles members = members_of(surface.settings, model.survey());
   std::vector<std::unique_ptr<SpaceItem>> items(orientations.size());
-  tbb::parallel_for(std::size_t{0}, items.size(), [&](std::size_t i) {
+  for_each_in_parallel(int(items.size()), [&](int i) {
     items[i] = std::make_unique<SpaceItem>(orientations[i], surface, all, members, model.survey());
   });
   Landings landings;

@@ -6,17 +6,17 @@
 
 namespace recto {
 
-// All of the job's, the planes first, each with its geometry and its photos.
-[[nodiscard]] std::vector<ModelSurface> define_surfaces(const ModelJob& model,
-                                                        ShortOfMarks& short_of_marks);
+// All of the job's, the planes first, each with its geometry and its photos. The photos in space
+// get their items.
+[[nodiscard]] std::vector<ModelSurface> define_surfaces(const ModelJob& model);
 
-// A plane whose photos pipeline/photos has fitted. Complete but for its sources.
+// A plane whose photos pipeline/planes has fitted. Complete but for its sources.
 [[nodiscard]] ModelSurface plane_model(const ModelJob& model, int plane);
 
 // A mesh from a file, or the polygon of a plane that takes no photos. Both kinds return their
 // photos, for place_in_space().
 [[nodiscard]] std::vector<Orientation> define_mesh(const ModelJob& model, ModelSurface& surface);
-void lay_out_mesh(const ModelJob& model, ModelSurface& surface, int page_side_px);
+void lay_out_mesh(const ModelJob& model, ModelSurface& surface);
 
 [[nodiscard]] std::vector<Orientation> define_revolution(const ModelJob& model,
                                                          ModelSurface& surface);

@@ -7,9 +7,9 @@
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/models/map_code.hpp"
-#include "pipeline/models/overlay_settings.hpp"
+#include "pipeline/models/overlays.hpp"
+#include "pipeline/models/sources.hpp"
 #include "pipeline/models/surface_kinds.hpp"
-#include "pipeline/photos/photo_names.hpp"
 #include "pipeline/planes/photo_report.hpp"
 
 namespace recto {
@@ -19,26 +19,27 @@ constexpr double edge_on_cosine = 1e-6;
 
 using Shown = std::vector<const ModelSurface*>;
 
-Shown shown_surfaces(const JobTable& table, std::span<const ModelSurface> surfaces, bool unrolls) {
-  const std::optional<std::vector<std::string>> names = table.texts("surfaces");
+Shown shown_surfaces(const ViewSettings& settings, std::span<const ModelSurface> surfaces) {
+  const auto& [where, names] = settings.surfaces;
+  const bool unrolls = settings.unrolled.has_value();
   Shown shown;
   const auto is_shown = [&](const ModelSurface& surface) {
     return std::ranges::count(shown, surface.number, &ModelSurface::number) > 0;
   };
-  for (const std::string& name : names.value_or(std::vector<std::string>())) {
-    const ModelSurface& surface = surface_named(surfaces, name, table.location("surfaces"));
+  for (const std::string& name : names) {
+    const ModelSurface& surface = surface_named(surfaces, name, where);
     if (is_shown(surface)) {
-      throw Error(table.location("surfaces"),
-                  fmt::format("the geometry of \"{}\" is listed twice", name),
+      throw Error(where, fmt::format("the geometry of \"{}\" is listed twice", name),
                   "A view shows a surface or one of its layers, but not both.");
     }
     shown.push_back(&surface);
   }
   for (const ModelSurface& surface : surfaces) {
-    if (!names && !is_shown(surface) && (surface.revolution || !unrolls)) shown.push_back(&surface);
+    if (names.empty() && !is_shown(surface) && (surface.revolution || !unrolls))
+      shown.push_back(&surface);
   }
   if (unrolls && (shown.size() != 1 || !shown[0]->revolution)) {
-    throw Error(table.location("surfaces"), "an unrolled view shows one surface of revolution",
+    throw Error(where, "an unrolled view shows one surface of revolution",
                 R"(Name one with kind = "revolution", for example: surfaces = "vault")");
   }
   return shown;
@@ -69,47 +70,21 @@ std::vector<RenderSource> merged_sources(const Shown& shown) {
   return sources;
 }
 
-// A view takes its sources as its surfaces have them, and can only choose among them.
-void keep_named_sources(const JobTable& texture, const ModelJob& model,
-                        std::vector<RenderSource>& sources) {
-  texture.allow_only({"equalise", "reference", "outvote", "max_angle", "maps", "photos"});
-  const std::optional<std::vector<std::string>> written = texture.texts("photos");
-  if (!written) return;
-  std::set<std::string> names;
-  for (const std::string& name : *written) {
-    names.insert(photo_named(model.placed.photos, name, texture.location("photos")).name);
-  }
-  std::erase_if(sources, [&](const RenderSource& source) { return !names.contains(source.name); });
-}
-
 // Rows: to the right, down, and along the direction of view.
-Eigen::Matrix3d view_axes(const JobTable& table, const Job& job) {
-  table.require("direction", "[0, 1, 0]");
-  const Eigen::Vector3d ahead(table.direction("direction").value_or(job.up).data());
+Eigen::Matrix3d view_axes(const ViewSettings& settings) {
+  const Eigen::Vector3d ahead(settings.direction.data());
   const Eigen::Vector3d side = ahead.unitOrthogonal();
   // The top of the image is that of a plane which faces the viewer.
   const std::array<Eigen::Vector3d, 3> facing{Eigen::Vector3d::Zero(), side, ahead.cross(side)};
-  const Eigen::Vector3d top =
-      fit_plane(facing, Eigen::Vector3d(table.direction("up").value_or(job.up).data())).top;
+  const Eigen::Vector3d top = fit_plane(facing, Eigen::Vector3d(settings.up.data())).top;
   const Eigen::Vector3d right = ahead.cross(top).normalized();
   Eigen::Matrix3d axes;
   axes << right.transpose(), ahead.cross(right).transpose(), ahead.transpose();
   return axes.unaryExpr([](double value) { return std::abs(value) < 1e-15 ? 0 : value; });
 }
 
-std::array<double, 2> read_depth_range(const JobTable& table) {
-  const std::vector<double> range = table.numbers("depth").value_or(std::vector{-1e30, 1e30});
-  if (range.size() != 2 || range[0] >= range[1]) {
-    throw Error(
-        table.location("depth"), "\"depth\" must be two rising numbers",
-        "They are the nearest and the farthest coordinate along `direction`: with direction "
-        "= [0, -1, 0], depth = [-8, -2] shows what lies between Y = 8 and Y = 2.");
-  }
-  return {range[0], range[1]};
-}
-
 // In the view's axes: the job's `bounds`, or else around the faces that show within the range.
-Eigen::AlignedBox3d view_extent(const JobTable& table, const SurfaceMeshes& meshes,
+Eigen::AlignedBox3d view_extent(const ViewSettings& settings, const SurfaceMeshes& meshes,
                                 const Eigen::Matrix3d& axes, const std::array<double, 2>& range) {
   Eigen::AlignedBox3d extent;
   for (const auto& [number, mesh] : meshes) {
@@ -124,17 +99,13 @@ Eigen::AlignedBox3d view_extent(const JobTable& table, const SurfaceMeshes& mesh
   }
   if (extent.isEmpty()) {
     throw Error(
-        table.location("depth"), "no surface lies within this view's depth, except edge-on",
+        settings.image.place.location("depth"),
+        "no surface lies within this view's depth, except edge-on",
         "Check `direction`. A depth is a point's coordinate along it, so it is negative along a "
         "negative axis.");
   }
-  const std::optional<std::vector<double>> bounds = table.numbers("bounds");
+  const std::optional<std::vector<double>>& bounds = settings.bounds;
   if (!bounds) return extent;
-  if (bounds->size() != 6) {
-    throw Error(
-        table.location("bounds"), "\"bounds\" must be six numbers",
-        "They are X, Y and Z of two opposite corners of a box, which the image then frames.");
-  }
   const Eigen::AlignedBox3d box(Eigen::Vector3d(bounds->data()),
                                 Eigen::Vector3d(bounds->data() + 3));
   Eigen::AlignedBox3d framed;
@@ -143,17 +114,15 @@ Eigen::AlignedBox3d view_extent(const JobTable& table, const SurfaceMeshes& mesh
   return framed;
 }
 
-void lay_out_orthophoto(const ModelJob& model, const Shown& shown, double resolved,
-                        ModelSurface& view) {
-  const JobTable& table = view.settings.table;
+void lay_out_orthophoto(const ModelJob& model, const ViewSettings& settings, const Shown& shown,
+                        double resolved, ModelSurface& view) {
   SurfaceMeshes meshes;
   for (const ModelSurface* surface : shown) {
     if (surface->mesh) meshes[surface->number] = surface->mesh;
   }
-  const Eigen::Matrix3d axes = view_axes(table, model.job);
-  const std::array<double, 2> range = read_depth_range(table);
-  if (view.sources.empty()) return;
-  const Eigen::AlignedBox3d extent = view_extent(table, meshes, axes, range);
+  const Eigen::Matrix3d axes = view_axes(settings);
+  const std::array<double, 2> range = settings.depth.value_or(std::array{-1e30, 1e30});
+  const Eigen::AlignedBox3d extent = view_extent(settings, meshes, axes, range);
   const double pixel = view.pixel_size;
   const auto [width, height] =
       count_pixels(extent.sizes().head<2>(), pixel, view.settings, resolved,
@@ -168,10 +137,10 @@ void lay_out_orthophoto(const ModelJob& model, const Shown& shown, double resolv
   view.chart = view_chart(meshes, grid);
   view.chart.least_depth = range[0];
   view.chart.most_depth = range[1];
-  view.epsg = map_code_of(model, view);
+  view.epsg = map_code_of(model, settings.epsg, view);
 
   view.described.direction = coordinates(axes.row(2));
-  if (table.has("depth")) view.described.depth = range;
+  view.described.depth = settings.depth;
   for (const auto& [right, down] : {std::pair(0, 0), {width, 0}, {width, height}, {0, height}}) {
     view.described.perimeter.push_back(coordinates(in_world(right, down)));
   }
@@ -191,30 +160,24 @@ const ModelSurface& surface_named(std::span<const ModelSurface> surfaces, const 
                           nearest_name(name, names).value_or(""), list_in_words(names)));
 }
 
-ModelSurface define_view(const ModelJob& model, const JobTable& table,
+ModelSurface define_view(const ModelJob& model, const ViewSettings& settings,
                          std::span<const ModelSurface> surfaces) {
-  const std::string kind = table.keyword("kind", {"ortho", "unrolled"}).value_or("ortho");
-  // An unrolled view has no use for a direction, but a job may well keep that line.
-  if (kind == "unrolled") {
-    table.allow_only(
-        {"name", "kind", "surfaces", "pixel_size", "texture", "overlay", "direction", "layout"});
-  } else {
-    table.allow_only({"name", "kind", "surfaces", "pixel_size", "texture", "direction", "up",
-                      "depth", "bounds", "overlay", "epsg"});
-  }
-  table.require("name", "\"south-elevation\"");
-  ModelSurface view{{.table = table, .name = table.text("name").value_or("")}, kind};
-  model.plan.claim_name(view.settings.name, table.location("name"));
-  const auto layout = table.choice<UnrolledLayout>(
-      "layout", {{"rectangle", UnrolledLayout::rectangle}, {"fan", UnrolledLayout::fan}});
-  const Shown shown = shown_surfaces(table, surfaces, kind == "unrolled");
+  ModelSurface view{settings.image, settings.unrolled ? "unrolled" : "ortho"};
+  model.plan.claim_name(view.settings.name, view.settings.place.location("name"));
+  const Shown shown = shown_surfaces(settings, surfaces);
   view.sources = merged_sources(shown);
-  keep_named_sources(table.table("texture"), model, view.sources);
+  if (const TextureSettings& texture = view.settings.texture; texture.names_own_photos) {
+    const std::set<const Photo*> named = photos_named(model, texture.photos);
+    std::erase_if(view.sources, [&](const RenderSource& source) {
+      return std::ranges::count(named, source.name, &Photo::name) == 0;
+    });
+  }
+  choose_blending(model, view);
   double finest = INFINITY;
   std::vector<std::string> names;
   for (const ModelSurface* surface : shown) {
     if (surface->pixel_size > 0) finest = std::min(finest, surface->pixel_size);
-    view.is_thematic |= surface->is_thematic;
+
     for (const std::string& warning : surface->warnings) {
       view.warnings.push_back(fmt::format("from \"{}\": {}", surface->settings.name, warning));
     }
@@ -222,16 +185,16 @@ ModelSurface define_view(const ModelJob& model, const JobTable& table,
     names.push_back(surface->settings.name);
   }
   if (std::isinf(finest)) view.sources.clear();
-  view.pixel_size = table.positive("pixel_size").value_or(finest);
-  if (kind == "ortho") {
-    lay_out_orthophoto(model, shown, finest, view);
-  } else if (!view.sources.empty()) {
+  view.pixel_size = view.settings.pixel_size.value_or(finest);
+  if (!view.sources.empty() && settings.unrolled) {
     view.number = shown[0]->number;
     view.revolution = shown[0]->revolution;
     view.described = shown[0]->described;
-    unroll_revolution(model, view, layout.value_or(UnrolledLayout::rectangle));
+    unroll_revolution(model, view, *settings.unrolled);
+  } else if (!view.sources.empty()) {
+    lay_out_orthophoto(model, settings, shown, finest, view);
   }
-  add_overlay(model, view);
+  if (settings.overlay) add_overlay(model, *settings.overlay, view);
   view.described.surfaces = std::move(names);
   return view;
 }

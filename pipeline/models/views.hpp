@@ -9,7 +9,7 @@ namespace recto {
 
 // A view is planned like one more surface, with a chart over those that it shows.
 // `surfaces` includes the layers, which come last and are shown only by name.
-[[nodiscard]] ModelSurface define_view(const ModelJob& model, const JobTable& table,
+[[nodiscard]] ModelSurface define_view(const ModelJob& model, const ViewSettings& settings,
                                        std::span<const ModelSurface> surfaces);
 
 // The one that `name`, written under `key`, stands for.

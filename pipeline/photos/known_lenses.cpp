@@ -32,7 +32,7 @@ std::string size_remedy(int width_px, int height_px, const Photo& photo) {
 }  // namespace
 
 KnownLenses::KnownLenses(const LensSettings& settings, Plan& plan)
-    : where_(settings.table.location("file")) {
+    : where_(settings.place.location("file")) {
   CameraFile file = read_cameras(settings.files);
   plan.inputs.insert(plan.inputs.end(), settings.files.begin(), settings.files.end());
   plan.warnings.insert(plan.warnings.end(), file.warnings.begin(), file.warnings.end());

@@ -61,7 +61,7 @@ void fail_if_marked_twice(std::vector<const Mark*> rows, const std::filesystem::
 }
 
 std::string undecided_grid(const ControlSettings& control, const Photo& photo) {
-  return Error(control.table.location("pixel_grid"),
+  return Error(control.place.location("pixel_grid"),
                fmt::format("{} has EXIF orientation {}, so its marks can be read in two ways",
                            photo.name, photo.info.orientation),
                "Under [control], set pixel_grid = \"upright\" if they were made on the photo as "

@@ -1,12 +1,12 @@
 #include "pipeline/photos/photo_pages.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <charconv>
 #include <unordered_set>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 
@@ -54,8 +54,7 @@ std::optional<NamedPage> split_page(const std::string& written) {
 
 std::vector<Photo> split_into_pages(std::vector<Photo> files) {
   std::vector<std::vector<PhotoPage>> pages(files.size());
-  tbb::parallel_for(std::size_t{0}, files.size(),
-                    [&](std::size_t i) { pages[i] = pages_to_try(files[i]); });
+  for_each_in_parallel(int(files.size()), [&](int i) { pages[i] = pages_to_try(files[i]); });
   std::unordered_set<std::string> stems;
   for (const Photo& file : files) stems.insert(folded(file.output_stem));
   std::vector<Photo> photos;

@@ -1,7 +1,6 @@
 #include "pipeline/photos/photo_search.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <deque>
@@ -10,6 +9,7 @@
 #include <unordered_set>
 
 #include "host/base/clutter.hpp"
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "host/io/image/companion_files.hpp"
@@ -70,11 +70,15 @@ PhotoSearch::PhotoSearch(const ArchiveSettings& archive,
                          const std::vector<fs::path>& skipped_folders)
     : archive_(archive) {
   for (const fs::path& folder : skipped_folders) skipped_.insert(real_path(folder / "."));
-  for (const fs::path& path : archive.masks) {
-    std::error_code ignored;
-    skipped_.insert(fs::is_directory(path, ignored) ? real_path(path / ".") : real_name(path));
+  for (const Listed& masks : archive.masks) {
+    for (const std::string& pattern : masks.names) {
+      for (const fs::path& path : match_pattern(masks.folder(), pattern).paths) {
+        std::error_code ignored;
+        skipped_.insert(fs::is_directory(path, ignored) ? real_path(path / ".") : real_name(path));
+      }
+    }
   }
-  for (const std::string& pattern : archive.patterns) add_pattern(pattern);
+  for (const std::string& pattern : archive.files.names) add_pattern(pattern);
 }
 
 void PhotoSearch::add_listed_file(const fs::path& file) {
@@ -164,20 +168,20 @@ void PhotoSearch::add_glob_matches(const PatternMatches& matches) {
 }
 
 void PhotoSearch::add_pattern(const std::string& pattern) {
-  const PatternMatches matches = match_pattern(archive_.table.resolve(""), pattern);
+  const PatternMatches matches = match_pattern(archive_.files.folder(), pattern);
   std::error_code ignored;
   if (matches.is_glob) {
     add_glob_matches(matches);
   } else if (const fs::path& path = matches.paths[0]; fs::is_directory(path, ignored)) {
     walk({path, {}});
-  } else if (fs::exists(path, ignored) || (archive_.patterns.size() > 1 && is_photo_file(path))) {
+  } else if (fs::exists(path, ignored) ||
+             (archive_.files.names.size() > 1 && is_photo_file(path))) {
     add_listed_file(path);
   } else if (const auto page = split_page(path); page && fs::is_regular_file(page->file, ignored)) {
     add_listed_file(page->file);
     listed_pages_[real_name(page->file)].insert(page->number);
   } else {
-    throw Error(archive_.table.location("files"),
-                fmt::format("there is no folder or file {}", path.string()),
+    throw Error(archive_.files.where, fmt::format("there is no folder or file {}", path.string()),
                 "Under [photos], set `files` to a folder, a glob or a list of these. Paths are "
                 "relative to the job file.");
   }
@@ -208,7 +212,7 @@ void PhotoSearch::keep_listed_pages(std::vector<Photo>& photos) const {
     if (const auto listed = listed_pages_.find(real_name(photo.file));
         listed != listed_pages_.end()) {
       if (const int last = *listed->second.rbegin(); last > photo.pages_in_file) {
-        throw Error(archive_.table.location("files"),
+        throw Error(archive_.files.where,
                     fmt::format("there is no page {} in {}", last, photo.file.string()),
                     fmt::format("It has {}.", counted(photo.pages_in_file, "page")));
       }
@@ -222,8 +226,8 @@ void PhotoSearch::keep_listed_pages(std::vector<Photo>& photos) const {
 
 std::vector<Photo> PhotoSearch::take() {
   if (photos_.empty()) {
-    throw Error(archive_.table.location("files"),
-                fmt::format("no photos were found in \"{}\"", list_in_words(archive_.patterns)),
+    throw Error(archive_.files.where,
+                fmt::format("no photos were found in \"{}\"", list_in_words(archive_.files.names)),
                 "recto reads JPEG, PNG and TIFF files. Paths are relative to the job file.");
   }
   settle_names(photos_);
@@ -248,16 +252,16 @@ std::vector<Photo> find_photos(const ArchiveSettings& archive,
   search.attach_companions();
   std::vector<Photo> photos = split_into_pages(search.take());
   search.keep_listed_pages(photos);
-  tbb::parallel_for_each(photos, [&](Photo& photo) {
-    read_header(photo, {.max_pixels = archive.max_pixels, .page = photo.info.page});
+  for_each_in_parallel(int(photos.size()), [&](int i) {
+    read_header(photos[i], {.max_pixels = archive.max_pixels, .page = photos[i].info.page});
   });
   return photos;
 }
 
 std::vector<Photo> find_images(const ArchiveSettings& archive) {
   std::vector<Photo> images = PhotoSearch(archive, {}).take();
-  tbb::parallel_for_each(
-      images, [&](Photo& image) { read_header(image, {.max_pixels = archive.max_pixels}); });
+  for_each_in_parallel(int(images.size()),
+                       [&](int i) { read_header(images[i], {.max_pixels = archive.max_pixels}); });
   return images;
 }
 

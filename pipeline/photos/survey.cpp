@@ -89,6 +89,21 @@ std::string Survey::names(std::span<const int> points) const {
 
 std::string Survey::length(double value) const { return length_in_words(value, units); }
 
+void find_usual_tables(ControlSettings& control) {
+  const auto find = [&](std::filesystem::path& file, const std::string& key, bool is_needed) {
+    const std::filesystem::path usual = control.place.start.file.parent_path() / (key + ".csv");
+    if (std::error_code ignored; file.empty() && std::filesystem::exists(usual, ignored))
+      file = usual;
+    if (!file.empty() || !is_needed) return;
+    throw Error(control.place.location(), fmt::format("the job names no table of {}", key),
+                fmt::format("Photos are placed by surveyed points and their marks. Under "
+                            "[control], add for example: {0} = \"{0}.csv\"",
+                            key));
+  };
+  find(control.points, "points", control.needs_points);
+  find(control.marks, "marks", control.needs_marks);
+}
+
 Survey read_survey(const ControlSettings& control, const std::string& units, Plan& plan) {
   Survey survey{.file = control.points, .units = units};
   if (control.points.empty()) return survey;

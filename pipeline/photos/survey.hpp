@@ -51,6 +51,10 @@ struct Survey {
   [[nodiscard]] std::string length(double value) const;
 };
 
+// Takes points.csv and marks.csv beside the job, where it names no others. Throws if one that is
+// needed is not there.
+void find_usual_tables(ControlSettings& control);
+
 // Adds its files and warnings to the plan.
 [[nodiscard]] Survey read_survey(const ControlSettings& control, const std::string& units,
                                  Plan& plan);

@@ -53,7 +53,7 @@ Lens<double> mirrored(Lens<double> lens, int width_px) {
 
 class Aligner {
  public:
-  Aligner(ReferenceView reference, std::shared_ptr<const PhotoState> job)
+  Aligner(ReferenceView reference, std::shared_ptr<const OrientedPhotos> job)
       : reference_(std::move(reference)),
         job_(std::move(job)),
         reference_error_units_(
@@ -139,7 +139,7 @@ class Aligner {
   }
 
   ReferenceView reference_;
-  std::shared_ptr<const PhotoState> job_;
+  std::shared_ptr<const OrientedPhotos> job_;
   double reference_error_units_;  // A nearer photo does not make its marks any better.
   std::mutex mutex_;
   std::optional<Registration> registration_;
@@ -148,7 +148,7 @@ class Aligner {
 
 }  // namespace
 
-LatePlacer aligning_placer(ReferenceView reference, std::shared_ptr<const PhotoState> job) {
+LatePlacer aligning_placer(ReferenceView reference, std::shared_ptr<const OrientedPhotos> job) {
   const Photo& photo = *reference.view.photo;
   const Placement placement = place_view(reference.view, reference.layout);
   LatePlacer placer{.surface = reference.view.surface->settings.name,

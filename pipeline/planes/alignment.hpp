@@ -16,6 +16,6 @@ struct ReferenceView {
 };
 
 [[nodiscard]] LatePlacer aligning_placer(ReferenceView reference,
-                                         std::shared_ptr<const PhotoState> job);
+                                         std::shared_ptr<const OrientedPhotos> job);
 
 }  // namespace recto

@@ -13,7 +13,7 @@ std::optional<std::string> tolerance_failure(const SurfaceSettings& surface,
   const double limit =
       surface.tolerance.value_or(surface.tolerance_share.value_or(0) * survey.object_size);
   if (check_rms_units <= limit) return std::nullopt;
-  const Location where = surface.table.location("tolerance");
+  const Location where = surface.place.location("tolerance");
   if (std::isnan(check_rms_units)) {
     return Error(where,
                  fmt::format("no check point shows that {} keeps the tolerance of \"{}\"", photo,

@@ -185,7 +185,7 @@ void warn_of_check_points(const SurfaceView& view, const Survey& survey,
 std::string cannot_fit(const SurfaceView& view, const std::string& explanation) {
   const SurfaceSettings& settings = view.surface->settings;
   return Error(
-             settings.table.location(),
+             settings.place.location(),
              fmt::format("surface \"{}\" cannot be fitted to {}", settings.name, view.photo->name),
              explanation)
       .what();

@@ -158,9 +158,12 @@ void judge_by_marks(SurfaceView& view) {
 
 }  // namespace
 
-void attach_cameras(const ArchiveSettings& archive, const std::string& units,
+void attach_cameras(const PhotoSettings& settings, const std::string& units,
                     std::span<Photo> photos, Plan& plan) {
-  const Location where = archive.table.location("cameras");
+  const ArchiveSettings& archive = settings.archive;
+  const auto& [align, target, shape] = settings.placing;
+  const bool has_other_means = !settings.control.marks.empty() || align || target || shape;
+  const Location where = archive.place.location("cameras");
   const CameraFile file = read_cameras(archive.cameras);
   plan.inputs.insert(plan.inputs.end(), archive.cameras.begin(), archive.cameras.end());
   plan.warnings.insert(plan.warnings.end(), file.warnings.begin(), file.warnings.end());
@@ -183,7 +186,7 @@ void attach_cameras(const ArchiveSettings& archive, const std::string& units,
   }
   for (const auto& [photo, doubt] : matches.doubts) {
     photos[photo].is_named = true;
-    if (!archive.needs_cameras) {
+    if (has_other_means) {
       photos[photo].warnings.emplace_back(doubt.what());
     } else if (!photos[photo].failure) {
       photos[photo].failure = doubt.what();

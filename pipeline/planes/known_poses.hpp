@@ -11,7 +11,7 @@ namespace recto {
 // Gives each photo the camera that is named after it, in the job's units. A photo of another size
 // than its camera gets a failure, and so does one whose camera is refused or in doubt,
 // unless the job has other means to place it.
-void attach_cameras(const ArchiveSettings& archive, const std::string& units,
+void attach_cameras(const PhotoSettings& settings, const std::string& units,
                     std::span<Photo> photos, Plan& plan);
 
 // One for each plane that the photo's camera shows a useful part of. `marked` are its views by its

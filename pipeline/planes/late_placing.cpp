@@ -1,11 +1,10 @@
 #include "pipeline/planes/late_placing.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 
+#include "host/base/parallel.hpp"
 #include "host/detect/registration.hpp"
 #include "pipeline/planes/photo_report.hpp"
 #include "pipeline/render/render_task.hpp"
@@ -14,7 +13,7 @@ namespace recto {
 namespace {
 
 // Trying them all would take `recto check` about as long as the run.
-constexpr std::size_t most_tried_by_check = 20;
+constexpr int most_tried_by_check = 20;
 
 class LateWork final : public Work {
  public:
@@ -45,7 +44,7 @@ class LateWork final : public Work {
     PlannedItem item;
     try {
       // OpenCV's loops run on TBB too, and a thread that waits in one must not start another photo.
-      tbb::this_task_arena::isolate([&] { item = placer_->place(photo_); });
+      for_each_in_parallel(1, [&](int) { item = placer_->place(photo_); });
     } catch (const Error& error) {
       // The detectors' errors name no file.
       if (!std::string_view(error.what()).starts_with(error.problem())) throw;
@@ -117,13 +116,13 @@ void plan_late_items(LatePlacer placer, std::span<const Photo* const> photos, Pl
   const auto shared = std::make_shared<const LatePlacer>(std::move(placer));
   const std::size_t first = plan.items.size();
   plan.items.resize(first + photos.size());
-  tbb::parallel_for(std::size_t{0}, photos.size(), [&](std::size_t i) {
+  for_each_in_parallel(int(photos.size()), [&](int i) {
     PlannedItem& item = plan.items[first + i] = late_item(*shared, *photos[i]);
     item.start = [shared, photo = photos[i], i] {
       return std::make_unique<LateWork>(shared, *photo, i < most_tried_by_check);
     };
   });
-  if (photos.size() <= most_tried_by_check) return;
+  if (std::ssize(photos) <= most_tried_by_check) return;
   plan.notes.push_back(fmt::format(
       "{} photos are placed on \"{}\" as they are read; `recto check` tries the first {}.",
       photos.size(), shared->surface, most_tried_by_check));

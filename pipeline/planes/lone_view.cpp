@@ -5,7 +5,7 @@
 namespace recto {
 
 LoneView::LoneView(Photo marked, const PlaneSurface& surface, const Survey& survey,
-                   const PhotoState& job, PlacingResult placing,
+                   const OrientedPhotos& job, PlacingResult placing,
                    std::shared_ptr<const LensEstimate> lens)
     : photo(std::move(marked)), view{&photo, &surface} {
   auto candidates = views_by_photo({&photo, 1}, {&surface, 1}, survey);
@@ -31,16 +31,13 @@ LoneView::LoneView(Photo marked, const PlaneSurface& surface, const Survey& surv
   photo.warnings.insert(photo.warnings.end(), remarks.warnings.begin(), remarks.warnings.end());
 }
 
-void add_to(Fingerprint& hash, const SurfaceSettings& surface, const PhotoState& job) {
+void add_to(Fingerprint& hash, const SurfaceSettings& surface, const OrientedPhotos& job) {
   hash.add(job.settings.lens.policy).add(surface.margin.value_or(-1));
   for (const auto& value : {surface.pixel_size, surface.tolerance, surface.tolerance_share}) {
     hash.add(value.value_or(0));
   }
-  std::vector<JobTable> outlines = surface.table.tables("hole");
-  outlines.push_back(surface.table);
-  for (const JobTable& outline : outlines) {
-    for (const std::string& id : outline.texts("perimeter").value_or(std::vector<std::string>()))
-      hash.add(id);
+  for (const OutlineSettings& outline : surface.outlines) {
+    for (const std::string& id : outline.points.names) hash.add(id);
     hash.add("end");
   }
   if (job.lenses) job.lenses->add_to(hash);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "host/base/fingerprint.hpp"
-#include "pipeline/planes/photo_state.hpp"
+#include "pipeline/planes/oriented_photos.hpp"
 
 namespace recto {
 
@@ -16,12 +16,13 @@ struct LoneView {
   std::optional<SurfaceLayout> layout;  // Unless the view failed.
 
   // A `lens` is held, and none is estimated from the marks.
-  LoneView(Photo marked, const PlaneSurface& surface, const Survey& survey, const PhotoState& job,
-           PlacingResult placing, std::shared_ptr<const LensEstimate> lens = {});
+  LoneView(Photo marked, const PlaneSurface& surface, const Survey& survey,
+           const OrientedPhotos& job, PlacingResult placing,
+           std::shared_ptr<const LensEstimate> lens = {});
   LoneView(const LoneView&) = delete;
 };
 
 // The surface's own settings, and the job's lenses.
-void add_to(Fingerprint& hash, const SurfaceSettings& surface, const PhotoState& job);
+void add_to(Fingerprint& hash, const SurfaceSettings& surface, const OrientedPhotos& job);
 
 }  // namespace recto

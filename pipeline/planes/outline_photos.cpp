@@ -10,13 +10,10 @@ namespace {
 
 // A name that fits no photo is refused when the outline is read.
 std::vector<int> photos_drawn_on(const PlaneSurface& plane, PhotoIndex& index) {
-  std::vector<JobTable> outlines = plane.settings.table.tables("hole");
-  outlines.push_back(plane.settings.table);
   std::vector<int> photos;
-  for (const JobTable& outline : outlines) {
-    if (!outline.has("drawn_perimeter")) continue;
-    const std::string name = outline.table("drawn_perimeter").text("photo").value_or("");
-    if (const auto found = index.find(composed(name)); found.size() == 1)
+  for (const OutlineSettings& outline : plane.settings.outlines) {
+    if (!outline.drawn) continue;
+    if (const auto found = index.find(composed(outline.drawn->photo)); found.size() == 1)
       photos.push_back(found[0]);
   }
   return photos;
@@ -24,7 +21,7 @@ std::vector<int> photos_drawn_on(const PlaneSurface& plane, PhotoIndex& index) {
 
 }  // namespace
 
-std::set<const Photo*> outline_photos(const PhotoState& state) {
+std::set<const Photo*> outline_photos(const OrientedPhotos& state) {
   PhotoIndex index(state.photos);
   std::set<const Photo*> photos;
   for (const PlaneSurface& plane : state.planes) {
@@ -33,13 +30,13 @@ std::set<const Photo*> outline_photos(const PhotoState& state) {
   return photos;
 }
 
-void fail_planes_without_outline(PhotoState& state) {
+void fail_planes_without_outline(OrientedPhotos& state) {
   PhotoIndex index(state.photos);
   for (const PlaneSurface& plane : state.planes) {
     for (const int drawn_on : photos_drawn_on(plane, index)) {
       const Photo& photo = state.photos[drawn_on];
       if (!photo.failure) continue;
-      const Error error(plane.settings.table.location(),
+      const Error error(plane.settings.place.location(),
                         fmt::format("an outline of \"{}\" is drawn on {}, which cannot be used",
                                     plane.settings.name, photo.name),
                         "Mend that photo, or draw the outline on another.");
@@ -50,7 +47,7 @@ void fail_planes_without_outline(PhotoState& state) {
   }
 }
 
-void fail_damaged_outline_photos(PhotoState& state, const UnreadablePhotos& unreadable) {
+void fail_damaged_outline_photos(OrientedPhotos& state, const UnreadablePhotos& unreadable) {
   for (Photo& photo : state.photos) {
     if (!photo.failure && unreadable.contains(photo.name))
       photo.failure = unreadable.at(photo.name);

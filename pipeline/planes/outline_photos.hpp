@@ -5,16 +5,16 @@
 
 #include <set>
 
-#include "pipeline/planes/photo_state.hpp"
+#include "pipeline/planes/oriented_photos.hpp"
 
 namespace recto {
 
-[[nodiscard]] std::set<const Photo*> outline_photos(const PhotoState& state);
+[[nodiscard]] std::set<const Photo*> outline_photos(const OrientedPhotos& state);
 
 // Without the size in its header a photo has no fit, and the planes that are drawn on it no image.
-void fail_planes_without_outline(PhotoState& state);
+void fail_planes_without_outline(OrientedPhotos& state);
 
 // Call it after the planes are laid out.
-void fail_damaged_outline_photos(PhotoState& state, const UnreadablePhotos& unreadable);
+void fail_damaged_outline_photos(OrientedPhotos& state, const UnreadablePhotos& unreadable);
 
 }  // namespace recto

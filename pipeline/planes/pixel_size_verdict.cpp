@@ -33,7 +33,7 @@ void judge_pixel_size(const PixelChoice& choice, const SurfaceSettings& settings
     item.findings.warnings.push_back(problem + ".");
     return;
   }
-  item.failure = Error(settings.table.location("pixel_size"),
+  item.failure = Error(settings.place.location("pixel_size"),
                        fmt::format("for \"{}\", {}", item.name, problem),
                        fmt::format("Lengths are in \"{}\". Try pixel_size = {:g}, or leave it out.",
                                    survey.units, to_two_digits(resolved)))

@@ -33,9 +33,9 @@ void check_outline(const Outline& corners, std::span<const std::string> names,
   }
 }
 
-Outline surveyed_outline(const JobTable& table, const PlaneSurface& surface, const Survey& survey,
-                         Plan& plan) {
-  const std::vector<int> points = perimeter_points(table, survey);
+Outline surveyed_outline(const OutlineSettings& outline, const PlaneSurface& surface,
+                         const Survey& survey, Plan& plan) {
+  const std::vector<int> points = perimeter_points(outline, survey);
   const double limit = std::max(0.05 * surface.mean.extent, 10 * surface.mean.rms);
   std::vector<int> off_plane;
   std::ranges::copy_if(points, std::back_inserter(off_plane), [&](int point) {
@@ -45,30 +45,28 @@ Outline surveyed_outline(const JobTable& table, const PlaneSurface& surface, con
     plan.warnings.push_back(fmt::format(
         "{}: the perimeter has points far from the plane of \"{}\", which are "
         "projected onto it: {}.",
-        to_string(table.location("perimeter")), surface.settings.name, survey.names(off_plane)));
+        to_string(outline.points.where), surface.settings.name, survey.names(off_plane)));
   }
-  return corners_on_plane(table, points, surface.plane(), survey);
+  return corners_on_plane(outline, points, surface.plane(), survey);
 }
 
-Outline drawn_outline(const JobTable& table, UsableViews views, const ControlSettings& control) {
-  table.allow_only({"photo", "pixels"});
-  table.require("photo", "\"0001.jpg\"");
+Outline drawn_outline(const DrawnPixels& drawn, UsableViews views, const ControlSettings& control) {
   std::vector<Photo> fitted;
   for (const SurfaceView* view : views) fitted.push_back(*view->photo);
-  const std::string name = table.text("photo").value_or("");
-  const std::vector<int> found = PhotoIndex(fitted).find(composed(name));
+
+  const std::vector<int> found = PhotoIndex(fitted).find(composed(drawn.photo));
   if (found.size() != 1) {
-    throw Error(table.location("photo"),
-                fmt::format("\"{}\" is not one photo that is fitted to this plane", name),
+    throw Error(drawn.place.location("photo"),
+                fmt::format("\"{}\" is not one photo that is fitted to this plane", drawn.photo),
                 fmt::format("Draw on one that is, such as \"{}\".", fitted[0].name));
   }
   const SurfaceView& view = *views[found[0]];
   Outline corners;
   std::vector<std::string> names;
-  for (const Eigen::Vector2d& px : drawn_pixels(table, *view.photo, control)) {
+  for (const Eigen::Vector2d& px : drawn_pixels(drawn, *view.photo, control)) {
     const std::optional<Eigen::Vector2d> corner = view.mapping().back_project(px);
     if (!corner) {
-      throw Error(table.location("pixels"),
+      throw Error(drawn.place.location("pixels"),
                   fmt::format("corner {} lies beyond the plane's horizon", corners.size() + 1),
                   "Draw the perimeter on the plane itself.");
     }
@@ -76,7 +74,7 @@ Outline drawn_outline(const JobTable& table, UsableViews views, const ControlSet
     corners.push_back(*corner);
     names.push_back(fmt::format("no. {}", corners.size()));
   }
-  check_outline(corners, names, table.location("pixels"));
+  check_outline(corners, names, drawn.place.location("pixels"));
   return corners;
 }
 
@@ -133,44 +131,37 @@ Outline surveyed_part(const PlaneSurface& surface, const Survey& survey,
   return convex_hull(points);
 }
 
-Outline corners_on_plane(const JobTable& table, std::span<const int> points, const Plane& plane,
-                         const Survey& survey) {
+Outline corners_on_plane(const OutlineSettings& outline, std::span<const int> points,
+                         const Plane& plane, const Survey& survey) {
   Outline corners;
   std::vector<std::string> names;
   for (const int point : points) {
     corners.push_back(plane.to_plane(survey.positions[point]));
     names.push_back(survey.ids[point]);
   }
-  check_outline(corners, names, table.location("perimeter"));
+  check_outline(corners, names, outline.points.where);
   return corners;
 }
 
-Outline given_outline(const JobTable& table, UsableViews views, const ControlSettings& control,
-                      const Survey& survey, Plan& plan) {
-  if (table.has("perimeter") && table.has("drawn_perimeter")) {
-    throw Error(table.location("drawn_perimeter"), "there is both a `perimeter` and a drawn one",
-                "Remove one of the two keys.");
-  }
-  if (table.has("perimeter")) return surveyed_outline(table, *views[0]->surface, survey, plan);
-  if (table.has("drawn_perimeter"))
-    return drawn_outline(table.table("drawn_perimeter"), views, control);
-  return {};
+Outline given_outline(const OutlineSettings& outline, UsableViews views,
+                      const ControlSettings& control, const Survey& survey, Plan& plan) {
+  if (outline.drawn) return drawn_outline(*outline.drawn, views, control);
+  return outline.points.empty() ? Outline()
+                                : surveyed_outline(outline, *views[0]->surface, survey, plan);
 }
 
 std::vector<Outline> given_holes(const Outline& perimeter, UsableViews views,
                                  const ControlSettings& control, const Survey& survey, Plan& plan) {
   std::vector<Outline> holes;
-  for (const JobTable& table : views[0]->surface->settings.table.tables("hole")) {
-    table.allow_only({"perimeter", "drawn_perimeter"});
-    if (!table.has("drawn_perimeter")) table.require("perimeter", R"(["5", "6", "7", "8"])");
-    const Outline hole = given_outline(table, views, control, survey, plan);
+  for (const OutlineSettings& given : std::span(views[0]->surface->settings.outlines).subspan(1)) {
+    const Outline hole = given_outline(given, views, control, survey, plan);
     const auto meets = [&](const Outline& other) {
       return edges_cross(hole, other) || lies_in(hole, other) || lies_in(other, hole);
     };
     if (edges_cross(hole, perimeter) || !lies_in(hole, perimeter) ||
         std::ranges::any_of(holes, meets)) {
       throw Error(
-          table.location(), "this hole crosses the perimeter or another hole",
+          given.where, "this hole crosses the perimeter or another hole",
           "Keep holes inside the perimeter and apart. Lead the perimeter itself round a door.");
     }
     holes.push_back(hole);
@@ -178,24 +169,17 @@ std::vector<Outline> given_holes(const Outline& perimeter, UsableViews views,
   return holes;
 }
 
-std::vector<Eigen::Vector2d> drawn_pixels(const JobTable& table, const Photo& photo,
+std::vector<Eigen::Vector2d> drawn_pixels(const DrawnPixels& drawn, const Photo& photo,
                                           const ControlSettings& control) {
-  table.require("pixels", "[120, 80, 900, 95, 880, 700, 110, 690]");
-  const std::vector<double> values = table.numbers("pixels").value_or(std::vector<double>());
-  if (values.size() % 2 != 0 || values.empty()) {
-    throw Error(table.location("pixels"), "\"pixels\" must be pairs of numbers",
-                "List x and y of each point in turn.");
-  }
   if (!control.grid && photo.info.orientation != 1) {
-    throw Error(table.location("pixels"),
+    throw Error(drawn.place.location("pixels"),
                 fmt::format("{} has EXIF orientation {}, so these can be read in two ways",
                             photo.name, photo.info.orientation),
                 R"(Under [control], set pixel_grid to "upright" or "stored".)");
   }
   std::vector<Eigen::Vector2d> pixels;
-  for (std::size_t i = 0; i < values.size(); i += 2) {
-    const Eigen::Vector2d px = Eigen::Array2d(values[i], values[i + 1]) -
-                               (control.origin == PixelOrigin::corner ? 0.5 : 0);
+  for (const Eigen::Vector2d& typed : drawn.pixels) {
+    const Eigen::Vector2d px = typed.array() - (control.origin == PixelOrigin::corner ? 0.5 : 0);
     pixels.push_back(control.grid == PixelGrid::upright ? photo.frame().stored_from_upright(px)
                                                         : px);
   }

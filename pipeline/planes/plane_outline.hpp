@@ -15,9 +15,9 @@ using Outline = std::vector<Eigen::Vector2d>;  // On the plane.
 [[nodiscard]] Outline surveyed_part(const PlaneSurface& surface, const Survey& survey,
                                     const std::function<bool(const Eigen::Vector2d&)>& counts = {});
 
-// From the table's `perimeter` or `drawn_perimeter`; empty if it has neither. `views` are those of
+// Empty if it is left to the default. `views` are those of
 // the plane that have a usable fit. Throws for one that encloses nothing or crosses itself.
-[[nodiscard]] Outline given_outline(const JobTable& table,
+[[nodiscard]] Outline given_outline(const OutlineSettings& outline,
                                     std::span<const SurfaceView* const> views,
                                     const ControlSettings& control, const Survey& survey,
                                     Plan& plan);
@@ -28,12 +28,13 @@ using Outline = std::vector<Eigen::Vector2d>;  // On the plane.
                                                const ControlSettings& control, const Survey& survey,
                                                Plan& plan);
 
-// Of the `points` that the table lists under `perimeter`, and checked likewise.
-[[nodiscard]] Outline corners_on_plane(const JobTable& table, std::span<const int> points,
+// Of the outline's `points`, and checked likewise.
+[[nodiscard]] Outline corners_on_plane(const OutlineSettings& outline, std::span<const int> points,
                                        const Plane& plane, const Survey& survey);
 
-// The table's `pixels`, which follow the conventions of the job's marks, in the stored grid.
-[[nodiscard]] std::vector<Eigen::Vector2d> drawn_pixels(const JobTable& table, const Photo& photo,
+// In the photo's stored grid.
+[[nodiscard]] std::vector<Eigen::Vector2d> drawn_pixels(const DrawnPixels& drawn,
+                                                        const Photo& photo,
                                                         const ControlSettings& control);
 
 }  // namespace recto

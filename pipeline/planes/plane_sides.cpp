@@ -58,7 +58,7 @@ SideVotes side_by_own_marks(const Photo& photo, const PlaneSurface& surface, con
 
 class SideFinder {
  public:
-  SideFinder(const Job& job, const PhotoState& state) : job_(job), state_(state) {}
+  explicit SideFinder(const OrientedPhotos& state) : state_(state) {}
 
   // Whether its own side is the front. `posed` are its views by known cameras.
   std::optional<bool> own_side(const PlaneSurface& surface, std::span<SurfaceView* const> posed,
@@ -89,10 +89,9 @@ class SideFinder {
   SideVotes by_named_photos(const PlaneSurface& surface, std::span<SurfaceView* const> posed) {
     SideVotes votes;
     if (!surface.settings.mosaic) return votes;
-    const JobTable own = surface.settings.table.table("texture");
-    const JobTable table = own.has("photos") ? own : job_.root.table("texture");
-    for (const std::string& name : table.texts("photos").value_or(std::vector<std::string>())) {
-      const Photo* photo = &photo_named(state_.photos, name, table.location("photos"));
+    const Listed& photos = surface.settings.texture.photos;
+    for (const std::string& name : photos.names) {
+      const Photo* photo = &photo_named(state_.photos, name, photos.where);
       const auto view = std::ranges::find(posed, photo, &SurfaceView::photo);
       if (view != posed.end()) votes.add((*view)->sees_front());
     }
@@ -125,18 +124,18 @@ class SideFinder {
     for (const PlaneSurface& plane : state_.planes) {
       add(mesh_on(plane.plane(), {surveyed_part(plane, state_.survey)}));
     }
-    for (const SurfaceSettings& other : state_.settings.other_surfaces) {
-      if (const auto file = other.table.path("mesh"))
-        add(std::make_shared<const Mesh>(read_mesh(*file, state_.survey.site()).mesh));
+    for (const SurfaceSettings& other : state_.settings.surfaces) {
+      if (other.is_photo_plane()) continue;
+      if (other.mesh)
+        add(std::make_shared<const Mesh>(read_mesh(*other.mesh, state_.survey.site()).mesh));
       Polyline ring;
-      for (const int point : perimeter_points(other.table, state_.survey))
+      for (const int point : perimeter_points(other.outlines[0], state_.survey))
         ring.push_back(state_.survey.positions[point]);
       add(polygon_mesh({&ring, 1}));
     }
   }
 
-  const Job& job_;
-  const PhotoState& state_;
+  const OrientedPhotos& state_;
   SurfaceMeshes meshes_;  // Read only if nothing else tells.
 };
 
@@ -145,7 +144,7 @@ void fail_as_two_sided(const PlaneSurface& surface, std::span<SurfaceView* const
   for (const SurfaceView* view : posed)
     (view->sees_front() ? in_front : behind).push_back(view->photo->name);
   const Error error(
-      surface.settings.table.location(),
+      surface.settings.place.location(),
       fmt::format(
           "nothing tells from which side \"{}\" is seen: the cameras stand on both, with {} "
           "on one and {} on the other",
@@ -159,12 +158,12 @@ void fail_as_two_sided(const PlaneSurface& surface, std::span<SurfaceView* const
 
 }  // namespace
 
-void drop_views_from_behind(const Job& job, PhotoState& state, Plan& plan) {
+void drop_views_from_behind(OrientedPhotos& state, Plan& plan) {
   std::vector<std::vector<SurfaceView*>> posed(state.planes.size());
   for (SurfaceView& view : state.views) {
     if (view.posed_middle) posed[view.surface - state.planes.data()].push_back(&view);
   }
-  SideFinder finder(job, state);
+  SideFinder finder(state);
   std::set<std::pair<const Photo*, const PlaneSurface*>> dropped;
   for (std::size_t i = 0; i < posed.size(); ++i) {
     if (posed[i].empty()) continue;

@@ -2,12 +2,12 @@
 // building. So a plane takes only the cameras on its own side.
 #pragma once
 
-#include "pipeline/planes/photo_state.hpp"
+#include "pipeline/planes/oriented_photos.hpp"
 
 namespace recto {
 
 // Removes the views of known cameras that stand behind their plane. Where cameras stand on both
 // sides and nothing tells which is meant, their views fail.
-void drop_views_from_behind(const Job& job, PhotoState& state, Plan& plan);
+void drop_views_from_behind(OrientedPhotos& state, Plan& plan);
 
 }  // namespace recto

@@ -17,15 +17,19 @@ constexpr double hidden_relief_share = 0.001, hidden_relief_ratio = 2;
 constexpr double wild_check_share =
     0.1;  // Of the extent: a mistyped point says nothing of the shape.
 
-std::vector<SurfaceSettings> default_surfaces(const Job& job, const Survey& survey, Plan& plan) {
-  const JobTable table = job.root.table("control");
+std::vector<SurfaceSettings> default_surfaces(SurfaceSettings plane, const Survey& survey,
+                                              Plan& plan) {
+  if (survey.groups.empty()) {
+    plan.notes.emplace_back(
+        "The job has no [[surface]], so all points form one plane, named \"plane\".");
+    return {plane};
+  }
+  plan.notes.emplace_back("The job has no [[surface]], so each group of points forms a plane.");
   std::vector<SurfaceSettings> surfaces;
-  for (const auto& [name, members] : survey.groups) surfaces.push_back({table, name, name});
-  plan.notes.emplace_back(
-      surfaces.empty()
-          ? "The job has no [[surface]], so all points form one plane, named \"plane\"."
-          : "The job has no [[surface]], so each group of points forms a plane.");
-  if (surfaces.empty()) surfaces.push_back({table, "plane"});
+  for (const auto& [name, members] : survey.groups) {
+    plane.group = plane.name = name;
+    surfaces.push_back(plane);
+  }
   return surfaces;
 }
 
@@ -118,17 +122,17 @@ PointRoles members_of(const SurfaceSettings& settings, const Survey& survey) {
   }
   std::vector<std::string> names;
   for (const auto& [name, members] : survey.groups) names.push_back(name);
-  throw Error(settings.table.location("group"), fmt::format("there is no group \"{}\"", group),
+  throw Error(settings.place.location("group"), fmt::format("there is no group \"{}\"", group),
               names.empty()
                   ? "Under [control], set `groups` to a table with the columns group, id and role."
                   : fmt::format("Did you mean \"{}\"? The groups are {}.",
                                 nearest_name(group, names).value_or(""), list_in_words(names)));
 }
 
-std::vector<int> perimeter_points(const JobTable& table, const Survey& survey) {
-  const Location where = table.location("perimeter");
+std::vector<int> perimeter_points(const OutlineSettings& outline, const Survey& survey) {
+  const Location& where = outline.points.where;
   std::vector<int> points;
-  for (const std::string& id : table.texts("perimeter").value_or(std::vector<std::string>())) {
+  for (const std::string& id : outline.points.names) {
     const std::optional<int> point = survey.find(composed(id));
     if (!point) {
       throw Error(where,
@@ -138,7 +142,7 @@ std::vector<int> perimeter_points(const JobTable& table, const Survey& survey) {
     if (points.empty() || points.back() != *point) points.push_back(*point);
   }
   if (points.size() > 1 && points.front() == points.back()) points.pop_back();
-  if (table.has("perimeter") && points.size() < 3) {
+  if (!points.empty() && points.size() < 3) {
     throw Error(where, "a perimeter needs three or more different points",
                 "List its corners in order, or remove the key to get the box of all the points.");
   }
@@ -149,17 +153,19 @@ PlaneSurface define_plane(const SurfaceSettings& settings, const Survey& survey,
                           const Eigen::Vector3d& up) {
   PlaneSurface surface{.settings = settings, .up = up};
   surface.roles = members_of(settings, survey);
-  surface.perimeter = perimeter_points(settings.table, survey);
+  surface.perimeter = perimeter_points(settings.outlines[0], survey);
   fit_surface(surface, survey, up);
   return surface;
 }
 
-std::vector<PlaneSurface> define_planes(const Job& job, std::vector<SurfaceSettings> settings,
-                                        const Survey& survey, Plan& plan) {
-  if (!job.root.has("surface")) settings = default_surfaces(job, survey, plan);
+std::vector<PlaneSurface> define_planes(const Job& job, const Survey& survey, Plan& plan) {
+  const PhotoSettings& settings = job.photos.value();
   std::vector<PlaneSurface> surfaces;
-  for (const SurfaceSettings& one : settings) {
-    plan.claim_name(one.name, one.table.location("name"));
+  for (const SurfaceSettings& one : settings.surfaces.empty()
+                                        ? default_surfaces(settings.default_plane, survey, plan)
+                                        : settings.surfaces) {
+    if (!one.is_photo_plane()) continue;
+    plan.claim_name(one.name, one.place.location("name"));
     PlaneSurface surface = define_plane(one, survey, Eigen::Vector3d(job.up.data()));
     if (!surface.mean.strays.empty()) {
       plan.warnings.push_back(describe_strays(surface, surface.mean.strays, survey));

@@ -8,6 +8,7 @@
 
 #include "host/geometry/mean_plane.hpp"
 #include "host/geometry/plane_relief.hpp"
+#include "pipeline/job/job.hpp"
 #include "pipeline/photos/survey.hpp"
 
 namespace recto {
@@ -31,7 +32,7 @@ struct PlaneSurface {
 
 // A job without [[surface]] has one plane for each group, or else one named "plane" for all points.
 [[nodiscard]] std::vector<PlaneSurface> define_planes(const Job& job,
-                                                      std::vector<SurfaceSettings> settings,
+
                                                       const Survey& survey, Plan& plan);
 
 // Why these of its strays take no part.
@@ -41,7 +42,8 @@ struct PlaneSurface {
 // The points of the surface's group.
 [[nodiscard]] PointRoles members_of(const SurfaceSettings& settings, const Survey& survey);
 
-// Those that the table lists under `perimeter`; none if it lacks the key.
-[[nodiscard]] std::vector<int> perimeter_points(const JobTable& table, const Survey& survey);
+// None unless it runs through surveyed points.
+[[nodiscard]] std::vector<int> perimeter_points(const OutlineSettings& outline,
+                                                const Survey& survey);
 
 }  // namespace recto

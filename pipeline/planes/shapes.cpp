@@ -70,15 +70,17 @@ class IdealPixels {
   Eigen::Matrix2d turn_;
 };
 
-const ShapeSettings& shape_of(const PhotoState& job) { return job.settings.placing.shape.value(); }
+const ShapeSettings& shape_of(const OrientedPhotos& job) {
+  return job.settings.placing.shape.value();
+}
 
-[[noreturn]] void refuse(const Photo& photo, const PhotoState& job,
+[[noreturn]] void refuse(const Photo& photo, const OrientedPhotos& job,
                          const std::string& explanation) {
-  throw Error(shape_of(job).table.location(),
+  throw Error(shape_of(job).place.location(),
               fmt::format("{} cannot be brought to scale", photo.name), explanation);
 }
 
-LineEvidence evidence_of(const Photo& photo, const PhotoState& job, const IdealPixels& ideal) {
+LineEvidence evidence_of(const Photo& photo, const OrientedPhotos& job, const IdealPixels& ideal) {
   LineEvidence evidence{.focal = ideal.focal, .diagonal = ideal.diagonal};
   std::vector<int> missing;
   for (int point = 0; point < std::ssize(job.survey.ids); ++point) {
@@ -103,7 +105,7 @@ LineEvidence evidence_of(const Photo& photo, const PhotoState& job, const IdealP
   return evidence;
 }
 
-LineRectification solve_shape(const Photo& photo, const PhotoState& job,
+LineRectification solve_shape(const Photo& photo, const OrientedPhotos& job,
                               const LineEvidence& evidence) {
   const std::optional<LineRectification> solved = rectify_by_lines(evidence);
   if (!solved) {
@@ -121,7 +123,7 @@ LineRectification solve_shape(const Photo& photo, const PhotoState& job,
 
 // Also adds to the warnings what the result rests on.
 PlacingResult describe(const LineRectification& solved, const LineEvidence& evidence, double noise,
-                       const PhotoState& job, Photo& photo) {
+                       const OrientedPhotos& job, Photo& photo) {
   const char* const sources[] = {"square_on", "distances", "focal_length", "perspective"};
   if (solved.proportions == Proportions::square_on) {
     photo.warnings.emplace_back("it is only scaled, which is right if it was taken square-on.");
@@ -166,7 +168,7 @@ std::shared_ptr<const LensEstimate> estimate_of(const LineLens& found, const Ide
   return std::make_shared<const LensEstimate>(std::move(estimate));
 }
 
-Photo with_outline_marks(Photo photo, const PhotoState& job) {
+Photo with_outline_marks(Photo photo, const OrientedPhotos& job) {
   const auto mark = [&](const OutlineCorners& corners) {
     photo.marks.clear();
     for (int i = 0; i < 4; ++i) {
@@ -187,17 +189,11 @@ Photo with_outline_marks(Photo photo, const PhotoState& job) {
 
 }  // namespace
 
-void define_shape(const Job& job, PhotoState& state, Plan& plan) {
+void define_shape(const Job& job, OrientedPhotos& state, Plan& plan) {
   const ShapeSettings& shape = shape_of(state);
   const std::vector<SurfaceSettings>& surfaces = state.settings.surfaces;
-  if (surfaces.size() > 1 || !state.settings.other_surfaces.empty() || job.root.has("view") ||
-      (!surfaces.empty() && surfaces[0].mosaic)) {
-    throw Error(shape.table.location(), "without a survey, each photo gives one image of one plane",
-                "Keep one [[surface]], of kind \"plane\", with no mosaic and no views.");
-  }
-  const SurfaceSettings surface =
-      surfaces.empty() ? SurfaceSettings{shape.table, "plane"} : surfaces[0];
-  plan.claim_name(surface.name, surface.table.location("name"));
+  const SurfaceSettings& surface = surfaces.empty() ? state.settings.default_plane : surfaces[0];
+  plan.claim_name(surface.name, surface.place.location("name"));
   state.planes.push_back({surface});
 
   Survey& survey = state.survey = {.file = job.file, .units = job.units};
@@ -212,18 +208,14 @@ void define_shape(const Job& job, PhotoState& state, Plan& plan) {
   }
   for (const auto& distance : shape.distances)
     std::ranges::for_each(std::array{distance.from, distance.to}, add);
-  std::vector<JobTable> outlines = surface.table.tables("hole");
-  outlines.push_back(surface.table);
-  for (const JobTable& outline : outlines) {
-    for (const std::string& id : outline.texts("perimeter").value_or(std::vector<std::string>())) {
-      add(composed(id));
-    }
+  for (const OutlineSettings& outline : surface.outlines) {
+    for (const std::string& id : outline.points.names) add(composed(id));
   }
 }
 
 // The marks would fit their own coordinates exactly, and look checked. So the photo is placed by
 // four corners instead: those of the marks' box, or of the whole photo where it is only scaled.
-ShapeView::ShapeView(Photo photo, const PhotoState& job, bool has_typed_marks)
+ShapeView::ShapeView(Photo photo, const OrientedPhotos& job, bool has_typed_marks)
     : survey(job.survey) {
   const IdealPixels ideal(photo, job.lenses.get());
   const LineEvidence marked = evidence_of(photo, job, ideal);
@@ -287,7 +279,7 @@ ShapeView::ShapeView(Photo photo, const PhotoState& job, bool has_typed_marks)
   placed = std::move(lone);
 }
 
-LatePlacer outline_placer(std::shared_ptr<const PhotoState> job) {
+LatePlacer outline_placer(std::shared_ptr<const OrientedPhotos> job) {
   LatePlacer placer{
       .surface = job->planes[0].settings.name, .image = job->image, .seconds_a_megapixel = 0.02};
   for (const auto& [from, to, length] : shape_of(*job).distances) placer.inputs.add(to).add(length);

@@ -11,7 +11,7 @@ namespace recto {
 
 // Gives the job its one plane, and a survey of the ids that the shape and the plane's perimeter
 // name, without positions, so that marks can be attached to them.
-void define_shape(const Job& job, PhotoState& state, Plan& plan);
+void define_shape(const Job& job, OrientedPhotos& state, Plan& plan);
 
 struct ShapeView {
   Survey survey;
@@ -19,11 +19,11 @@ struct ShapeView {
   std::unique_ptr<const LoneView> placed;
 
   // Throws if the photo's marks do not determine the plane.
-  ShapeView(Photo photo, const PhotoState& job, bool has_typed_marks = true);
+  ShapeView(Photo photo, const OrientedPhotos& job, bool has_typed_marks = true);
   ShapeView(const ShapeView&) = delete;
 };
 
 // Finds the rectangle's outline in photos that have no marks.
-[[nodiscard]] LatePlacer outline_placer(std::shared_ptr<const PhotoState> job);
+[[nodiscard]] LatePlacer outline_placer(std::shared_ptr<const OrientedPhotos> job);
 
 }  // namespace recto

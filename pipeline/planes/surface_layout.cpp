@@ -91,7 +91,7 @@ std::array<int, 2> count_pixels(const Eigen::Array2d& size, double pixel_size,
   const double smallest = std::max(std::sqrt(size.prod() / max_pixels),  //
                                    size.maxCoeff() / longest_side_px);
   throw Error(
-      settings.table.location("pixel_size"),
+      settings.place.location("pixel_size"),
       fmt::format("the images of \"{}\" would be too large: {:.0f} x {:.0f} pixels, for {} x {}",
                   settings.name, pixels.x(), pixels.y(), survey.length(size.x()),
                   survey.length(size.y())),
@@ -113,7 +113,7 @@ SurfaceLayout lay_out_surface(Views views, const ControlSettings& control, const
                               double max_pixels, Plan& plan) {
   const PlaneSurface& surface = *views[0]->surface;
   SurfaceLayout layout;
-  layout.perimeter = given_outline(surface.settings.table, views, control, survey, plan);
+  layout.perimeter = given_outline(surface.settings.outlines[0], views, control, survey, plan);
   const bool is_box = layout.is_default_box = layout.perimeter.empty();
   Eigen::AlignedBox2d box = is_box ? box_of_points(views, survey, plan) : Eigen::AlignedBox2d();
   for (const Eigen::Vector2d& corner : layout.perimeter) box.extend(corner);

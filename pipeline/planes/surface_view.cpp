@@ -1,12 +1,12 @@
 #include "pipeline/planes/surface_view.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "host/base/fingerprint.hpp"
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/planes/attitude_verdict.hpp"
 
@@ -78,7 +78,8 @@ std::vector<std::vector<SurfaceView>> views_by_photo(std::span<const Photo> phot
 }
 
 void fit_with_known_lenses(std::span<SurfaceView> views, const KnownLenses& lenses) {
-  tbb::parallel_for_each(views, [&](SurfaceView& view) {
+  for_each_in_parallel(int(views.size()), [&](int i) {
+    SurfaceView& view = views[i];
     throw_if_stopped();
     try {
       view.known_camera = &lenses.for_photo(*view.photo);
@@ -93,8 +94,9 @@ void fit_with_known_lenses(std::span<SurfaceView> views, const KnownLenses& lens
 void fit_with_estimated_lenses(std::span<SurfaceView> views, LensPolicy policy) {
   std::map<std::string, std::vector<SurfaceView*>> cameras;
   for (SurfaceView& view : views) cameras[camera_key(view.photo->info)].push_back(&view);
-  tbb::parallel_for_each(cameras,
-                         [&](const auto& camera) { fit_one_camera(camera.second, policy); });
+  std::vector<std::vector<SurfaceView*>> groups;
+  for (auto& [key, group] : cameras) groups.push_back(std::move(group));
+  for_each_in_parallel(int(groups.size()), [&](int i) { fit_one_camera(groups[i], policy); });
   compare_attitudes(views);
 }
 

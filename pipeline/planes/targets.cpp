@@ -106,13 +106,13 @@ void mark_by_targets(const TargetSettings& target, const Survey& survey, std::sp
 }
 
 LatePlacer target_placer(const TargetSettings& target, const PlaneSurface& surface,
-                         std::shared_ptr<const PhotoState> job) {
+                         std::shared_ptr<const OrientedPhotos> job) {
   const Survey& survey = job->survey;
   std::vector<std::string> ids;
   for (const auto& [point, role] : surface.roles) ids.push_back(survey.ids[point]);
   std::vector<int> markers = target.is_board() ? std::vector<int>() : marker_numbers(ids);
   if (!target.is_board() && markers.empty()) {
-    throw Error(target.table.location(),
+    throw Error(target.place.location(),
                 fmt::format("no point of \"{}\" is named after a marker", surface.settings.name),
                 "In the table of points, call a marker's centre by its number, such as 7, and its "
                 "corners 7-TL, 7-TR, 7-BR and 7-BL.");

@@ -15,6 +15,6 @@ void add_board_points(const TargetSettings& board, Survey& survey);
 void mark_by_targets(const TargetSettings& target, const Survey& survey, std::span<Photo> photos);
 
 [[nodiscard]] LatePlacer target_placer(const TargetSettings& target, const PlaneSurface& surface,
-                                       std::shared_ptr<const PhotoState> job);
+                                       std::shared_ptr<const OrientedPhotos> job);
 
 }  // namespace recto

@@ -73,8 +73,6 @@ struct Placement {
   std::shared_ptr<const Obstacles> obstacles;  // Null if nothing can stand in front.
 };
 
-enum class Equalisation { off, overlaps, histogram };
-
 struct Blending {
   Equalisation equalisation = Equalisation::overlaps;
   // The name of a source, or else an image whose histograms are to be matched.

@@ -7,9 +7,6 @@
 #include "host/base/file.hpp"
 #include "host/base/fingerprint.hpp"
 #include "host/base/text.hpp"
-#include "pipeline/job/colour_key.hpp"
-#include "pipeline/job/image_settings.hpp"
-#include "pipeline/job/photo_settings.hpp"
 #include "pipeline/results/scene_result.hpp"
 #include "pipeline/scenes/element_reader.hpp"
 #include "pipeline/scenes/scene_texture.hpp"
@@ -20,52 +17,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::set<SceneFormat> read_scene_formats(const JobTable& table) {
-  const Names known{"vrml", "glb", "obj", "dxf"};
-  std::set<SceneFormat> formats;
-  for (const std::string& name : table.texts("formats").value_or(known)) {
-    const auto found = std::ranges::find(known, folded(name) == "wrl" ? "vrml" : folded(name));
-    if (found == known.end()) {
-      throw Error(table.location("formats"), fmt::format("\"{}\" is not a format of scenes", name),
-                  fmt::format("Choose among {}.", list_in_words(known)));
-    }
-    formats.insert(static_cast<SceneFormat>(found - known.begin()));
-  }
-  if (formats.empty())
-    throw Error(table.location("formats"), "the list of formats is empty",
-                "Remove it to get them all.");
-  return formats;
-}
-
-std::optional<std::array<double, 3>> read_triple(const JobTable& table, std::string_view key,
-                                                 const char* example) {
-  const std::optional<std::vector<double>> numbers = table.numbers(key);
-  if (!numbers) return std::nullopt;
-  if (numbers->size() != 3) {
-    throw Error(table.location(key), fmt::format("\"{}\" must be three numbers", key),
-                fmt::format("For example: {} = {}", key, example));
-  }
-  return std::array{(*numbers)[0], (*numbers)[1], (*numbers)[2]};
-}
-
-SceneTask read_scene_settings(const Job& job, const JobTable& table) {
-  table.allow_only({"name", "formats", "surfaces", "elements", "plain", "plain_colour", "offset",
-                    "texture_size", "quality", "gap_reach"});
-  table.require("name", "\"church\"");
-  SceneTask task{.name = table.text("name").value_or(""),
-                 .units = job.units,
-                 .up = job.up,
-                 .formats = read_scene_formats(table),
-                 .offset = read_triple(table, "offset", "[431000, 5412000, 0]"),
-                 .gap_reach = table.positive("gap_reach")};
-  task.texture_side_px = table.integer("texture_size", 64, 16384).value_or(task.texture_side_px);
-  task.quality = table.integer("quality", 1, 100).value_or(task.quality);
-  if (const auto colour = read_colour(table, "plain_colour")) {
-    std::ranges::copy(*colour, task.plain_colour.begin());
-  }
-  return task;
-}
-
 // Empty if the item writes none.
 std::string element_output(const PlannedItem& item) {
   const auto found = std::ranges::find_if(
@@ -73,10 +24,14 @@ std::string element_output(const PlannedItem& item) {
   return found == item.outputs.end() || item.failure ? "" : *found;
 }
 
+std::span<const SurfaceSettings> surfaces_of(const Job& job) {
+  return job.photos ? job.photos->surfaces : std::span<const SurfaceSettings>();
+}
+
 // A job without [[surface]] has planes all the same, which only its items show.
 Names surface_names(const Job& job, const Plan& plan) {
   Names names;
-  for (const JobTable& table : job.root.tables("surface")) names.push_back(surface_name(table));
+  for (const SurfaceSettings& surface : surfaces_of(job)) names.push_back(surface.name);
   if (!names.empty()) return names;
   std::set<std::string> folders;
   for (const PlannedItem& item : plan.items) {
@@ -106,22 +61,18 @@ std::optional<std::size_t> item_for(const std::string& name, const Plan& plan) {
 
 class ScenePlanner {
  public:
-  ScenePlanner(const Job& job, const JobTable& table, Plan& plan)
-      : job_(job), table_(table), plan_(plan), task_(read_scene_settings(job, table)) {
-    task_.disclosure = read_image_settings(job).disclosure;
-  }
+  ScenePlanner(const Job& job, const SceneSettings& scene, Plan& plan)
+      : job_(job), plan_(plan), task_{scene, job.units, job.up, job.image->disclosure} {}
 
   PlannedItem run() {
-    plan_.claim_name(task_.name, table_.location("name"));
+    plan_.claim_name(task_.name, task_.place.location("name"));
     const Names surfaces = surface_names(job_, plan_);
-    for (const std::string& name : table_.texts("surfaces").value_or(surfaces))
+    for (const std::string& name : task_.surfaces.empty() ? surfaces : task_.surfaces.names)
       add_own(name, surfaces);
-    for (const std::string& file : table_.texts("elements").value_or(Names()))
-      add_earlier(table_.resolve(file));
-    for (const std::string& file : table_.texts("plain").value_or(Names()))
-      add_plain(table_.resolve(file));
+    for (const std::filesystem::path& file : task_.elements) add_earlier(file);
+    for (const std::filesystem::path& file : task_.plain) add_plain(file);
     if (task_.parts.empty() && !item_.failure && item_.findings.warnings.empty()) {
-      throw Error(table_.location(), fmt::format("scene \"{}\" has nothing in it", task_.name),
+      throw Error(task_.place.location(), fmt::format("scene \"{}\" has nothing in it", task_.name),
                   "Add a [[surface]] to the job, or list `elements` of an earlier one.");
     }
     if (task_.parts.empty()) fail("none of its surfaces");
@@ -146,7 +97,7 @@ class ScenePlanner {
  private:
   void fail(const std::string& what) {
     item_.failure =
-        Error(table_.location(),
+        Error(task_.place.location(),
               fmt::format("scene \"{}\" cannot be made: {} gets an image", task_.name, what),
               "See the reasons of the photos and surfaces that failed.")
             .what();
@@ -171,9 +122,8 @@ class ScenePlanner {
     task_.parts.push_back({ScenePart::Kind::own_element, source.name, element_output(source)});
     hash_.add(source.fingerprint);
     add_image_cost(source.cost.output_bytes);
-    for (const JobTable& surface : job_.root.tables("surface")) {
-      if (surface_name(surface) == name && surface.has("mesh"))
-        add_mesh_cost(*surface.path("mesh"), 10);
+    for (const SurfaceSettings& surface : surfaces_of(job_)) {
+      if (surface.name == name && surface.mesh) add_mesh_cost(*surface.mesh, 10);
     }
   }
 
@@ -184,11 +134,12 @@ class ScenePlanner {
     const bool is_lost = plan_.unreadable.contains(name.substr(name.find('/') + 1));
     if (!is_lost && std::ranges::count(known, name) == 0) {
       const std::optional<std::string> nearest = nearest_name(name, known);
-      throw Error(table_.location("surfaces"), fmt::format("the job has no surface \"{}\"", name),
+      throw Error(task_.place.location("surfaces"),
+                  fmt::format("the job has no surface \"{}\"", name),
                   nearest ? fmt::format("Did you mean \"{}\"?", *nearest)
                           : "List those of earlier jobs under `elements`.");
     }
-    if (table_.has("surfaces") && plan_.unreadable.empty())
+    if (!task_.surfaces.empty() && plan_.unreadable.empty())
       return fail(fmt::format("nothing of \"{}\"", name));
     item_.findings.warnings.push_back(
         fmt::format("surface \"{}\" is missing from the scene, as it gets no image.", name));
@@ -246,7 +197,7 @@ class ScenePlanner {
   }
 
   const Job& job_;
-  const JobTable& table_;
+
   Plan& plan_;
   SceneTask task_;
   PlannedItem item_;
@@ -256,9 +207,8 @@ class ScenePlanner {
 }  // namespace
 
 void plan_scenes(const Job& job, Plan& plan) {
-  for (const JobTable& table : job.root.tables("scene")) {
-    plan.items.push_back(ScenePlanner(job, table, plan).run());
-  }
+  for (const SceneSettings& scene : job.scenes)
+    plan.items.push_back(ScenePlanner(job, scene, plan).run());
 }
 
 }  // namespace recto

@@ -4,17 +4,14 @@
 #include <array>
 #include <filesystem>
 #include <memory>
-#include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "host/io/image/photo_reader.hpp"
+#include "pipeline/job/scene_settings.hpp"
 #include "pipeline/plan/work.hpp"
 
 namespace recto {
-
-enum class SceneFormat { vrml, glb, obj, dxf };
 
 struct ScenePart {
   enum class Kind {
@@ -27,16 +24,11 @@ struct ScenePart {
   std::filesystem::path file;
 };
 
-struct SceneTask {
-  std::string name, units;
+struct SceneTask : SceneSettings {
+  std::string units;
   std::array<double, 3> up{};
-  std::set<SceneFormat> formats;
-  std::vector<ScenePart> parts;
-  std::array<double, 3> plain_colour{0.705, 0.705, 0.705};  // From 0 to 1.
-  std::optional<std::array<double, 3>> offset;
-  int texture_side_px = 4096, quality = 92;
-  std::optional<double> gap_reach;
   Disclosure disclosure;
+  std::vector<ScenePart> parts;
 };
 
 // Without the textures, whose number shows only once the elements are there.

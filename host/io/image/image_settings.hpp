@@ -11,6 +11,9 @@ namespace recto {
 
 enum class AlphaChannel { when_needed, always, never };
 
+// Of the colours of photos that are joined.
+enum class Equalisation { off, overlaps, histogram };
+
 // The job's [image] table.
 struct ImageSettings {
   ImageFormat format = ImageFormat::tiff;

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "pipeline/job/file_pattern.hpp"
-#include "pipeline/job/image_settings.hpp"
+#include "pipeline/plan/plan.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folders.hpp"
 
@@ -18,7 +18,7 @@ class JobFile : public testing::Test {
  protected:
   Job read(std::string_view text) const { return read_job(folder.write("job.toml", text)); }
   std::string refusal(std::string_view text) const {
-    return error_of([&] { return read_image_settings(read(text)); });
+    return error_of([&] { return read(text); });
   }
   std::vector<std::string> matches(const std::string& pattern) const {
     std::vector<std::string> names;
@@ -51,7 +51,7 @@ TEST_F(JobFile, TakesWhatWindowsEditorsSave) {
       read("\xEF\xBB\xBFunits = \"MM\"\r\nup = [0, 2, 0] # Y\r\n[image]\r\nquality = 80.0");
   EXPECT_EQ(job.units, "mm");
   EXPECT_THAT(job.up, ElementsAre(0, 1, 0));
-  EXPECT_EQ(read_image_settings(job).quality, 80);
+  EXPECT_EQ(job.image->quality, 80);
 }
 
 TEST_F(JobFile, AnUnknownKeyIsNamedWithItsLineAndTheNearestKey) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/job/job.hpp"
 #include "pipeline/photos/known_lenses.hpp"
 #include "pipeline/planes/known_poses.hpp"
 #include "tests/support/errors.hpp"
@@ -42,7 +43,7 @@ class KnownCameras : public testing::Test {
   }
 
   PhotoSettings settings(const std::string& job) const {
-    return read_photo_settings(read_job(folder.write("job.toml", job))).value();
+    return read_job(folder.write("job.toml", job)).photos.value();
   }
 
   TempFolder folder;
@@ -53,7 +54,7 @@ class KnownCameras : public testing::Test {
 };
 
 TEST_F(KnownCameras, GoToThePhotosOfTheirFoldersAndTheRestFailWithTheirCause) {
-  attach_cameras(settings(posed).archive, "m", photos, plan);
+  attach_cameras(settings(posed), "m", photos, plan);
 
   EXPECT_EQ(photos[0].camera.value().camera_from_world(0, 3), -1);
   EXPECT_EQ(photos[1].camera.value().camera_from_world(0, 3), -2);
@@ -64,7 +65,7 @@ TEST_F(KnownCameras, GoToThePhotosOfTheirFoldersAndTheRestFailWithTheirCause) {
 }
 
 TEST_F(KnownCameras, LeaveAPhotoInDoubtToItsMarks) {
-  attach_cameras(settings(posed + "marks = 'cameras.xml'").archive, "m", photos, plan);
+  attach_cameras(settings(posed + "marks = 'cameras.xml'"), "m", photos, plan);
 
   EXPECT_FALSE(photos[3].camera || photos[3].failure);
   EXPECT_THAT(photos[3].warnings, testing::ElementsAre(testing::HasSubstr("any of 2 photos")));

@@ -1,6 +1,7 @@
 // All that planning knows of a job's photos. Items that are placed later keep it alive.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,7 +10,7 @@
 
 namespace recto {
 
-struct PhotoState {
+struct OrientedPhotos {
   PhotoSettings settings;
   std::shared_ptr<const ImageSettings> image;
   std::shared_ptr<const KnownLenses> lenses;  // Null if they are to be estimated.
@@ -17,8 +18,10 @@ struct PhotoState {
   std::vector<PlaneSurface> planes;
   std::vector<Photo> photos;
   const Photo* reference = nullptr;  // That of [align].
-  std::vector<SurfaceView> views;
+  std::vector<SurfaceView> views;    // Their items are the first of the plan, in this order.
   std::vector<std::optional<SurfaceLayout>> layouts;  // For each plane.
+  // For a photo that no plane can use, in case nothing else gives it an item.
+  std::map<const Photo*, PlannedItem> unusable;
 
   const std::optional<SurfaceLayout>& layout_of(const SurfaceView& view) const {
     return layouts[view.surface - planes.data()];

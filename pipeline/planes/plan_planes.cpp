@@ -1,10 +1,11 @@
-#include "pipeline/planes/plan_unmarked.hpp"
+#include "pipeline/planes/plan_planes.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/planes/alignment.hpp"
+#include "pipeline/planes/lens_report.hpp"
 #include "pipeline/planes/photo_report.hpp"
 #include "pipeline/planes/shapes.hpp"
 #include "pipeline/planes/targets.hpp"
@@ -17,17 +18,18 @@ bool is_unmarked(const Photo& photo) {
   return !photo.failure && !photo.camera && photo.marks.empty();
 }
 
-bool tracks(const PhotoState& job) {
+bool tracks(const OrientedPhotos& job) {
   return job.settings.placing.align && job.settings.placing.align->track;
 }
 
-[[noreturn]] void refuse_reference(const PhotoState& job, const std::optional<std::string>& why) {
-  throw Error(job.settings.placing.align.value().table.location("reference"),
+[[noreturn]] void refuse_reference(const OrientedPhotos& job,
+                                   const std::optional<std::string>& why) {
+  throw Error(job.settings.placing.align.value().place.location("reference"),
               fmt::format("the reference {} is not placed by its marks", job.reference->name),
               why.value_or("Mark at least four control points of a plane in it."));
 }
 
-std::vector<LatePlacer> aligning_placers(const std::shared_ptr<const PhotoState>& job) {
+std::vector<LatePlacer> aligning_placers(const std::shared_ptr<const OrientedPhotos>& job) {
   std::vector<LatePlacer> placers;
   std::optional<std::string> why_none = job->reference->failure;
   for (const SurfaceView& view : job->views) {
@@ -45,7 +47,7 @@ std::vector<LatePlacer> aligning_placers(const std::shared_ptr<const PhotoState>
   return placers;
 }
 
-PlannedItem shape_item(const Photo& photo, const PhotoState& job) {
+PlannedItem shape_item(const Photo& photo, const OrientedPhotos& job) {
   std::optional<std::string> failure = photo.failure;
   try {
     if (!failure) {
@@ -60,7 +62,7 @@ PlannedItem shape_item(const Photo& photo, const PhotoState& job) {
   return item;
 }
 
-LatePlacer shape_aligning_placer(const std::shared_ptr<const PhotoState>& job) {
+LatePlacer shape_aligning_placer(const std::shared_ptr<const OrientedPhotos>& job) {
   if (const auto failure = shape_item(*job->reference, *job).failure)
     refuse_reference(*job, failure);
   const auto shape = std::make_shared<const ShapeView>(*job->reference, *job);
@@ -68,9 +70,7 @@ LatePlacer shape_aligning_placer(const std::shared_ptr<const PhotoState>& job) {
                          job);
 }
 
-}  // namespace
-
-std::vector<const Photo*> plan_unmarked(const std::shared_ptr<const PhotoState>& job, Plan& plan) {
+void plan_unmarked(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
   std::vector<LatePlacer> placers;
   if (const std::optional<TargetSettings>& target = job->settings.placing.target) {
     for (const PlaneSurface& plane : job->planes)
@@ -82,31 +82,65 @@ std::vector<const Photo*> plan_unmarked(const std::shared_ptr<const PhotoState>&
   for (const Photo& photo : job->photos) {
     if (is_unmarked(photo) && !placers.empty()) photos.push_back(&photo);
   }
-  if (photos.empty()) return photos;
+  if (photos.empty()) return;
   for (const PlaneSurface& plane : job->planes) {
     if (!plane.settings.mosaic) continue;
-    throw Error(plane.settings.table.location("mosaic"),
+    throw Error(plane.settings.place.location("mosaic"),
                 "photos that are placed by alignment cannot join a mosaic",
                 "Remove `mosaic` to get an image of each, or give them marks or known cameras.");
   }
   for (LatePlacer& placer : placers) plan_late_items(std::move(placer), photos, plan);
-  return photos;
 }
 
-void plan_shapes(const std::shared_ptr<const PhotoState>& job, Plan& plan) {
+void plan_shapes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
   const bool places_later = tracks(*job) || job->settings.placing.shape.value().is_rectangle;
   std::vector<const Photo*> now, later;
   for (const Photo& photo : job->photos)
     (places_later && is_unmarked(photo) ? later : now).push_back(&photo);
 
-  const std::size_t first = plan.items.size();
-  plan.items.resize(first + now.size());
-  tbb::parallel_for(std::size_t{0}, now.size(), [&](std::size_t i) {
+  plan.items.resize(now.size());
+  for_each_in_parallel(int(now.size()), [&](int i) {
     throw_if_stopped();
-    plan.items[first + i] = shape_item(*now[i], *job);
+    plan.items[i] = shape_item(*now[i], *job);
   });
   if (later.empty()) return;
   plan_late_items(tracks(*job) ? shape_aligning_placer(job) : outline_placer(job), later, plan);
+}
+
+}  // namespace
+
+void plan_planes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
+  if (job->settings.placing.shape) return plan_shapes(job, plan);
+  plan.items.resize(job->views.size());
+  for_each_in_parallel(int(job->views.size()), [&](int i) {
+    throw_if_stopped();
+    const SurfaceView& view = job->views[i];
+    plan.items[i] = plan_view(view, job->layout_of(view), job->survey, job->image);
+  });
+  plan_unmarked(job, plan);
+  report_surfaces(job->planes, job->layouts, job->survey, plan);
+  report_lenses(job->views, plan);
+}
+
+std::set<std::string> photos_with_items(const Plan& plan) {
+  std::set<std::string> names;
+  for (const PlannedItem& item : plan.items) {
+    if (const auto* result = item.findings.result.get<PhotoResult>()) names.insert(result->photo);
+  }
+  return names;
+}
+
+void plan_unusable_photos(const OrientedPhotos& job, Plan& plan) {
+  if (job.unusable.empty()) return;
+  const std::set<std::string> used = photos_with_items(plan);
+  std::unordered_set<std::string> taken;
+  for (const PlannedItem& item : plan.items) taken.insert(item.name);
+  for (const auto& [photo, item] : job.unusable) {
+    if (used.contains(photo->name)) continue;
+    // A folder of photos may be called like a surface.
+    std::string& name = plan.items.emplace_back(item).name;
+    while (!taken.insert(name).second) name.insert(0, "./");
+  }
 }
 
 }  // namespace recto

@@ -1,13 +1,10 @@
-#include "pipeline/planes/plan_photos.hpp"
-#include "pipeline/job/image_settings.hpp"
+#include "pipeline/planes/orient_on_planes.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
 #include "host/base/memory_limit.hpp"
-#include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/photos/photo_marks.hpp"
 #include "pipeline/photos/photo_names.hpp"
@@ -16,26 +13,20 @@
 #include "pipeline/planes/attitude_verdict.hpp"
 #include "pipeline/planes/fit_verdict.hpp"
 #include "pipeline/planes/known_poses.hpp"
-#include "pipeline/planes/lens_report.hpp"
 #include "pipeline/planes/outline_photos.hpp"
 #include "pipeline/planes/photo_report.hpp"
-#include "pipeline/planes/plan_unmarked.hpp"
 #include "pipeline/planes/plane_sides.hpp"
 #include "pipeline/planes/shapes.hpp"
 #include "pipeline/planes/targets.hpp"
-#include "pipeline/planes/view_item.hpp"
 #include "pipeline/preview/shown_parts.hpp"
 
 namespace recto {
 namespace {
 
-using ItemsByPhoto = std::map<const Photo*, PlannedItem>;
-
 // Earlier results may lie among the photos, also when --output now sends them elsewhere.
 std::vector<std::filesystem::path> result_folders(const Job& job,
                                                   std::span<const PlaneSurface> surfaces) {
-  std::vector<std::filesystem::path> folders{
-      job.output, job.root.path("output").value_or(job.root.resolve("out"))};
+  std::vector<std::filesystem::path> folders{job.output, job.output_in_file};
   for (const PlaneSurface& surface : surfaces)
     folders.push_back(job.output / surface.settings.name);
   folders.push_back(job.output / set_aside_folder);
@@ -77,8 +68,8 @@ PlannedItem unusable_item(const Photo& photo, std::span<const SurfaceView> views
 
 // Keeps the views with enough marks. A photo that has none of those becomes one failed item.
 std::vector<SurfaceView> select_views(std::vector<std::vector<SurfaceView>> candidates,
-                                      std::span<const Photo> photos, const ControlSettings& control,
-                                      const Survey& survey, ItemsByPhoto& unusable, Plan& plan) {
+                                      OrientedPhotos& state, Plan& plan) {
+  const std::span<const Photo> photos = state.photos;
   std::vector<SurfaceView> views;
   views.reserve(photos.size());
   std::map<std::string, std::vector<std::string>> short_of_marks;
@@ -86,7 +77,8 @@ std::vector<SurfaceView> select_views(std::vector<std::vector<SurfaceView>> cand
     std::vector<SurfaceView> own = std::move(candidates[i]);
     if (photos[i].failure || photos[i].camera ||
         std::ranges::none_of(own, &SurfaceView::has_enough_marks)) {
-      unusable[&photos[i]] = unusable_item(photos[i], own, control, survey);
+      state.unusable[&photos[i]] =
+          unusable_item(photos[i], own, state.settings.control, state.survey);
       continue;
     }
     for (SurfaceView& view : own) {
@@ -104,7 +96,8 @@ std::vector<SurfaceView> select_views(std::vector<std::vector<SurfaceView>> cand
   return views;
 }
 
-std::vector<std::optional<SurfaceLayout>> lay_out_surfaces(const PhotoState& state, Plan& plan) {
+std::vector<std::optional<SurfaceLayout>> lay_out_surfaces(const OrientedPhotos& state,
+                                                           Plan& plan) {
   const std::vector<PlaneSurface>& surfaces = state.planes;
   std::vector<std::vector<const SurfaceView*>> usable(surfaces.size());
   for (const SurfaceView& view : state.views) {
@@ -124,13 +117,13 @@ std::vector<std::optional<SurfaceLayout>> lay_out_surfaces(const PhotoState& sta
     });
     plan.warnings.push_back(
         fmt::format("{}: surface \"{}\" gets no image: no photo could be {}.",
-                    to_string(settings.table.location()), settings.name,
+                    to_string(settings.place.location()), settings.name,
                     has_cameras ? "placed on it" : "fitted to its control points"));
   }
   return layouts;
 }
 
-void keep_holes_out_of_report(PhotoState& state) {
+void keep_holes_out_of_report(OrientedPhotos& state) {
   const auto has_holes = [](const auto& layout) { return layout && !layout->holes.empty(); };
   if (std::ranges::none_of(state.layouts, has_holes)) return;
   std::vector<std::shared_ptr<ShownParts>> parts(state.photos.size());
@@ -143,18 +136,7 @@ void keep_holes_out_of_report(PhotoState& state) {
   }
 }
 
-// A folder of photos may be called like a surface.
-void append_with_unique_names(ItemsByPhoto items, Plan& plan) {
-  if (items.empty()) return;
-  std::unordered_set<std::string> taken;
-  for (const PlannedItem& item : plan.items) taken.insert(item.name);
-  for (auto& [photo, item] : items) {
-    while (!taken.insert(item.name).second) item.name.insert(0, "./");
-    plan.items.push_back(std::move(item));
-  }
-}
-
-void find_and_mark_photos(const Job& job, PhotoState& state, Plan& plan) {
+void find_and_mark_photos(const Job& job, OrientedPhotos& state, Plan& plan) {
   const PhotoSettings& settings = state.settings;
   if (settings.needs_photos) {
     state.photos = find_photos(settings.archive, result_folders(job, state.planes));
@@ -167,12 +149,11 @@ void find_and_mark_photos(const Job& job, PhotoState& state, Plan& plan) {
     if (plan.unreadable.contains(photo.name) && !drawn_on.contains(&photo))
       photo.failure = plan.unreadable[photo.name];
   }
-  if (!settings.archive.cameras.empty())
-    attach_cameras(settings.archive, job.units, state.photos, plan);
+  if (!settings.archive.cameras.empty()) attach_cameras(settings, job.units, state.photos, plan);
   const Photo* model = nullptr;
   if (const auto& align = settings.placing.align) {
     state.reference =
-        &photo_named(state.photos, align->reference, align->table.location("reference"));
+        &photo_named(state.photos, align->reference, align->place.location("reference"));
     if (!align->track) model = state.reference;
   }
   attach_marks(settings.control, state.survey, state.photos, plan, model);
@@ -181,7 +162,7 @@ void find_and_mark_photos(const Job& job, PhotoState& state, Plan& plan) {
   if (!finds_its_own_marks) drop_unnamed_pages(state.photos, plan);
 }
 
-void fit_views(PhotoState& state, ItemsByPhoto& unusable, Plan& plan) {
+void fit_views(OrientedPhotos& state, Plan& plan) {
   const Survey& survey = state.survey;
   auto candidates = views_by_photo(state.photos, state.planes, survey);
   std::vector<SurfaceView> posed;
@@ -189,8 +170,7 @@ void fit_views(PhotoState& state, ItemsByPhoto& unusable, Plan& plan) {
     std::ranges::move(posed_views(state.photos[i], candidates[i], state.planes, survey),
                       std::back_inserter(posed));
   }
-  std::vector<SurfaceView>& views = state.views = select_views(
-      std::move(candidates), state.photos, state.settings.control, survey, unusable, plan);
+  std::vector<SurfaceView>& views = state.views = select_views(std::move(candidates), state, plan);
   if (state.lenses) {
     fit_with_known_lenses(views, *state.lenses);
   } else {
@@ -201,14 +181,9 @@ void fit_views(PhotoState& state, ItemsByPhoto& unusable, Plan& plan) {
   }
   warn_of_survey_blunders(views, survey, plan);
   for (SurfaceView& view : posed) {
-    unusable.erase(view.photo);
+    state.unusable.erase(view.photo);
     views.push_back(std::move(view));
   }
-}
-
-bool joins_photos(const Job& job, const PhotoSettings& settings) {
-  return !settings.other_surfaces.empty() || job.root.has("view") || job.root.has("scene") ||
-         std::ranges::any_of(settings.surfaces, &SurfaceSettings::mosaic);
 }
 
 void prepare_to_join(std::span<const Photo> photos, Plan& plan) {
@@ -221,61 +196,40 @@ void prepare_to_join(std::span<const Photo> photos, Plan& plan) {
   require_memory(bytes, "planning " + counted(photos.size(), "photo"));
 }
 
-void plan_on_survey(const Job& job, const std::shared_ptr<PhotoState>& shared,
-                    const ModelPlanner& plan_models, Plan& plan) {
-  PhotoState& state = *shared;
+void orient_on_survey(const Job& job, OrientedPhotos& state, Plan& plan) {
   const PhotoSettings& settings = state.settings;
   const std::optional<TargetSettings>& target = settings.placing.target;
   state.survey = read_survey(settings.control, job.units, plan);
   if (target && target->is_board()) add_board_points(*target, state.survey);
-  state.planes = define_planes(job, settings.surfaces, state.survey, plan);
+  state.planes = define_planes(job, state.survey, plan);
   find_and_mark_photos(job, state, plan);
-  if (target && joins_photos(job, settings)) mark_by_targets(*target, state.survey, state.photos);
-  if (joins_photos(job, settings) || job.root.has("layer")) prepare_to_join(state.photos, plan);
-  ItemsByPhoto unusable;
-  fit_views(state, unusable, plan);
-  drop_views_from_behind(job, state, plan);
+  const bool joins_photos = settings.has_mosaics_or_models() || !job.scenes.empty();
+  if (target && joins_photos) mark_by_targets(*target, state.survey, state.photos);
+  if (joins_photos || !settings.layers.empty()) prepare_to_join(state.photos, plan);
+  fit_views(state, plan);
+  drop_views_from_behind(state, plan);
   compare_attitudes(state.views);  // Now with the views of known cameras.
   fail_planes_without_outline(state);
   state.layouts = lay_out_surfaces(state, plan);
   fail_damaged_outline_photos(state, plan.unreadable);
   keep_holes_out_of_report(state);
-
-  const std::size_t first = plan.items.size();
-  plan.items.resize(first + state.views.size());
-  tbb::parallel_for(std::size_t{0}, state.views.size(), [&](std::size_t i) {
-    throw_if_stopped();
-    const SurfaceView& view = state.views[i];
-    plan.items[first + i] = plan_view(view, state.layout_of(view), state.survey, state.image);
-  });
-  for (const Photo* photo : plan_unmarked(shared, plan)) unusable.erase(photo);
-  if (plan_models) {
-    const PlacedPhotos placed{settings,           state.image,  state.survey,
-                              state.lenses.get(), state.photos, state.planes,
-                              state.layouts,      state.views,  first};
-    for (const Photo* photo : plan_models(job, placed, plan)) unusable.erase(photo);
-  }
-  append_with_unique_names(std::move(unusable), plan);
-  report_surfaces(state.planes, state.layouts, state.survey, plan);
-  report_lenses(state.views, plan);
 }
 
 }  // namespace
 
-void plan_photos(const Job& job, Plan& plan, const ModelPlanner& plan_models) {
-  std::optional<PhotoSettings> settings = read_photo_settings(job);
-  if (!settings) return;
-  const auto state = std::make_shared<PhotoState>(PhotoState{
-      std::move(*settings), std::make_shared<const ImageSettings>(read_image_settings(job))});
-  if (!state->settings.lens.files.empty()) {
+std::shared_ptr<const OrientedPhotos> orient_on_planes(const Job& job, Plan& plan) {
+  const auto state =
+      std::make_shared<OrientedPhotos>(OrientedPhotos{job.photos.value(), job.image});
+  find_usual_tables(state->settings.control);
+  if (!state->settings.lens.files.empty())
     state->lenses = std::make_shared<const KnownLenses>(state->settings.lens, plan);
-  }
   if (state->settings.placing.shape) {
     define_shape(job, *state, plan);
     find_and_mark_photos(job, *state, plan);
-    return plan_shapes(state, plan);
+  } else {
+    orient_on_survey(job, *state, plan);
   }
-  plan_on_survey(job, state, plan_models, plan);
+  return state;
 }
 
 }  // namespace recto

@@ -1,4 +1,4 @@
-// A view's `overlay` table: the vector model and a scale bar.
+// What is drawn over a view: the vector model and a scale bar.
 #pragma once
 
 #include "pipeline/models/model_surface.hpp"
@@ -6,6 +6,6 @@
 namespace recto {
 
 // For a view that has its chart. A scale bar gets rows of its own below the picture.
-void add_overlay(const ModelJob& model, ModelSurface& view);
+void add_overlay(const ModelJob& model, const OverlaySettings& settings, ModelSurface& view);
 
 }  // namespace recto

@@ -1,9 +1,8 @@
-#include "pipeline/models/overlay_settings.hpp"
+#include "pipeline/models/overlays.hpp"
 
 #include <algorithm>
 
 #include "host/io/mesh/mesh_file.hpp"
-#include "pipeline/job/colour_key.hpp"
 
 namespace recto {
 namespace {
@@ -37,44 +36,42 @@ Overlay::Projection onto_unrolled(const Unrolling& unrolling, Rect picture, View
 
 }  // namespace
 
-void add_overlay(const ModelJob& model, ModelSurface& view) {
-  const JobTable table = view.settings.table.table("overlay");
-  table.allow_only({"lines", "colour", "width", "behind", "scale_bar"});
-  if (!table.exists() || view.chart.pages.empty()) return;
+void add_overlay(const ModelJob& model, const OverlaySettings& settings, ModelSurface& view) {
+  if (view.chart.pages.empty()) return;
   Rect& page = view.chart.pages[0];
   const Rect picture = page;
-  const bool has_scale_bar = table.flag("scale_bar").value_or(true);
-  if (has_scale_bar) page.height += Overlay::scale_bar_rows(page.width, page.height);
+
+  if (settings.has_scale_bar) page.height += Overlay::scale_bar_rows(page.width, page.height);
   if (view.grid) view.grid->height = page.height;
 
   ViewOverlay overlay{Overlay(page.width, page.height)};
-  overlay.behind = table.positive("behind").value_or(usual_behind_share * view.pixel_size *
-                                                     std::hypot(picture.width, picture.height));
+  overlay.behind = settings.behind.value_or(usual_behind_share * view.pixel_size *
+                                            std::hypot(picture.width, picture.height));
   const Overlay::Projection project = view.unrolling
                                           ? onto_unrolled(*view.unrolling, picture, overlay)
                                           : onto_orthophoto(view, overlay);
-  const Eigen::Array3f colour(
-      read_colour(table, "colour").value_or(std::array{1.0F, 0.0F, 0.0F}).data());
-  const double width_px = table.positive("width").value_or(1.5);
+  const Eigen::Array3f colour(settings.colour.data());
+
   Fingerprint hash;
-  for (const std::string& written : table.texts("lines").value_or(std::vector<std::string>())) {
-    const std::filesystem::path file = model.plan.inputs.emplace_back(table.resolve(written));
+  for (const std::filesystem::path& file : settings.lines) {
+    model.plan.inputs.push_back(file);
     const Drawing drawing = read_drawing(file, model.survey().site());
-    overlay.strokes.add_lines(drawing.lines, project, colour, width_px);
+    overlay.strokes.add_lines(drawing.lines, project, colour, settings.width_px);
     std::ranges::copy(drawing.remarks.warnings, std::back_inserter(view.warnings));
     for (const std::string& note : drawing.remarks.notes) {
       if (std::ranges::count(model.plan.notes, note) == 0) model.plan.notes.push_back(note);
     }
     hash.add(content_hash(file)).add(drawing.lines.back().back().norm());  // And its scale.
   }
-  if (table.has("lines") && !overlay.strokes.reaches_view()) {
+  if (!settings.lines.empty() && !overlay.strokes.reaches_view()) {
     view.warnings.emplace_back(
         "none of the overlay's lines lies in the view. Check that the drawing is in the survey's "
         "coordinates and units.");
   }
-  if (has_scale_bar) overlay.strokes.add_scale_bar(view.pixel_size, model.job.units);
+  if (settings.has_scale_bar) overlay.strokes.add_scale_bar(view.pixel_size, model.job.units);
   for (const float value : colour) hash.add(value);
-  overlay.fingerprint = hash.add(width_px).add(overlay.behind).add(has_scale_bar).value();
+  overlay.fingerprint =
+      hash.add(settings.width_px).add(overlay.behind).add(settings.has_scale_bar).value();
   view.overlay = std::make_shared<const ViewOverlay>(std::move(overlay));
 }
 
