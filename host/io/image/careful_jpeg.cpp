@@ -10,8 +10,7 @@ namespace recto {
 
 void CarefulJpeg::decode(JBLOCKROW* blocks) {
   for (int index = 0; index < jpeg_->blocks_in_MCU; ++index) {
-    JBLOCK spare{};
-    JCOEF* const block = blocks != nullptr ? *blocks[index] : spare;
+    JCOEF* const block = *blocks[index];
     const int component = jpeg_->MCU_membership[index];
     require(judge_.accepts_block(read_block(component, block), block, component));
   }

@@ -14,7 +14,7 @@ class CarefulJpeg {
  public:
   explicit CarefulJpeg(JpegDecoder& jpeg) : jpeg_(jpeg) {}
 
-  // Adds the next unit of the current scan to its blocks. Without them it passes over the unit.
+  // Adds the next unit of the current scan to its blocks.
   void decode(JBLOCKROW* blocks);
 
  private:

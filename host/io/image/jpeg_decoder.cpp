@@ -1,7 +1,6 @@
 #include "host/io/image/jpeg_decoder.hpp"
 
 #include <jerror.h>
-#include <jpegint.h>
 
 #include <algorithm>
 #include <array>
@@ -43,8 +42,6 @@ JpegDecoder::JpegDecoder(const File& file, std::uint64_t offset, std::span<const
   jpeg_read_header(&state_, TRUE);
 }
 
-JpegDecoder::~JpegDecoder() = default;
-
 void JpegDecoder::create() {
   state_.client_data = this;
   state_.err = jpeg_std_error(&errors_);
@@ -58,15 +55,10 @@ void JpegDecoder::create() {
   connect_source();
 }
 
-// Before each row of units, so also after libjpeg has chosen its decoder for a new scan.
-void JpegDecoder::follow_progress() {
+// For each row of units.
+void JpegDecoder::follow_progress() const {
   throw_if_stopped();
   if (state_.input_scan_number > max_scans) throw_damaged(file_, "too many scans");
-  if (!careful_) return;
-  state_.entropy->decode_mcu = [](j_decompress_ptr state, JBLOCKROW* blocks) -> boolean {
-    of(state->client_data).careful_->decode(blocks);
-    return TRUE;
-  };
 }
 
 void JpegDecoder::connect_source() {
@@ -99,12 +91,13 @@ void JpegDecoder::skip(std::size_t count) {
   next_offset_ += count - buffered;
 }
 
-std::string_view JpegDecoder::segment(std::string_view prefix) const {
+std::vector<std::string_view> JpegDecoder::segments_after(std::string_view prefix) const {
+  std::vector<std::string_view> segments;
   for (jpeg_saved_marker_ptr saved = state_.marker_list; saved != nullptr; saved = saved->next) {
     const std::string_view bytes(reinterpret_cast<const char*>(saved->data), saved->data_length);
-    if (bytes.starts_with(prefix)) return bytes.substr(prefix.size());
+    if (bytes.starts_with(prefix)) segments.push_back(bytes.substr(prefix.size()));
   }
-  return {};
+  return segments;
 }
 
 std::uint64_t JpegDecoder::least_coded_bytes() const {
@@ -129,12 +122,22 @@ bool JpegDecoder::has_all_scans() const {
 }
 
 void JpegDecoder::start() {
-  if (!state_.arith_code && !has_ordinary_scans(file_, offset())) {
-    careful_ = std::make_unique<CarefulJpeg>(*this);
+  if (state_.arith_code || has_ordinary_scans(file_, offset())) {
+    complete_tables();
+  } else {
+    take_blocks_from(std::bind_front(&CarefulJpeg::decode, std::make_shared<CarefulJpeg>(*this)));
   }
-  complete_tables();
   if (!has_all_scans()) throw_truncated(file_);
-  follow_progress();
+}
+
+// One row fewer, because libjpeg does not look at the data when it skips to the very end. Our own
+// decoders must see every block.
+int JpegDecoder::skip_rows(int count) {
+  return count > 1 && !decode_unit_ ? int(jpeg_skip_scanlines(&state_, count - 1)) : 0;
+}
+
+void JpegDecoder::finish() {
+  if (!decode_unit_) jpeg_finish_decompress(&state_);
 }
 
 void JpegDecoder::complete_tables() {
@@ -151,14 +154,7 @@ void JpegDecoder::start_from(JpegScan& scan, ScanPosition& at) {
     plane.height_in_blocks -= rows_above * plane.v_samp_factor;
     plane.downsampled_height -= rows_above * plane.v_samp_factor * DCTSIZE;
   }
-  complete_tables();
-  scan_ = &scan;
-  position_ = &at;
-  state_.entropy->decode_mcu = [](j_decompress_ptr state, JBLOCKROW* blocks) -> boolean {
-    const JpegDecoder& self = of(state->client_data);
-    self.scan_->decode(*self.position_, blocks);
-    return TRUE;
-  };
+  take_blocks_from([&scan, &at](JBLOCKROW* blocks) { scan.decode(at, blocks); });
 }
 
 void JpegDecoder::check_warning() const {

@@ -6,9 +6,11 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 // It needs <cstdio> first.
 #include <jpeglib.h>
@@ -17,7 +19,6 @@
 
 namespace recto {
 
-class CarefulJpeg;
 class JpegScan;
 struct ScanPosition;
 
@@ -31,14 +32,13 @@ class JpegDecoder {
   JpegDecoder(const File& file, std::uint64_t offset, std::span<const JOCTET> tables);
   JpegDecoder(const JpegDecoder&) = delete;
   JpegDecoder& operator=(const JpegDecoder&) = delete;
-  ~JpegDecoder();
 
   const File& file() const { return file_; }
   j_decompress_ptr get() { return &state_; }
   j_decompress_ptr operator->() { return &state_; }
 
-  // The rest of the first saved segment that starts so; empty if there is none.
-  std::string_view segment(std::string_view prefix) const;
+  // The rest of each saved segment that starts so.
+  std::vector<std::string_view> segments_after(std::string_view prefix) const;
 
   // Of the next byte that libjpeg will read.
   std::uint64_t offset() const { return next_offset_ - source_.bytes_in_buffer; }
@@ -60,33 +60,45 @@ class JpegDecoder {
   bool has_all_scans() const;
 
   void start();
+  // Passes over at most this many rows more cheaply than by reading them, and says how many.
+  int skip_rows(int count);
+  // After the last row: checks the rest of the file.
+  void finish();
 
   // For a caller that decodes the one scan by itself. It checks the tables, and supplies the
   // standard ones where a file has none.
   void complete_tables();
 
   // Decodes the picture as if it began at `at`, the start of a row of units, with the blocks that
-  // `scan` gives. Both must outlive it, and it must not be finished.
+  // `scan` gives. Both must outlive it.
   void start_from(JpegScan& scan, ScanPosition& at);
 
  private:
   static JpegDecoder& of(void* client_data) { return *static_cast<JpegDecoder*>(client_data); }
   void create();
   void connect_source();
-  void follow_progress();
+  void follow_progress() const;
   bool fill_buffer();
   void skip(std::size_t count);
   void check_warning() const;
   bool is_padding(std::size_t count, int marker) const;
   [[noreturn]] void fail() const;
 
+  // In jpeg_blocks.cpp. `decode_unit` adds the scan's next unit to its blocks.
+  void take_blocks_from(std::function<void(JBLOCKROW*)> decode_unit);
+  void decode_when_fetched();
+  void decode_all_scans();
+  void decode_unit_row();
+
   const File& file_;
   std::unique_ptr<JOCTET[]> buffer_ = std::make_unique_for_overwrite<JOCTET[]>(buffer_bytes);
   std::uint64_t next_offset_ = 0;
   bool started_ = false;
-  std::unique_ptr<CarefulJpeg> careful_;
-  JpegScan* scan_ = nullptr;
-  ScanPosition* position_ = nullptr;
+  std::function<void(JBLOCKROW*)> decode_unit_;  // Empty where libjpeg decodes by itself.
+  std::vector<jvirt_barray_ptr> arrays_;         // The blocks of each component.
+  bool holds_one_row_ = false;
+  JDIMENSION unit_row_ = 0;           // The next of the scan.
+  jpeg_memory_mgr library_memory_{};  // The methods that were replaced.
   jpeg_error_mgr errors_{};
   jpeg_source_mgr source_{};
   jpeg_progress_mgr progress_{};

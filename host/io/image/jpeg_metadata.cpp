@@ -18,21 +18,12 @@ constexpr std::string_view jpeg_photoshop_prefix{"Photoshop 3.0\0", 14};
 // A segment holds 65,533 bytes with its prefix.
 constexpr std::size_t jpeg_portion_bytes = 65400;
 
-std::vector<std::string_view> segments_after(JpegDecoder& jpeg, std::string_view prefix) {
-  std::vector<std::string_view> segments;
-  for (jpeg_saved_marker_ptr saved = jpeg->marker_list; saved != nullptr; saved = saved->next) {
-    const std::string_view bytes(reinterpret_cast<const char*>(saved->data), saved->data_length);
-    if (bytes.starts_with(prefix)) segments.push_back(bytes.substr(prefix.size()));
-  }
-  return segments;
-}
-
 // Each portion starts with the extension's digest, its length and the portion's offset. They may
 // come in any order, and an editor may have left those of an older digest behind.
 std::string xmp_extension(JpegDecoder& jpeg, std::string_view standard) {
   constexpr std::size_t digest_bytes = 32, head_bytes = digest_bytes + 8;
   std::map<std::uint32_t, std::string_view> portions;
-  for (const std::string_view segment : segments_after(jpeg, jpeg_extension_prefix)) {
+  for (const std::string_view segment : jpeg.segments_after(jpeg_extension_prefix)) {
     if (segment.size() < head_bytes) continue;
     if (standard.find(segment.substr(0, digest_bytes)) == standard.npos) continue;
     portions[from_big_endian(segment.substr(digest_bytes + 4, 4))] = segment.substr(head_bytes);
@@ -48,14 +39,14 @@ std::string xmp_extension(JpegDecoder& jpeg, std::string_view standard) {
 
 void read_jpeg_metadata(const File& file, StoredMetadata& metadata) {
   JpegDecoder with_xmp(file, exif_and_xmp_marker);
-  for (const std::string_view packet : segments_after(with_xmp, jpeg_xmp_prefix)) {
+  for (const std::string_view packet : with_xmp.segments_after(jpeg_xmp_prefix)) {
     metadata.xmp.emplace_back(packet);
   }
   if (!metadata.xmp.empty()) metadata.xmp.push_back(xmp_extension(with_xmp, metadata.xmp[0]));
 
   JpegDecoder with_iptc(file, photoshop_marker);
   std::string resources;
-  for (const std::string_view part : segments_after(with_iptc, jpeg_photoshop_prefix)) {
+  for (const std::string_view part : with_iptc.segments_after(jpeg_photoshop_prefix)) {
     resources += part;
   }
   metadata.iptc = iptc_in_resources(resources);

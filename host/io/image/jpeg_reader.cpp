@@ -40,10 +40,9 @@ std::uint64_t jpeg_decoder_bytes(JpegDecoder& jpeg) {
   for (int index = 0; index < jpeg->num_components; ++index) {
     const jpeg_component_info& plane = jpeg->comp_info[index];
     bytes += std::uint64_t{jpeg->image_width} * (16 + 12 * plane.v_samp_factor);
-    if (jpeg_has_multiple_scans(jpeg.get())) {
-      bytes += std::uint64_t{plane.width_in_blocks + plane.h_samp_factor} *
-               (plane.height_in_blocks + plane.v_samp_factor) * sizeof(JBLOCK);
-    }
+    const JDIMENSION held_rows = jpeg_has_multiple_scans(jpeg.get()) ? plane.height_in_blocks : 0;
+    bytes += std::uint64_t{plane.width_in_blocks + plane.h_samp_factor} *
+             (held_rows + plane.v_samp_factor) * sizeof(JBLOCK);
   }
   return bytes;
 }
@@ -59,12 +58,8 @@ class JpegRows : public RowDecoder {
 
   void read_row(std::uint8_t* row) override { jpeg_read_scanlines(jpeg_.get(), &row, 1); }
 
-  // One row fewer, because libjpeg does not look at the data when it skips to the very end.
-  int skip_rows(int count) override {
-    return count > 1 ? jpeg_skip_scanlines(jpeg_.get(), count - 1) : 0;
-  }
-
-  void finish() override { jpeg_finish_decompress(jpeg_.get()); }
+  int skip_rows(int count) override { return jpeg_.skip_rows(count); }
+  void finish() override { jpeg_.finish(); }
 
  protected:
   JpegDecoder& jpeg() { return jpeg_; }
@@ -109,8 +104,8 @@ class JpegReader final : public FileReader {
     photo.chroma = chroma_step_of(jpeg);
     photo.suits_gpu = jpeg.suits_gpu();
     photo.decoder_bytes = jpeg_decoder_bytes(jpeg);
-    const std::string_view exif = jpeg.segment(jpeg_exif_prefix);
-    if (!exif.empty()) set_stated_colour(read_exif(exif, photo));
+    const std::vector<std::string_view> exif = jpeg.segments_after(jpeg_exif_prefix);
+    if (!exif.empty() && !exif[0].empty()) set_stated_colour(read_exif(exif[0], photo));
     take_resolutions(jpeg->X_density, jpeg->Y_density, photo);
     is_cmyk_ = jpeg->out_color_space == JCS_CMYK;
     photo.is_reducible = !is_cmyk_;
@@ -187,7 +182,7 @@ class JpegReader final : public FileReader {
     decoding.configure(jpeg);
     jpeg.start();
     decoding.decode(jpeg, {0, 0, info().height});
-    jpeg_finish_decompress(jpeg.get());
+    jpeg.finish();
   }
 
   std::string embedded_profile() const override {

@@ -12,15 +12,6 @@ namespace {
 
 TiffHandle& handle_of(thandle_t pointer) { return *static_cast<TiffHandle*>(pointer); }
 
-// A few of libtiff's messages bypass a handle's own handlers and would go to standard error.
-void silence_libtiff() {
-  [[maybe_unused]] static const bool once = [] {
-    TIFFSetErrorHandler(nullptr);
-    TIFFSetWarningHandler(nullptr);
-    return true;
-  }();
-}
-
 }  // namespace
 
 // "m" is no mapping; "c" leaves strips as the file has them.
@@ -34,7 +25,6 @@ TiffHandle::TiffHandle(File& file, bool big_tiff) : file_(file), written_file_(&
 }
 
 void TiffHandle::open(const char* mode) {
-  silence_libtiff();
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   const auto on_error = [](TIFF*, void* self, const char* module, const char* format,

@@ -19,11 +19,6 @@ constexpr double largest_chunk_bytes = 64e6, longest_list_bytes = 16e6;
 
 std::mutex hdf5_mutex;
 
-hid_t open_quietly(const std::filesystem::path& path) {
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  return H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
-}
-
 double bytes_of(std::span<const hsize_t> shape, hid_t type) {
   return std::accumulate(shape.begin(), shape.end(), double(H5Tget_size(type)), std::multiplies());
 }
@@ -52,10 +47,19 @@ std::vector<std::string> read_texts(hid_t space, hid_t type,
 
 }  // namespace
 
+Hdf5Turn::Hdf5Turn() : lock_(hdf5_mutex) {
+  // It fails for a handler that was set through HDF5's older interface, and that one then stays.
+  is_silenced_ = H5Eget_auto2(H5E_DEFAULT, &handler_, &handlers_data_) >= 0;
+  if (is_silenced_) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Hdf5Turn::~Hdf5Turn() {
+  if (is_silenced_) H5Eset_auto2(H5E_DEFAULT, handler_, handlers_data_);
+}
+
 Hdf5File::Hdf5File(const std::filesystem::path& path)
-    : lock_(hdf5_mutex),
-      path_(path),
-      file_(open_quietly(path)),
+    : path_(path),
+      file_(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)),
       most_bytes_(always_allowed_bytes + most_compression * double(File::open(path).size())) {
   require(file_ >= 0, "the HDF5 file is damaged or cut short");
 }

@@ -33,6 +33,20 @@ struct Hdf5Array {
   std::vector<hsize_t> chunk;  // All 1 where it is stored in one piece.
 };
 
+// While it lasts HDF5 prints no errors, and no other thread of ours calls it: it is built without
+// thread safety on many systems.
+class Hdf5Turn {
+ public:
+  Hdf5Turn();
+  ~Hdf5Turn();
+
+ private:
+  std::lock_guard<std::mutex> lock_;
+  H5E_auto2_t handler_ = nullptr;
+  void* handlers_data_ = nullptr;
+  bool is_silenced_ = false;
+};
+
 class Hdf5File {
  public:
   explicit Hdf5File(const std::filesystem::path& path);
@@ -57,7 +71,7 @@ class Hdf5File {
  private:
   void require_filters(const Hdf5Array& array) const;
 
-  std::unique_lock<std::mutex> lock_;  // HDF5 is built without thread safety on many systems.
+  Hdf5Turn turn_;
   std::filesystem::path path_;
   Hdf5Id file_;
   double most_bytes_;

@@ -131,6 +131,19 @@ TEST_F(JpegDamage, AWholePictureNeedsNoEndMarker) {
   }
 }
 
+// Its units are single blocks, but libjpeg still fetches two rows of them at a time.
+TEST_F(JpegDamage, GreyWithSamplingFactorsNeedsNoEndMarkerEither) {
+  for (const bool progressive : {false, true}) {
+    std::string sound =
+        jpeg_bytes({.stored = JCS_GRAYSCALE, .progressive = progressive, .height = 69}, rocky);
+    sound[sound.find(progressive ? "\xFF\xC2" : "\xFF\xC0") + 11] = 0x22;
+
+    const Image bare = pixels(sound.substr(0, sound.size() - 2));
+
+    EXPECT_EQ(largest_difference(bare.view(), pixels(sound).view()), 0) << progressive;
+  }
+}
+
 TEST_F(JpegDamage, ATrailerDoesNotStandInForLostBlocks) {
   for (const JpegKind& kind : kinds(203, 151)) {
     const std::string sound = jpeg_bytes(kind, rocky);

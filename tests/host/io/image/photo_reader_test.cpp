@@ -113,6 +113,18 @@ TEST_F(OpenPhoto, TakesThePixelsShapeFromUnequalResolutions) {
   for (const auto& file : one_of_each_format()) EXPECT_EQ(open_photo(file)->info().pixel_aspect, 1);
 }
 
+TEST_F(OpenPhoto, LeavesTheProgramsOwnTiffHandlerInPlaceAndUncalled) {
+  static int heard = 0;
+  const TIFFErrorHandler own = [](const char*, const char*, va_list) { ++heard; };
+  const TIFFErrorHandler usual = TIFFSetErrorHandler(own);
+  const auto file = folder.write("cut.tif", {"II*\0\x40\0\0\0", 8});
+
+  EXPECT_THAT(error_of([&] { return open_photo(file); }), HasSubstr("truncated"));
+
+  EXPECT_EQ(TIFFSetErrorHandler(usual), own);
+  EXPECT_EQ(heard, 0);
+}
+
 // Under the sanitizers this is also a small fuzzer.
 TEST_F(OpenPhoto, ThrowsOnlyErrorsAndPrintsNothingWhateverIsWrongWithAHeader) {
   testing::internal::CaptureStderr();

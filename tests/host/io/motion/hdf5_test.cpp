@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "host/base/file.hpp"
 #include "host/io/motion/pickle.hpp"
 #include "tests/host/io/motion/observation_files.hpp"
 
@@ -96,6 +97,35 @@ TEST_F(Hdf5Tracks, DeclaredSizesAreRefusedAndWhatWasNeverStoredIsMissing) {
   EXPECT_THAT(fault_of(write_sleap({1, 2, 3, 4}, {1, 2, 3, 10'000'000}, {"m"})),
               HasSubstr("chunks of 480 MB"));
   EXPECT_THAT(read(write_sleap({1, 2, 3, 1000}, {1, 2, 3, 100}, {"m"}), 0), testing::IsEmpty());
+}
+
+TEST_F(Hdf5Tracks, AFileThatIsCutAnywhereIsRefusedInSilence) {
+  testing::internal::CaptureStderr();
+  for (const char* name : {"table.h5", "fixed.h5"}) {
+    const std::string whole = read_file(of_pandas(name));
+    for (std::size_t size = 8; size < whole.size(); size += 211) {
+      EXPECT_THAT(fault_of(folder.write("cut.h5", whole.substr(0, size))),
+                  HasSubstr("cut.h5: the HDF5 file is damaged"));
+    }
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+TEST_F(Hdf5Tracks, TheProgramsOwnErrorHandlerHearsOnlyItsOwnErrors) {
+  H5E_auto2_t usual = nullptr;
+  void* usual_data = nullptr;
+  H5Eget_auto2(H5E_DEFAULT, &usual, &usual_data);
+  int heard = 0;
+  H5Eset_auto2(
+      H5E_DEFAULT, [](hid_t, void* count) { return ++*static_cast<int*>(count); }, &heard);
+
+  EXPECT_THAT(read(of_pandas("fixed.h5"), 0), testing::SizeIs(3));  // It asks for what is absent.
+  EXPECT_THAT(fault_of(folder.write("cut.h5", "\x89HDF")), HasSubstr("damaged"));
+  EXPECT_EQ(heard, 0);
+  H5Fclose(-1);
+  EXPECT_EQ(heard, 1);
+
+  H5Eset_auto2(H5E_DEFAULT, usual, usual_data);
 }
 
 TEST(Pickle, GivesTuplesOfTextsAndRunsNothing) {
