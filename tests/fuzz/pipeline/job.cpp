@@ -1,0 +1,32 @@
+// The files of recto's own: the job, the journal and the element.
+#include "pipeline/job/job.hpp"
+
+#include "pipeline/run/journal.hpp"
+#include "pipeline/scenes/element_reader.hpp"
+#include "tests/fuzz/harness.hpp"
+
+namespace recto::fuzz {
+namespace {
+
+bool has_journal_records(const std::filesystem::path& file) {
+  std::vector<JournalRecord> records;
+  accepts([&] { records = read_journal(file); });
+  std::string lines = journal_header();
+  for (const JournalRecord& record : records) lines += journal_line(record);
+  require(read_journal(saved_as("journal", lines)) == records,
+          "a journal reads back as it was written");
+  return !records.empty();
+}
+
+}  // namespace
+
+bool job(std::string_view bytes) {
+  const auto file = saved_as("job", bytes);
+  if (!bytes.starts_with('{')) return accepts([&] { return read_job(file); });
+  return has_journal_records(file) || accepts([&] {
+           const Element element = read_element(file, "m");
+           if (element.geometry.empty()) static_cast<void>(model_of(element));
+         });
+}
+
+}  // namespace recto::fuzz
