@@ -8,7 +8,6 @@
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "host/detect/detail/aruco_search.hpp"
 #include "host/detect/detail/edges.hpp"
 #include "host/detect/detail/stoppable.hpp"
 
@@ -18,6 +17,18 @@ namespace {
 // The windows of OpenCV's thresholding suit photos of up to about this size.
 constexpr int first_search_side_px = 1600;
 constexpr double least_marker_side_px = 12;
+
+// In the order of OpenCV's enumeration.
+std::vector<std::string> aruco_dictionary_names() {
+  std::vector<std::string> names;
+  for (const int bits : {4, 5, 6, 7}) {
+    for (const int size : {50, 100, 250, 1000})
+      names.push_back(fmt::format("{0}X{0}_{1}", bits, size));
+  }
+  names.insert(names.end(), {"ARUCO_ORIGINAL", "APRILTAG_16H5", "APRILTAG_25H9", "APRILTAG_36H10",
+                             "APRILTAG_36H11"});
+  return names;
+}
 
 cv::Ptr<cv::aruco::Dictionary> load_dictionary(std::string_view name) {
   std::string bare = folded(name);
@@ -87,18 +98,6 @@ void add_markers(const GreyPyramid& photo, int level,
 }
 
 }  // namespace
-
-// In the order of OpenCV's enumeration.
-std::vector<std::string> aruco_dictionary_names() {
-  std::vector<std::string> names;
-  for (const int bits : {4, 5, 6, 7}) {
-    for (const int size : {50, 100, 250, 1000})
-      names.push_back(fmt::format("{0}X{0}_{1}", bits, size));
-  }
-  names.insert(names.end(), {"ARUCO_ORIGINAL", "APRILTAG_16H5", "APRILTAG_25H9", "APRILTAG_36H10",
-                             "APRILTAG_36H11"});
-  return names;
-}
 
 void check_aruco_dictionary(std::string_view dictionary) { load_dictionary(dictionary); }
 

@@ -18,11 +18,8 @@ struct ArucoMarker {
   std::array<Eigen::Vector2d, 4> corners;  // Clockwise from the top left as printed.
 };
 
-// OpenCV's names, such as "4X4_50" and "APRILTAG_36H11". Any letter case will do, with or without
-// "DICT_" in front.
-[[nodiscard]] std::vector<std::string> aruco_dictionary_names();
-
-// Throws Error, with the nearest name, unless this names a dictionary.
+// Throws Error, with the nearest name, unless this is one of OpenCV's, such as "4X4_50" and
+// "APRILTAG_36H11". Any letter case will do, with or without "DICT_" in front.
 void check_aruco_dictionary(std::string_view dictionary);
 
 // The markers in view, in order of id. With `wanted` ids only those are returned, the search stops
@@ -31,5 +28,11 @@ void check_aruco_dictionary(std::string_view dictionary);
 [[nodiscard]] std::vector<ArucoMarker> find_aruco_markers(ImageView photo,
                                                           std::string_view dictionary,
                                                           std::span<const int> wanted = {});
+
+// From coarse to fine, until every wanted id is found. An id may come more than once.
+class GreyPyramid;
+[[nodiscard]] std::vector<ArucoMarker> search_aruco_markers(const GreyPyramid& photo,
+                                                            std::string_view dictionary,
+                                                            std::span<const int> wanted);
 
 }  // namespace recto

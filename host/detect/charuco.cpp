@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "host/base/error.hpp"
+#include "host/detect/aruco.hpp"
 #include "host/detect/boards.hpp"
-#include "host/detect/detail/aruco_search.hpp"
 #include "host/detect/detail/edges.hpp"
 #include "host/detect/detail/saddle.hpp"
 #include "host/geometry/homography.hpp"

@@ -147,6 +147,4 @@ NestedOutlines find_outlines(ImageView photo) {
   return found;
 }
 
-FoundOutline find_outline(ImageView photo) { return find_outlines(photo).outlines[0]; }
-
 }  // namespace recto

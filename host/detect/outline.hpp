@@ -17,17 +17,15 @@ struct FoundOutline {
   double seen_share = 0;  // Of the length of the least visible edge.
 };
 
-// The largest four-sided shape that lies wholly in the photo and covers a twentieth of it or more.
-// Its edges may be bent by the lens. Throws Error if there is no convincing one.
-[[nodiscard]] FoundOutline find_outline(ImageView photo);
-
 struct NestedOutlines {
-  // That one first, and then those that it frames, by falling size. A ruled border is not one.
+  // The largest first, and then those that it frames, by falling size. A ruled border is not one.
   std::vector<FoundOutline> outlines;
   // How many of its sides have a side of one larger shape beside them, which leaves the photo.
   int sides_around = 0;
 };
 
+// The largest four-sided shape that lies wholly in the photo and covers a twentieth of it or more.
+// Its edges may be bent by the lens. Throws Error if there is no convincing one.
 [[nodiscard]] NestedOutlines find_outlines(ImageView photo);
 
 }  // namespace recto

@@ -1,6 +1,5 @@
 #include "host/radiometry/black_border.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <numeric>
@@ -8,7 +7,8 @@
 #include <ranges>
 
 #include "host/base/stop.hpp"
-#include "host/geometry/statistics.hpp"
+#include "host/geometry/consensus.hpp"
+#include "host/geometry/linear_algebra.hpp"
 
 namespace recto {
 namespace {
@@ -84,8 +84,11 @@ class ArcFit {
     for (int power = 0; power < terms; ++power) powers_.col(power) = along.pow(power);
     is_usable_ = runs > 0 && runs < deepest_share * across_px;
     if (is_usable_.count() < fewest_lines) return;
-    draw_parabolas();
-    for (int round = 0; round < 8; ++round) consider(fitted_to(on(arc_, 1.5), terms));
+    arc_ = best_parabola();
+    for (int round = 0; round < 8; ++round) {
+      const Depths refitted = fitted_to(on(arc_, 1.5), terms);
+      if (cost_of(refitted) <= cost_of(arc_)) arc_ = refitted;
+    }
   }
 
   // `opposite` are the runs from the other edge.
@@ -102,7 +105,7 @@ class ArcFit {
 
  private:
   static constexpr int terms = 5, fewest_lines = 10;
-  static constexpr double least_support_share = 0.3;
+  static constexpr double least_support_share = 0.3, no_arc = -1e9;
   // Of the distance between the two edges.
   static constexpr double deepest_share = 0.42, deepest_bar_share = 0.08;
   static constexpr double off_centre_share = 0.05, slack_share = 0.005;
@@ -120,28 +123,25 @@ class ArcFit {
         lines.cast<double>().matrix().asDiagonal() * powers_.leftCols(count);
     Eigen::MatrixXd normal = design.transpose().lazyProduct(design);
     for (int power = 0; power < count; ++power) normal(power, power) += power > 2 ? 1e-3 : 1e-9;
-    const Eigen::VectorXd factors = normal.ldlt().solve(design.transpose() * runs_.matrix());
-    return powers_.leftCols(count) * factors;
+    const auto factors = solve_positive_definite(normal, design.transpose() * runs_.matrix());
+    return factors ? Depths(powers_.leftCols(count) * factors->col(0)) : Depths::Constant(no_arc);
   }
 
-  void consider(const Depths& arc) {
-    const Eigen::Index score = on(arc).count() - lit_under(arc);
-    if (score < score_) return;
-    score_ = score;
-    arc_ = arc;
-  }
+  double cost_of(const Depths& arc) const { return double(lit_under(arc) - on(arc).count()); }
 
-  void draw_parabolas() {
-    constexpr int draws = 400;
+  Depths best_parabola() const {
     std::vector<int> usable;
     for (int line = 0; line < scan_lines; ++line) {
       if (is_usable_[line]) usable.push_back(line);
     }
-    for (const std::vector<int>& three : index_subsets(int(usable.size()), 3, draws)) {
+    const auto through = [&](const std::vector<int>& three) {
       LineMask lines = LineMask::Constant(false);
       for (const int index : three) lines[usable[index]] = true;
-      consider(fitted_to(lines, 3));
-    }
+      return std::array{fitted_to(lines, 3)};
+    };
+    return consensus<Depths>({.count = int(usable.size()), .size = 3, .most_trials = 400}, through,
+                             [&](const Depths& arc) { return cost_of(arc); })[0]
+        .model;
   }
 
   // It is bent, about the middle of the edge, and the opposite edge is as black.
@@ -168,8 +168,7 @@ class ArcFit {
   double across_px_, tolerance_px_;
   Eigen::Matrix<double, scan_lines, terms> powers_;
   LineMask is_usable_;
-  Depths arc_ = Depths::Constant(-1e9);
-  Eigen::Index score_ = 0;
+  Depths arc_ = Depths::Constant(no_arc);
 };
 
 }  // namespace

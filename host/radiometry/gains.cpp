@@ -11,7 +11,7 @@ namespace {
 
 // Darker values are mostly noise, and brighter ones are partly clipped.
 constexpr float darkest_useful = 0.03F, brightest_useful = 0.94F;
-// Pulls every gain towards 1, as strongly as this many sites would.
+// The prior that every gain is 1 weighs as much as this many sites.
 constexpr double prior_sites = 0.01;
 
 using LogRatios = std::map<std::pair<int, int>, std::vector<double>>;
@@ -47,12 +47,12 @@ Eigen::ArrayXd log_gains(const LogRatios& ratios, int photo_count, std::optional
   std::vector<Overlap> overlaps;
   for (const auto& [pair, values] : ratios) {
     const auto [a, b] = pair;
-    const double weight = double(values.size()), pull = weight * lower_median(values);
+    const double weight = double(values.size()), weighted_ratio = weight * lower_median(values);
     overlaps.push_back({a, b, weight});
     diagonal[a] += weight;
     diagonal[b] += weight;
-    right[a] += pull;
-    right[b] -= pull;
+    right[a] += weighted_ratio;
+    right[b] -= weighted_ratio;
   }
   if (reference) diagonal[*reference] += 1e9;
   // Scaled to a diagonal of ones, they take few steps.

@@ -15,7 +15,7 @@ using ToneChange = Eigen::Matrix<float, 3, 4>;  // From the photo's colour and 1
 
 constexpr std::size_t most_sampled_cells = 20000;
 
-int cells_along(int pixels) { return (pixels + CellColours::side_px - 1) / CellColours::side_px; }
+int cells_along(int pixels) { return parts_of(pixels, CellColours::side_px); }
 
 // The change of each cell that `tone` does not explain.
 struct CopyChange {

@@ -59,9 +59,9 @@ struct Levelling {
   LogField times(const LogField& field) const {
     LogField result = field / (fading_sites * fading_sites);
     for (const auto& [a, b, weight] : ties) {
-      const Eigen::Array4f pull = weight * (field.col(a) - field.col(b));
-      result.col(a) += pull;
-      result.col(b) -= pull;
+      const Eigen::Array4f gradient = weight * (field.col(a) - field.col(b));
+      result.col(a) += gradient;
+      result.col(b) -= gradient;
     }
     return result;
   }

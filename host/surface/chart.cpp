@@ -13,8 +13,6 @@ constexpr double longest_step_texels = 8;
 constexpr double least_area_px2 = 1e-9;
 constexpr int recent_facets = 1021;
 
-int tiles_along(int pixels) { return (pixels + chart_tile_px - 1) / chart_tile_px; }
-
 Rect pixels_near(const FlatTriangle& px, int reach, const Rect& clip) {
   const Eigen::Array2d first(clip.x, clip.y), end(clip.right(), clip.bottom());
   const Eigen::Array2d low = px[0].cwiseMin(px[1]).cwiseMin(px[2]).array() - reach;
@@ -179,7 +177,8 @@ class TileRaster {
 Chart::Chart(ChartShape shape) : shape_(std::move(shape)) {
   for (const Rect& page : shape_.pages) {
     first_bin_.push_back(bins_.size());
-    bins_.resize(bins_.size() + std::size_t(tiles_along(page.width)) * tiles_along(page.height));
+    bins_.resize(bins_.size() + std::size_t(parts_of(page.width, chart_tile_px)) *
+                                    parts_of(page.height, chart_tile_px));
   }
   for (std::size_t index = 0; index < shape_.face_count; ++index) {
     throw_if_stopped();
@@ -197,7 +196,7 @@ Chart::Chart(ChartShape shape) : shape_(std::move(shape)) {
 
 std::size_t Chart::bin_of(int page, int column, int row) const {
   return first_bin_[page] + column / chart_tile_px +
-         std::size_t(row / chart_tile_px) * tiles_along(shape_.pages[page].width);
+         std::size_t(row / chart_tile_px) * parts_of(shape_.pages[page].width, chart_tile_px);
 }
 
 std::vector<Texel> Chart::texels(int page, const Rect& tile, int stride) const {

@@ -7,6 +7,7 @@
 
 #include "host/base/memory_limit.hpp"
 #include "host/base/stop.hpp"
+#include "host/surface/raster.hpp"
 
 namespace recto {
 namespace {
@@ -17,30 +18,21 @@ constexpr float least_cosine = 0.75F, least_cosine_of_notch = 0.45F;
 constexpr int samples_a_side = 4096;
 constexpr std::size_t faces_for_normal = 24;
 
-using Triangle = std::array<Eigen::Vector2d, 3>;
-
 // One bit for each sample of a part's plane, about (0, 0). Two triangles that share an edge never
 // claim the same sample, so one that is claimed twice proves an overlap.
 class Footprint {
  public:
   // Claims the triangle's samples, unless one of them is taken.
-  bool claim(Triangle corners) {
-    std::ranges::sort(corners, {}, [](const Eigen::Vector2d& corner) { return corner.y(); });
-    const auto x_at = [&](int from, int to, int y) {
-      const Eigen::Vector2d along = corners[to] - corners[from];
-      return int(std::ceil(corners[from].x() + along.x() * (y - corners[from].y()) / along.y()));
-    };
+  bool claim(const FlatTriangle& corners) {
     runs_.clear();
-    for (int y = int(std::ceil(corners[0].y())); y < corners[2].y(); ++y) {
-      const int across = y < corners[1].y() ? x_at(0, 1, y) : x_at(1, 2, y);
-      const auto [left, right] = std::minmax({x_at(0, 2, y) + reach, across + reach});
-      for (int x = left; x < right; x = (x | 63) + 1) {
-        const int count = std::min(right - x, 64 - x % 64);
-        const Run run{(y + reach) * words_a_row + x / 64, ~0ULL >> (64 - count) << (x % 64)};
-        if ((words_[run.word] & run.bits) != 0) return false;
-        runs_.push_back(run);
+    for_each_span(corners, {-reach, -reach, 2 * reach, 2 * reach}, [&](int y, int first, int last) {
+      for (int x = first + reach; x < last + reach; x = (x | 63) + 1) {
+        const int count = std::min(last + reach - x, 64 - x % 64);
+        runs_.push_back({(y + reach) * words_a_row + x / 64, ~0ULL >> (64 - count) << (x % 64)});
       }
-    }
+    });
+    if (std::ranges::any_of(runs_, [&](Run run) { return (words_[run.word] & run.bits) != 0; }))
+      return false;
     for (const auto [word, bits] : runs_) {
       if (words_[word] == 0) used_words_.push_back(word);
       words_[word] |= bits;
@@ -127,7 +119,7 @@ class PartGrower {
   }
 
   bool has_room_for(int face) {
-    Triangle corners;
+    FlatTriangle corners;
     Eigen::AlignedBox2d box = box_;
     for (int i = 0; i < 3; ++i) {
       const Eigen::Vector3d offset = (mesh_.corner(face, i) - origin_) / step_;

@@ -10,21 +10,6 @@ namespace {
 constexpr int longest_map_side_px = 1600;
 constexpr double widest_tangent = 4;  // A flat map cannot hold all that a fisheye sees.
 
-// The part of a triangle that is in front of the camera has up to four corners.
-int clip_to_front(const std::array<Eigen::Vector4d, 3>& corners,
-                  std::array<Eigen::Vector4d, 4>& kept) {
-  const double least_w = 1e-6 * std::max({corners[0].w(), corners[1].w(), corners[2].w()});
-  int count = 0;
-  for (int i = 0; i < 3 && least_w > 0; ++i) {
-    const Eigen::Vector4d &from = corners[i], &to = corners[(i + 1) % 3];
-    if (from.w() >= least_w) kept[count++] = from;
-    if ((from.w() >= least_w) != (to.w() >= least_w)) {
-      kept[count++] = from + (to - from) * ((least_w - from.w()) / (to.w() - from.w()));
-    }
-  }
-  return count;
-}
-
 void draw_nearness(const std::array<Eigen::Vector3d, 3>& corners, double nearest,
                    MutableImageView map) {
   const FlatTriangle px{corners[0].head<2>(), corners[1].head<2>(), corners[2].head<2>()};
@@ -41,7 +26,7 @@ void draw_nearness(const std::array<Eigen::Vector3d, 3>& corners, double nearest
 
 // Gives the corners the nearness that their rays have in a parallel plane, `slack` further away.
 void push_back_face(const DepthFrame& frame, const Mesh& mesh, std::size_t face, double slack,
-                    std::array<Eigen::Vector4d, 3>& corners) {
+                    std::span<Eigen::Vector4d> corners) {
   const Eigen::Vector3d normal = mesh.area_normal(face).normalized();
   const Eigen::Matrix<double, 3, 4> projection = frame.map_from_local({0, 1, 3}, Eigen::all);
   if (projection.row(2).head<3>().isZero(0)) {
@@ -127,19 +112,21 @@ void draw_depth_map(const DepthFrame& frame, const SurfaceMeshes& meshes, Mutabl
   for (int row = 0; row < map.height; ++row) {
     std::fill_n(reinterpret_cast<float*>(map.row(row)), map.width, -1e30F);
   }
+  std::vector<Eigen::Vector4d> corners(3), kept;
   for (const auto& [surface, mesh] : meshes) {
     const double own_slack = slack_of(slack, surface);
     for (std::size_t face = 0; face < mesh->faces.size(); ++face) {
       throw_if_stopped();
-      std::array<Eigen::Vector4d, 3> corners;
       for (int i = 0; i < 3; ++i) {
         const Eigen::Vector3d local = mesh->corner(face, i) - frame.origin;
         corners[i] = frame.map_from_local * local.homogeneous();
       }
       if (own_slack > 0) push_back_face(frame, *mesh, face, own_slack, corners);
-      std::array<Eigen::Vector4d, 4> kept;
-      const int count = clip_to_front(corners, kept);
-      for (int i = 2; i < count; ++i) {
+      const double least_w = 1e-6 * std::max({corners[0].w(), corners[1].w(), corners[2].w()});
+      if (!(least_w > 0)) continue;  // It lies behind the camera.
+      clip_polygon(
+          corners, [&](const auto& corner) { return corner.w() - least_w; }, kept);
+      for (std::size_t i = 2; i < kept.size(); ++i) {
         draw_nearness({kept[0].hnormalized(), kept[i - 1].hnormalized(), kept[i].hnormalized()},
                       frame.nearest, map);
       }

@@ -211,12 +211,12 @@ class LiftSearch {
   }
 
   float score_of(float lift) const {
-    float score = 0, misses_left = (1 - least_matched_share) * float(tried_.size());
+    float score = 0, mismatches_left = (1 - least_matched_share) * float(tried_.size());
     for (const Ray& ray : tried_) {
       const Testimony said = hear(ray, lift);
       if (said.is_match()) {
         score += said.closeness + 0.5F * float(said.disputed);
-      } else if (--misses_left < 0) {
+      } else if (--mismatches_left < 0) {
         return 0;
       }
     }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "host/base/stop.hpp"
+#include "host/surface/raster.hpp"
 
 namespace recto {
 namespace {
@@ -14,18 +15,6 @@ constexpr int overlap_px = 4;
 // Three coordinates in the world, then two on the page in pixels from its corner.
 using PinnedPoint = Eigen::Vector<double, 5>;
 using PinnedPolygon = std::vector<PinnedPoint>;
-
-// The part where side * (coordinate - limit) is not negative.
-PinnedPolygon clipped(const PinnedPolygon& polygon, int coordinate, double limit, double side) {
-  PinnedPolygon kept;
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const PinnedPoint &from = polygon[i], &to = polygon[(i + 1) % polygon.size()];
-    const double start = side * (from[coordinate] - limit), end = side * (to[coordinate] - limit);
-    if (start >= 0) kept.push_back(from);
-    if (start * end < 0) kept.emplace_back(from + (to - from) * (start / (start - end)));
-  }
-  return kept;
-}
 
 // One side of a page, in equal parts.
 struct Division {
@@ -41,8 +30,14 @@ struct Division {
     return part + 1 < parts && px >= start_of(part + 1) ? part + 1 : part;
   }
   PinnedPolygon within(PinnedPolygon polygon, int coordinate, int part) const {
-    if (part > 0) polygon = clipped(polygon, coordinate, start_of(part), 1);
-    return part + 1 < parts ? clipped(polygon, coordinate, start_of(part + 1), -1) : polygon;
+    const double low = part > 0 ? start_of(part) : -1e30;
+    const double high = part + 1 < parts ? start_of(part + 1) : 1e30;
+    PinnedPolygon above;
+    clip_polygon(
+        polygon, [&](const PinnedPoint& at) { return at[coordinate] - low; }, above);
+    clip_polygon(
+        above, [&](const PinnedPoint& at) { return high - at[coordinate]; }, polygon);
+    return polygon;
   }
   std::pair<int, int> padded(int part) const {
     const int start = std::max(0, start_of(part) - overlap_px);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/base/stop.hpp"
+#include "host/surface/raster.hpp"
 
 namespace recto {
 namespace {
@@ -17,8 +18,7 @@ using Corners = std::vector<Corner>;
 
 // Positive where a, b and c run anticlockwise.
 double bend(const Corner& a, const Corner& b, const Corner& c) {
-  const Eigen::Vector2d first = b.at - a.at, second = c.at - a.at;
-  return first.x() * second.y() - first.y() * second.x();
+  return twice_area({a.at, b.at, c.at});
 }
 
 const Corner& before(const Corners& ring, std::size_t i) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "kernels/shared/pixels.hpp"
 
@@ -16,6 +17,18 @@ using FlatTriangle = std::array<Eigen::Vector2d, 3>;
 inline double twice_area(const FlatTriangle& px) {
   const Eigen::Vector2d a = px[1] - px[0], b = px[2] - px[0];
   return a.x() * b.y() - a.y() * b.x();
+}
+
+// Keeps the part of a convex polygon where `height`, which is linear, is not negative.
+template <typename Point, typename Height>
+void clip_polygon(const std::vector<Point>& polygon, Height height, std::vector<Point>& kept) {
+  kept.clear();
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const Point &from = polygon[i], &to = polygon[i + 1 < polygon.size() ? i + 1 : 0];
+    const double start = height(from), end = height(to);
+    if (start >= 0) kept.push_back(from);
+    if (start * end < 0) kept.emplace_back(from + (to - from) * (start / (start - end)));
+  }
 }
 
 // A number or a vector that is linear across a triangle with some area.

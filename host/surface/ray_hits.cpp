@@ -60,8 +60,8 @@ std::vector<MarkHit> cast_marks(const Camera& camera, std::span<const SpaceMatch
       const std::optional<double> distance = distance_to_face(ray->direction, corners);
       if (!distance) continue;
       const Eigen::Vector3d point = marks[ray->mark].in_world - eye;
-      const double miss = (*distance * ray->direction - point).norm();
-      if (miss < found[ray->mark].miss) found[ray->mark] = {miss, *distance < point.norm()};
+      const double error = (*distance * ray->direction - point).norm();
+      if (error < found[ray->mark].error) found[ray->mark] = {error, *distance < point.norm()};
     }
   }
   return found;

@@ -10,8 +10,7 @@
 namespace recto {
 
 struct MarkHit {
-  double miss =
-      INFINITY;  // From the surveyed point. It is infinite for a ray that misses the mesh.
+  double error = INFINITY;  // From the surveyed point; infinite if the ray misses the mesh.
   bool is_before_point = false;
 };
 

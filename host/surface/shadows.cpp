@@ -5,29 +5,15 @@
 #include "host/base/stop.hpp"
 
 namespace recto {
-namespace {
-
-// Corners are a column, a row and a height above the plane. Keeps the part on one side of a level.
-void clip_at_height(const Polyline& polygon, double level, double side, Polyline& kept) {
-  kept.clear();
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const Eigen::Vector3d &from = polygon[i], &to = polygon[(i + 1) % polygon.size()];
-    const double start = side * (from.z() - level), end = side * (to.z() - level);
-    if (start >= 0) kept.push_back(from);
-    if ((start >= 0) != (end >= 0)) kept.push_back(from + (to - from) * (start / (start - end)));
-  }
-}
-
-}  // namespace
 
 PixelRuns shadows_on(const ViewGrid& grid, const Obstacles& obstacles) {
-  constexpr double highest_share = 0.999;  // A corner as high as the eye has no shadow.
-  Eigen::Matrix3d grid_from_world;
+  Eigen::Matrix3d grid_from_world;  // To a column, a row and a height above the plane.
   grid_from_world << grid.x_step.transpose() / grid.x_step.squaredNorm(),
       grid.y_step.transpose() / grid.y_step.squaredNorm(),
       grid.x_step.cross(grid.y_step).normalized().transpose();
   if (grid_from_world.row(2).dot(obstacles.eye - grid.origin) < 0) grid_from_world.row(2) *= -1;
   const Eigen::Vector3d eye = grid_from_world * (obstacles.eye - grid.origin);
+  const double highest = 0.999 * eye.z();  // A corner as high as the eye has no shadow.
   const auto shadow_of = [&](const Eigen::Vector3d& corner) -> Eigen::Vector2d {
     return (corner * eye.z() - eye * corner.z()).head<2>() / (eye.z() - corner.z());
   };
@@ -41,8 +27,10 @@ PixelRuns shadows_on(const ViewGrid& grid, const Obstacles& obstacles) {
       corners.resize(3);
       for (int i = 0; i < 3; ++i)
         corners[i] = grid_from_world * (mesh->corner(face, i) - grid.origin);
-      clip_at_height(corners, lowest, 1, above);
-      clip_at_height(above, highest_share * eye.z(), -1, corners);
+      clip_polygon(
+          corners, [&](const auto& corner) { return corner.z() - lowest; }, above);
+      clip_polygon(
+          above, [&](const auto& corner) { return highest - corner.z(); }, corners);
       for (std::size_t i = 2; i < corners.size(); ++i) {
         for_each_span({shadow_of(corners[0]), shadow_of(corners[i - 1]), shadow_of(corners[i])},
                       {0, 0, grid.width, grid.height},

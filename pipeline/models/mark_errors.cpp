@@ -51,8 +51,8 @@ void yield_to(const Mesh& other, const LooseMarks& loose, const Camera& camera,
   const std::vector<MarkHit> hits = cast_marks(camera, loose.marks, other);
   for (std::size_t i = 0; i < hits.size(); ++i) {
     const std::size_t place = loose.places[i];
-    if (through_hole_factor * hits[i].miss >
-        std::min(own[place].miss, through_hole_factor * far_off))
+    if (through_hole_factor * hits[i].error >
+        std::min(own[place].error, through_hole_factor * far_off))
       continue;
     errors[place].units = NAN;
     errors[place].is_on_another = true;
@@ -76,8 +76,8 @@ std::vector<MarkError> mark_errors(const Orientation& orientation, const Camera&
         pixel_of(camera, marks[i].in_world).value_or(Eigen::Vector2d(NAN, NAN));
     errors.push_back({marks[i].point, is_control,
                       is_control && !std::ranges::binary_search(orientation.fit.left_out, i),
-                      marks[i].in_photo, shown - marks[i].in_photo, hits[i].miss});
-    if (hits[i].miss > far_off && !hits[i].is_before_point) loose.add(i, marks[i]);
+                      marks[i].in_photo, shown - marks[i].in_photo, hits[i].error});
+    if (hits[i].error > far_off && !hits[i].is_before_point) loose.add(i, marks[i]);
   }
   measure_from_surface(loose, camera, *surface.mesh, errors);
   for (const ModelSurface& other : all) {

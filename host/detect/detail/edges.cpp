@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "host/geometry/consensus.hpp"
 #include "host/geometry/statistics.hpp"
 
 namespace recto {
@@ -79,27 +80,25 @@ Eigen::Vector3d fit_offsets(const std::vector<Crossing>& crossings, bool may_ben
   return normal.inverse() * right;
 }
 
-std::vector<double> misses_of(const Edge& edge, const std::vector<Crossing>& crossings) {
-  std::vector<double> misses_px;
-  misses_px.reserve(crossings.size());
+std::vector<double> residuals_of(const Edge& edge, const std::vector<Crossing>& crossings) {
+  std::vector<double> residuals_px;
+  residuals_px.reserve(crossings.size());
   for (const auto& [t, offset_px] : crossings)
-    misses_px.push_back(std::abs(offset_px - edge.offset_at(t)));
-  return misses_px;
+    residuals_px.push_back(std::abs(offset_px - edge.offset_at(t)));
+  return residuals_px;
 }
 
-// Of the curves through a few samples of three crossings, the one that misses the median least.
-void fit_least_median(Edge& edge, const std::vector<Crossing>& crossings, bool may_bend) {
-  double least_px = INFINITY;
-  Edge trial = edge;
-  for (const std::vector<int>& picked : index_subsets(crossings.size(), 3, 40)) {
-    trial.offset_px =
-        fit_offsets({crossings[picked[0]], crossings[picked[1]], crossings[picked[2]]}, may_bend);
-    const double median_px = lower_median(misses_of(trial, crossings));
-    if (median_px < least_px) {
-      least_px = median_px;
-      edge = trial;
-    }
-  }
+// Of the curves through a few samples of three crossings, the one with the least median residual.
+Edge least_median_edge(Edge edge, const std::vector<Crossing>& crossings, bool may_bend) {
+  const auto through = [&](const std::vector<int>& three) {
+    edge.offset_px =
+        fit_offsets({crossings[three[0]], crossings[three[1]], crossings[three[2]]}, may_bend);
+    return std::array{edge};
+  };
+  const auto best = consensus<Edge>(
+      {.count = int(crossings.size()), .size = 3, .most_trials = 40}, through,
+      [&](const Edge& trial) { return lower_median(residuals_of(trial, crossings)); });
+  return best.at(0).model;
 }
 
 std::optional<Edge> trace_edge(const GreyPyramid& photo, Edge edge, const EdgeSearch& search) {
@@ -117,20 +116,20 @@ std::optional<Edge> trace_edge(const GreyPyramid& photo, Edge edge, const EdgeSe
   }
   if (2 * int(crossings.size()) <= stations) return std::nullopt;
 
-  fit_least_median(edge, crossings, search.may_bend);
+  edge = least_median_edge(edge, crossings, search.may_bend);
   std::vector<Crossing> kept;
   for (int round = 0; round < 2; ++round) {
-    const std::vector<double> misses_px = misses_of(edge, crossings);
-    const double limit_px = std::clamp(4 * lower_median(misses_px), 0.3 * step, 0.8 * step);
+    const std::vector<double> residuals_px = residuals_of(edge, crossings);
+    const double limit_px = std::clamp(4 * lower_median(residuals_px), 0.3 * step, 0.8 * step);
     kept.clear();
     for (std::size_t index = 0; index < crossings.size(); ++index) {
-      if (misses_px[index] <= limit_px) kept.push_back(crossings[index]);
+      if (residuals_px[index] <= limit_px) kept.push_back(crossings[index]);
     }
     if (2 * int(kept.size()) <= stations) return std::nullopt;
     edge.offset_px = fit_offsets(kept, search.may_bend);
   }
   double squares_px2 = 0;
-  for (const double miss : misses_of(edge, kept)) squares_px2 += miss * miss;
+  for (const double residual : residuals_of(edge, kept)) squares_px2 += residual * residual;
   edge.rms_px = std::sqrt(squares_px2 / kept.size());
   edge.seen_share = double(kept.size()) / stations;
   return edge;

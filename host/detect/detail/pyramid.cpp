@@ -7,8 +7,10 @@ namespace recto {
 namespace {
 
 cv::Mat grey_of(ImageView photo) {
-  const cv::Mat pixels = as_mat(photo);
   const PixelFormat format = photo.format;
+  const int type = CV_MAKETYPE(format.sample_bytes == 1 ? CV_8U : CV_16U, format.channels);
+  const cv::Mat pixels(photo.height, photo.width, type, const_cast<std::uint8_t*>(photo.data),
+                       std::size_t(photo.stride));
   cv::Mat grey;
   if (format.channels == 1) {
     grey = pixels;
@@ -30,12 +32,6 @@ cv::Mat grey_of(ImageView photo) {
 }
 
 }  // namespace
-
-cv::Mat as_mat(ImageView photo) {
-  const int depth = photo.format.sample_bytes == 1 ? CV_8U : CV_16U;
-  return {photo.height, photo.width, CV_MAKETYPE(depth, photo.format.channels),
-          const_cast<std::uint8_t*>(photo.data), std::size_t(photo.stride)};
-}
 
 GreyPyramid::GreyPyramid(ImageView photo) : levels_{grey_of(photo)} {
   while (std::min(levels_.back().cols, levels_.back().rows) >= 64) {

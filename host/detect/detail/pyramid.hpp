@@ -31,9 +31,6 @@ class GreyPyramid {
 
 inline double level_step(int level) { return 1 << level; }
 
-// The photo's pixels, not copied.
-[[nodiscard]] cv::Mat as_mat(ImageView photo);
-
 // Whether interpolate() may be called at this point.
 inline bool holds(const cv::Mat& grey, const Eigen::Vector2d& px) {
   return px.x() >= 0 && px.y() >= 0 && px.x() < grey.cols - 1 && px.y() < grey.rows - 1;

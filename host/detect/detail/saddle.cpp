@@ -35,9 +35,10 @@ Symmetry measure_symmetry(const cv::Mat& grey, const Eigen::Vector2d& centre,
       const Eigen::Vector3d opposite = grey_and_slope(centre - reach * unit);
       const Eigen::Vector3d difference = here - opposite;
       const double sum = here.z() + opposite.z();
-      const Eigen::Vector4d slopes(difference.x(), difference.y(), sum * unit.x(), sum * unit.y());
-      normal += weight * slopes * slopes.transpose();
-      right -= weight * slopes * difference.z();
+      const Eigen::Vector4d jacobian(difference.x(), difference.y(), sum * unit.x(),
+                                     sum * unit.y());
+      normal += weight * jacobian * jacobian.transpose();
+      right -= weight * jacobian * difference.z();
       weights += weight;
       squares += weight * difference.z() * difference.z();
       contrast += weight * (column < 0 ? -sum : sum);

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <utility>
 
 #include "host/io/image/iptc.hpp"
 #include "host/io/image/metadata_rules.hpp"
-#include "host/io/image/xmp_merger.hpp"
 
 namespace recto {
 namespace {
@@ -131,62 +129,46 @@ class PhotoMetadata {
 
 }  // namespace
 
-struct CarriedMetadata::Gathered {
-  DistinctTexts artists, exif_notices, notices;
-  std::array<DistinctTexts, agreed_capture_fields.size()> fields;
-  std::optional<GpsPosition> position;
-  bool positions_differ = false, has_iptc = false;
-  XmpMerger xmp;
-  std::map<int, DistinctTexts> iptc;
-};
-
-CarriedMetadata::CarriedMetadata(Disclosure disclosure)
-    : disclosure_(disclosure), gathered_(std::make_unique<Gathered>()) {}
-
-CarriedMetadata::~CarriedMetadata() = default;
-
 std::vector<std::string> CarriedMetadata::add(StoredMetadata photo) {
   PhotoMetadata own(photo, disclosure_);
-  Gathered& all = *gathered_;
-  for (const std::string& name : names_in(own.capture.artist)) all.artists.add(name);
-  all.exif_notices.add(own.capture.copyright);
-  all.notices.add(own.best_notice);
-  if (is_xml_text(own.capture.copyright)) all.notices.add(own.capture.copyright);
-  for (std::size_t i = 0; i < all.fields.size(); ++i) {
-    all.fields[i].add(own.capture.*agreed_capture_fields[i]);
+  for (const std::string& name : names_in(own.capture.artist)) artists_.add(name);
+  exif_notices_.add(own.capture.copyright);
+  notices_.add(own.best_notice);
+  if (is_xml_text(own.capture.copyright)) notices_.add(own.capture.copyright);
+  for (std::size_t i = 0; i < agreed_capture_fields.size(); ++i) {
+    fields_[i].add(own.capture.*agreed_capture_fields[i]);
   }
   if (own.capture.position) {
-    all.positions_differ |= all.position && all.position != own.capture.position;
-    all.position = own.capture.position;
+    positions_differ_ |= position_ && position_ != own.capture.position;
+    position_ = own.capture.position;
   }
-  for (XmpNode& property : own.xmp) all.xmp.add(std::move(property));
-  for (const auto& [number, text] : own.iptc) all.iptc[number].add(text);
-  all.has_iptc |= own.has_own_iptc;
+  for (XmpNode& property : own.xmp) xmp_.add(std::move(property));
+  for (const auto& [number, text] : own.iptc) iptc_[number].add(text);
+  has_iptc_ |= own.has_own_iptc;
   return std::move(photo.warnings);
 }
 
 void CarriedMetadata::write_into(WriteOptions& options) const {
-  const Gathered& all = *gathered_;
-  options.capture = {.artist = all.artists.joined(), .copyright = all.exif_notices.joined()};
-  for (std::size_t i = 0; i < all.fields.size(); ++i) {
-    options.capture.*agreed_capture_fields[i] = all.fields[i].agreed();
+  options.capture = {.artist = artists_.joined(), .copyright = exif_notices_.joined()};
+  for (std::size_t i = 0; i < agreed_capture_fields.size(); ++i) {
+    options.capture.*agreed_capture_fields[i] = fields_[i].agreed();
   }
-  if (!all.positions_differ) options.capture.position = all.position;
-  options.xmp = xmp_packet(all.xmp.merged());
+  if (!positions_differ_) options.capture.position = position_;
+  options.xmp = xmp_packet(xmp_.merged());
 
   std::vector<IptcDataset> datasets;
-  for (const auto& [number, texts] : all.iptc) {
+  for (const auto& [number, texts] : iptc_) {
     if (iptc_repeats(number)) {
       for (const std::string& text : texts.all()) datasets.push_back({number, text});
     } else if (texts.all().size() == 1 || iptc_states_rights(number)) {
       datasets.push_back({number, texts.joined()});
     }
   }
-  options.iptc = all.has_iptc && !datasets.empty() ? iptc_block(datasets) : "";
+  options.iptc = has_iptc_ && !datasets.empty() ? iptc_block(datasets) : "";
 }
 
 std::string CarriedMetadata::credit() const {
-  return (gathered_->notices.all().empty() ? gathered_->artists : gathered_->notices).joined();
+  return (notices_.all().empty() ? artists_ : notices_).joined();
 }
 
 }  // namespace recto

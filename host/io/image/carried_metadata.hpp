@@ -4,18 +4,19 @@
 // kept unless two photos disagree about it.
 #pragma once
 
-#include <memory>
+#include <array>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "host/io/image/image_writer.hpp"
+#include "host/io/image/xmp_merger.hpp"
 
 namespace recto {
 
 class CarriedMetadata {
  public:
-  explicit CarriedMetadata(Disclosure disclosure);
-  ~CarriedMetadata();
+  explicit CarriedMetadata(Disclosure disclosure) : disclosure_(disclosure) {}
 
   // Returns warnings about what could not be read.
   std::vector<std::string> add(StoredMetadata photo);
@@ -27,10 +28,13 @@ class CarriedMetadata {
   [[nodiscard]] std::string credit() const;
 
  private:
-  struct Gathered;
-
   Disclosure disclosure_;
-  std::unique_ptr<Gathered> gathered_;
+  DistinctTexts artists_, exif_notices_, notices_;
+  std::array<DistinctTexts, 8> fields_;  // Those of the capture that the photos must agree on.
+  std::optional<GpsPosition> position_;
+  bool positions_differ_ = false, has_iptc_ = false;
+  XmpMerger xmp_;
+  std::map<int, DistinctTexts> iptc_;
 };
 
 }  // namespace recto

@@ -12,7 +12,6 @@
 #include "host/base/stop.hpp"
 #include "host/io/image/colour.hpp"
 #include "host/io/image/icc_profile.hpp"
-#include "host/io/image/parallel.hpp"
 #include "host/io/image/stated_colour.hpp"
 
 namespace recto {
@@ -235,7 +234,7 @@ class ConvertedReader final : public PhotoReader {
     if (from.format != info_.format) {
       stored = std::exchange(image, Image(region.width, region.height, info_.format));
     }
-    for_each_in_parallel(parts_needed(region.height, band_rows), [&](int band) {
+    for_each_in_parallel(parts_of(region.height, band_rows), [&](int band) {
       throw_if_stopped();
       const Rect rows{0, band * band_rows, region.width,
                       std::min(band_rows, region.height - band * band_rows)};

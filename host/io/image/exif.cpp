@@ -9,8 +9,6 @@
 #include <memory>
 #include <new>
 
-#include "host/io/image/resolution.hpp"
-
 namespace recto {
 namespace {
 

@@ -61,6 +61,14 @@ inline constexpr std::array<std::uint8_t, 4> gps_version{2, 3, 0, 0};
 // Takes the text up to its first NUL, less the spaces that cameras pad it with, unless it is blank.
 void take_text(std::string& field, std::string_view text);
 
+// The shape of a pixel, from pixels for one length of any unit. A file may state them twice, and
+// equal ones are most often a default, so they never replace a pair that differs.
+inline void take_resolutions(double across, double down, PhotoInfo& info) {
+  constexpr double most_aspect = 16;  // Beyond that, one of the two is a placeholder.
+  const double aspect = down / across;
+  if (aspect != 1 && aspect >= 1 / most_aspect && aspect <= most_aspect) info.pixel_aspect = aspect;
+}
+
 // Fills in the capture, the pixels' shape and the orientation, which may be invalid, and returns
 // the colour space that the tags state. What is unreadable is left out.
 StatedColour read_exif(std::string_view block, PhotoInfo& info);

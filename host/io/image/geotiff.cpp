@@ -1,8 +1,7 @@
-#include "host/io/image/geotiff.hpp"
-
 #include <vector>
 
 #include "host/base/units.hpp"
+#include "host/io/image/tiff_metadata.hpp"
 
 namespace recto {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "host/base/error.hpp"
 #include "host/io/image/colour.hpp"
-#include "host/io/image/file_writer.hpp"
 
 namespace recto {
 
@@ -24,12 +23,12 @@ void ImageWriter::write_planes(const std::array<ImageView, 3>& /*planes*/) {
   throw std::logic_error("only a colour JPEG is written from planes");
 }
 
-FileWriter::FileWriter(const std::filesystem::path& path, WriteOptions options)
+ImageWriter::ImageWriter(const std::filesystem::path& path, WriteOptions options)
     : options_(std::move(options)), file_(File::create(path)) {
   if (!profile_fits(options_.icc_profile, options_.format)) options_.icc_profile.clear();
 }
 
-Rect FileWriter::place_piece(int width, int height) {
+Rect ImageWriter::place_piece(int width, int height) {
   const bool starts_row = last_piece_.empty() || last_piece_.right() == options_.width;
   const Rect place = starts_row ? Rect{0, last_piece_.bottom(), width, height}
                                 : Rect{last_piece_.right(), last_piece_.y, width, height};
@@ -45,12 +44,12 @@ Rect FileWriter::place_piece(int width, int height) {
   return last_piece_ = place;
 }
 
-void FileWriter::write(ImageView piece) {
+void ImageWriter::write(ImageView piece) {
   if (piece.format != options_.format) throw std::logic_error("a piece has the wrong format");
   encode(piece, place_piece(piece.width, piece.height));
 }
 
-void FileWriter::finish() {
+void ImageWriter::finish() {
   if (last_piece_.right() != options_.width || last_piece_.bottom() != options_.height) {
     throw std::logic_error("an image was finished before its last piece");
   }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "host/base/file.hpp"
 #include "host/io/image/photo_reader.hpp"
 
 namespace recto {
@@ -50,13 +51,35 @@ class ImageWriter {
   // Pieces come in reading order, from one thread at a time; they are compressed in parallel.
   // A piece narrower than the image is one step high. While it runs, the writer takes at most
   // twice the piece's own memory.
-  virtual void write(ImageView piece) = 0;
+  void write(ImageView piece);
 
   // For a colour JPEG, in place of write(): whole rows of Y, and the Cb and Cr that go with them.
   virtual void write_planes(const std::array<ImageView, 3>& planes);
 
-  virtual void finish() = 0;
+  void finish();
+
+ protected:
+  ImageWriter(const std::filesystem::path& path, WriteOptions options);
+
+  File& file() { return file_; }
+  const WriteOptions& options() const { return options_; }
+
+  // Where the next piece lies. Throws std::logic_error if it breaks the rules for pieces.
+  Rect place_piece(int width, int height);
+
+ private:
+  virtual void encode(ImageView piece, const Rect& place) = 0;
+  virtual void write_end() {}
+
+  WriteOptions options_;
+  File file_;
+  Rect last_piece_;
 };
+
+// For create_image().
+std::unique_ptr<ImageWriter> create_jpeg(const std::filesystem::path&, const WriteOptions&);
+std::unique_ptr<ImageWriter> create_png(const std::filesystem::path&, const WriteOptions&);
+std::unique_ptr<ImageWriter> create_tiff(const std::filesystem::path&, const WriteOptions&);
 
 [[nodiscard]] std::unique_ptr<ImageWriter> create_image(const std::filesystem::path& file,
                                                         const WriteOptions& options);

@@ -7,7 +7,6 @@
 
 #include "host/base/parallel.hpp"
 #include "host/io/image/image.hpp"
-#include "host/io/image/parallel.hpp"
 
 namespace recto {
 
@@ -22,7 +21,7 @@ void decode_in_bands(const File& file, JpegScan& scan, int top, int bottom,
   const int height = scan.unit_height(), per_row = scan.units_per_row();
   const bool checks = !scan.is_checked();
   const int first_row = checks ? 0 : top / height;
-  const int rows = (checks ? scan.unit_rows() : parts_needed(bottom, height)) - first_row;
+  const int rows = (checks ? scan.unit_rows() : parts_of(bottom, height)) - first_row;
   // A band is worth its start-up, and its walk from the nearest known place, from about this size.
   const int bands = std::max(
       1, std::min({4 * tbb::this_task_arena::max_concurrency(), rows / 8, scan.starts() / 4}));

@@ -52,4 +52,14 @@ std::optional<JpegHeader> read_jpeg_header(const File& file) {
   return header;
 }
 
+Image read_jpeg_top_row(const std::filesystem::path& path) {
+  const File file = File::open(path);
+  JpegDecoder jpeg(file);
+  jpeg.start();
+  Image row(int(jpeg->output_width), 1, {jpeg->output_components, 1});
+  std::uint8_t* pixels = row.view().data;
+  jpeg_read_scanlines(jpeg.get(), &pixels, 1);
+  return row;
+}
+
 }  // namespace recto

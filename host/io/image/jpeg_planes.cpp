@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "host/io/image/parallel.hpp"
-
 namespace recto {
 namespace {
 
@@ -28,7 +26,7 @@ JpegPlanes::JpegPlanes(const PhotoInfo& photo, const PlaneRequest& request)
   planes_[0] = Image(photo.width, bottom_ - top_, {1, 1});
   for (const int index : {1, 2}) {
     planes_[index] =
-        Image(parts_needed(photo.width, step_.x), parts_needed(bottom_ - top_, step_.y), {1, 1});
+        Image(parts_of(photo.width, step_.x), parts_of(bottom_ - top_, step_.y), {1, 1});
   }
 }
 

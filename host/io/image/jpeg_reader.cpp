@@ -10,8 +10,6 @@
 #include "host/io/image/jpeg_metadata.hpp"
 #include "host/io/image/jpeg_planes.hpp"
 #include "host/io/image/other_codec.hpp"
-#include "host/io/image/parallel.hpp"
-#include "host/io/image/resolution.hpp"
 
 namespace recto {
 namespace {
@@ -137,15 +135,13 @@ class JpegReader final : public FileReader {
 
   Image read_reduced(int factor) override {
     if (!info().is_reducible) return PhotoReader::read_reduced(factor);
-    Image image(parts_needed(info().width, factor), parts_needed(info().height, factor),
-                info().format);
+    Image image(parts_of(info().width, factor), parts_of(info().height, factor), info().format);
     const Rect all{0, 0, image.width(), image.height()};
-    const BandDecoding decoding{.reduction = factor,
-                                .decode = [&](JpegDecoder& jpeg, const Band& band) {
-                                  const Band rows{band.first / factor, band.top / factor,
-                                                  parts_needed(band.bottom, factor)};
-                                  decode_jpeg_rows(jpeg, rows, all, image.view());
-                                }};
+    const BandDecoding decoding{
+        .reduction = factor, .decode = [&](JpegDecoder& jpeg, const Band& band) {
+          const Band rows{band.first / factor, band.top / factor, parts_of(band.bottom, factor)};
+          decode_jpeg_rows(jpeg, rows, all, image.view());
+        }};
     if (!decode_from_memory(0, info().height, decoding)) decode_from_file(decoding);
     return image;
   }

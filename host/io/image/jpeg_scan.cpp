@@ -9,7 +9,6 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/lost_sectors.hpp"
-#include "host/io/image/parallel.hpp"
 #include "kernels/shared/jpeg_header.hpp"
 
 // Shifts by a variable count are three times as fast with BMI2.
@@ -169,7 +168,7 @@ void JpegScan::read_segments(const File& file, std::uint64_t offset) {
     }
   }
   std::memset(kept, 0, scan_padding_bytes);
-  const int segments = restart_interval_ > 0 ? parts_needed(unit_count_, restart_interval_) : 1;
+  const int segments = restart_interval_ > 0 ? parts_of(unit_count_, restart_interval_) : 1;
   if (std::ssize(segment_ends_) != segments) throw FlawedScan();
 }
 

@@ -10,11 +10,12 @@
 // It needs <cstdio> first.
 #include <jpeglib.h>
 
+#include <cstdlib>
 #include "host/io/image/colour.hpp"
-#include "host/io/image/file_writer.hpp"
+#include "host/io/image/image_writer.hpp"
 #include "host/io/image/jpeg_metadata.hpp"
 #include "host/io/image/other_codec.hpp"
-#include "host/io/image/parallel.hpp"
+#include "host/io/in_order.hpp"
 
 namespace recto {
 namespace {
@@ -25,7 +26,6 @@ constexpr int jpeg_band_rows = 64;
 class JpegEncoder {
  public:
   JpegEncoder(const WriteOptions& options, int height) {
-    state_.client_data = this;
     state_.err = jpeg_std_error(&errors_);
     errors_.emit_message = [](j_common_ptr, int) {};
     errors_.error_exit = [](j_common_ptr state) {
@@ -34,7 +34,6 @@ class JpegEncoder {
       throw std::runtime_error(std::string("libjpeg: ") + message.data());
     };
     jpeg_create_compress(&state_);
-    connect_destination();
 
     const bool is_grey = options.format.channels == 1;
     state_.image_width = options.width;
@@ -47,39 +46,25 @@ class JpegEncoder {
     state_.comp_info[0].v_samp_factor = is_grey ? 1 : options.chroma.y;
     state_.dct_method = JDCT_ISLOW;
     state_.restart_in_rows = 1;
+    jpeg_mem_dest(&state_, &bytes_, &size_);
   }
-  JpegEncoder(const JpegEncoder&) = delete;
-  JpegEncoder& operator=(const JpegEncoder&) = delete;
+  ~JpegEncoder() {
+    state_.dest->term_destination(&state_);
+    std::free(bytes_);
+  }
 
   j_compress_ptr get() { return &state_; }
   j_compress_ptr operator->() { return &state_; }
 
-  std::string take_bytes() {
-    bytes_.append(buffer_.data(), buffer_.size() - destination_.free_in_buffer);
-    return std::move(bytes_);
+  std::string bytes() {
+    state_.dest->term_destination(&state_);  // It only says where they are by now.
+    return {reinterpret_cast<const char*>(bytes_), size_};
   }
 
  private:
-  void connect_destination() {
-    state_.dest = &destination_;
-    destination_.init_destination = [](j_compress_ptr state) {
-      auto& self = *static_cast<JpegEncoder*>(state->client_data);
-      state->dest->next_output_byte = reinterpret_cast<JOCTET*>(self.buffer_.data());
-      state->dest->free_in_buffer = self.buffer_.size();
-    };
-    destination_.empty_output_buffer = [](j_compress_ptr state) -> boolean {
-      auto& self = *static_cast<JpegEncoder*>(state->client_data);
-      self.bytes_.append(self.buffer_.data(), self.buffer_.size());
-      state->dest->init_destination(state);
-      return TRUE;
-    };
-    destination_.term_destination = [](j_compress_ptr) {};
-  }
-
-  std::array<char, 64 << 10> buffer_;
-  std::string bytes_;
+  unsigned char* bytes_ = nullptr;
+  unsigned long size_ = 0;
   jpeg_error_mgr errors_{};
-  jpeg_destination_mgr destination_{};
   jpeg_compress_struct state_{};
   std::unique_ptr<jpeg_compress_struct, decltype(&jpeg_destroy_compress)> destroy_{
       &state_, jpeg_destroy_compress};
@@ -113,7 +98,7 @@ std::string jpeg_header(const WriteOptions& options) {
                            profile.size());
   }
   jpeg_write_scanlines(jpeg.get(), nullptr, 0);  // The first call writes the tables.
-  return jpeg.take_bytes();
+  return jpeg.bytes();
 }
 
 void compress_pixels(JpegEncoder& jpeg, ImageView band) {
@@ -186,18 +171,18 @@ std::size_t end_of_metadata(std::string_view jpeg) {
   return 0;
 }
 
-class JpegWriter final : public FileWriter {
+class JpegWriter final : public ImageWriter {
  public:
   JpegWriter(const std::filesystem::path& path, const WriteOptions& wanted)
-      : FileWriter(path, wanted) {
+      : ImageWriter(path, wanted) {
     file().write(jpeg_header(options()));
   }
 
   void write_planes(const std::array<ImageView, 3>& planes) override {
     if (options().format.channels != 3) return ImageWriter::write_planes(planes);
     for (const ImageView& chroma : {planes[1], planes[2]}) {
-      if (chroma.width != parts_needed(planes[0].width, options().chroma.x) ||
-          chroma.height != parts_needed(planes[0].height, options().chroma.y)) {
+      if (chroma.width != parts_of(planes[0].width, options().chroma.x) ||
+          chroma.height != parts_of(planes[0].height, options().chroma.y)) {
         throw std::logic_error("a chroma plane does not match its luma");
       }
     }
@@ -222,16 +207,14 @@ class JpegWriter final : public FileWriter {
       compress(jpeg, band);
       const int interval_rows = jpeg->max_v_samp_factor * DCTSIZE;
       jpeg_finish_compress(jpeg.get());
-      std::string bytes = jpeg.take_bytes();
+      std::string bytes = jpeg.bytes();
       splice_band(bytes, (place.y + top) / interval_rows,
                   place.y + band.bottom() == options().height);
       return bytes;
     };
-    encode_in_order(parts_needed(place.height, jpeg_band_rows), encode_band,
+    encode_in_order(parts_of(place.height, jpeg_band_rows), encode_band,
                     [&](const std::string& bytes) { file().write(bytes); });
   }
-
-  void write_end() override {}
 };
 
 }  // namespace

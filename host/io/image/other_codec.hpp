@@ -8,10 +8,11 @@
 
 namespace recto {
 
-class File;
-
 // Nothing for a kind of JPEG that recto's GPU decoder does not read. The coded data is not touched.
 [[nodiscard]] std::optional<JpegHeader> read_jpeg_header(const File& file);
+
+// A glance at a grey or YCbCr JPEG that the other codec will decode. It checks nothing of the rest.
+[[nodiscard]] Image read_jpeg_top_row(const std::filesystem::path& path);
 
 // What a reader asks of the coded data. It throws an Error for less.
 enum class JpegCheck {

@@ -17,7 +17,6 @@
 #include "host/io/image/exif.hpp"
 #include "host/io/image/file_reader.hpp"
 #include "host/io/image/iptc.hpp"
-#include "host/io/image/resolution.hpp"
 #include "host/io/image/xmp.hpp"
 
 namespace recto {

@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "host/io/image/byte_order.hpp"
-#include "host/io/image/file_writer.hpp"
-#include "host/io/image/parallel.hpp"
+#include "host/io/image/image_writer.hpp"
 #include "host/io/image/png_metadata.hpp"
 #include "host/io/image/residual_deflate.hpp"
+#include "host/io/in_order.hpp"
 
 namespace recto {
 namespace {
@@ -77,10 +77,10 @@ void filter_row(const std::uint8_t* row, const std::uint8_t* above, std::size_t 
   for (std::size_t at = 0; at < bytes; at += 2) std::swap(filtered[at], filtered[at + 1]);
 }
 
-class PngWriter final : public FileWriter {
+class PngWriter final : public ImageWriter {
  public:
   PngWriter(const std::filesystem::path& path, const WriteOptions& wanted)
-      : FileWriter(path, wanted),
+      : ImageWriter(path, wanted),
         last_row_(std::size_t(wanted.width) * wanted.format.pixel_bytes()) {
     file().write(png_header(options()));
   }
@@ -94,7 +94,7 @@ class PngWriter final : public FileWriter {
   void encode(ImageView piece, const Rect& /*place*/) override {
     const int strip_rows = piece_step(ImageFormat::png).height;
     const std::size_t row_bytes = piece.row_bytes();
-    std::vector<Checksum> checksums(parts_needed(piece.height, strip_rows));
+    std::vector<Checksum> checksums(parts_of(piece.height, strip_rows));
     const auto encode_strip = [&](int index) {
       const int top = index * strip_rows;
       const int rows = std::min(strip_rows, piece.height - top);

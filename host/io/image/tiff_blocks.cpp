@@ -9,7 +9,6 @@
 #include <new>
 
 #include "host/io/image/file_reader.hpp"
-#include "host/io/image/tiff_sectors.hpp"
 
 namespace recto {
 namespace {

@@ -46,4 +46,8 @@ class TiffPlaneRows {
                                                               const TiffHandle& directory,
                                                               const TiffLayout& layout, int plane);
 
+// For a block that libtiff has decoded with this handle. It stops as soon as it has enough pixels,
+// and its codecs have no checksum. Throws if zeros stand in place of the block's data.
+void check_for_lost_sector(const File& file, const TiffHandle& tiff, std::uint32_t block);
+
 }  // namespace recto

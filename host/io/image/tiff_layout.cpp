@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "host/io/image/file_reader.hpp"
-#include "host/io/image/parallel.hpp"
 
 namespace recto {
 namespace {
@@ -151,7 +150,7 @@ std::uint64_t check_blocks_exist(const File& file, const TiffHandle& tiff,
   const std::uint64_t file_bytes = file.size();
   const std::uint32_t count =
       layout.tiled ? TIFFNumberOfTiles(tiff.get()) : TIFFNumberOfStrips(tiff.get());
-  const int down = parts_needed(layout.height, layout.block_height);
+  const int down = parts_of(layout.height, layout.block_height);
   const std::uint64_t ratio = most_ratio(tiff, layout);
   std::uint64_t largest = 0;
   for (std::uint32_t index = 0; index < count; ++index) {
@@ -185,8 +184,8 @@ PixelFormat TiffSamples::pixel_format() const {
 }
 
 int TiffLayout::block_index(int x, int y, int plane) const {
-  const int row = plane * parts_needed(height, block_height) + y / block_height;
-  return row * parts_needed(width, block_width) + x / block_width;
+  const int row = plane * parts_of(height, block_height) + y / block_height;
+  return row * parts_of(width, block_width) + x / block_width;
 }
 
 int TiffLayout::stored_rows(int y) const {

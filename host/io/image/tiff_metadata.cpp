@@ -5,7 +5,6 @@
 
 #include "host/io/image/exif.hpp"
 #include "host/io/image/iptc.hpp"
-#include "host/io/image/resolution.hpp"
 
 namespace recto {
 namespace {

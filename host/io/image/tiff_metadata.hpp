@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "host/io/image/photo_reader.hpp"
+#include "host/io/image/image_writer.hpp"
 #include "host/io/image/stated_colour.hpp"
 #include "host/io/image/tiff_handle.hpp"
 
@@ -20,5 +20,8 @@ void read_tiff_packets(const TiffHandle& page, StoredMetadata& metadata);
 // Comes before any other tag is set, because it writes the EXIF and GPS directories and starts
 // the main one.
 void write_tiff_capture(const TiffHandle& tiff, const Capture& capture);
+
+// The tags that place a TIFF on a map.
+void write_geotiff_tags(TiffHandle& tiff, const Georeference& place);
 
 }  // namespace recto

@@ -6,7 +6,6 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/file_reader.hpp"
-#include "host/io/image/parallel.hpp"
 #include "host/io/image/tiff_blocks.hpp"
 #include "host/io/image/tiff_metadata.hpp"
 #include "host/io/image/tiff_pages.hpp"
@@ -119,7 +118,7 @@ class TiffReader final : public FileReader {
         codec_bytes + row_bytes * band_rows_ * (layout_.codec == TiffCodec::converted ? 2 : 1) +
         (is_plain ? 0 : layout_.largest_stored_bytes);
     static const std::uint64_t cores = std::thread::hardware_concurrency();
-    const std::uint64_t bands = blocks * parts_needed(layout_.block_height, band_rows_);
+    const std::uint64_t bands = blocks * parts_of(layout_.block_height, band_rows_);
     lanes_ =
         std::max<std::uint64_t>(std::min({parallel_budget_bytes / lane_bytes, cores, bands}), 1);
     return handle_bytes + sizeof(Rect) * 2 * bands + lanes_ * lane_bytes;

@@ -1,5 +1,3 @@
-#include "host/io/image/tiff_sectors.hpp"
-
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -8,6 +6,7 @@
 #include "host/io/image/file_reader.hpp"
 #include "host/io/image/jpeg_decoder.hpp"
 #include "host/io/image/lost_sectors.hpp"
+#include "host/io/image/tiff_blocks.hpp"
 
 namespace recto {
 namespace {

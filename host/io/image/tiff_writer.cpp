@@ -5,11 +5,10 @@
 #include <cstring>
 #include <string>
 
-#include "host/io/image/file_writer.hpp"
-#include "host/io/image/geotiff.hpp"
-#include "host/io/image/parallel.hpp"
+#include "host/io/image/image_writer.hpp"
 #include "host/io/image/residual_deflate.hpp"
 #include "host/io/image/tiff_metadata.hpp"
+#include "host/io/in_order.hpp"
 
 namespace recto {
 namespace {
@@ -21,8 +20,8 @@ std::size_t tile_bytes(PixelFormat format) {
 }
 
 bool could_pass_4_gb(const WriteOptions& options) {
-  const double tiles = double(parts_needed(options.width, tile_side_px())) *
-                       parts_needed(options.height, tile_side_px());
+  const double tiles =
+      double(parts_of(options.width, tile_side_px())) * parts_of(options.height, tile_side_px());
   // What is left to 2^32 is room for the tags, and for tiles that deflate makes larger.
   return tiles * tile_bytes(options.format) + options.icc_profile.size() > 4.2e9;
 }
@@ -61,10 +60,10 @@ std::string deflated_tile(const std::string& tile) {
   return packed;
 }
 
-class TiffWriter final : public FileWriter {
+class TiffWriter final : public ImageWriter {
  public:
   TiffWriter(const std::filesystem::path& path, const WriteOptions& wanted)
-      : FileWriter(path, wanted), tiff_(file(), could_pass_4_gb(wanted)) {
+      : ImageWriter(path, wanted), tiff_(file(), could_pass_4_gb(wanted)) {
     write_tiff_capture(tiff_, options().capture);
     describe_pixels();
     tiff_.set(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
@@ -104,7 +103,7 @@ class TiffWriter final : public FileWriter {
 
   void encode(ImageView piece, const Rect& /*place*/) override {
     const int side = tile_side_px();
-    const int across = parts_needed(piece.width, side);
+    const int across = parts_of(piece.width, side);
     const auto encode_tile = [&](int index) {
       const int x = index % across * side, y = index / across * side;
       const Rect part{x, y, std::min(side, piece.width - x), std::min(side, piece.height - y)};
@@ -116,7 +115,7 @@ class TiffWriter final : public FileWriter {
       tiff_.check(TIFFWriteRawTile(tiff_.get(), next_tile_++, const_cast<char*>(tile.data()),
                                    tile.size()) >= 0);
     };
-    encode_in_order(across * parts_needed(piece.height, side), encode_tile, store_tile);
+    encode_in_order(across * parts_of(piece.height, side), encode_tile, store_tile);
   }
 
   void write_end() override { tiff_.check(TIFFWriteDirectory(tiff_.get()) == 1); }

@@ -3,30 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "host/base/units.hpp"
 
 namespace recto {
 namespace {
 
+constexpr std::pair<int, const char*> dxf_units[] = {
+    {1, "in"}, {2, "ft"},  {4, "mm"},  {5, "cm"},  {6, "m"},
+    {7, "km"}, {10, "yd"}, {13, "um"}, {14, "dm"}, {21, "us-ft"},
+};
+
 const char* unit_of_code(int code, const DrawingSite& site) {
-  constexpr std::array<std::pair<int, const char*>, 10> units{{{1, "in"},
-                                                               {2, "ft"},
-                                                               {4, "mm"},
-                                                               {5, "cm"},
-                                                               {6, "m"},
-                                                               {7, "km"},
-                                                               {10, "yd"},
-                                                               {13, "um"},
-                                                               {14, "dm"},
-                                                               {21, "us-ft"}}};
   // The survey foot got its own code only in 2017, and most drawings in it still say feet.
   const bool is_us_survey =
       site.units == "us-ft" || (site.survey_units == "us-ft" && site.units != "ft");
   if (code == 2 && is_us_survey) return "us-ft";
-  const auto* found = std::ranges::find(units, code, &std::pair<int, const char*>::first);
-  return found == units.end() ? "" : found->second;
+  const auto* found = std::ranges::find(dxf_units, code, &std::pair<int, const char*>::first);
+  return found == std::end(dxf_units) ? "" : found->second;
 }
 
 // Whether it comes near the site, and is within a factor of twenty of its size.
@@ -43,6 +38,12 @@ bool lies_within(const Bounds& site, const Bounds& drawn) {
 }
 
 }  // namespace
+
+int dxf_unit_code(std::string_view unit) {
+  if (unit == "us-ft") unit = "ft";  // Its own code is younger than the files that are written.
+  const auto* found = std::ranges::find(dxf_units, unit, &std::pair<int, const char*>::second);
+  return found == std::end(dxf_units) ? 0 : found->first;
+}
 
 double drawing_scale(int code, const Bounds& drawn, const DrawingSite& site,
                      const std::filesystem::path& file, Remarks& remarks) {

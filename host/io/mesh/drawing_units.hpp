@@ -20,6 +20,9 @@ struct Remarks {
   std::vector<std::string> warnings, notes;
 };
 
+// For $INSUNITS. 0 where there is none.
+[[nodiscard]] int dxf_unit_code(std::string_view unit);
+
 // The factor to the job's units, for a DXF whose $INSUNITS is `code` and which fills `drawn`.
 [[nodiscard]] double drawing_scale(int code, const Bounds& drawn, const DrawingSite& site,
                                    const std::filesystem::path& file, Remarks& remarks);

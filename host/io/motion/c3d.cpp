@@ -11,6 +11,7 @@
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/motion/trajectory_encoding.hpp"
+#include "kernels/shared/scalar.hpp"
 
 namespace recto {
 namespace {
@@ -26,10 +27,6 @@ void put(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
-std::size_t blocks_for(std::size_t bytes) {
-  return (bytes + c3d_block_bytes - 1) / c3d_block_bytes;
-}
-
 // Each parameter belongs to the group that was started last.
 class ParameterSection {
  public:
@@ -42,8 +39,9 @@ class ParameterSection {
     add_parameter(name, sizeof value, {}, data);
   }
 
-  void floats_none(std::string_view name) { add_parameter(name, 4, {0}, ""); }
-  void words_none(std::string_view name) { add_parameter(name, 2, {0}, ""); }
+  void no_numbers(std::string_view name, int bytes_each) {
+    add_parameter(name, bytes_each, {0}, "");
+  }
 
   void two_words(std::string_view name, std::uint32_t value) {
     std::string data;
@@ -72,7 +70,7 @@ class ParameterSection {
   // Whole blocks, with room for the empty record that ends the list.
   std::string blocks() const {
     constexpr char key = 80, intel = 84;
-    const std::size_t count = blocks_for(4 + records_.size() + 4);
+    const std::size_t count = parts_of(4 + records_.size() + 4, c3d_block_bytes);
     std::string bytes = std::string{1, key, char(count), intel} + records_;
     bytes.resize(count * c3d_block_bytes);
     return bytes;
@@ -192,8 +190,8 @@ class C3dWriter final : public FrameWriter {
     section.number("USED", std::uint16_t{0});
     section.number("RATE", 0.0F);
     section.number("GEN_SCALE", 1.0F);
-    section.floats_none("SCALE");
-    section.words_none("OFFSET");
+    section.no_numbers("SCALE", 4);
+    section.no_numbers("OFFSET", 2);
     for (const char* name : {"LABELS", "DESCRIPTIONS", "UNITS"}) section.texts(name, {});
     section.group("FORCE_PLATFORM");
     section.number("USED", std::uint16_t{0});
@@ -248,7 +246,7 @@ class C3dWriter final : public FrameWriter {
     // Some readers take a long take's length from the file's, and would see padding as frames.
     if (last_frame_ >= largest_word) return;
     const std::size_t size = file().size();
-    file().write(std::string(blocks_for(size) * c3d_block_bytes - size, '\0'));
+    file().write(std::string(rounded_up(size, c3d_block_bytes) - size, '\0'));
   }
 
   ResidualScale scale_;

@@ -1,15 +1,12 @@
 #include "host/io/motion/observations.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
-#include <exception>
 
-#include "host/base/stop.hpp"
 #include "host/base/text.hpp"
+#include "host/io/in_order.hpp"
 #include "host/io/motion/observation_formats.hpp"
 #include "host/io/motion/pandas_frame.hpp"
 
@@ -73,11 +70,6 @@ void read_source(const SourceReading& reading) {
   read_long_table(head, reading);
 }
 
-struct Parsed {
-  ObservationBlock block;
-  std::exception_ptr fault;
-};
-
 }  // namespace
 
 void ObservationBlock::add(const Observation& observation) {
@@ -95,32 +87,12 @@ std::uint16_t SourceReading::own_camera() const {
 }
 
 void parse_in_parallel(const SourceReading& reading, const std::function<ParseJob()>& next_job) {
-  const auto start = [&](tbb::flow_control& flow) {
-    throw_if_stopped();
+  work_in_order(reading.options.blocks_in_flight, [&]() -> PieceWork {
     ParseJob job = next_job();
-    if (!job) flow.stop();
-    return job;
-  };
-  // A fault travels with its block, so that the same one is reported on every run.
-  const auto parse = [](const ParseJob& job) {
-    try {
-      return Parsed{job()};
-    } catch (const Error&) {
-      return Parsed{.fault = std::current_exception()};
-    }
-  };
-  const auto deliver = [&](Parsed parsed) {
-    if (parsed.fault) std::rethrow_exception(parsed.fault);
-    reading.sink(parsed.block);
-  };
-  using enum tbb::filter_mode;
-  tbb::this_task_arena::isolate([&] {
-    tbb::task_group_context own_failures(tbb::task_group_context::isolated);
-    tbb::parallel_pipeline(reading.options.blocks_in_flight,
-                           tbb::make_filter<void, ParseJob>(serial_in_order, start) &
-                               tbb::make_filter<ParseJob, Parsed>(parallel, parse) &
-                               tbb::make_filter<Parsed, void>(serial_in_order, deliver),
-                           own_failures);
+    if (!job) return {};
+    return [&reading, parse = std::move(job)]() -> Delivery {
+      return [&reading, block = parse()]() mutable { reading.sink(block); };
+    };
   });
 }
 

@@ -1,15 +1,14 @@
 #include "host/io/motion/trajectory_encoding.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "host/base/error.hpp"
-#include "host/base/stop.hpp"
 #include "host/base/units.hpp"
+#include "host/io/in_order.hpp"
+#include "kernels/shared/scalar.hpp"
 
 namespace recto {
 
@@ -39,19 +38,13 @@ int decimals_for(const std::string& units) {
 
 void write_in_pieces(File& file, std::int64_t count, std::int64_t per_piece,
                      const EncodePiece& encode) {
-  constexpr std::int64_t pieces_at_once = 32;
-  std::vector<std::string> pieces(pieces_at_once);
-  for (std::int64_t start = 0; start < count; start += pieces_at_once * per_piece) {
-    throw_if_stopped();
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(std::int64_t{0}, pieces_at_once, [&](std::int64_t piece) {
-        const std::int64_t first = start + piece * per_piece;
-        pieces[piece].clear();
-        if (first < count) encode(first, std::min(first + per_piece, count), pieces[piece]);
-      });
-    });
-    for (const std::string& bytes : pieces) file.write(bytes);
-  }
+  const auto encode_piece = [&](std::int64_t piece) {
+    std::string bytes;
+    encode(piece * per_piece, std::min((piece + 1) * per_piece, count), bytes);
+    return bytes;
+  };
+  encode_in_order(parts_of(count, per_piece), encode_piece,
+                  [&](const std::string& bytes) { file.write(bytes); });
 }
 
 FrameWriter::FrameWriter(const std::filesystem::path& path, TrajectoryHeader header)

@@ -9,6 +9,7 @@
 
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
+#include "host/io/mesh/drawing_units.hpp"
 
 namespace recto {
 namespace {
@@ -52,13 +53,6 @@ constexpr std::string_view standard_objects = R"(
 0=ACDBDICTIONARYWDFLT 5=E 330=C 100=AcDbDictionary 281=1 3=Normal 350=F
   100=AcDbDictionaryWithDefault 340=F
 0=ACDBPLACEHOLDER 5=F 330=E)";
-
-int unit_code(const std::string& units) {
-  constexpr std::array<std::pair<std::string_view, int>, 8> codes{
-      {{"in", 1}, {"ft", 2}, {"us-ft", 2}, {"mm", 4}, {"cm", 5}, {"m", 6}, {"km", 7}, {"um", 13}}};
-  const auto found = std::ranges::find(codes, units, &std::pair<std::string_view, int>::first);
-  return found == codes.end() ? 0 : found->second;
-}
 
 // R2000 text is in a code page, with an escape for all else.
 std::string escaped(std::string_view text) {
@@ -111,7 +105,7 @@ class DxfText {
   void open(const std::string& units, std::string_view classes, const Bounds& bounds,
             const Eigen::Vector3d& to_viewer, std::span<const std::string> layers) {
     add("0=SECTION 2=HEADER 9=$ACADVER 1=AC1015 9=$DWGCODEPAGE 3=ANSI_1252 9=$HANDSEED 5=FFFFFFF");
-    add("9=$INSUNITS").add(70, unit_code(units));
+    add("9=$INSUNITS").add(70, dxf_unit_code(units));
     add("9=$EXTMIN").add_point(10, bounds.low).add("9=$EXTMAX").add_point(10, bounds.high);
     add("0=ENDSEC 0=SECTION 2=CLASSES").add(classes);
     add("0=CLASS 1=ACDBDICTIONARYWDFLT 2=AcDbDictionaryWithDefault").add(3, "ObjectDBX Classes");

@@ -1,9 +1,9 @@
 #include "host/io/table/heading.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
+#include <utility>
 #include "host/base/text.hpp"
 #include "host/io/table/cell.hpp"
 
@@ -19,60 +19,27 @@ std::string letters_and_digits(std::string_view text) {
 }  // namespace
 
 std::optional<std::string> unit_named(std::string_view text) {
-  struct Spelling {
-    std::string_view word, unit;
-  };
-  constexpr auto spellings = std::to_array<Spelling>({{"m", "m"},
-                                                      {"metre", "m"},
-                                                      {"meter", "m"},
-                                                      {"dm", "dm"},
-                                                      {"cm", "cm"},
-                                                      {"centimetre", "cm"},
-                                                      {"centimeter", "cm"},
-                                                      {"mm", "mm"},
-                                                      {"millimetre", "mm"},
-                                                      {"millimeter", "mm"},
-                                                      {"um", "um"},
-                                                      {"\u03BCm", "um"},
-                                                      {"micron", "um"},
-                                                      {"micrometre", "um"},
-                                                      {"micrometer", "um"},
-                                                      {"km", "km"},
-                                                      {"kilometre", "km"},
-                                                      {"kilometer", "km"},
-                                                      {"in", "in"},
-                                                      {"inch", "in"},
-                                                      {"inches", "in"},
-                                                      {"ft", "ft"},
-                                                      {"feet", "ft"},
-                                                      {"foot", "ft"},
-                                                      {"ift", "ft"},
-                                                      {"intlft", "ft"},
-                                                      {"internationalfeet", "ft"},
-                                                      {"internationalfoot", "ft"},
-                                                      {"usft", "us-ft"},
-                                                      {"ftus", "us-ft"},
-                                                      {"sft", "us-ft"},
-                                                      {"usfeet", "us-ft"},
-                                                      {"footus", "us-ft"},
-                                                      {"surveyfeet", "us-ft"},
-                                                      {"ussurveyft", "us-ft"},
-                                                      {"ussurveyfeet", "us-ft"},
-                                                      {"ussurveyfoot", "us-ft"},
-                                                      {"yd", "yd"},
-                                                      {"yard", "yd"},
-                                                      {"yards", "yd"},
-                                                      {"px", "px"},
-                                                      {"pix", "px"},
-                                                      {"pixel", "px"},
-                                                      {"deg", "degrees"},
-                                                      {"degree", "degrees"},
-                                                      {"decimaldegree", "degrees"},
-                                                      {"\u00B0", "degrees"}});
+  // Each unit, and its spellings between spaces. Those of five letters or more may take an "s".
+  constexpr std::pair<const char*, std::string_view> units[] = {
+      {"m", " m metre meter "},
+      {"dm", " dm "},
+      {"cm", " cm centimetre centimeter "},
+      {"mm", " mm millimetre millimeter "},
+      {"um", " um \u03BCm micron micrometre micrometer "},
+      {"km", " km kilometre kilometer "},
+      {"in", " in inch inches "},
+      {"ft", " ft feet foot ift intlft internationalfeet internationalfoot "},
+      {"us-ft", " usft ftus sft usfeet footus surveyfeet ussurveyft ussurveyfeet ussurveyfoot "},
+      {"yd", " yd yard yards "},
+      {"px", " px pix pixel "},
+      {"degrees", " deg degree decimaldegree \u00B0 "}};
   const std::string word = letters_and_digits(folded(text));
-  for (const Spelling& spelling : spellings) {
-    const bool is_plural = spelling.word.size() > 4 && word == std::string(spelling.word) + 's';
-    if (word == spelling.word || is_plural) return std::string(spelling.unit);
+  const bool may_be_plural = word.size() > 5 && word.ends_with('s');
+  for (const std::size_t length : {word.size(), word.size() - (may_be_plural ? 1 : 0)}) {
+    const std::string wanted = ' ' + word.substr(0, length) + ' ';
+    for (const auto& [unit, spellings] : units) {
+      if (spellings.find(wanted) != spellings.npos) return unit;
+    }
   }
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 #include "pipeline/render/warp/blank_parts.hpp"
 
-#include "host/io/image/jpeg_top_row.hpp"
+#include "host/io/image/other_codec.hpp"
 #include "host/surface/shadows.hpp"
 #include "kernels/shared/photo_position.hpp"
 #include "pipeline/render/sources.hpp"

@@ -22,7 +22,7 @@ cv::Mat plain_wall(double grey) { return {700, 900, CV_8U, grey}; }
 double outline_error_px(const cv::Mat& scene, const Shot& shot) {
   const std::array<Eigen::Vector2d, 4> truth{
       {{149.5, 129.5}, {749.5, 129.5}, {749.5, 569.5}, {149.5, 569.5}}};
-  const FoundOutline outline = find_outline(view_of(shot.of(scene)));
+  const FoundOutline outline = find_outlines(view_of(shot.of(scene))).outlines[0];
   double worst = 0;
   for (int at = 0; at < 4; ++at) {
     worst = std::max(worst, (outline.corners[at] - shot.to_photo(scene, truth[at])).norm());
@@ -78,7 +78,7 @@ TEST(Outline, RefusesWhatIsNotAWholeRectangle) {
 
   for (const cv::Mat& photo : {plain_wall(90), plaster({800, 600}, 3),
                                Shot().of(brickwork({900, 700}, 4, 1)), oval, cut_off}) {
-    EXPECT_THAT(error_of([&] { return find_outline(view_of(photo)); }),
+    EXPECT_THAT(error_of([&] { return find_outlines(view_of(photo)); }),
                 testing::HasSubstr("mark its four corners"));
   }
 }

@@ -64,8 +64,8 @@ class SourceCameras {
     const auto px = camera == by_colour_.end() ? std::nullopt : pixel_of(camera->second, point);
     if (!px) return std::nullopt;
     const MarkHit hit = cast_marks(camera->second, std::array{SpaceMatch{point, *px}}, mesh)[0];
-    if (std::isinf(hit.miss)) return std::nullopt;
-    return point + (hit.is_before_point ? -1 : 1) * hit.miss *
+    if (std::isinf(hit.error)) return std::nullopt;
+    return point + (hit.is_before_point ? -1 : 1) * hit.error *
                        (point - centre_of(camera->second)).normalized();
   }
 
