@@ -3,6 +3,14 @@ include(GoogleTest)
 recto_module(recto_test_support support PUBLIC recto_base recto_shared GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(recto_test_support PRIVATE RECTO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+set(timeout 300)
+if(RECTO_SANITIZE)
+  set(timeout 3000)
+endif()
+# The parsers and the units that need no pipeline. CI also runs them under the sanitizers.
+set(quick_folders "^(fuzz/host|host/(base|io|radiometry|surface))")
+add_custom_target(quick_tests)
+
 # One program for each folder of tests, named after it: host/geometry gives test_host_geometry.
 function(recto_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -16,7 +24,12 @@ function(recto_tests folder)
   # Tests spend their time in the code under test, so they are compiled for a short build.
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(${target} PRIVATE recto_test_support GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  if(folder MATCHES ${quick_folders})
+    add_dependencies(quick_tests ${target})
+    set(label LABELS quick)
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT ${timeout} ${label})
 endfunction()
 
 set(opencv_as_witness OpenCV::core OpenCV::imgproc OpenCV::calib3d)
@@ -69,7 +82,7 @@ set(packaging ${CMAKE_CURRENT_SOURCE_DIR}/packaging)
 add_test(NAME packaging.manual COMMAND ${packaging}/manual-test $<TARGET_FILE:recto>)
 add_test(NAME packaging.schema COMMAND /usr/bin/python3 -B ${packaging}/schema_test.py $<TARGET_FILE:recto>)
 set_tests_properties(packaging.manual packaging.schema PROPERTIES
-  TIMEOUT 300 ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/packaging)
+  TIMEOUT ${timeout} ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/packaging)
 if(NOT RECTO_SANITIZE)
   foreach(kind archive deb)
     add_test(NAME packaging.${kind} COMMAND ${packaging}/package-test ${kind} ${PROJECT_BINARY_DIR})
@@ -83,5 +96,5 @@ foreach(guide ${guides})
   get_filename_component(name ${guide} NAME_WE)
   add_test(NAME docs.${name}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/guide-test ${guide} $<TARGET_FILE:recto>)
-  set_tests_properties(docs.${name} PROPERTIES TIMEOUT 300)
+  set_tests_properties(docs.${name} PROPERTIES TIMEOUT ${timeout})
 endforeach()

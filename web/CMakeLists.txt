@@ -50,6 +50,6 @@ endif()
 foreach(test ${tests})
   get_filename_component(name ${test} NAME_WE)
   add_test(NAME web.${name} COMMAND node ${CMAKE_CURRENT_BINARY_DIR}/tests/${name}.test.cjs)
-  set_tests_properties(web.${name} PROPERTIES TIMEOUT 300
+  set_tests_properties(web.${name} PROPERTIES TIMEOUT $<IF:$<BOOL:${RECTO_SANITIZE}>,3000,300>
     ENVIRONMENT "NODE_PATH=${packages};RECTO=${PROJECT_BINARY_DIR}/recto;RECTO_CONFIGS=${PROJECT_SOURCE_DIR}/configs")
 endforeach()

@@ -15,8 +15,9 @@ endfunction()
 simulated_test_program(simulated_tests recto_simulated_card)
 add_dependencies(simulated_tests recto recto-simulated)
 set(on_device *Cuda*:SimulatedDevice.*:Faults.*:Sharing.*)
+math(EXPR twice_the_timeout "2 * ${timeout}")
 gtest_discover_tests(simulated_tests TEST_PREFIX simulated. TEST_FILTER ${on_device}:Programs.*
-  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${twice_the_timeout})
 
 if(RECTO_SANITIZE)
   target_compile_definitions(simulated_checks PRIVATE RECTO_SANITIZE)

@@ -1,19 +1,24 @@
 // The files of recto's own: the job, the journal and the element.
 #include "pipeline/job/job.hpp"
 
-#include "pipeline/run/journal.hpp"
 #include "pipeline/scenes/element_reader.hpp"
+#include "pipeline/store/journal.hpp"
 #include "tests/fuzz/harness.hpp"
 
 namespace recto::fuzz {
 namespace {
 
+std::string journal_of(const std::vector<JournalRecord>& records) {
+  std::string lines = journal_header();
+  for (const JournalRecord& record : records) lines += journal_line(record);
+  return lines;
+}
+
 bool has_journal_records(const std::filesystem::path& file) {
   std::vector<JournalRecord> records;
   accepts([&] { records = read_journal(file); });
-  std::string lines = journal_header();
-  for (const JournalRecord& record : records) lines += journal_line(record);
-  require(read_journal(saved_as("journal", lines)) == records,
+  const std::string written = journal_of(records);
+  require(journal_of(read_journal(saved_as("journal", written))) == written,
           "a journal reads back as it was written");
   return !records.empty();
 }

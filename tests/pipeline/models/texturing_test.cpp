@@ -140,8 +140,13 @@ TEST_F(PanelSite, TheSeamsMeasureAMisplacedPhoto) {
 TEST_F(PanelSite, ThreadsAndMemoryChangeNoByteAndASecondRunSkips) {
   const std::string job = site_control + site_mesh + wall_view + "[[scene]]\nname = 'all'\n";
   ASSERT_TRUE(succeeds(job));
+#ifdef __SANITIZE_ADDRESS__
+  const char* memory = "1GB";  // AddressSanitizer's own counts too.
+#else
+  const char* memory = "150MB";
+#endif
   const Ended tight =
-      run(job, {"--threads", "1", "--memory", "150MB", "--output", folder / "tight"});
+      run(job, {"--threads", "1", "--memory", memory, "--output", folder / "tight"});
   ASSERT_EQ(tight.status, 0) << tight.messages;
   for (const char* file : {"site.tif", "wall.tif", "all.glb"}) {
     EXPECT_TRUE(read_file(out(file)) == read_file(folder / "tight" / file)) << file;
