@@ -12,25 +12,16 @@ BackgroundRun::~BackgroundRun() {
 
 void BackgroundRun::start(const std::filesystem::path& job_file) {
   const std::lock_guard lock(mutex_);
-  if (is_running_) return;
+  if (status_.is_running) return;
   if (thread_.joinable()) thread_.join();
-  is_running_ = true;
+  status_ = {.is_running = true, .ended_runs = status_.ended_runs};
   state_.stop = false;
-  progress_ = {};
-  error_.clear();
   thread_ = std::thread([this, job_file] { work_for(&state_, threads_, [&] { run(job_file); }); });
 }
 
-void BackgroundRun::stop() {
+RunStatus BackgroundRun::status() const {
   const std::lock_guard lock(mutex_);
-  state_.stop = true;
-}
-
-Json BackgroundRun::to_json() const {
-  const std::lock_guard lock(mutex_);
-  return {{"is_running", is_running_},      {"ended_runs", ended_runs_},
-          {"finished", progress_.finished}, {"total", progress_.total},
-          {"share", progress_.share},       {"error", error_}};
+  return status_;
 }
 
 void BackgroundRun::run(const std::filesystem::path& job_file) {
@@ -47,14 +38,14 @@ void BackgroundRun::run(const std::filesystem::path& job_file) {
     error = failure.what();
   }
   const std::lock_guard lock(mutex_);
-  is_running_ = false;
-  ++ended_runs_;
-  error_ = error;
+  status_.is_running = false;
+  ++status_.ended_runs;
+  status_.error = error;
 }
 
 void BackgroundRun::progress(const Progress& progress) {
   const std::lock_guard lock(mutex_);
-  progress_ = progress;
+  static_cast<Progress&>(status_) = progress;
 }
 
 }  // namespace recto::studio

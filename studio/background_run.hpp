@@ -5,10 +5,15 @@
 #include <thread>
 
 #include "host/base/run_state.hpp"
-#include "pipeline/json/json.hpp"
 #include "pipeline/run/run_plan.hpp"
 
 namespace recto::studio {
+
+struct RunStatus : Progress {
+  bool is_running = false;
+  int ended_runs = 0;
+  std::string error;  // Of the last one.
+};
 
 class BackgroundRun final : RunObserver {
  public:
@@ -17,9 +22,9 @@ class BackgroundRun final : RunObserver {
 
   // Does nothing while one is under way.
   void start(const std::filesystem::path& job_file);
-  void stop();
+  void stop() { state_.stop = true; }
 
-  [[nodiscard]] Json to_json() const;
+  [[nodiscard]] RunStatus status() const;
 
  private:
   void run(const std::filesystem::path& job_file);
@@ -29,10 +34,7 @@ class BackgroundRun final : RunObserver {
   int threads_;
   RunState state_;
   mutable std::mutex mutex_;
-  bool is_running_ = false;
-  int ended_runs_ = 0;
-  Progress progress_;
-  std::string error_;
+  RunStatus status_;
   std::thread thread_;
 };
 

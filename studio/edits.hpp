@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "pipeline/json/json.hpp"
 #include "studio/file_changes.hpp"
 #include "studio/snapshot.hpp"
 

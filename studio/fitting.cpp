@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "host/geometry/homography.hpp"
-#include "pipeline/json/results.hpp"
 #include "pipeline/models/orientation.hpp"
 #include "pipeline/models/surface_kinds.hpp"
 #include "pipeline/planes/orient_on_planes.hpp"
 #include "pipeline/planes/plan_planes.hpp"
+#include "pipeline/results/photo_result.hpp"
 #include "studio/http.hpp"
 
 namespace recto::studio {
@@ -53,28 +53,20 @@ ToPhoto rough_guide(const FittedSurface& surface, const Photo& photo, const Surv
 }
 
 // In short steps, since the lens bends its edges.
-Json ring_in_photo(const Polyline& ring, const ToPhoto& to_photo) {
+std::vector<Eigen::Vector2d> ring_in_photo(const Polyline& ring, const ToPhoto& to_photo) {
   constexpr int steps = 16;
-  Json pixels = Json::array();
+  std::vector<Eigen::Vector2d> pixels;
   for (std::size_t i = 0; i < ring.size() * steps; ++i) {
     const Eigen::Vector3d &from = ring[i / steps], &to = ring[(i / steps + 1) % ring.size()];
     const auto px = to_photo(from + (to - from) * (double(i % steps) / steps));
-    if (px) pixels.push_back({px->x(), px->y()});
+    if (px) pixels.push_back(*px);
   }
   return pixels;
 }
 
-Json item_json(const PlannedItem& item) {
-  Json json = Json::parse(fields_json(item.findings));
-  json["summary"] = item.findings.summary;
-  json["warnings"] = item.findings.warnings;
-  if (item.failure) json["reason"] = *item.failure;
-  return json;
-}
-
 }  // namespace
 
-Fitting::Fitting(const Snapshot& snapshot) : revision_(snapshot.revision) {
+Fitting::Fitting(const Snapshot& snapshot) : revision(snapshot.revision) {
   try {
     const Job job = read_job(snapshot.root());
     if (job.photos) {
@@ -87,12 +79,12 @@ Fitting::Fitting(const Snapshot& snapshot) : revision_(snapshot.revision) {
       if (!job.photos->placing.shape) take_surfaces({job, *photos, plan_});
       plan_unusable_photos(*photos, plan_);
     }
-  } catch (const std::runtime_error& error) {
-    error_ = error.what();
+  } catch (const std::runtime_error& failure) {
+    error = failure.what();
   }
   for (const PlannedItem& item : plan_.items) {
     if (const auto* result = item.findings.result.get<PhotoResult>())
-      items_by_photo_[result->photo].push_back(&item);
+      items_by_photo[result->photo].push_back(&item);
   }
 }
 
@@ -139,37 +131,6 @@ void Fitting::take_plane(const ModelJob& model, int index) {
   }
 }
 
-Json Fitting::overview_json() const {
-  Json photos = Json::array();
-  for (const auto& [name, items] : items_by_photo_) {
-    const PlannedItem& worst = *std::ranges::max(items, {}, [](const PlannedItem* item) {
-      return std::pair(item->failure.has_value(), item->findings.error_px);
-    });
-    const bool warns = std::ranges::any_of(
-        items, [](const PlannedItem* item) { return !item->findings.warnings.empty(); });
-    photos.push_back({{"name", name},
-                      {"verdict", worst.failure ? "failed" : (warns ? "doubtful" : "good")},
-                      {"summary", worst.findings.summary}});
-  }
-  return {{"revision", revision_},
-          {"error", error_ ? Json(*error_) : Json()},
-          {"warnings", plan_.warnings},
-          {"photos", std::move(photos)}};
-}
-
-Json Fitting::photo_json(const std::string& photo) const {
-  Json items = Json::array(), surfaces = Json::array();
-  if (const auto found = items_by_photo_.find(photo); found != items_by_photo_.end()) {
-    for (const PlannedItem* item : found->second) items.push_back(item_json(*item));
-  }
-  if (const auto found = std::ranges::find(photos_, photo, &Photo::name); found != photos_.end()) {
-    for (const FittedSurface& surface : surfaces_) {
-      if (Json json = surface_json(surface, *found); !json.is_null()) surfaces.push_back(json);
-    }
-  }
-  return {{"revision", revision_}, {"items", std::move(items)}, {"surfaces", std::move(surfaces)}};
-}
-
 Sight Fitting::sight_of(const Camera& camera) const {
   SurfaceMeshes meshes;
   for (const FittedSurface& surface : surfaces_) {
@@ -178,12 +139,13 @@ Sight Fitting::sight_of(const Camera& camera) const {
   return {camera, meshes, centre_of(camera)};
 }
 
-Json Fitting::predictions(const FittedSurface& surface, const PhotoOnSurface& placed,
-                          const Photo& photo) const {
+std::vector<PredictedMark> Fitting::predictions(const FittedSurface& surface,
+                                                const PhotoOnSurface& placed,
+                                                const Photo& photo) const {
   // How far a point may lie from a plane, or behind a mesh, and still be on it.
   const double reach = 0.02 * survey_.object_size;
   const auto sight = placed.camera ? std::optional(sight_of(*placed.camera)) : std::nullopt;
-  Json predicted = Json::array();
+  std::vector<PredictedMark> predicted;
   for (int point = 0; point < std::ssize(survey_.ids); ++point) {
     const Eigen::Vector3d& position = survey_.positions[point];
     const bool is_off_plane = surface.plane && std::abs(surface.plane->distance(position)) > reach;
@@ -193,33 +155,31 @@ Json Fitting::predictions(const FittedSurface& surface, const PhotoOnSurface& pl
       if (!sight->shows(position + reach * to_eye)) continue;
     }
     if (const auto px = placed.to_photo(position); px && photo.frame().contains(*px)) {
-      predicted.push_back({{"id", survey_.ids[point]}, {"x", px->x()}, {"y", px->y()}});
+      predicted.push_back({survey_.ids[point], px->x(), px->y()});
     }
   }
   return predicted;
 }
 
-Json Fitting::surface_json(const FittedSurface& surface, const Photo& photo) const {
-  const auto found = surface.photos.find(photo.name);
-  const bool is_rough = found == surface.photos.end();
-  const PhotoOnSurface placed =
-      is_rough ? PhotoOnSurface{rough_guide(surface, photo, survey_)} : found->second;
-  if (!placed.to_photo) return {};
-
-  Json rings = Json::array();
-  for (const Polyline& ring : surface.rings) rings.push_back(ring_in_photo(ring, placed.to_photo));
-  Json json{{"name", surface.name},
-            {"is_rough", is_rough},
-            {"has_camera", placed.camera.has_value()},
-            {"predicted", predictions(surface, placed, photo)},
-            {"rings", std::move(rings)}};
-  if (placed.placement) {
-    const ImageGrid& grid = placed.placement->grid;
-    json["image"] = {{"width", grid.width},   {"height", grid.height},
-                     {"origin", grid.origin}, {"x_step", grid.x_step},
-                     {"y_step", grid.y_step}, {"rings", placed.placement->perimeter}};
+std::vector<SurfaceInPhoto> Fitting::surfaces_in(const std::string& name) const {
+  const auto photo = std::ranges::find(photos_, name, &Photo::name);
+  if (photo == photos_.end()) return {};
+  std::vector<SurfaceInPhoto> shown;
+  for (const FittedSurface& surface : surfaces_) {
+    const bool is_rough = !surface.photos.contains(name);
+    const PhotoOnSurface placed =
+        is_rough ? PhotoOnSurface{rough_guide(surface, *photo, survey_)} : surface.photos.at(name);
+    if (!placed.to_photo) continue;
+    shown.push_back({surface.name,
+                     is_rough,
+                     placed.camera.has_value(),
+                     predictions(surface, placed, *photo),
+                     {},
+                     placed.placement});
+    for (const Polyline& ring : surface.rings)
+      shown.back().rings.push_back(ring_in_photo(ring, placed.to_photo));
   }
-  return json;
+  return shown;
 }
 
 const PhotoOnSurface& Fitting::placed(const std::string& photo, const std::string& surface) const {

@@ -32,16 +32,28 @@ struct FittedSurface {
   std::map<std::string, PhotoOnSurface> photos;
 };
 
+struct PredictedMark {
+  std::string id;
+  double x = 0, y = 0;
+};
+
+// Where a photo should show a surface's points and outline.
+struct SurfaceInPhoto {
+  std::string name;
+  bool is_rough = false;  // The marks are still too few for a run.
+  bool has_camera = false;
+  std::vector<PredictedMark> predicted;
+  std::vector<std::vector<Eigen::Vector2d>> rings;
+  std::optional<Placement> placement;
+};
+
 class Fitting {
  public:
-  // A job that cannot be planned leaves its error in the JSON.
+  using Items = std::vector<const PlannedItem*>;
+
   explicit Fitting(const Snapshot& snapshot);
 
-  // A verdict for each photo, and the warnings about the job.
-  [[nodiscard]] Json overview_json() const;
-
-  // The photo's items as the report will have them, and where it should show each surface.
-  [[nodiscard]] Json photo_json(const std::string& photo) const;
+  [[nodiscard]] std::vector<SurfaceInPhoto> surfaces_in(const std::string& name) const;
 
   // Throws if there is none.
   [[nodiscard]] const PhotoOnSurface& placed(const std::string& photo,
@@ -51,22 +63,23 @@ class Fitting {
 
   const std::vector<FittedSurface>& surfaces() const { return surfaces_; }
   const std::set<std::filesystem::path>& overlay_files() const { return overlay_files_; }
+  const std::vector<std::string>& warnings() const { return plan_.warnings; }
+
+  std::string revision;              // The snapshot's.
+  std::optional<std::string> error;  // Why the job cannot be planned.
+  std::map<std::string, Items> items_by_photo;
 
  private:
   void take_surfaces(const ModelJob& model);
   void take_plane(const ModelJob& model, int index);
-  Json predictions(const FittedSurface& surface, const PhotoOnSurface& placed,
-                   const Photo& photo) const;
-  Json surface_json(const FittedSurface& surface, const Photo& photo) const;
+  std::vector<PredictedMark> predictions(const FittedSurface& surface, const PhotoOnSurface& placed,
+                                         const Photo& photo) const;
 
-  std::string revision_;
-  std::optional<std::string> error_;
   Plan plan_;
   std::set<std::filesystem::path> overlay_files_;
   Survey survey_;
   std::vector<Photo> photos_;
   std::vector<FittedSurface> surfaces_;
-  std::map<std::string, std::vector<const PlannedItem*>> items_by_photo_;
 };
 
 }  // namespace recto::studio

@@ -6,9 +6,8 @@
 
 #include <thread>
 
-#include "host/base/stop.hpp"
 #include "host/io/table/cell.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/json/writer.hpp"
 
 namespace recto::studio {
 namespace {
@@ -59,7 +58,7 @@ void send_reply(Reply reply, httplib::Response& response) {
 
 void send_error(int status, const std::string& message, httplib::Response& response) {
   response.status = status;
-  send_reply({"application/json", to_text({{"error", message}})}, response);
+  send_reply({"application/json", JsonObject().add("error", message).text()}, response);
 }
 
 }  // namespace
@@ -113,8 +112,6 @@ struct HttpServer::Listener {
                  response);
     } catch (const HttpError& error) {
       send_error(error.status, error.what(), response);
-    } catch (const Stopped& error) {
-      send_error(503, error.what(), response);
     } catch (const std::exception& error) {
       send_error(400, error.what(), response);
     }

@@ -1,10 +1,9 @@
 #include "studio/pictures.hpp"
 
-#include <cstring>
-
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "pipeline/photos/upright.hpp"
 #include "pipeline/render/image_grid.hpp"
 
 namespace recto::studio {
@@ -28,22 +27,6 @@ Reply encoded(const ImageView& pixels, const Pyramid& source) {
 
 Eigen::Vector2i stored_pixel(const PhotoFrame& frame, int x, int y) {
   return frame.stored_from_upright(Eigen::Vector2d(x, y)).cast<int>();
-}
-
-Image turned_upright(Image stored, int orientation) {
-  if (orientation == 1) return stored;
-  const PhotoFrame frame{stored.width(), stored.height(), orientation};
-  const bool swaps = frame.is_transposed();
-  Image upright(swaps ? stored.height() : stored.width(), swaps ? stored.width() : stored.height(),
-                stored.format());
-  const MutableImageView from = stored.view(), to = upright.view();
-  for (int y = 0; y < to.height; ++y) {
-    for (int x = 0; x < to.width; ++x) {
-      const Eigen::Vector2i source = stored_pixel(frame, x, y);
-      std::memcpy(to.at(x, y), from.at(source.x(), source.y()), to.format.pixel_bytes());
-    }
-  }
-  return upright;
 }
 
 }  // namespace

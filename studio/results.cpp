@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include "host/base/fingerprint.hpp"
 #include "host/io/table/row_reader.hpp"
-#include "pipeline/planes/photo_report.hpp"
+#include "pipeline/json/json.hpp"
+#include "pipeline/json/writer.hpp"
 #include "pipeline/scenes/element_reader.hpp"
 
 namespace recto::studio {
@@ -71,7 +73,7 @@ Reply geometry_reply(const std::filesystem::path& element, const std::string& un
     faces_by_page.at(model.textures[face].page + 1).push_back(face);
   }
   std::vector<float> numbers;
-  Json counts = Json::array();
+  std::vector<std::size_t> counts;
   for (const std::vector<std::size_t>& faces : faces_by_page) {
     counts.push_back(faces.size());
     for (const std::size_t face : faces) {
@@ -82,7 +84,7 @@ Reply geometry_reply(const std::filesystem::path& element, const std::string& un
       }
     }
   }
-  return packed_reply(to_text({{"offset", coordinates(offset)}, {"faces", counts}}), numbers);
+  return packed_reply(JsonObject().add("offset", offset).add("faces", counts).text(), numbers);
 }
 
 Reply take_reply(const std::filesystem::path& csv) {
@@ -113,11 +115,9 @@ Reply take_reply(const std::filesystem::path& csv) {
                       near.z(), float(row.number_or_missing(column(5)).value_or(NAN))});
     }
   }
-  return packed_reply(to_text({{"markers", markers},
-                               {"first_frame", first_frame},
-                               {"step", step},
-                               {"offset", coordinates(offset)}}),
-                      numbers);
+  JsonObject header;
+  header.add("markers", markers).add("first_frame", first_frame).add("step", step);
+  return packed_reply(header.add("offset", offset).text(), numbers);
 }
 
 }  // namespace recto::studio

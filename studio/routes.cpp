@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/base/limits.hpp"
+#include "studio/answers.hpp"
 #include "studio/edits.hpp"
 #include "studio/pictures.hpp"
 #include "studio/vector_model.hpp"
@@ -22,8 +23,6 @@ constexpr const char* page_text = R"(<!doctype html>
 <body></body>
 </html>
 )";
-
-Reply json_reply(const Json& json) { return {"application/json", to_text(json)}; }
 
 Reply bundle_reply(const char* name, const std::string& type) {
   return {type + "; charset=utf-8", std::string(web_bundle(name))};
@@ -47,23 +46,17 @@ Reply Routes::get(const Request& request) {
   if (path == "studio.js") return bundle_reply("studio_js", "text/javascript");
   if (path == "studio.css") return bundle_reply("studio_css", "text/css");
   if (path == "status") return status();
-  if (path == "job") return json_reply(snapshot()->to_json());
-  if (path == "marks") return json_reply(snapshot()->marks_json(request.text("photo")));
-  if (path == "fits") return json_reply(fitting()->overview_json());
-  if (path == "fit") return json_reply(fitting()->photo_json(request.text("photo")));
+  if (path == "job") return job_answer(*snapshot());
+  if (path == "marks") return marks_answer(*snapshot(), request.text("photo"));
+  if (path == "fits") return fits_answer(*fitting());
+  if (path == "fit") return fit_answer(*fitting(), request.text("photo"));
   if (path == "tile") return tile_of(*pyramid(), whole("level"), whole("column"), whole("row"));
   if (path == "picture") return reduced_picture(*pyramid(), whole("side"));
   if (path == "lines") return lines(request);
   if (path == "take") return take_reply(result_file(request.text("output")));
   if (path.starts_with("output/")) return file_reply(result_file(path.substr(path.find('/') + 1)));
   if (path == "image") {
-    const PhotoInfo info = pyramid()->info();
-    return json_reply({{"width", info.width},
-                       {"height", info.height},
-                       {"orientation", info.orientation},
-                       {"has_alpha", info.format.has_alpha()},
-                       {"tile_side", tile_side_px},
-                       {"version", std::to_string(PyramidCache::version_of(image_file(request)))}});
+    return image_answer(pyramid()->info(), PyramidCache::version_of(image_file(request)));
   }
   if (path == "preview") {
     return rectified_preview(*pyramid(),
@@ -71,7 +64,7 @@ Reply Routes::get(const Request& request) {
   }
   if (path == "point") {
     const Eigen::Vector2d px(request.number("x"), request.number("y"));
-    return json_reply(point_in_view(*fitting(), element(request), px));
+    return point_answer(point_in_view(*fitting(), element(request), px));
   }
   if (path == "geometry") {
     return geometry_reply(result_file(request.text("element")), snapshot()->job().units);
@@ -103,11 +96,7 @@ Reply Routes::status() {
     results = std::to_string(PyramidCache::version_of({result_file("report.json")}));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): there are none yet.
   }
-  return json_reply({{"revision", now->revision},
-                     {"results", results},
-                     {"undo", history_.undo_label()},
-                     {"redo", history_.redo_label()},
-                     {"run", run_.to_json()}});
+  return status_answer(*now, results, history_, run_.status());
 }
 
 Reply Routes::edit(const Request& request) {

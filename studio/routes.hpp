@@ -1,6 +1,7 @@
 // What the studio's page can ask for. web/studio/types.ts has the shapes of the answers.
 #pragma once
 
+#include "pipeline/json/json.hpp"
 #include "studio/background_run.hpp"
 #include "studio/file_changes.hpp"
 #include "studio/fitting.hpp"

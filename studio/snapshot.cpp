@@ -6,7 +6,6 @@
 #include "host/io/control/formats.hpp"
 #include "pipeline/photos/photo_names.hpp"
 #include "pipeline/photos/photo_search.hpp"
-#include "pipeline/planes/photo_report.hpp"
 #include "studio/http.hpp"
 #include "studio/table_draft.hpp"
 
@@ -20,17 +19,6 @@ bool has_content(const FileState& file, std::vector<WantedColumn> columns) {
   return file.bytes &&
          (!file.is_table() || TableDraft(*file.bytes, file.path, std::move(columns)).has_rows());
 }
-
-// A name beside the job that no file has yet: marks.csv, or else marks-2.csv.
-std::string unused_name(const JobHeader& job, const std::string& stem) {
-  std::string name = stem + ".csv";
-  for (int i = 2; fs::exists(fs::symlink_status(job.file.parent_path() / name)); ++i) {
-    name = fmt::format("{}-{}.csv", stem, i);
-  }
-  return name;
-}
-
-const char* role_name(PointRole role) { return role == PointRole::check ? "check" : "control"; }
 
 }  // namespace
 
@@ -137,56 +125,6 @@ std::size_t Snapshot::index_of_photo(const std::string& name) const {
     throw HttpError(404, fmt::format("the job has no photo \"{}\"", name), "Reload the page.");
   }
   return found - photos->begin();
-}
-
-Json Snapshot::to_json() const {
-  Json json{{"format", 1},
-            {"revision", revision},
-            {"file", fs::absolute(job_file.path).lexically_normal().string()},
-            {"text", job_ ? job_file.bytes.value_or("") : ""},
-            {"errors", errors},
-            {"units", job_ ? job_->units : "m"},
-            {"up", job_ ? job_->up : std::array{0.0, 0.0, 1.0}},
-            {"marks_are_table", marks_file.is_table()},
-            {"marks_origin", nullptr},
-            {"marks_grid", nullptr},
-            {"unused_marks_file", job_ ? unused_name(*job_, "marks") : ""},
-            {"unused_groups_file", job_ ? unused_name(*job_, "groups") : ""}};
-  if (marks.origin)
-    json["marks_origin"] = marks.origin == PixelOrigin::corner ? "corner" : "centre";
-  if (marks.grid) json["marks_grid"] = marks.grid == PixelGrid::upright ? "upright" : "stored";
-
-  Json points = Json::array(), groups = Json::array(), listed = Json::array();
-  for (const auto& [point, role] : survey.roles) {
-    points.push_back({{"id", survey.ids[point]},
-                      {"position", coordinates(survey.positions[point])},
-                      {"role", role_name(role)}});
-  }
-  for (const GroupMember& member : members) {
-    groups.push_back(
-        {{"group", member.group}, {"id", member.id}, {"role", role_name(member.role)}});
-  }
-  for (std::size_t i = 0; i < photos->size(); ++i) {
-    const Photo& photo = (*photos)[i];
-    listed.push_back({{"name", photo.name},
-                      {"width", photo.info.width},
-                      {"height", photo.info.height},
-                      {"orientation", photo.info.orientation},
-                      {"marks", marks_by_photo[i].size()},
-                      {"failure", photo.failure ? Json(*photo.failure) : Json()}});
-  }
-  json["points"] = std::move(points);
-  json["members"] = std::move(groups);
-  json["photos"] = std::move(listed);
-  return json;
-}
-
-Json Snapshot::marks_json(const std::string& photo) const {
-  Json listed = Json::array();
-  for (const Mark& mark : marks_by_photo[index_of_photo(photo)]) {
-    listed.push_back({{"id", mark.id}, {"x", mark.x_px}, {"y", mark.y_px}});
-  }
-  return {{"revision", revision}, {"marks", std::move(listed)}};
 }
 
 }  // namespace recto::studio

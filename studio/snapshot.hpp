@@ -8,7 +8,6 @@
 
 #include "pipeline/job/job.hpp"
 #include "pipeline/job/job_table.hpp"
-#include "pipeline/json/json.hpp"
 #include "pipeline/photos/photo.hpp"
 #include "pipeline/photos/survey.hpp"
 
@@ -38,13 +37,12 @@ class Snapshot {
   // By sizes and times, which is cheap enough for every request.
   [[nodiscard]] bool seems_current() const { return stamp_ == stamp_now(); }
 
+  bool has_job() const { return job_.has_value(); }
+
   // These throw if the job file cannot be read, or has no such photo.
   [[nodiscard]] const JobHeader& job() const;
   [[nodiscard]] const JobTable& root() const;  // Its other tables may be unfinished.
   [[nodiscard]] std::size_t index_of_photo(const std::string& name) const;
-
-  [[nodiscard]] Json to_json() const;
-  [[nodiscard]] Json marks_json(const std::string& photo) const;
 
   FileState job_file, points_file, marks_file, groups_file;
   std::string revision;  // A hash of those four.

@@ -2,7 +2,7 @@
 
 #include "host/base/scratch_folder.hpp"
 #include "host/io/mesh/mesh_file.hpp"
-#include "pipeline/planes/photo_report.hpp"
+#include "pipeline/json/writer.hpp"
 #include "studio/sight.hpp"
 
 namespace recto::studio {
@@ -57,7 +57,8 @@ class LineProjector {
         add_segment(line[i - 1], line[i]);
       }
     }
-    return packed_reply(to_text({{"is_complete", pieces_.size() < 4 * most_pieces}}), pieces_);
+    return packed_reply(JsonObject().add("is_complete", pieces_.size() < 4 * most_pieces).text(),
+                        pieces_);
   }
 
  private:
@@ -162,7 +163,8 @@ Reply lines_over_result(const JobHeader& job, const Fitting& fitting, const Json
       .project(dxf.empty() ? lines_of_job(job, fitting) : lines_of_dxf(dxf));
 }
 
-Json point_in_view(const Fitting& fitting, const Json& element, const Eigen::Vector2d& px) {
+std::optional<Eigen::Vector3d> point_in_view(const Fitting& fitting, const Json& element,
+                                             const Eigen::Vector2d& px) {
   const FlatImage image(element);
   const Eigen::Vector3d start = image.origin + px.x() * image.x_step + px.y() * image.y_step;
   const double start_depth = image.direction.dot(start);
@@ -181,7 +183,8 @@ Json point_in_view(const Fitting& fitting, const Json& element, const Eigen::Vec
       }
     }
   }
-  return std::isinf(nearest) ? Json() : Json(coordinates(start + nearest * image.direction));
+  if (std::isinf(nearest)) return std::nullopt;
+  return start + nearest * image.direction;
 }
 
 }  // namespace recto::studio

@@ -1,6 +1,7 @@
 // The job's geometry over a photo or a flat result, to compare the two and to read off coordinates.
 #pragma once
 
+#include "pipeline/json/json.hpp"
 #include "studio/fitting.hpp"
 #include "studio/http.hpp"
 
@@ -16,8 +17,9 @@ namespace recto::studio {
 [[nodiscard]] Reply lines_over_result(const JobHeader& job, const Fitting& fitting,
                                       const Json& element, const std::string& dxf);
 
-// The point of a surface that a view shows at that pixel, or null.
-[[nodiscard]] Json point_in_view(const Fitting& fitting, const Json& element,
-                                 const Eigen::Vector2d& px);
+// The point of a surface that a view shows at that pixel, if there is one.
+[[nodiscard]] std::optional<Eigen::Vector3d> point_in_view(const Fitting& fitting,
+                                                           const Json& element,
+                                                           const Eigen::Vector2d& px);
 
 }  // namespace recto::studio

@@ -34,9 +34,7 @@ void run_as_process(const BenchSetup& setup, const fs::path& folder) {
   if (status != 0) throw Error("a benchmark's job failed", "Its messages are above.");
 }
 
-Json report_of(const fs::path& folder) {
-  return Json::parse(read_file(folder / "out/report.json"));
-}
+Json report_of(const fs::path& folder) { return read_json(folder / "out/report.json"); }
 
 // What a GPU should do of a job, beside its kernels.
 struct GpuCodecs {

@@ -109,19 +109,14 @@ void report_calibration(const CalibrationJob& job, const Calibration& calibratio
   }
   findings.error_px = quality.rms_px;
 
-  std::vector<std::string> warnings = calibration_warnings(calibration, quality);
+  std::vector<std::string>& warnings = findings.warnings;
+  std::ranges::move(calibration_warnings(calibration, quality), std::back_inserter(warnings));
   if (origin.warning) warnings.push_back(*origin.warning);
   if (const auto doubt = doubt_target_size(job)) warnings.push_back(*doubt);
   if (job.writes_dlt && std::ranges::any_of(fit.cameras, distorts)) {
     warnings.emplace_back(
         "the DLT coefficients describe no distortion, so they apply to undistorted pixels. With "
         "lens_terms = [\"focal\", \"centre\"] they apply to the pixels as recorded.");
-  }
-  // After a GPU's failure the report is made a second time.
-  for (std::string& warning : warnings) {
-    if (std::ranges::count(findings.warnings, warning) == 0) {
-      findings.warnings.push_back(std::move(warning));
-    }
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "host/base/parallel.hpp"
 #include "host/detect/registration.hpp"
+#include "pipeline/photos/upright.hpp"
 #include "pipeline/planes/photo_report.hpp"
 #include "pipeline/render/render_task.hpp"
 
@@ -90,19 +91,7 @@ Image pixels_of(const Photo& photo) {
 }
 
 Image upright_pixels_of(const Photo& photo) {
-  Image stored = pixels_of(photo);
-  const PhotoFrame frame = photo.frame();
-  if (frame.orientation == 1) return stored;
-  Image upright(frame.is_transposed() ? stored.height() : stored.width(),
-                frame.is_transposed() ? stored.width() : stored.height(), stored.format());
-  for (int y = 0; y < upright.height(); ++y) {
-    for (int x = 0; x < upright.width(); ++x) {
-      const Eigen::Vector2d from = frame.stored_from_upright({x, y});
-      std::copy_n(stored.view().at(int(from.x()), int(from.y())), stored.format().pixel_bytes(),
-                  upright.view().at(x, y));
-    }
-  }
-  return upright;
+  return turned_upright(pixels_of(photo), photo.info.orientation);
 }
 
 std::uint64_t placing_bytes(const PhotoInfo& info) {

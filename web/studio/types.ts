@@ -1,4 +1,4 @@
-// What the server sends. cli/studio/routes.cpp has the routes.
+// What the server sends. studio/routes.cpp has the routes.
 
 export type Vec2 = [number, number];
 export type Vec3 = [number, number, number];

@@ -1,0 +1,25 @@
+// The answers that are JSON. web/studio/types.ts has their shapes.
+#pragma once
+
+#include "studio/background_run.hpp"
+#include "studio/file_changes.hpp"
+#include "studio/fitting.hpp"
+#include "studio/http.hpp"
+
+namespace recto::studio {
+
+// `results` changes whenever the report does.
+[[nodiscard]] Reply status_answer(const Snapshot& snapshot, const std::string& results,
+                                  const EditHistory& history, const RunStatus& run);
+[[nodiscard]] Reply job_answer(const Snapshot& snapshot);
+[[nodiscard]] Reply marks_answer(const Snapshot& snapshot, const std::string& photo);
+[[nodiscard]] Reply image_answer(const PhotoInfo& info, std::uint64_t version);
+[[nodiscard]] Reply point_answer(const std::optional<Eigen::Vector3d>& point);
+
+// A verdict for each photo, and the warnings about the job.
+[[nodiscard]] Reply fits_answer(const Fitting& fitting);
+
+// The photo's items as the report will have them, and where it should show each surface.
+[[nodiscard]] Reply fit_answer(const Fitting& fitting, const std::string& photo);
+
+}  // namespace recto::studio
