@@ -12,11 +12,12 @@ Exit merge_command(const JobArguments& arguments) {
   const Job job = read_job(arguments);
   const OutputFolder folder(job.output, Shard(), job.file);
   migrate(folder);
-  const MergedReport merged = merge_report(folder);
-  say(fmt::format("{} done, {} up to date, {} failed. Report: {}", merged.done, merged.skipped,
-                  merged.failed, (folder.path() / "report.html").string()));
+  const RunSummary merged = merge_report(folder);
+  say(fmt::format("{} done, {} up to date, {} failed. Report: {}", merged.counts.done,
+                  merged.counts.skipped, merged.counts.failed,
+                  (folder.path() / "report.html").string()));
   if (merged.unfinished_shards.empty())
-    return merged.failed > 0 ? Exit::some_failed : Exit::all_done;
+    return merged.counts.failed > 0 ? Exit::some_failed : Exit::all_done;
 
   std::vector<std::string> numbers;
   for (const int shard : merged.unfinished_shards) numbers.push_back(std::to_string(shard));

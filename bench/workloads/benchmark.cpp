@@ -4,11 +4,12 @@
 
 #include "bench/workloads/workloads.hpp"
 #include "examples/plain_jpeg.hpp"
+#include "host/base/error.hpp"
 #include "host/base/file.hpp"
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "pipeline/json/json.hpp"
-#include "pipeline/report/report_content.hpp"
+#include "pipeline/json/results.hpp"
 
 namespace recto {
 namespace {
@@ -44,14 +45,15 @@ void print_codecs(const Measurement& row) {
       by.encoded_by_cpu);
 }
 
-Json json_of(const Measurement& row, bool has_figures) {
-  Json entry{{"id", row.id}, {"kind", row.kind}, {"name", row.name}, {"unit", row.unit}};
-  if (has_figures) entry.update({{"rate", row.rate}, {"spread", row.spread}});
+StoredJson row_json(const Measurement& row, bool has_figures) {
+  JsonObject entry;
+  JSON_MEMBERS(entry, row, id, kind, name, unit);
+  if (has_figures) entry.add("rate", row.rate).add("spread", row.spread);
   if (has_figures && !row.ceiling.empty())
-    entry.update({{"ceiling", row.ceiling}, {"share", row.share}});
-  if (row.codecs) entry.update(json_of(*row.codecs));
-  if (row.fell_back) entry["fell_back_to_cpu"] = true;
-  return entry;
+    entry.add("ceiling", row.ceiling).add("share", row.share);
+  entry.merge(row.codecs);
+  if (row.fell_back) entry.add("fell_back_to_cpu", true);
+  return {entry.text()};
 }
 
 struct BenchFile {
@@ -107,12 +109,12 @@ void compare_bench_files(const std::string& first_path, const std::string& secon
 
 void run_benchmark(Devices& devices, const BenchOptions& options,
                    const std::vector<std::pair<std::string, std::string>>& machine) {
-  Json record{
-      {"format", bench_format}, {"device", devices.description()}, {"threads", devices.threads}};
-  for (const auto& [subject, fact] : machine) {
-    record["machine"][subject] = fact;
-    fmt::print("{:10} {}\n", subject, fact);
-  }
+  JsonObject head(JsonStyle::key_per_line);
+  head.add("format", bench_format)
+      .add("device", devices.description())
+      .add("threads", devices.threads)
+      .add("machine", machine);
+  for (const auto& [subject, fact] : machine) fmt::print("{:10} {}\n", subject, fact);
   fmt::print("{:10} {}, --threads {}\n", options.rehearse ? "rehearsing" : "measuring",
              devices.description(), devices.threads);
   std::fflush(stdout);
@@ -128,6 +130,7 @@ void run_benchmark(Devices& devices, const BenchOptions& options,
                             "--gpu-decoder=" + options.gpu_decoder};
   }
   std::string last_kind;
+  std::vector<StoredJson> rows;
   // The file is written after each row, so that a run which is cut short keeps what it has.
   Scoreboard board([&](const Measurement& row) {
     if (options.rehearse) {
@@ -137,8 +140,9 @@ void run_benchmark(Devices& devices, const BenchOptions& options,
     }
     if (setup.gpu() != nullptr) print_codecs(row);
     std::fflush(stdout);
-    record["measurements"].push_back(json_of(row, !options.rehearse));
-    if (!options.json.empty()) write_file(options.json, to_text(record, 1) + '\n');
+    rows.push_back(row_json(row, !options.rehearse));
+    if (!options.json.empty())
+      write_file(options.json, JsonObject(head).add("measurements", rows).text());
   });
   measure_ceilings(setup, board);
   measure_kernels(setup, board);

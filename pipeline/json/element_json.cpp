@@ -1,8 +1,14 @@
+#include <fmt/core.h>
+
+#include "pipeline/json/json.hpp"
 #include "pipeline/json/results.hpp"
+#include "pipeline/json/stored.hpp"
 #include "pipeline/results/element_result.hpp"
 #include "pipeline/results/texture_result.hpp"
 
 namespace recto {
+
+constexpr int element_format = 1;
 
 JSON_STRUCT(GridResult, pixel_size, origin, x_step, y_step)
 
@@ -20,11 +26,42 @@ void add_members(JsonObject& out, const PlannedElement& element) {
 }
 
 void add_members(JsonObject& out, const ElementResult& element) {
-  out.add("format", 1);
+  out.add("format", element_format);
   JSON_MEMBERS(out, element, image, width, height, units);
   out.merge(element.grid).merge(element.planned).merge(element.texture);
   if (element.texture) out.add("fit", element.texture->fit);
   JSON_MEMBERS(out, element, pages, geometry);
+}
+
+ElementResult read_element_file(const std::filesystem::path& file, const std::string& units) try {
+  const Json json = read_json(file);
+  if (const int format = json.at("format"); format != element_format) {
+    throw Error({file}, fmt::format("this element is in format {}", format),
+                "This version of recto reads format 1. Use a newer version.");
+  }
+  ElementResult element{.units = json.value("units", units)};
+  if (const Json error = json.value("error_units", Json()); error.is_number())
+    element.planned.error_units =
+        std::hypot(error.get<double>(), json.value("/alignment/error_units"_json_pointer, 0.0));
+  element.pages = json.contains("pages") ? json["pages"].get<std::vector<std::string>>()
+                                         : std::vector{json.at("image").get<std::string>()};
+  if (json.contains("geometry")) {
+    element.geometry = json["geometry"].get<std::string>();
+    return element;
+  }
+  element.grid = {0, json.at("origin"), json.at("x_step"), json.at("y_step")};
+  element.width = json.at("width").get<int>();
+  element.height = json.at("height").get<int>();
+  const auto geometry = std::make_shared<GeometryResult>();
+  if (json.contains("depth")) json["depth"].get_to(geometry->depth.emplace());
+  if (json.contains("perimeter")) json["perimeter"].get_to(geometry->perimeter);
+  if (json.contains("holes")) json["holes"].get_to(geometry->holes);
+  if (json.contains("known_part")) json["known_part"].get_to(geometry->known_part);
+  element.planned.geometry = geometry;
+  return element;
+} catch (const Json::exception& error) {
+  throw NotAnElement({file}, fmt::format("this is not an element: {}", error.what()),
+                     "Name the .json file that recto wrote beside an image or a surface.");
 }
 
 }  // namespace recto

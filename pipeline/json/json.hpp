@@ -1,3 +1,4 @@
+// JSON as a tree, for reading. What is written goes through writer.hpp.
 #pragma once
 
 #include <filesystem>
@@ -13,8 +14,5 @@ using Json = nlohmann::ordered_json;
 
 // On one line unless indented. A file name that is not UTF-8 must not cost the report.
 [[nodiscard]] std::string to_text(const Json& value, int indent = -1);
-
-// One object with the keys of two, each on one line, without parsing them.
-[[nodiscard]] std::string join_objects(std::string first, const std::string& second);
 
 }  // namespace recto

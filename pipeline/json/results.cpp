@@ -1,7 +1,5 @@
 #include "pipeline/json/results.hpp"
 
-#include "pipeline/json/json.hpp"
-
 namespace recto {
 
 void add_members(JsonObject& out, const ItemResult& result) {
@@ -12,11 +10,11 @@ void add_members(JsonObject& out, const ItemResult& result) {
       result.held);
 }
 
-std::string fields_json(const Findings& findings) {
-  if (findings.fields == "{}") return json_of(findings.result);
-  Json all = Json::parse(json_of(findings.result));
-  all.update(Json::parse(findings.fields));
-  return to_text(all);
+void add_members(JsonObject& out, const Findings& findings) {
+  out.add_if_any("summary", findings.summary);
+  JSON_MEMBERS(out, findings, error_px, error_units);
+  if (findings.check_marks == 0) return;
+  JSON_MEMBERS(out, findings, check_marks, worst_check_units);
 }
 
 }  // namespace recto

@@ -13,6 +13,12 @@ void add_members(JsonObject& out, const TakeResult& take);
 void add_members(JsonObject& out, const DotsResult& value);
 void add_members(JsonObject& out, const CalibrationResult& value);
 
+// Its stated errors and its summary, but neither its warnings nor its result.
+void add_members(JsonObject& out, const Findings& findings);
+
+void add_members(JsonObject& out, const struct RunSummary& run);
+void add_members(JsonObject& out, const struct ShardSummary& shard);
+void add_members(JsonObject& out, const struct CodecCounts& counts);
 void add_members(JsonObject& out, const struct JobResult& value);
 void add_members(JsonObject& out, const struct ElementResult& element);
 void add_members(JsonObject& out, const struct PlannedElement& element);
@@ -24,8 +30,5 @@ void add_members(JsonObject& out, const struct PlaneResult& value);
 void add_members(JsonObject& out, const struct GeometryResult& geometry);
 void add_members(JsonObject& out, const struct SharedErrors& value);
 void add_members(JsonObject& out, const struct TextureResult& texture);
-
-// While some items still have their figures as text.
-[[nodiscard]] std::string fields_json(const Findings& findings);
 
 }  // namespace recto

@@ -1,6 +1,6 @@
 // Writes structs as JSON, straight into text and without a tree.
 //
-// A value is a number, a text, a range, a function of a JsonObject, or a struct that has
+// A value is a number, a text, a range, a tuple, a function of a JsonObject, or a struct that has
 // add_members(). A range of pairs whose first is a text becomes an object.
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "host/base/fingerprint.hpp"
@@ -94,6 +95,10 @@ class JsonObject {
         put(entry);
       }
       text_ += ']';
+    } else if constexpr (!std::ranges::range<T> && requires { std::tuple_size<T>::value; }) {
+      text_ += '[';
+      std::apply([this](const auto&... entry) { ((put(entry), text_ += ','), ...); }, value);
+      text_.back() = ']';
     } else {
       text_ += '{';
       ++depth_;

@@ -25,7 +25,7 @@ struct LooseMarks {
 };
 
 // What the mark's error in the photo amounts to at the point.
-double miss_across_ray(const Camera& camera, const SpaceMatch& mark) {
+double error_across_ray(const Camera& camera, const SpaceMatch& mark) {
   const auto ray = from_pixel(camera.lens, mark.in_photo.x(), mark.in_photo.y());
   const Eigen::Vector3d direction =
       camera.camera_from_world.leftCols<3>().inverse() * Eigen::Vector3d(ray.u, ray.v, 1);
@@ -38,8 +38,8 @@ void measure_from_surface(const LooseMarks& loose, const Camera& camera, const M
                           std::vector<MarkError>& errors) {
   const std::vector<MeshOffset> offsets = offsets_from(mesh, loose.points);
   for (std::size_t i = 0; i < offsets.size(); ++i) {
-    double& units = errors[loose.places[i]].units;
-    const double direct = std::hypot(offsets[i].distance, miss_across_ray(camera, loose.marks[i]));
+    double& units = errors[loose.places[i]].residual_units;
+    const double direct = std::hypot(offsets[i].distance, error_across_ray(camera, loose.marks[i]));
     const bool stands_before = offsets[i].height.dot(centre_of(camera) - loose.points[i]) > 0;
     if (units > through_hole_factor * direct) units = stands_before ? direct : NAN;
   }
@@ -54,7 +54,7 @@ void yield_to(const Mesh& other, const LooseMarks& loose, const Camera& camera,
     if (through_hole_factor * hits[i].error >
         std::min(own[place].error, through_hole_factor * far_off))
       continue;
-    errors[place].units = NAN;
+    errors[place].residual_units = NAN;
     errors[place].is_on_another = true;
   }
 }
@@ -63,8 +63,8 @@ void yield_to(const Mesh& other, const LooseMarks& loose, const Camera& camera,
 
 std::vector<MarkError> mark_errors(const Orientation& orientation, const Camera& camera,
                                    const ModelSurface& surface, std::span<const ModelSurface> all,
-                                   double object_size) {
-  const double far_off = far_off_share * object_size;
+                                   const Survey& survey) {
+  const double far_off = far_off_share * survey.object_size;
   std::vector<SpaceMatch> marks = orientation.control;
   marks.insert(marks.end(), orientation.checks.begin(), orientation.checks.end());
   const std::vector<MarkHit> hits = cast_marks(camera, marks, *surface.mesh);
@@ -74,9 +74,12 @@ std::vector<MarkError> mark_errors(const Orientation& orientation, const Camera&
     const bool is_control = i < std::ssize(orientation.control);
     const Eigen::Vector2d shown =
         pixel_of(camera, marks[i].in_world).value_or(Eigen::Vector2d(NAN, NAN));
-    errors.push_back({marks[i].point, is_control,
-                      is_control && !std::ranges::binary_search(orientation.fit.left_out, i),
-                      marks[i].in_photo, shown - marks[i].in_photo, hits[i].error});
+    const bool is_used = is_control && !std::ranges::binary_search(orientation.fit.left_out, i);
+    const Eigen::Vector2d marked = (100 * marks[i].in_photo).array().round() / 100,
+                          residual = shown - marks[i].in_photo;
+    errors.push_back({{survey.ids[marks[i].point], is_control, is_used, marked.x(), marked.y(),
+                       residual.x(), residual.y(), hits[i].error},
+                      marks[i].point});
     if (hits[i].error > far_off && !hits[i].is_before_point) loose.add(i, marks[i]);
   }
   measure_from_surface(loose, camera, *surface.mesh, errors);
@@ -84,17 +87,8 @@ std::vector<MarkError> mark_errors(const Orientation& orientation, const Camera&
     if (&other != &surface && other.mesh)
       yield_to(*other.mesh, loose, camera, hits, far_off, errors);
   }
+  for (MarkError& error : errors) error.on_surface = !std::isnan(error.residual_units);
   return errors;
-}
-
-void MarkSums::add(const MarkError& error) {
-  if (error.px.allFinite()) {
-    ++in_view;
-    px2 += error.px.squaredNorm();
-  }
-  if (!error.is_on_surface()) return;
-  ++on_surface;
-  units2 += error.units * error.units;
 }
 
 }  // namespace recto

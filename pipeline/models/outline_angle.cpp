@@ -12,7 +12,7 @@ namespace recto {
 namespace {
 
 constexpr double contradicting_px = 3;     // Times the usual noise.
-constexpr double contradicting_ratio = 3;  // Times the miss at the best angle.
+constexpr double contradicting_ratio = 3;  // Times the residual at the best angle.
 constexpr int angle_steps = 360;
 
 Camera turned_about(Camera camera, const Axis& axis, double angle_rad) {
@@ -24,7 +24,7 @@ Camera turned_about(Camera camera, const Axis& axis, double angle_rad) {
 }
 
 // The upper median, so that one wrong mark neither turns the camera nor hides a turn.
-double typical_miss_px(const Camera& camera, std::span<const SpaceMatch> marks) {
+double typical_residual_px(const Camera& camera, std::span<const SpaceMatch> marks) {
   std::vector<double> negated;
   for (const SpaceMatch& mark : marks) {
     const std::optional<Eigen::Vector2d> px = pixel_of(camera, mark.in_world);
@@ -39,15 +39,16 @@ void settle_outline_angle(Orientation& outlined, const Axis& axis,
                           std::optional<double> given_degrees) {
   if (!outlined.fit.camera || outlined.checks.empty()) return;
   const Camera start = *outlined.fit.camera;
-  double best_rad = 0, best_px = typical_miss_px(start, outlined.checks);
+  double best_rad = 0, best_px = typical_residual_px(start, outlined.checks);
   const double given_px = best_px;
   for (const double step_rad :
        {2 * std::numbers::pi / angle_steps, 4 * std::numbers::pi / (angle_steps * angle_steps)}) {
     const double middle_rad = best_rad;
     for (int step = -angle_steps / 2; step < angle_steps / 2; ++step) {
       const double angle_rad = middle_rad + step * step_rad;
-      const double miss_px = typical_miss_px(turned_about(start, axis, angle_rad), outlined.checks);
-      if (miss_px < best_px) std::tie(best_rad, best_px) = std::pair(angle_rad, miss_px);
+      const double residual_px =
+          typical_residual_px(turned_about(start, axis, angle_rad), outlined.checks);
+      if (residual_px < best_px) std::tie(best_rad, best_px) = std::pair(angle_rad, residual_px);
     }
   }
   const double usual_px = usual_noise_px(start.width_px, start.height_px);

@@ -5,7 +5,7 @@
 #include "host/base/file.hpp"
 #include "host/base/text.hpp"
 #include "host/io/image/companion_files.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/json/stored.hpp"
 #include "pipeline/photos/photo_names.hpp"
 #include "pipeline/photos/photo_search.hpp"
 
@@ -117,36 +117,35 @@ bool add_found_mask(const ModelJob& model, const Photo& photo, ImagesByPhoto& ma
 
 // An orthographic camera, from the element of a flat image.
 RenderSource read_drawing(const DrawingSettings& drawing, const std::string& units) {
-  const std::filesystem::path& path = drawing.element;
+  const Error not_flat(
+      {drawing.element}, fmt::format("this is not the element of a flat image in \"{}\"", units),
+      "Name the .json beside an orthophoto or a plane's image, from a job with the same units.");
+  ElementResult element;
+  try {
+    element = read_element_file(drawing.element, units);
+  } catch (const NotAnElement&) {
+    throw Error(not_flat);
+  }
+  if (!element.grid || element.pages.value().empty() || element.units != units)
+    throw Error(not_flat);
   RenderSource source;
   Camera& camera = source.viewpoint.emplace();
-  try {
-    const Json element = read_json(path);
-    const auto vector = [&](const char* key) {
-      return Eigen::Vector3d(element.at(key).get<std::array<double, 3>>().data());
-    };
-    for (const int row : {0, 1}) {
-      const Eigen::Vector3d step = vector(row == 0 ? "x_step" : "y_step"),
-                            per_step = step / step.squaredNorm();
-      camera.camera_from_world.row(row) << per_step.transpose(), -per_step.dot(vector("origin"));
-    }
-    camera.camera_from_world.row(2) << 0, 0, 0, 1;
-    camera.width_px = element.at("width");
-    camera.height_px = element.at("height");
-    source.image.file =
-        drawing.image.value_or(path.parent_path() / element.at("image").get<std::string>());
-    source.depth_range = element.value("depth", source.depth_range);
-    PhotoFit fit;
-    if (const Json error = element.value("error_units", Json()); error.is_number())
-      fit.error_units = error;
-    source.projectors.emplace_back().fit = std::make_shared<const PhotoFit>(std::move(fit));
-    if (element.value("units", units) == units && camera.camera_from_world.allFinite())
-      return source;
-  } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch)
+  for (const int row : {0, 1}) {
+    const Eigen::Vector3d step((row == 0 ? element.grid->x_step : element.grid->y_step).data()),
+        per_step = step / step.squaredNorm();
+    camera.camera_from_world.row(row) << per_step.transpose(),
+        -per_step.dot(Eigen::Vector3d(element.grid->origin.data()));
   }
-  throw Error(
-      {path}, fmt::format("this is not the element of a flat image in \"{}\"", units),
-      "Name the .json beside an orthophoto or a plane's image, from a job with the same units.");
+  camera.camera_from_world.row(2) << 0, 0, 0, 1;
+  if (!camera.camera_from_world.allFinite()) throw Error(not_flat);
+  camera.width_px = element.width.value();
+  camera.height_px = element.height.value();
+  source.image.file =
+      drawing.image.value_or(drawing.element.parent_path() / element.pages->front());
+  source.depth_range = element.planned.geometry->depth.value_or(source.depth_range);
+  source.projectors.emplace_back().fit = std::make_shared<const PhotoFit>(
+      PhotoFit{.error_units = element.planned.error_units.value_or(NAN)});
+  return source;
 }
 
 // In the stored grid.

@@ -42,7 +42,7 @@ class SpaceItem {
     result.photo_size = {photo_.info.width, photo_.info.height};
     result.orientation = photo_.info.orientation;
     if (const std::optional<Camera>& camera = orientation.fit.camera) {
-      errors = mark_errors(orientation, *camera, surface, all, survey.object_size);
+      errors = mark_errors(orientation, *camera, surface, all, survey);
       report();
       result.camera = describe_camera(orientation, *camera);
       judge();
@@ -74,32 +74,27 @@ class SpaceItem {
   }
 
   void report() {
-    MarkSums control, own_control;
-    std::vector<MarkResult> marks;
-    for (const MarkError& error : errors) {
-      if (error.is_used || !error.is_control) (error.is_control ? control : checks_).add(error);
-      if (error.is_used && members_.contains(error.point)) own_control.add(error);
-      const Eigen::Vector2d marked = (100 * error.marked).array().round() / 100;
-      marks.push_back({survey_.ids[error.point], error.is_control, error.is_used, marked.x(),
-                       marked.y(), error.px.x(), error.px.y(), error.units, error.is_on_surface()});
-    }
-    const bool is_outline = orientation_.method == OrientedBy::outline;
-    control_rms_px_ = is_outline ? orientation_.fit.rms_px : control.rms_px();
+    const std::vector<MarkResult> marks(errors.begin(), errors.end());
+    RmsError control = rms_error(marks, &MarkResult::used);
+    if (orientation_.method == OrientedBy::outline) control.px = orientation_.fit.rms_px;
+    control_rms_px_ = control.px;
+    checks_ = rms_error(marks, is_check);
     Findings& findings = item.findings;
-    report_marks(std::move(marks),
-                 {control_rms_px_, checks_.rms_px(), control.rms_units(), checks_.rms_units()},
-                 photo_, survey_, findings);
+    report_marks(marks, control, checks_, photo_, survey_, findings);
+    const auto is_own_control = [&](const MarkResult& mark) {
+      return mark.used && members_.contains(survey_.index_of.at(mark.id));
+    };
     // The control points did not shape the geometry, so they test it too.
-    const double error = std::fmax(checks_.rms_units(), own_control.rms_units());
+    const double error = std::fmax(checks_.units, rms_error(marks, is_own_control).units);
     if (!std::isnan(error)) findings.error_units = shortened(error);
-    const double telling_px = checks_.in_view > 0 ? checks_.rms_px() : control_rms_px_;
+    const double telling_px = !std::isnan(checks_.px) ? checks_.px : control_rms_px_;
     findings.summary = "unchecked (no marks)";
     if (std::isnan(telling_px)) return;
     findings.error_px = telling_px;
     findings.summary =
-        fmt::format("{} {:.2f} px", checks_.in_view > 0 ? "check" : "control", telling_px);
-    if (checks_.on_surface == 0) return;
-    findings.summary += fmt::format(" ({})", survey_.length(checks_.rms_units()));
+        fmt::format("{} {:.2f} px", !std::isnan(checks_.px) ? "check" : "control", telling_px);
+    if (std::isnan(checks_.units)) return;
+    findings.summary += fmt::format(" ({})", survey_.length(checks_.units));
   }
 
   void warn_of(bool (*is_meant)(const MarkError&), const char* text) {
@@ -121,17 +116,17 @@ class SpaceItem {
       item.failure = cannot_orient(misfit, remedy);
       return;
     }
-    item.failure = tolerance_failure(surface_.settings, photo_.name, checks_.rms_units(), survey_);
+    item.failure = tolerance_failure(surface_.settings, photo_.name, checks_.units, survey_);
     std::vector<std::string>& warnings = item.findings.warnings;
     if (orientation_.fit.fits_poorly || control_rms_px_ > 6 * usual_px) {
       warnings.push_back(fmt::format("{}. {}", misfit, remedy));
-    } else if (checks_.rms_px() > std::max(4 * control_rms_px_, 6 * usual_px)) {
+    } else if (checks_.px > std::max(4 * control_rms_px_, 6 * usual_px)) {
       warnings.push_back(
-          fmt::format("its check points miss by {:.1f} px RMS. {}", checks_.rms_px(), remedy));
+          fmt::format("its check points miss by {:.1f} px RMS. {}", checks_.px, remedy));
     }
-    warn_of([](const MarkError& error) { return error.is_control && !error.is_used; },
+    warn_of([](const MarkError& error) { return error.is_control && !error.used; },
             "the marks of {} are left out as blunders. Check them, and the points' coordinates.");
-    warn_of([](const MarkError& error) { return error.px.hasNaN(); },
+    warn_of([](const MarkError& error) { return std::isnan(error.dx_px + error.dy_px); },
             "by its camera, {} cannot be seen in it. Check their coordinates.");
     warnings.insert(warnings.end(), photo_.info.warnings.begin(), photo_.info.warnings.end());
   }
@@ -141,7 +136,7 @@ class SpaceItem {
   const ModelSurface& surface_;
   const PointRoles& members_;
   const Survey& survey_;
-  MarkSums checks_;
+  RmsError checks_;
   double control_rms_px_ = NAN;
 };
 
@@ -162,16 +157,16 @@ struct Landings {
   std::set<int> far_points, beside_points;  // Of the checks.
 
   void add(const MarkError& error, double far_off) {
-    const bool is_far = error.units > far_off;
+    const bool is_far = error.residual_units > far_off;
     ++marks;
-    astray += is_far || !error.is_on_surface() ? 1 : 0;
+    astray += is_far || std::isnan(error.residual_units) ? 1 : 0;
     if (error.is_control) return;
     ++checks;
-    if (!error.is_on_surface()) beside_points.insert(error.point);
+    if (std::isnan(error.residual_units)) beside_points.insert(error.point);
     if (!is_far) return;
     ++far_checks;
     far_points.insert(error.point);
-    furthest = std::max(furthest, error.units);
+    furthest = std::max(furthest, error.residual_units);
   }
 };
 

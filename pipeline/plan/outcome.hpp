@@ -24,11 +24,6 @@ inline const Findings& findings_of(const PlannedItem& item, const Outcome& outco
   return outcome.findings ? *outcome.findings : item.findings;
 }
 
-// A file that was set aside. Its paths are relative to the output folder.
-struct MovedFile {
-  std::string file, moved_to, why;
-};
-
 enum class Ending { complete, interrupted, disk_full };
 
 struct RunResult {

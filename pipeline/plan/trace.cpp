@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/base/run_state.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/json/writer.hpp"
 
 namespace recto {
 namespace {
@@ -36,14 +36,11 @@ std::string finish_trace() {
   std::string text = std::string(trace_opening) + "\n" +
                      R"({"name":"process_name","ph":"M","pid":1,"args":{"name":"recto"}})";
   for (const TraceEvent& event : timeline->events) {
-    Json entry{{"name", event.step},
-               {"ph", "X"},
-               {"pid", 1},
-               {"tid", event.thread},
-               {"ts", event.start.count()},
-               {"dur", event.length.count()}};
-    if (!event.subject.empty()) entry["args"]["item"] = event.subject;
-    text += ",\n" + to_text(entry);
+    JsonObject entry;
+    entry.add("name", event.step).add("ph", "X").add("pid", 1).add("tid", event.thread);
+    entry.add("ts", event.start.count()).add("dur", event.length.count());
+    if (!event.subject.empty()) entry.add("args", std::array{std::pair("item", event.subject)});
+    text += ",\n" + entry.text();
   }
   return text + "\n]}\n";
 }

@@ -9,25 +9,9 @@
 #include <vector>
 
 #include "kernels/shared/backend.hpp"
-#include "pipeline/results/findings.hpp"
+#include "pipeline/results/run_result.hpp"
 
 namespace recto {
-
-// Photos by who decoded them, and images by who encoded them.
-struct CodecCounts {
-  std::uint32_t decoded_by_cpu = 0, decoded_by_kernels = 0, decoded_by_hardware = 0;
-  std::uint32_t encoded_by_cpu = 0, encoded_by_gpu = 0;
-
-  CodecCounts& operator+=(const CodecCounts& more) {
-    decoded_by_cpu += more.decoded_by_cpu;
-    decoded_by_kernels += more.decoded_by_kernels;
-    decoded_by_hardware += more.decoded_by_hardware;
-    encoded_by_cpu += more.encoded_by_cpu;
-    encoded_by_gpu += more.encoded_by_gpu;
-    return *this;
-  }
-  bool operator==(const CodecCounts&) const = default;
-};
 
 class CardCodecs;  // pipeline/plan/card_codecs.hpp
 

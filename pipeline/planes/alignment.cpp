@@ -56,8 +56,8 @@ class Aligner {
   Aligner(ReferenceView reference, std::shared_ptr<const OrientedPhotos> job)
       : reference_(std::move(reference)),
         job_(std::move(job)),
-        reference_error_units_(
-            assess_view(reference_.view, reference_.layout).error_units.value_or(0)) {}
+        reference_error_units_(assess_view(reference_.view, &reference_.layout, reference_.survey)
+                                   .error_units.value_or(0)) {}
 
   // The reference's marks are carried into the photo, which is then fitted like any other.
   PlannedItem place(Photo photo) {
@@ -157,7 +157,8 @@ LatePlacer aligning_placer(ReferenceView reference, std::shared_ptr<const Orient
                     .least_bytes = placing_bytes(photo.info),
                     .seconds_a_megapixel = 0.04};
   Findings findings = photo_item(photo, placer.surface).findings;
-  report_fit(reference.view, {}, reference.survey, findings);
+  report_fit(reference.view, assess_view(reference.view, nullptr, reference.survey),
+             reference.survey, findings);
   add_json_to(placer.inputs.add_file(photo.file),
               describe_element(reference.view, reference.layout, findings));
   for (const double entry : placement.mapping.homography) placer.inputs.add(entry);

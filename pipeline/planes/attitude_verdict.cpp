@@ -25,8 +25,8 @@ Attitude attitude_of(const SurfaceView& view) {
 Roll roll_of(const SurfaceView& view) {
   const PlaneSurface& surface = *view.surface;
   const PhotoFrame frame = view.photo->frame();
-  const Eigen::Vector2d upwards =
-      frame.upright_from_stored(slope_amid_marks(view).col(1)) - frame.upright_from_stored({0, 0});
+  const Eigen::Vector2d upwards = frame.upright_from_stored(jacobian_amid_marks(view).col(1)) -
+                                  frame.upright_from_stored({0, 0});
   // Most photos of walls are plainly upright, which spares the search for their viewpoint.
   if (surface.is_wall && -upwards.y() > 0.97 * upwards.norm()) return Roll::upright;
   // A table top is photographed from any side, and a wall's own grid often lies in Z = 0.

@@ -48,8 +48,8 @@ Warning lens_overreach(const SurfaceView& view, std::span<const Eigen::Vector2d>
 
 Warning grazing_view(const SurfaceView& view) {
   // For the ratio q of a 2 x 2 matrix's singular values, `mean` is (q + 1 / q) / 2.
-  const Eigen::Matrix2d slope = slope_amid_marks(view);
-  const double mean = std::max(1.0, slope.squaredNorm() / std::abs(2 * slope.determinant()));
+  const Eigen::Matrix2d jacobian = jacobian_amid_marks(view);
+  const double mean = std::max(1.0, jacobian.squaredNorm() / std::abs(2 * jacobian.determinant()));
   const double ratio = mean + std::sqrt(mean * mean - 1);
   if (ratio <= most_foreshortening) return std::nullopt;
   return fmt::format(

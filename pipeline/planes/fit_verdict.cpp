@@ -103,9 +103,9 @@ std::optional<int> point_under(const SurfaceView& view, const PlaneMatch& mark, 
 }
 
 std::string likely_mistake(const SurfaceView& view, const PlaneMatch& mark, const Survey& survey) {
-  const double miss_px = view.residual_px(mark).norm();
+  const double error_px = view.residual_px(mark).norm();
   const double near_px =
-      std::min(miss_px / 4, 6 * std::max(view.usual_px(), view.homography().noise_px()));
+      std::min(error_px / 4, 6 * std::max(view.usual_px(), view.homography().noise_px()));
   if (const std::optional<int> other = point_under(view, mark, near_px)) {
     return fmt::format("It lies where {} belongs: the ids may be swapped.", survey.ids[*other]);
   }
@@ -169,9 +169,9 @@ void warn_of_check_points(const SurfaceView& view, const Survey& survey,
   double worst_px = 0;
   for (const PlaneMatch& check : view.checks) {
     if (std::abs(check.off_plane) > view.surface->mean.stray_limit()) continue;
-    const double miss_px = view.residual_px(check).norm();
-    if (miss_px > limit_px) far.push_back(check.point);
-    worst_px = std::max(worst_px, miss_px);
+    const double error_px = view.residual_px(check).norm();
+    if (error_px > limit_px) far.push_back(check.point);
+    worst_px = std::max(worst_px, error_px);
   }
   if (far.empty()) return;
   warnings.push_back(fmt::format(

@@ -20,8 +20,8 @@ namespace {
 
 constexpr int grid_steps = 24;
 constexpr double least_share_seen = 0.05;
-constexpr double most_miss_share = 0.01;  // Of the diagonal.
-constexpr double least_facing = 0.12;     // The sine of 7 degrees.
+constexpr double most_error_share = 0.01;  // Of the diagonal.
+constexpr double least_facing = 0.12;      // The sine of 7 degrees.
 
 // Each photo is in one of the two maps at most.
 struct CameraMatches {
@@ -141,19 +141,19 @@ std::optional<Eigen::Vector2d> middle_of_view(const Photo& photo, const Camera& 
 
 // The median, since one wrong mark says nothing against the camera.
 void judge_by_marks(SurfaceView& view) {
-  std::vector<double> misses_px;
+  std::vector<double> errors_px;
   for (const auto* matches : {&view.control, &view.checks}) {
-    for (const PlaneMatch& match : *matches) misses_px.push_back(view.residual_px(match).norm());
+    for (const PlaneMatch& match : *matches) errors_px.push_back(view.residual_px(match).norm());
   }
-  if (misses_px.size() < 3) return;
-  const double miss_px = lower_median(misses_px);
-  if (miss_px <= most_miss_share * std::hypot(view.photo->info.width, view.photo->info.height))
+  if (errors_px.size() < 3) return;
+  const double error_px = lower_median(errors_px);
+  if (error_px <= most_error_share * std::hypot(view.photo->info.width, view.photo->info.height))
     return;
   view.failure = cannot_fit(
       view,
       fmt::format("Its known camera misses the marks by {:.0f} px. Check that the cameras and "
                   "the points share one coordinate system and unit, and `pixel_grid`.",
-                  miss_px));
+                  error_px));
 }
 
 }  // namespace

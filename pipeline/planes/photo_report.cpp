@@ -20,8 +20,9 @@ std::string summary_of(const SurfaceView& view, const ViewAccuracy& accuracy,
           ? fmt::format(", about {} over the image", survey.length(*accuracy.error_units))
           : "";
   if (view.taped)
-    return fmt::format("{} (taped){}", accuracy.is_checked ? "checked" : "unchecked", overall);
-  if (view.checks.empty() && !accuracy.is_checked) {
+    return fmt::format("{} (taped){}", accuracy.tested.is_checked ? "checked" : "unchecked",
+                       overall);
+  if (view.checks.empty() && !accuracy.tested.is_checked) {
     if (view.posed_middle) return "unchecked (known camera)";
     const std::size_t marks = view.used().size();
     return fmt::format("unchecked ({} marks){}", marks == 4 ? "four" : std::to_string(marks),
@@ -30,23 +31,6 @@ std::string summary_of(const SurfaceView& view, const ViewAccuracy& accuracy,
   const bool is_understated = accuracy.error_units > understated_ratio * telling.units;
   return fmt::format("{} {:.2f} px ({}){}", view.checks.empty() ? "control" : "check", telling.px,
                      survey.length(telling.units), is_understated ? overall : "");
-}
-
-std::vector<MarkResult> marks_of(const SurfaceView& view, const Survey& survey) {
-  std::vector<MarkResult> marks;
-  marks.reserve(view.control.size() + view.strays.size() + view.checks.size());
-  const auto add = [&](const PlaneMatch& match, bool is_control, bool is_used) {
-    const Eigen::Vector2d residual = view.residual_px(match);
-    marks.push_back({survey.ids[match.point], is_control, is_used, match.in_photo.x(),
-                     match.in_photo.y(), residual.x(), residual.y(),
-                     residual_on_plane(view, match)});
-  };
-  for (int i = 0; i < std::ssize(view.control); ++i) {
-    add(view.control[i], true, !std::ranges::binary_search(view.fit.blunders.left_out, i));
-  }
-  for (const PlaneMatch& match : view.strays) add(match, true, false);
-  for (const PlaneMatch& match : view.checks) add(match, false, false);
-  return marks;
 }
 
 PlaneResult plane_of(const PlaneSurface& surface, bool front) {
@@ -80,8 +64,8 @@ PlannedItem photo_item(const Photo& photo, const std::optional<std::string>& sur
   return item;
 }
 
-void report_marks(std::vector<MarkResult> marks, const FitErrors& errors, const Photo& photo,
-                  const Survey& survey, Findings& findings) {
+void report_marks(std::vector<MarkResult> marks, RmsError control, RmsError check,
+                  const Photo& photo, const Survey& survey, Findings& findings) {
   for (const MarkResult& mark : marks) {
     if (mark.is_control) continue;
     ++findings.check_marks;
@@ -89,9 +73,9 @@ void report_marks(std::vector<MarkResult> marks, const FitErrors& errors, const 
   }
   findings.worst_check_units = shortened(findings.worst_check_units);
   auto& result = findings.result.edit<PhotoResult>();
-  result.errors = {shortened(errors.control_rms_px), shortened(errors.check_rms_px),
-                   shortened(errors.control_rms_units), shortened(errors.check_rms_units)};
-  result.check_rms_share = shortened(errors.check_rms_units / survey.object_size);
+  result.errors = {shortened(control.px), shortened(check.px), shortened(control.units),
+                   shortened(check.units)};
+  result.check_rms_share = shortened(check.units / survey.object_size);
   result.photo_size = {photo.info.width, photo.info.height};
   result.orientation = photo.info.orientation;
   result.points = std::move(marks);
@@ -99,12 +83,10 @@ void report_marks(std::vector<MarkResult> marks, const FitErrors& errors, const 
 
 void report_fit(const SurfaceView& view, const ViewAccuracy& accuracy, const Survey& survey,
                 Findings& findings) {
-  const RmsError control = rms_error(view, view.used()), check = rms_error(view, view.checks);
-  report_marks(marks_of(view, survey), {control.px, check.px, control.units, check.units},
-               *view.photo, survey, findings);
+  const RmsError &control = accuracy.control, &check = accuracy.check;
+  report_marks(accuracy.marks, control, check, *view.photo, survey, findings);
   auto& result = findings.result.edit<PhotoResult>();
-  result.reliability = {accuracy.is_checked, accuracy.hidden_mark_units,
-                        accuracy.hidden_lens_units};
+  result.reliability = accuracy.tested;
   result.lens = describe_lens(view);
   result.placing = view.placing;
 

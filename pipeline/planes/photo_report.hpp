@@ -20,10 +20,9 @@ namespace recto {
 // The item of a photo on a surface, or on none, as it is before the photo has a fit.
 [[nodiscard]] PlannedItem photo_item(const Photo& photo, const std::optional<std::string>& surface);
 
-// Fills in the marks and what follows from them alone, on a plane and in space. RMS errors are not
-// numbers where there are no such marks.
-void report_marks(std::vector<MarkResult> marks, const FitErrors& errors, const Photo& photo,
-                  const Survey& survey, Findings& findings);
+// Fills in the marks and what follows from them alone, on a plane and in space.
+void report_marks(std::vector<MarkResult> marks, RmsError control, RmsError check,
+                  const Photo& photo, const Survey& survey, Findings& findings);
 
 // The result, its errors and its summary; the warnings are left as they are.
 void report_fit(const SurfaceView& view, const ViewAccuracy& accuracy, const Survey& survey,

@@ -161,7 +161,7 @@ Eigen::Vector3d rough_eye(const SurfaceView& view, std::optional<double> prior_f
   return plane.to_world(over.head<2>()) + (view.sees_front() ? over.z() : -over.z()) * plane.normal;
 }
 
-Eigen::Matrix2d slope_amid_marks(const SurfaceView& view) {
+Eigen::Matrix2d jacobian_amid_marks(const SurfaceView& view) {
   if (view.posed_middle) return view.mapping().project(*view.posed_middle).px_by_plane;
   Eigen::AlignedBox2d box;
   for (const PlaneMatch& match : view.used()) box.extend(match.on_plane);
@@ -169,7 +169,7 @@ Eigen::Matrix2d slope_amid_marks(const SurfaceView& view) {
 }
 
 double resolved_size(const SurfaceView& view) {
-  return 1 / std::sqrt(std::abs(slope_amid_marks(view).determinant()));
+  return 1 / std::sqrt(std::abs(jacobian_amid_marks(view).determinant()));
 }
 
 Placement place_view(const SurfaceView& view, const SurfaceLayout& layout) {

@@ -45,7 +45,7 @@ struct SurfaceLayout {
                                         std::optional<double> prior_focal_px = {});
 
 // Pixels by plane coordinates, in the middle of the marks.
-[[nodiscard]] Eigen::Matrix2d slope_amid_marks(const SurfaceView& view);
+[[nodiscard]] Eigen::Matrix2d jacobian_amid_marks(const SurfaceView& view);
 
 // The side of a square as large as the piece of the plane that a pixel covers there.
 [[nodiscard]] double resolved_size(const SurfaceView& view);

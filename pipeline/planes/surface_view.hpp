@@ -16,8 +16,7 @@ namespace recto {
 // Of a plane without a survey, whose marks are made to fit.
 struct TapedAccuracy {
   std::optional<double> error_units;
-  double hidden_lens_units = NAN;
-  bool is_checked = false;
+  ReliabilityResult tested;
 };
 
 // How the views of one surface lie in their photos.

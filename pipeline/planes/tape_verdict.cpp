@@ -27,8 +27,8 @@ TapedAccuracy judge_tape(const TapeFit& fit, const SurfaceView& view, const Surv
   const bool is_crooked = noise_px > crooked_ratio * view.usual_px();
   const bool lacks_lens = is_lens_untested(errors.lens_rms / pixel, errors.usual_lens_rms / pixel,
                                            std::max(noise_px, view.usual_px()));
-  TapedAccuracy accuracy{.hidden_lens_units = hidden_lens_sigmas * errors.lens_largest,
-                         .is_checked = errors.lengths_are_checked && !lacks_lens && !is_crooked};
+  TapedAccuracy accuracy{.tested = {errors.lengths_are_checked && !lacks_lens && !is_crooked, NAN,
+                                    hidden_lens_sigmas * errors.lens_largest}};
   const bool has_lengths = fit.solved.proportions == LineRectification::Proportions::distances;
   const double stretch = has_lengths ? 0 : fit.solved.proportion_error * survey.object_size / 2;
   if (std::isfinite(errors.rms)) accuracy.error_units = std::hypot(errors.rms, stretch);
@@ -43,7 +43,7 @@ TapedAccuracy judge_tape(const TapeFit& fit, const SurfaceView& view, const Surv
         "the lens could not be estimated from its lines: ordinary distortion could move part of "
         "the image by {} unseen. Mark three or more points on each of the outermost lines, or give "
         "the lens in [lens].",
-        survey.length(accuracy.hidden_lens_units)));
+        survey.length(accuracy.tested.hidden_lens_units)));
   }
   return accuracy;
 }

@@ -38,14 +38,15 @@ double relief_error(const SurfaceView& view, std::span<const Eigen::Vector2d> pl
 }
 
 // No mark has shaped a known camera, so all of them test it.
-ViewAccuracy assess_known_pose(const SurfaceView& view, std::span<const Eigen::Vector2d> places) {
-  std::vector<PlaneMatch> marks = view.control;
-  marks.insert(marks.end(), view.checks.begin(), view.checks.end());
-  if (marks.empty()) return {};
-  const double luck = view.usual_px() * resolved_size(view) / std::sqrt(marks.size());
-  return {std::fmax(std::fmax(rms_error(view, marks).units, rms_error(view, view.checks).units),
-                    std::hypot(luck, relief_error(view, places))),
-          true};
+double error_of_known_pose(const SurfaceView& view, const ViewAccuracy& measured,
+                           std::span<const Eigen::Vector2d> places) {
+  const double luck =
+      view.usual_px() * resolved_size(view) / std::sqrt(view.control.size() + view.checks.size());
+  const double of_all = rms_error(measured.marks, [](const MarkResult& mark) {
+                          return mark.used || is_check(mark);
+                        }).units;
+  return std::fmax(std::fmax(of_all, measured.check.units),
+                   std::hypot(luck, relief_error(view, places)));
 }
 
 Reliability reliability_at(const SurfaceView& view, std::span<const Eigen::Vector2d> places) {
@@ -63,8 +64,7 @@ Reliability reliability_at(const SurfaceView& view, std::span<const Eigen::Vecto
   return assess_reliability(fit, probes);
 }
 
-}  // namespace
-
+// From the surveyed point, on the plane or off it, to where the image shows its mark.
 double residual_on_plane(const SurfaceView& view, const PlaneMatch& match) {
   if (const std::optional<Eigen::Vector2d> shown = view.mapping().back_project(match.in_photo))
     return std::hypot((*shown - match.on_plane).norm(), match.off_plane);
@@ -72,14 +72,36 @@ double residual_on_plane(const SurfaceView& view, const PlaneMatch& match) {
   return std::hypot(view.residual_px(match).norm() * resolved_size(view), match.off_plane);
 }
 
-RmsError rms_error(const SurfaceView& view, std::span<const PlaneMatch> matches) {
-  if (matches.empty()) return {};
-  double px2 = 0, units2 = 0;
-  for (const PlaneMatch& match : matches) {
-    px2 += view.residual_px(match).squaredNorm();
-    units2 += std::pow(residual_on_plane(view, match), 2);
+std::vector<MarkResult> marks_of(const SurfaceView& view, const Survey& survey) {
+  std::vector<MarkResult> marks;
+  marks.reserve(view.control.size() + view.strays.size() + view.checks.size());
+  const auto add = [&](const PlaneMatch& match, bool is_control, bool is_used) {
+    const Eigen::Vector2d residual = view.residual_px(match);
+    marks.push_back({survey.ids[match.point], is_control, is_used, match.in_photo.x(),
+                     match.in_photo.y(), residual.x(), residual.y(),
+                     residual_on_plane(view, match)});
+  };
+  for (int i = 0; i < std::ssize(view.control); ++i) {
+    add(view.control[i], true, !std::ranges::binary_search(view.fit.blunders.left_out, i));
   }
-  return {std::sqrt(px2 / matches.size()), std::sqrt(units2 / matches.size())};
+  for (const PlaneMatch& match : view.strays) add(match, true, false);
+  for (const PlaneMatch& match : view.checks) add(match, false, false);
+  return marks;
+}
+
+}  // namespace
+
+RmsError rms_error(std::span<const MarkResult> marks,
+                   const std::function<bool(const MarkResult&)>& is_chosen) {
+  Eigen::Array2d squares(0, 0), counts(0, 0);
+  for (const MarkResult& mark : marks) {
+    if (!is_chosen(mark)) continue;
+    const Eigen::Array2d own(mark.dx_px * mark.dx_px + mark.dy_px * mark.dy_px,
+                             mark.residual_units * mark.residual_units);
+    squares += own.isNaN().select(0, own);
+    counts += 1 - own.isNaN().cast<double>();
+  }
+  return {std::sqrt(squares[0] / counts[0]), std::sqrt(squares[1] / counts[1])};
 }
 
 LinearFit linear_fit(const SurfaceView& view) {
@@ -87,18 +109,27 @@ LinearFit linear_fit(const SurfaceView& view) {
                     view.photo->info.height);
 }
 
-ViewAccuracy assess_view(const SurfaceView& view, const SurfaceLayout& layout) {
-  if (const std::optional<TapedAccuracy>& taped = view.taped)
-    return {taped->error_units, taped->is_checked, NAN, taped->hidden_lens_units};
-  const std::vector<Eigen::Vector2d> places = places_shown(view, layout);
-  if (view.posed_middle) return assess_known_pose(view, places);
-
-  const Reliability reliability = reliability_at(view, places);
-  const double measured =
-      std::fmax(rms_error(view, view.used()).units, rms_error(view, view.checks).units);
-  return {std::max(measured, std::hypot(reliability.error_units, relief_error(view, places))),
-          reliability.is_checked(), reliability.hidden_mark_units, reliability.hidden_lens_units,
-          reliability};
+ViewAccuracy assess_view(const SurfaceView& view, const SurfaceLayout* layout,
+                         const Survey& survey) {
+  ViewAccuracy found{marks_of(view, survey)};
+  found.control = rms_error(found.marks, &MarkResult::used);
+  found.check = rms_error(found.marks, is_check);
+  if (layout == nullptr) return found;
+  if (view.taped) {
+    found.error_units = view.taped->error_units;
+    found.tested = view.taped->tested;
+  } else if (!view.posed_middle) {
+    const std::vector<Eigen::Vector2d> places = places_shown(view, *layout);
+    const Reliability& reliability = found.reliability = reliability_at(view, places);
+    found.error_units = std::max(std::fmax(found.control.units, found.check.units),
+                                 std::hypot(reliability.error_units, relief_error(view, places)));
+    found.tested = {reliability.is_checked(), reliability.hidden_mark_units,
+                    reliability.hidden_lens_units};
+  } else if (!view.control.empty() || !view.checks.empty()) {
+    found.error_units = error_of_known_pose(view, found, places_shown(view, *layout));
+    found.tested.is_checked = true;
+  }
+  return found;
 }
 
 std::vector<Eigen::Vector2d> outposts(const SurfaceView& view, const SurfaceLayout& layout) {

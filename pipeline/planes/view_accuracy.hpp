@@ -1,6 +1,7 @@
 // How far one photo's image of a plane is from the truth, and what its marks leave untested.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "host/geometry/reliability.hpp"
@@ -8,26 +9,28 @@
 
 namespace recto {
 
-struct ViewAccuracy {
-  std::optional<double> error_units;  // As Findings states it.
-  bool is_checked = false;
-  // Not numbers where no marks were fitted.
-  double hidden_mark_units = NAN, hidden_lens_units = NAN;
-  Reliability reliability;  // Of a fit to surveyed marks.
-};
-
-// Not a number, which JSON writes as null, where there are no marks.
+// Of the chosen marks. One that the photo or the surface does not show counts only in the other
+// figure. Not a number, which JSON writes as null, where there are none.
 struct RmsError {
   double px = NAN, units = NAN;
 };
-[[nodiscard]] RmsError rms_error(const SurfaceView& view, std::span<const PlaneMatch> matches);
+[[nodiscard]] RmsError rms_error(std::span<const MarkResult> marks,
+                                 const std::function<bool(const MarkResult&)>& is_chosen);
+inline bool is_check(const MarkResult& mark) { return !mark.is_control; }
 
-// From the surveyed point, on the plane or off it, to where the image shows its mark.
-[[nodiscard]] double residual_on_plane(const SurfaceView& view, const PlaneMatch& match);
+struct ViewAccuracy {
+  std::vector<MarkResult> marks;
+  RmsError control, check;
+  std::optional<double> error_units;  // As Findings states it.
+  ReliabilityResult tested;
+  Reliability reliability;  // Of a fit to surveyed marks.
+};
 
 // These need a fit.
 [[nodiscard]] LinearFit linear_fit(const SurfaceView& view);
-[[nodiscard]] ViewAccuracy assess_view(const SurfaceView& view, const SurfaceLayout& layout);
+// Without a layout, only its marks are measured.
+[[nodiscard]] ViewAccuracy assess_view(const SurfaceView& view, const SurfaceLayout* layout,
+                                       const Survey& survey);
 
 // Places on the rim of what the photo shows of the perimeter, where errors are largest.
 [[nodiscard]] std::vector<Eigen::Vector2d> outposts(const SurfaceView& view,

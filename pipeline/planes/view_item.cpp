@@ -37,14 +37,14 @@ PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout
   if (!view.strays.empty()) {
     warnings.push_back(describe_strays(surface, points_of(view.strays), survey));
   }
+  if (!view.fit.homography) return item;
   const ViewAccuracy accuracy =
-      !item.failure && layout ? assess_view(view, *layout) : ViewAccuracy();
-  if (view.fit.homography) report_fit(view, accuracy, survey, item.findings);
+      assess_view(view, !item.failure && layout ? &*layout : nullptr, survey);
+  report_fit(view, accuracy, survey, item.findings);
   if (item.failure || !layout) return item;
 
   warn(fit_warnings(view, accuracy, survey));
-  item.failure =
-      tolerance_failure(surface.settings, photo.name, rms_error(view, view.checks).units, survey);
+  item.failure = tolerance_failure(surface.settings, photo.name, accuracy.check.units, survey);
   if (!item.failure && !surface.settings.mosaic)
     item.failure = horizon_failure(view, *layout, survey);
   if (item.failure) return item;

@@ -6,8 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include <utility>
-
-#include "pipeline/json/json.hpp"
+#include "pipeline/json/writer.hpp"
 
 namespace recto {
 namespace {
@@ -78,20 +77,18 @@ void MotionSketch::double_steps() {
 }
 
 // Positions are measured from an origin nearby, so that five digits do in any coordinate system.
-std::string MotionSketch::track_json(std::size_t marker,
-                                     const std::array<double, 3>& origin) const {
+StoredJson MotionSketch::track_json(std::size_t marker, const std::array<double, 3>& origin) const {
   const Track& track = tracks_[marker];
-  std::vector<std::string> visits;
+  std::vector<StoredJson> visits;
   visits.reserve(track.visits.size());
   for (const auto& [step, frames, at] : track.visits) {
-    visits.push_back(fmt::format("[{},{},{:.5g},{:.5g},{:.5g}]", step, frames, at[0] - origin[0],
-                                 at[1] - origin[1], at[2] - origin[2]));
+    visits.push_back({fmt::format("[{},{},{:.5g},{:.5g},{:.5g}]", step, frames, at[0] - origin[0],
+                                  at[1] - origin[1], at[2] - origin[2])});
   }
-  return join_objects(to_text({{"marker", header_.markers[marker]},
-                               {"frames", track.frames},
-                               {"gaps", track.gaps},
-                               {"longest_gap", track.longest_gap}}),
-                      fmt::format(R"({{"visits":[{}]}})", fmt::join(visits, ",")));
+  JsonObject out;
+  out.add("marker", header_.markers[marker]);
+  JSON_MEMBERS(out, track, frames, gaps, longest_gap);
+  return {out.add("visits", visits).text()};
 }
 
 std::string MotionSketch::json() const {
@@ -104,23 +101,21 @@ std::string MotionSketch::json() const {
     origin = tracks_[longest[0]].visits[0].position;
   }
   std::ranges::sort(longest);
-  std::vector<std::string> tracks(longest.size());
+  std::vector<StoredJson> tracks(longest.size());
   std::ranges::transform(longest, tracks.begin(), [&](auto i) { return track_json(i, origin); });
 
-  Json steps = Json::array();
-  for (const Errors& errors : errors_) {
-    Json& step = steps.emplace_back(Json{{"points", errors.points}});
-    if (errors.measured == 0) continue;
-    step["rms_px"] = std::sqrt(errors.squares_px / double(errors.measured));
-    step["worst_px"] = errors.worst_px;
-  }
-  return join_objects(to_text({{"first_frame", header_.frames.first},
-                               {"frames", header_.frames.count()},
-                               {"step_frames", step_frames_},
-                               {"markers", tracks_.size()},
-                               {"up", up_},
-                               {"steps", steps}}),
-                      fmt::format(R"({{"tracks":[{}]}})", fmt::join(tracks, ",")));
+  const auto steps = std::views::transform(errors_, [](const Errors& errors) {
+    return [&errors](JsonObject& step) {
+      step.add("points", errors.points);
+      if (errors.measured == 0) return;
+      step.add("rms_px", std::sqrt(errors.squares_px / double(errors.measured)))
+          .add("worst_px", errors.worst_px);
+    };
+  });
+  JsonObject out;
+  out.add("first_frame", header_.frames.first).add("frames", header_.frames.count());
+  out.add("step_frames", step_frames_).add("markers", tracks_.size()).add("up", up_);
+  return out.add("steps", steps).add("tracks", tracks).text();
 }
 
 }  // namespace recto

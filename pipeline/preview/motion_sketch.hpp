@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/io/motion/trajectories.hpp"
+#include "pipeline/results/findings.hpp"
 
 namespace recto {
 
@@ -40,7 +41,7 @@ class MotionSketch {
   };
 
   void double_steps();
-  std::string track_json(std::size_t marker, const std::array<double, 3>& origin) const;
+  StoredJson track_json(std::size_t marker, const std::array<double, 3>& origin) const;
 
   TrajectoryHeader header_;
   std::array<double, 3> up_;

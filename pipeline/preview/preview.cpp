@@ -4,7 +4,6 @@
 
 #include "host/base/file.hpp"
 #include "host/base/fingerprint.hpp"
-#include "pipeline/json/json.hpp"
 #include "pipeline/plan/trace.hpp"
 #include "pipeline/preview/base64.hpp"
 
@@ -20,23 +19,27 @@ Preview& Preview::add(std::string_view name, const Thumbnail& thumbnail) {
   const TraceSpan span("report");
   const Rect& area = thumbnail.area();
   if (area.empty()) return *this;
-  pictures_ +=
-      fmt::format(R"({}{}:{{"area":[{},{},{},{}],"jpeg":"{}"}})", pictures_.empty() ? "" : ",",
-                  to_text(name), area.x, area.y, area.width, area.height, base64(thumbnail.jpeg()));
+  pictures_.add(name, [&](JsonObject& picture) {
+    picture.add("area", std::array{area.x, area.y, area.width, area.height})
+        .add("jpeg", base64(thumbnail.jpeg()));
+  });
   return *this;
 }
 
-Preview& Preview::add_data(std::string_view name, std::string_view json) {
-  data_ += fmt::format(R"(,"{}":{})", name, json);
+Preview& Preview::add_data(std::string_view name, std::string json) {
+  data_.add(name, StoredJson{std::move(json)});
   return *this;
 }
 
 void Preview::stage(WorkContext& context, const std::string& first_output) const {
   const TraceSpan span("report");
   const std::string key = preview_key(first_output);
+  JsonObject all;
+  all.add("format", preview_format)
+      .add("pictures", StoredJson{pictures_.text()})
+      .merge(StoredJson{data_.text()});
   write_file(context.stage(preview_path(key)),
-             fmt::format("recto_preview(\"{}\",{{\"format\":{},\"pictures\":{{{}}}{}}});\n", key,
-                         preview_format, pictures_, data_));
+             fmt::format("recto_preview(\"{}\",{});\n", key, all.text()));
 }
 
 std::string preview_key(const std::string& first_output) {

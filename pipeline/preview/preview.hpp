@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "pipeline/json/writer.hpp"
 #include "pipeline/plan/work.hpp"
 #include "pipeline/preview/thumbnail.hpp"
 
@@ -18,13 +19,13 @@ class Preview {
   // The page knows "result"; "photo", in its stored grid; and of a model "coverage", "source",
   // "resolution" and "photo/NAME" for each of its photos.
   Preview& add(std::string_view name, const Thumbnail& thumbnail);
-  Preview& add_data(std::string_view name, std::string_view json);
+  Preview& add_data(std::string_view name, std::string json);
 
   // Call it after staging the item's outputs, with the first of them.
   void stage(WorkContext& context, const std::string& first_output) const;
 
  private:
-  std::string pictures_, data_;
+  JsonObject pictures_, data_;
 };
 
 [[nodiscard]] std::string preview_key(const std::string& first_output);

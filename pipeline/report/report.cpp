@@ -1,23 +1,63 @@
 #include "pipeline/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
 #include <fstream>
 #include <map>
 
 #include "host/base/fingerprint.hpp"
+#include "pipeline/json/results.hpp"
+#include "pipeline/json/stored.hpp"
 #include "pipeline/plan/trace.hpp"
-#include "pipeline/report/report_content.hpp"
+#include "pipeline/plan/version.hpp"
+#include "pipeline/preview/preview.hpp"
+#include "pipeline/report/report_writer.hpp"
 #include "pipeline/store/migration.hpp"
 #include "pipeline/store/report_files.hpp"
+#include "pipeline/store/short_paths.hpp"
 
 namespace recto {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int part_format = 2;
+ReportEntry entry_of(const PlannedItem& item, const Outcome& outcome, const ShortPaths& paths) {
+  constexpr std::array statuses{"pending", "done", "skipped", "failed"};
+  const Findings& findings = findings_of(item, outcome);
+  JsonObject head;
+  head.add("name", item.name).add("status", statuses[int(outcome.status)]);
+  if (outcome.status == Status::failed) head.add("reason", paths.in(outcome.reason));
+  head.add("warnings", paths.in(findings.warnings)).add("outputs", outcome.outputs).merge(findings);
+  ReportEntry entry{{head.text()}, {json_of(findings.result)}};
+  if (outcome.outputs.empty()) return entry;
+  entry.preview_key = preview_key(outcome.outputs[0]);
+  // Mosaics, views and takes are few, and come before the worst of the single photos.
+  const bool is_single_photo = outcome.outputs[0].find('/') != std::string::npos;
+  entry.interest = is_single_photo ? std::max(0.0, findings.error_units.value_or(0))
+                                   : std::numeric_limits<float>::max();
+  return entry;
+}
+
+RunSummary summary_of(const Plan& plan, const RunResult& result, const ShortPaths& paths) {
+  constexpr std::array states{"complete", "interrupted", "disk_full"};
+  RunSummary summary{.version = version(),
+                     .state = states[int(result.ending)],
+                     .counts = {result.count(Status::done), result.count(Status::skipped),
+                                result.count(Status::failed)},
+                     .not_reached = result.count(Status::pending),
+                     .device = result.device,
+                     .device_reason = result.device_reason,
+                     .seconds = result.seconds,
+                     .finished = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                     .notes = paths.in(plan.notes),
+                     .set_aside = result.set_aside,
+                     .job = &plan.result};
+  for (const auto* warnings : {&plan.warnings, &result.device_warnings, &result.warnings})
+    std::ranges::move(paths.in(*warnings), std::back_inserter(summary.warnings));
+  for (const Outcome& outcome : result.outcomes) summary.codecs += outcome.codecs;
+  return summary;
+}
 
 fs::path part_file(const OutputFolder& folder) {
   return folder.state() / ("report-" + folder.shard().label());
@@ -29,22 +69,17 @@ void write_part(const Plan& plan, const RunResult& result, const OutputFolder& f
                 const ShortPaths& paths) {
   const Shard shard = folder.shard();
   const std::uint64_t sharded_plan = Fingerprint().add(plan.identity()).add(shard.count).value();
-  const Json head{{"format", part_format},
-                  {"plan", sharded_plan},
-                  {"job", folder.job_hash()},
-                  {"items", plan.items.size()},
-                  {"shard", shard.index},
-                  {"shards", shard.count},
-                  {"summary", summary_of(plan, result, paths)}};
+  const ShardSummary head{sharded_plan, folder.job_hash(), plan.items.size(),
+                          shard.index,  shard.count,       summary_of(plan, result, paths)};
   folder.replace(part_file(folder), [&](File& file) {
     LineWriter writer(file);
-    writer.add(to_text(head) + '\n');
+    writer.add(json_of(head) + '\n');
     for (std::size_t index = 0; index < plan.items.size(); ++index) {
       const Outcome& outcome = result.outcomes[index];
       if (outcome.status == Status::pending) continue;
       const ReportEntry entry = entry_of(plan.items[index], outcome, paths);
-      writer.add(fmt::format("{}\t{}\t{}\t{}\t{}\n", index, entry.interest, entry.head,
-                             entry.preview_key, entry.fields));
+      writer.add(fmt::format("{}\t{}\t{}\t{}\t{}\n", index, entry.interest, entry.head.text,
+                             entry.preview_key, entry.fields.text));
     }
     writer.flush();
   });
@@ -52,7 +87,7 @@ void write_part(const Plan& plan, const RunResult& result, const OutputFolder& f
 
 struct Part {
   fs::path file;
-  Json head;
+  ShardSummary head;
 };
 
 std::vector<fs::path> part_files(const OutputFolder& folder) {
@@ -69,14 +104,12 @@ std::vector<Part> latest_parts(const OutputFolder& folder) {
   for (const fs::path& file : part_files(folder)) {
     std::string line;
     std::getline(std::ifstream(file), line);
-    Json head = Json::parse(line, nullptr, false);
-    if (!head.is_object() || head["format"] != part_format) continue;
-    by_age.emplace(fs::last_write_time(file), Part{file, std::move(head)});
+    if (auto head = read_shard_summary(line))
+      by_age.emplace(fs::last_write_time(file), Part{file, std::move(*head)});
   }
   std::vector<Part> parts;
   for (auto& [age, part] : by_age) {
-    if (parts.empty() || part.head["plan"] == parts[0].head["plan"])
-      parts.push_back(std::move(part));
+    if (parts.empty() || part.head.plan == parts[0].head.plan) parts.push_back(std::move(part));
   }
   return parts;
 }
@@ -89,28 +122,23 @@ std::map<std::size_t, ReportEntry> merged_items(const std::vector<Part>& parts) 
     std::getline(lines, line);
     for (std::size_t index = 0; lines >> index;) {
       ReportEntry& entry = items[index];
-      std::getline(lines >> entry.interest >> std::ws, entry.head, '\t');
+      std::getline(lines >> entry.interest >> std::ws, entry.head.text, '\t');
       std::getline(lines, entry.preview_key, '\t');
-      std::getline(lines, entry.fields);
+      std::getline(lines, entry.fields.text);
     }
   }
   return items;
 }
 
-void add_shard(const Json& shard, Json& summary) {
-  for (const char* key : {"decoded_by", "encoded_by"}) {
-    const Json counts = shard.value(key, Json::object());
-    for (const auto& [codec, count] : counts.items()) {
-      Json& total = summary[key][codec];
-      total = (total.is_null() ? 0 : total.get<std::size_t>()) + count.get<std::size_t>();
-    }
-  }
-  for (const Json& moved : shard.value("set_aside", Json::array()))
-    summary["set_aside"].push_back(moved);
-  Json& warnings = summary["warnings"];
-  for (const Json& warning : shard["warnings"]) {
-    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end())
-      warnings.push_back(warning);
+void add_shard(const RunSummary& shard, RunSummary& all) {
+  all.counts.done += shard.counts.done;
+  all.counts.skipped += shard.counts.skipped;
+  all.counts.failed += shard.counts.failed;
+  all.seconds = std::max(all.seconds, shard.seconds);
+  all.codecs += shard.codecs;
+  std::ranges::copy(shard.set_aside.value(), std::back_inserter(all.set_aside.value()));
+  for (const std::string& warning : shard.warnings) {
+    if (std::ranges::count(all.warnings, warning) == 0) all.warnings.push_back(warning);
   }
 }
 
@@ -145,47 +173,35 @@ void write_report(const Plan& plan, const RunResult& result, const OutputFolder&
   });
 }
 
-MergedReport merge_report(const OutputFolder& folder) {
+RunSummary merge_report(const OutputFolder& folder) {
   const std::vector<Part> parts = latest_parts(folder);
   if (parts.empty()) {
     throw Error({folder.path()}, "no shard of the latest run has left a report here",
                 "Run the job with --shard I/N, and let the shards finish. For a Slurm array, read "
                 "its tasks' logs.");
   }
-  if (parts[0].head.value("job", folder.job_hash()) != folder.job_hash()) {
+  if (parts[0].head.job != folder.job_hash()) {
     throw Error({folder.job_file()},
                 "this is not the job that the shards ran, or it has changed since",
                 "Run or submit it again. What is up to date is not redone.");
   }
-  MergedReport merged;
-  Json summary = parts[0].head["summary"];
-  std::vector<bool> finished(parts[0].head["shards"].get<int>());
+  RunSummary summary = parts[0].head.summary;
+  std::vector<bool> finished(parts[0].head.shards);
   for (const Part& part : parts) {
-    const Json& own = part.head["summary"];
-    merged.done += own["counts"]["done"].get<std::size_t>();
-    merged.skipped += own["counts"]["skipped"].get<std::size_t>();
-    merged.failed += own["counts"]["failed"].get<std::size_t>();
-    if (&part != parts.data()) add_shard(own, summary);
-    summary["seconds"] = std::max(summary["seconds"], own["seconds"]);
-    finished.at(part.head["shard"]) = own["state"] == name_of(Ending::complete);
+    if (&part != parts.data()) add_shard(part.head.summary, summary);
+    finished.at(part.head.shard) = part.head.summary.state == "complete";
   }
   for (int shard = 0; shard < std::ssize(finished); ++shard) {
-    if (!finished[shard]) merged.unfinished_shards.push_back(shard + 1);
+    if (!finished[shard]) summary.unfinished_shards.push_back(shard + 1);
   }
-  merged.not_reached =
-      parts[0].head["items"].get<std::size_t>() - merged.done - merged.skipped - merged.failed;
-  summary["counts"] = {
-      {"done", merged.done}, {"skipped", merged.skipped}, {"failed", merged.failed}};
-  summary["not_reached"] = merged.not_reached;
-  if (!merged.unfinished_shards.empty()) {
-    summary["state"] = "shards_unfinished";
-    summary["unfinished_shards"] = merged.unfinished_shards;
-  }
+  const auto [done, skipped, failed] = summary.counts;
+  summary.not_reached = parts[0].head.items - done - skipped - failed;
+  if (!summary.unfinished_shards.empty()) summary.state = "shards_unfinished";
   const std::map<std::size_t, ReportEntry> items = merged_items(parts);
   write_whole_report(folder, summary, [&](const ItemSink& sink) {
     for (const auto& item : items) sink(item.second);
   });
-  return merged;
+  return summary;
 }
 
 }  // namespace recto

@@ -15,12 +15,7 @@ void begin_report(const OutputFolder& folder);
 // A shard keeps its own part beside the journal, and rewrites the report from all parts so far.
 void write_report(const Plan& plan, const RunResult& result, const OutputFolder& folder);
 
-struct MergedReport {
-  std::size_t done = 0, skipped = 0, failed = 0, not_reached = 0;
-  std::vector<int> unfinished_shards;  // Counted from 1.
-};
-
 // Writes the report from the parts of the latest sharded run.
-MergedReport merge_report(const OutputFolder& folder);
+RunSummary merge_report(const OutputFolder& folder);
 
 }  // namespace recto

@@ -63,8 +63,8 @@ ReportPage::ReportPage(File& file, std::filesystem::path output, std::string_vie
 void ReportPage::add(const ReportEntry& entry) {
   const char separator = batch_size_ == 0 ? '[' : ',';
   heads_.append(1, separator).append("[\"").append(entry.preview_key).append("\",");
-  heads_.append(entry.head).append("]\n");
-  fields_.append(1, separator).append(entry.fields);
+  heads_.append(entry.head.text).append("]\n");
+  fields_.append(1, separator).append(entry.fields.text);
   if (++batch_size_ == items_in_batch) write_batch();
 
   if (entry.preview_key.empty()) return;

@@ -8,13 +8,14 @@
 #include <string_view>
 
 #include "host/base/file.hpp"
+#include "pipeline/results/findings.hpp"
 
 namespace recto {
 
 // An item of the report. Its JSON is in two objects, each on one line.
 struct ReportEntry {
-  std::string head;    // What every item has: name, status, warnings and so on.
-  std::string fields;  // Its figures, which the page unpacks only when they are looked at.
+  StoredJson head;    // What every item has: name, status, warnings and so on.
+  StoredJson fields;  // Its figures, which the page unpacks only when they are looked at.
   std::string preview_key;
   double interest = 0;  // The previews of the most interesting items go into the page itself.
 };

@@ -23,7 +23,7 @@ using Xyz = std::array<double, 3>;
   return std::round(value * per_step) / per_step;
 }
 
-// A JSON value that an earlier run stored. It is passed on to the report unread.
+// A JSON value that is written already, as by an earlier run. It is passed on unread.
 struct StoredJson {
   std::string text;
 
@@ -60,7 +60,6 @@ using ItemResult = AnyResult<struct PhotoResult, struct MosaicResult, struct Sce
                              struct TakeResult, struct DotsResult, struct CalibrationResult>;
 
 struct Findings {
-  std::string fields = "{}";
   std::vector<std::string> warnings;
   std::optional<double> error_px;  // The RMS in its photos or views.
   std::string summary;             // Its line in the closing summary: "check 0.82 px (1.9 mm)".

@@ -6,74 +6,33 @@
 #include <algorithm>
 
 #include "host/io/mesh/mesh_file.hpp"
-#include "host/io/table/text_file.hpp"
 #include "host/surface/polygon_faces.hpp"
-#include "pipeline/json/json.hpp"
+#include "pipeline/json/stored.hpp"
 
 namespace recto {
 namespace {
 
-Eigen::Vector3d point_from(const Json& value) {
-  return {value.at(0).get<double>(), value.at(1).get<double>(), value.at(2).get<double>()};
-}
-
-Polyline ring_from(const Json& corners) {
+Polyline closed_ring(std::span<const Xyz> corners) {
   Polyline ring;
-  for (const Json& corner : corners) ring.push_back(point_from(corner));
+  for (const Xyz& corner : corners) ring.emplace_back(corner.data());
   if (!ring.empty() && ring.front() != ring.back()) ring.push_back(ring.front());
   return ring;
 }
 
-void read_placement(const Json& json, Element& element) {
-  const Eigen::Vector3d x_step = point_from(json.at("x_step")),
-                        y_step = point_from(json.at("y_step"));
-  const Eigen::Vector3d corner = point_from(json.at("origin")) - (x_step + y_step) / 2;
-  const Eigen::Vector3d across = json.at("width").get<double>() * x_step;
-  const Eigen::Vector3d down = json.at("height").get<double>() * y_step;
-  std::tie(element.corner, element.across, element.down) = std::tie(corner, across, down);
-  element.rings.push_back(ring_from(json.value("perimeter", Json())));
-  if (element.rings[0].empty()) {
-    element.rings[0] = {corner, corner + down, corner + down + across, corner + across, corner};
-  }
-  for (const Json& hole : json.value("holes", Json())) element.rings.push_back(ring_from(hole));
-  for (const Json& ring : json.value("known_part", Json()))
-    element.known_rings.push_back(ring_from(ring));
-}
-
-Element element_from(const Json& json, const std::filesystem::path& file,
-                     const std::string& units) {
-  if (const int format = json.at("format").get<int>(); format != 1) {
-    throw Error({file}, fmt::format("this element is in format {}", format),
-                "This version of recto reads format 1. Use a newer version.");
-  }
-  if (const std::string own = json.value("units", units); own != units) {
-    throw Error({file}, fmt::format("this element is in \"{}\", and the job in \"{}\"", own, units),
-                "A scene's elements must share one survey. Give both jobs the same `units`.");
-  }
-  Element element;
-  if (const Json error = json.value("error_units", Json()); error.is_number())
-    element.error_units = std::hypot(error.get<double>(),
-                                     json.value(Json::json_pointer("/alignment/error_units"), 0.0));
-  const std::filesystem::path folder = file.parent_path();
-  for (const Json& image :
-       json.contains("pages") ? json.at("pages") : Json::array({json.at("image")})) {
-    element.images.push_back(folder / image.get<std::string>());
-  }
-  if (json.contains("geometry")) {
-    element.geometry = folder / json.at("geometry").get<std::string>();
-    return element;
-  }
-  read_placement(json, element);
-  const auto is_sound = [](const Polyline& ring) {
-    return ring.size() > 3 && ring.size() <= most_polygon_corners;
-  };
-  if (element.images.empty() || !(element.across.cross(element.down).norm() > 0) ||
-      !std::ranges::all_of(element.rings, is_sound) ||
-      !std::ranges::all_of(element.known_rings, is_sound)) {
-    throw Error({file}, "this element's image, size or perimeter makes no sense",
-                "Run the job that made it again.");
-  }
-  return element;
+void place_flat_image(const ElementResult& stored, Element& element) {
+  const GridResult& grid = stored.grid.value();
+  const Eigen::Vector3d x_step(grid.x_step.data()), y_step(grid.y_step.data());
+  const Eigen::Vector3d corner = element.corner =
+      Eigen::Vector3d(grid.origin.data()) - (x_step + y_step) / 2;
+  const Eigen::Vector3d across = element.across = stored.width.value() * x_step;
+  const Eigen::Vector3d down = element.down = stored.height.value() * y_step;
+  const GeometryResult& outlines = *stored.planned.geometry;
+  element.rings.push_back(
+      outlines.perimeter.empty()
+          ? Polyline{corner, corner + down, corner + down + across, corner + across, corner}
+          : closed_ring(outlines.perimeter));
+  for (const auto& hole : outlines.holes) element.rings.push_back(closed_ring(hole));
+  for (const auto& ring : outlines.known_part) element.known_rings.push_back(closed_ring(ring));
 }
 
 TexturedMesh flat_model(const Element& element) {
@@ -106,12 +65,31 @@ TexturedMesh flat_model(const Element& element) {
 }  // namespace
 
 Element read_element(const std::filesystem::path& file, const std::string& units) {
-  try {
-    return element_from(read_json(file), file, units);
-  } catch (const Json::exception& error) {
-    throw Error({file}, fmt::format("this is not an element: {}", error.what()),
-                "Name the .json file that recto wrote beside an image or a surface.");
+  const ElementResult stored = read_element_file(file, units);
+  if (stored.units != units) {
+    throw Error(
+        {file},
+        fmt::format("this element is in \"{}\", and the job in \"{}\"", stored.units, units),
+        "A scene's elements must share one survey. Give both jobs the same `units`.");
   }
+  Element element{.error_units = stored.planned.error_units};
+  for (const std::string& image : stored.pages.value())
+    element.images.push_back(file.parent_path() / image);
+  if (stored.geometry) {
+    element.geometry = file.parent_path() / *stored.geometry;
+    return element;
+  }
+  place_flat_image(stored, element);
+  const auto is_sound = [](const Polyline& ring) {
+    return ring.size() > 3 && ring.size() <= most_polygon_corners;
+  };
+  if (element.images.empty() || !(element.across.cross(element.down).norm() > 0) ||
+      !std::ranges::all_of(element.rings, is_sound) ||
+      !std::ranges::all_of(element.known_rings, is_sound)) {
+    throw Error({file}, "this element's image, size or perimeter makes no sense",
+                "Run the job that made it again.");
+  }
+  return element;
 }
 
 TexturedMesh model_of(const Element& element) {

@@ -7,16 +7,9 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include "pipeline/results/journal_record.hpp"
 
 namespace recto {
-
-// Of all the files of one item.
-struct InputRecord {
-  std::uint64_t stamp = 0;  // While it stands, so does the hash. 0 never stands.
-  std::uint64_t hash = 0;
-
-  bool operator==(const InputRecord&) const = default;
-};
 
 // Safe from several threads.
 class InputHashes {

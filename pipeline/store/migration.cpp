@@ -4,7 +4,6 @@
 #include <fstream>
 #include <utility>
 
-#include "pipeline/json/json.hpp"
 #include "pipeline/store/journal.hpp"
 #include "pipeline/store/report_files.hpp"
 
@@ -24,35 +23,22 @@ Format1Jobs::Format1Jobs(std::filesystem::path output, std::string asking_job)
 
 void Format1Jobs::read_report() {
   if (std::exchange(was_read_, true)) return;
-  // Only the items' names are kept, since there may be 100,000 of them.
-  std::string section;
-  const auto keeps = [&](int depth, Json::parse_event_t event, Json& parsed) {
-    if (depth == 1 && event == Json::parse_event_t::key) section = parsed;
-    if (section != "items") return depth <= 2;
-    if (depth == 3 && event == Json::parse_event_t::key) return parsed == "name";
-    if (depth != 2 || event != Json::parse_event_t::object_end) return depth <= 3;
-    items_.insert(to_text(parsed["name"]));
-    return false;
-  };
-  Json report = Json::parse(std::ifstream(output_ / "report.json"), keeps, false);
-  has_report_ = report.is_object() && report["format"] == 1 && report["not_reached"].is_number();
-  if (!has_report_) return;
-  lists_all_items_ = report["state"] == "complete";
-  const Json file = report.value("/job/file"_json_pointer, Json());
+  report_ = read_report_contents(output_ / "report.json");
   std::filesystem::path job = job_;
-  if (file.is_string() && to_text(file) != to_text(job.filename().native())) {
-    job_ = job.replace_filename(file.get<std::string>());
-  }
+  if (report_ && report_->job_file && report_->job_file != valid_utf8(job.filename()))
+    job_ = job.replace_filename(*report_->job_file);
 }
 
 std::string Format1Jobs::job_of(const std::string& item) {
   read_report();
-  return !lists_all_items_ || items_.contains(to_text(item)) ? job_ : "of an earlier run";
+  const bool is_unlisted =
+      report_ && report_->is_complete && !report_->items.contains(valid_utf8(item));
+  return is_unlisted ? "of an earlier run" : job_;
 }
 
 std::optional<std::string> Format1Jobs::job_of_report() {
   read_report();
-  return has_report_ ? std::optional(job_) : std::nullopt;
+  return report_ ? std::optional(job_) : std::nullopt;
 }
 
 bool has_format_1_journal(const std::filesystem::path& output) {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <unordered_set>
 
+#include "pipeline/json/stored.hpp"
 #include "pipeline/store/output_folder.hpp"
 
 namespace recto {
@@ -23,8 +23,8 @@ class Format1Jobs {
 
   std::filesystem::path output_;
   std::string job_;
-  bool was_read_ = false, has_report_ = false, lists_all_items_ = false;
-  std::unordered_set<std::string> items_;
+  bool was_read_ = false;
+  std::optional<ReportContents> report_;
 };
 
 [[nodiscard]] bool has_format_1_journal(const std::filesystem::path& output);

@@ -143,7 +143,7 @@ bool Rectified::shows(int column, int row) const {
   return !format.has_alpha() || picture.at(column, row, format.channels - 1) > 0;
 }
 
-Json fields_of(const PlannedItem& item) { return Json::parse(fields_json(item.findings)); }
+Json fields_of(const PlannedItem& item) { return Json::parse(json_of(item.findings.result)); }
 
 std::vector<std::string> item_names(const Plan& plan) {
   std::vector<std::string> names;

@@ -127,7 +127,8 @@ TEST_F(Unmarked, FollowTheReferenceThroughDriftAndDusk) {
 
   auto outcomes = run(job);
   EXPECT_LT(dot_error_mm("1"), most_dot_error_mm);
-  EXPECT_THAT(fields_json(*outcomes["plane/1.tif"].findings), testing::HasSubstr("\"alignment\""));
+  EXPECT_THAT(json_of(outcomes["plane/1.tif"].findings->result),
+              testing::HasSubstr("\"alignment\""));
   EXPECT_EQ(outcomes["plane/other.tif"].status, Status::failed);
   EXPECT_THAT(outcomes["plane/other.tif"].reason, testing::HasSubstr("other.tif"));
   EXPECT_FALSE(std::filesystem::exists(folder / "out/plane/other.tif"));

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include "host/base/text.hpp"
+#include "pipeline/json/json.hpp"
+#include "pipeline/json/results.hpp"
+#include "pipeline/json/stored.hpp"
+
+namespace recto {
+namespace {
+
+constexpr int journal_format = 2;
+
+// JSON holds only UTF-8 and a file's name may be any bytes, so each byte above ASCII is stored as
+// the code point of the same number.
+std::string latin1_from_utf8(const std::string& text) {
+  std::string bytes;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const unsigned char lead = text[i];
+    bytes += lead < 0x80 ? char(lead) : char(lead << 6 | (text[++i] & 0x3F));
+  }
+  return bytes;
+}
+
+JournalRecord to_record(const Json& line) {
+  JournalRecord record{latin1_from_utf8(line.at("item")), line.at("fingerprint")};
+  for (const Json& output : line.at("outputs")) {
+    record.outputs.push_back(
+        {latin1_from_utf8(output.at(0)), output.at(1), output.at(2), output.at(3), output.at(4)});
+  }
+  if (line.contains("job")) {
+    record.job = latin1_from_utf8(line["job"]);
+    record.serial = line.at("serial");
+    record.program = line.at("program");
+    record.inputs = {line.at("inputs").at(0), line.at("inputs").at(1)};
+  }
+  if (line.contains("findings")) {
+    const Json& stored = line["findings"];
+    Findings findings{.warnings = stored.at("warnings"), .summary = stored.value("summary", "")};
+    findings.result.held = StoredJson{stored.at("fields")};
+    if (stored.contains("error_px")) findings.error_px = stored["error_px"].get<double>();
+    if (stored.contains("error_units")) findings.error_units = stored["error_units"].get<double>();
+    findings.check_marks = stored.value("check_marks", 0);
+    findings.worst_check_units = stored.value("worst_check_units", 0.0);
+    record.findings = std::move(findings);
+  }
+  return record;
+}
+
+}  // namespace
+
+std::string journal_header() { return JsonObject().add("format", journal_format).text() + '\n'; }
+
+std::string journal_line(const JournalRecord& record) {
+  std::vector<std::tuple<std::string, std::uint64_t, std::uint64_t, std::int64_t, std::string>>
+      outputs;
+  for (const auto& [path, bytes, hash, changed_ns, staged_as] : record.outputs)
+    outputs.emplace_back(utf8_from_latin1(path), bytes, hash, changed_ns, staged_as);
+  JsonObject line;
+  line.add("item", utf8_from_latin1(record.item)).add("job", utf8_from_latin1(record.job));
+  JSON_MEMBERS(line, record, serial, program, fingerprint);
+  line.add("inputs", std::array{record.inputs.stamp, record.inputs.hash}).add("outputs", outputs);
+  if (const auto& findings = record.findings) {
+    // The result is stored as a text, so that reading a journal builds no tree of it.
+    line.add("findings", [&](JsonObject& out) {
+      out.add("fields", json_of(findings->result))
+          .add("warnings", findings->warnings)
+          .merge(*findings);
+    });
+  }
+  return line.text() + '\n';
+}
+
+std::optional<JournalRecord> read_journal_line(std::string_view line,
+                                               const std::filesystem::path& file) try {
+  const Json parsed = Json::parse(line);
+  if (parsed.contains("format") && parsed["format"] > journal_format) {
+    throw Error({file, 1}, fmt::format("this journal is in format {}", to_text(parsed["format"])),
+                "Use the newer recto that wrote it, or another output folder.");
+  }
+  return parsed.contains("item") ? std::optional(to_record(parsed)) : std::nullopt;
+} catch (const Json::exception&) {
+  return std::nullopt;  // It costs only its item, which is made again.
+}
+
+}  // namespace recto

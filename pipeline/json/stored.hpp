@@ -1,0 +1,48 @@
+// The files that one run leaves for another: elements, journals and the parts of shards.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include "host/base/error.hpp"
+#include "pipeline/results/element_result.hpp"
+#include "pipeline/results/journal_record.hpp"
+#include "pipeline/results/run_result.hpp"
+
+namespace recto {
+
+class NotAnElement : public Error {
+ public:
+  using Error::Error;
+};
+
+// What places its images, and its stated error, which then includes that of an alignment. One that
+// names no units is taken to be in `units`. Without `geometry` it has a grid and a size.
+[[nodiscard]] ElementResult read_element_file(const std::filesystem::path& file,
+                                              const std::string& units);
+
+[[nodiscard]] std::string journal_header();
+[[nodiscard]] std::string journal_line(const JournalRecord& record);
+
+// Nothing for the header, and for a line that is torn or damaged. Throws for a later format.
+[[nodiscard]] std::optional<JournalRecord> read_journal_line(std::string_view line,
+                                                             const std::filesystem::path& file);
+
+// Nothing if it is damaged, or in another format.
+[[nodiscard]] std::optional<ShardSummary> read_shard_summary(const std::string& line);
+
+// Whose a report is, and what it lists. Its texts are valid UTF-8, even where the names were not.
+struct ReportContents {
+  std::optional<std::string> job_file;
+  bool is_complete = false;
+  std::unordered_set<std::string> items;
+};
+[[nodiscard]] std::optional<ReportContents> read_report_contents(const std::filesystem::path& file);
+
+// The text as it reads back from JSON.
+[[nodiscard]] std::string valid_utf8(const std::string& text);
+
+}  // namespace recto
