@@ -1,9 +1,11 @@
 #include "pipeline/job/job.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "pipeline/job/file_pattern.hpp"
 #include "pipeline/plan/plan.hpp"
+#include "pipeline/plan_job.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folders.hpp"
 
@@ -58,6 +60,46 @@ TEST_F(JobFile, AnUnknownKeyIsNamedWithItsLineAndTheNearestKey) {
   EXPECT_THAT(refusal("format = 1\n\n[image]\nqualty = 90\n"),
               AllOf(HasSubstr("job.toml:4: unknown key \"qualty\" in [image]"),
                     HasSubstr("Did you mean \"quality\"?")));
+}
+
+// None of the files that these jobs name exists, so opening any would give another error.
+TEST_F(JobFile, AMisspeltKeyInTheLastTableShowsBeforeAnyOtherFileIsOpened) {
+  const std::string start =
+      "[photos]\nfiles = 'gone'\n[control]\npoints = 'gone.csv'\nmarks = 'gone.csv'\n"
+      "[[surface]]\nname = 'wall'\n";
+  const auto planning = [&](const std::string& job) {
+    return error_of([&] { return plan_job(read(job)); });
+  };
+  const std::string view = "[[view]]\nname = 'v'\ndirection = [0, 1, 0]\n";
+  const std::string column = "[[surface]]\nkind = 'revolution'\n";
+  ASSERT_THAT(planning(start + view), HasSubstr("gone.csv"));
+
+  for (const std::string& last : std::vector<std::string>{
+           "[[surface.hole]]", "[surface.drawn_perimeter]", "[surface.texture]", "[[texture.mask]]",
+           "[[surface]]\nkind = 'mesh'", column, column + "[[surface.outline]]", "[[layer]]",
+           "[[layer]]\nname = 'l'\n[[layer.drawing]]", view, view + "[view.overlay]",
+           view + "[view.texture]", "[[scene]]", "[image]", "[calibration]", "[[take]]"}) {
+    const std::string job = start + last + "\nmisspelt = 1";
+    EXPECT_THAT(planning(job), HasSubstr(fmt::format("job.toml:{}: unknown key \"misspelt\"",
+                                                     std::ranges::count(job, '\n') + 1)))
+        << last;
+  }
+}
+
+TEST_F(JobFile, AnOwnersTextureKeysHoldOverTheJobsAndAThematicImageIsLeftAsItIs) {
+  const PhotoSettings settings = read(R"(
+      texture = {max_angle = 60, outvote = true, equalise = "overlaps"}
+      surface = [{name = "wall", texture = {max_angle = 70}}]
+      layer = [{name = "phases", copies = "coloured"}]
+      view = [{name = "plain", direction = [0, 1, 0]},
+              {name = "coloured", direction = [0, 1, 0], surfaces = "phases"}])")
+                                     .photos.value();
+
+  EXPECT_EQ(settings.surfaces[0].texture.max_angle_deg, 70);
+  EXPECT_EQ(settings.layers[0].texture.max_angle_deg, 60);
+  EXPECT_FALSE(settings.layers[0].texture.outvote);
+  EXPECT_EQ(settings.views[0].image.texture.equalisation, Equalisation::overlaps);
+  EXPECT_EQ(settings.views[1].image.texture.equalisation, Equalisation::off);
 }
 
 TEST_F(JobFile, AWrongValueIsNamedWithItsLineAndAnExample) {
