@@ -13,21 +13,19 @@ JobRun plan_and_run(const Job& job, const RunOptions& options, Devices& devices,
                     RunObserver& observer) {
   limit_memory(options.memory_bytes, installed_bytes());
   std::optional<OutputFolder> folder;
-  const auto hold_folder = [&]() -> const OutputFolder& {
-    if (!folder) begin_report(folder.emplace(options.output, options.shard, options.job_file));
-    return *folder;
-  };
-  if (std::error_code absent; exists(state_folder(options.output), absent)) hold_folder();
+
+  if (std::error_code absent; exists(state_folder(options.output), absent))
+    hold_folder(options, folder);
   try {
     JobRun run;
     {
       const TraceSpan span("plan");
       run.plan = plan_job(job);
     }
-    run.result = run_plan(run.plan, options, devices, observer, hold_folder);
+    run.result = run_plan(run.plan, options, devices, observer, folder);
     return run;
   } catch (const Stopped&) {
-    write_report({}, {.ending = Ending::interrupted}, hold_folder());
+    write_report({}, {.ending = Ending::interrupted}, hold_folder(options, folder));
     throw;
   } catch (const std::exception&) {
     if (folder) restore_report(*folder);

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "pipeline/job/table_place.hpp"
 
 namespace recto {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "pipeline/job/job_header.hpp"
 #include "pipeline/job/table_place.hpp"
 

@@ -1,6 +1,7 @@
 #include "pipeline/job/scene_settings.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 
 #include "host/base/text.hpp"

@@ -1,6 +1,7 @@
 #include "pipeline/job/surface_settings.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 

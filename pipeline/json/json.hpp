@@ -1,8 +1,9 @@
 // JSON as a tree, for reading. What is written goes through writer.hpp.
 #pragma once
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
+
+#include <filesystem>
 #include <string>
 
 namespace recto {

@@ -1,6 +1,7 @@
 #include "pipeline/json/writer.hpp"
 
 #include <fmt/compile.h>
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>

@@ -5,12 +5,10 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 #include <ranges>
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <utility>
 
 #include "host/base/fingerprint.hpp"
 #include "pipeline/results/findings.hpp"

@@ -1,4 +1,4 @@
-#include "pipeline/models/camera_attitudes.hpp"
+#include "pipeline/models/orientation.hpp"
 
 #include <algorithm>
 

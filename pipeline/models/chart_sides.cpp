@@ -1,4 +1,4 @@
-#include "pipeline/models/chart_sides.hpp"
+#include "pipeline/models/surface_kinds.hpp"
 
 #include "host/surface/sheet_sides.hpp"
 

@@ -1,4 +1,4 @@
-#include "pipeline/models/map_code.hpp"
+#include "pipeline/models/views.hpp"
 
 #include <fmt/core.h>
 

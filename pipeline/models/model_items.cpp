@@ -9,7 +9,7 @@
 #include "pipeline/models/occlusion.hpp"
 #include "pipeline/models/space_items.hpp"
 #include "pipeline/planes/photo_report.hpp"
-#include "pipeline/planes/pixel_size_verdict.hpp"
+#include "pipeline/planes/shared_verdicts.hpp"
 #include "pipeline/render/image_grid.hpp"
 
 namespace recto {

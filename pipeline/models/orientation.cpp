@@ -3,7 +3,6 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "pipeline/models/camera_attitudes.hpp"
 
 namespace recto {
 namespace {

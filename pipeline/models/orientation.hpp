@@ -2,9 +2,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "host/geometry/resection.hpp"
+#include "host/surface/revolution.hpp"
 #include "pipeline/models/model_surface.hpp"
 
 namespace recto {
@@ -37,5 +41,29 @@ struct Orientation {
 // Where the marks are coplanar, the nominal focal length stands in.
 [[nodiscard]] std::map<const Photo*, Camera> find_viewpoints(const ModelJob& model,
                                                              std::span<const Photo* const> photos);
+
+// For cameras that come out mirrored, on their side or upside down.
+// A photo whose marks or survey are mirrored loses its camera, and says why. Another gets a
+// warning.
+void judge_attitudes(std::span<Orientation> orientations, const ModelJob& model);
+
+// An outline looks the same from all round, so only marks can tell where its photo was taken.
+// Turns the camera about the axis to where its marks put it, if no angle was given or they plainly
+// contradict that one. It then adds a warning.
+void settle_outline_angle(Orientation& outlined, const Axis& axis,
+                          std::optional<double> given_degrees);
+
+// Whether the marks that orient a photo could have shown its error.
+struct OrientationVerdict {
+  std::vector<std::string> warnings;
+  // From the pose and the lens alone: across the rays, as an RMS over what the photo shows of the
+  // mesh. It is 0 unless marks have oriented the photo.
+  double error_units = 0;
+  std::optional<ReliabilityResult> reliability;
+};
+
+// One for each orientation.
+[[nodiscard]] std::vector<OrientationVerdict> judge_orientations(
+    std::span<const Orientation> orientations, const Mesh& mesh, const Survey& survey);
 
 }  // namespace recto

@@ -1,4 +1,4 @@
-#include "pipeline/models/orientation_verdict.hpp"
+#include "pipeline/models/orientation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "host/base/parallel.hpp"
 #include "host/geometry/linear_fits.hpp"
-#include "pipeline/planes/reliability_words.hpp"
+#include "pipeline/planes/shared_verdicts.hpp"
 
 namespace recto {
 namespace {

@@ -1,4 +1,4 @@
-#include "pipeline/models/outline_angle.hpp"
+#include "pipeline/models/orientation.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,6 @@
-#include "pipeline/models/overlays.hpp"
+#include "pipeline/models/views.hpp"
 
+#include <Eigen/Geometry>
 #include <algorithm>
 
 #include "host/io/mesh/mesh_file.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "host/base/text.hpp"
-#include "pipeline/models/chart_sides.hpp"
 #include "pipeline/models/model_items.hpp"
 #include "pipeline/models/occlusion.hpp"
 #include "pipeline/models/sources.hpp"

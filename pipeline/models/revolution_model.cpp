@@ -3,7 +3,7 @@
 #include "host/geometry/statistics.hpp"
 #include "host/surface/outline_camera.hpp"
 #include "host/surface/revolution_fit.hpp"
-#include "pipeline/models/outline_angle.hpp"
+#include "pipeline/models/orientation.hpp"
 #include "pipeline/models/surface_kinds.hpp"
 #include "pipeline/photos/photo_names.hpp"
 #include "pipeline/planes/photo_report.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+
 #include "pipeline/models/model_surface.hpp"
 
 namespace recto {

@@ -8,9 +8,9 @@
 #include "host/base/parallel.hpp"
 #include "host/geometry/statistics.hpp"
 #include "pipeline/models/mark_errors.hpp"
-#include "pipeline/models/orientation_verdict.hpp"
-#include "pipeline/planes/check_tolerance.hpp"
+#include "pipeline/models/orientation.hpp"
 #include "pipeline/planes/photo_report.hpp"
+#include "pipeline/planes/shared_verdicts.hpp"
 
 namespace recto {
 namespace {

@@ -1,7 +1,10 @@
 // From a [[surface]] of each kind to its geometry, its photos and its chart.
 #pragma once
 
+#include <span>
+
 #include "host/surface/polygon_faces.hpp"
+#include "pipeline/models/model_surface.hpp"
 #include "pipeline/models/space_items.hpp"
 
 namespace recto {
@@ -22,5 +25,11 @@ void lay_out_mesh(const ModelJob& model, ModelSurface& surface);
                                                          ModelSurface& surface);
 // At the surface's pixel size.
 void unroll_revolution(const ModelJob& model, ModelSurface& surface, UnrolledLayout layout);
+
+// From which side the marks say that each of its sheets is seen.
+void tell_sides(const ModelJob& model, std::span<const ModelSurface> surfaces, ChartShape& chart);
+
+// Which parts of a view's planes are known to be there, and which are only margin.
+void tell_margins(const ModelJob& model, const ImageGrid& grid, ChartShape& chart);
 
 }  // namespace recto

@@ -6,8 +6,6 @@
 
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "pipeline/models/map_code.hpp"
-#include "pipeline/models/overlays.hpp"
 #include "pipeline/models/sources.hpp"
 #include "pipeline/models/surface_kinds.hpp"
 #include "pipeline/planes/photo_report.hpp"

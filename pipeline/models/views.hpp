@@ -1,6 +1,7 @@
 // The job's [[view]] tables: orthophotos and unrolled images, sampled afresh from the photos.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "pipeline/models/model_surface.hpp"
@@ -15,5 +16,14 @@ namespace recto {
 // The one that `name`, written under `key`, stands for.
 [[nodiscard]] const ModelSurface& surface_named(std::span<const ModelSurface> surfaces,
                                                 const std::string& name, const Location& where);
+
+// The projected coordinate system that a plan's GeoTIFF names.
+// The view's `epsg`, or else the code that the file of points states, or else 0. Throws unless it
+// is that of a map on which the view can lie true to scale. The view must have its grid.
+[[nodiscard]] std::uint16_t map_code_of(const ModelJob& model, std::optional<int> code,
+                                        ModelSurface& view);
+
+// For a view that has its chart. A scale bar gets rows of its own below the picture.
+void add_overlay(const ModelJob& model, const OverlaySettings& settings, ModelSurface& view);
 
 }  // namespace recto

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <filesystem>
 #include <optional>
-#include <string>
 
 #include "host/io/image/other_codec.hpp"
 #include "kernels/cuda/cuda_backend.hpp"

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "pipeline/plan/plan.hpp"
 
 namespace recto {

@@ -3,10 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "kernels/shared/backend.hpp"
 #include "pipeline/results/run_result.hpp"

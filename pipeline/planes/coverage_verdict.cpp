@@ -1,4 +1,3 @@
-#include "pipeline/planes/coverage_verdict.hpp"
 
 #include <fmt/core.h>
 

@@ -7,7 +7,7 @@
 
 #include "host/geometry/linear_fits.hpp"
 #include "pipeline/planes/attitude_verdict.hpp"
-#include "pipeline/planes/reliability_words.hpp"
+#include "pipeline/planes/shared_verdicts.hpp"
 
 namespace recto {
 namespace {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/planes/surface_layout.hpp"
 #include "pipeline/planes/view_accuracy.hpp"
 
 namespace recto {
@@ -24,5 +25,14 @@ namespace recto {
 // A point that is a blunder in each of several photos is wrong in the survey, not in the marks.
 // So are axes that every photo finds mirrored.
 void warn_of_survey_blunders(std::span<const SurfaceView> views, const Survey& survey, Plan& plan);
+
+// Set where the job's own perimeter crosses the photo's horizon.
+[[nodiscard]] std::optional<std::string> horizon_failure(const SurfaceView& view,
+                                                         const SurfaceLayout& layout,
+                                                         const Survey& survey);
+
+// Extrapolation, grazing views, and a photo that seems mirrored or turned.
+[[nodiscard]] std::vector<std::string> coverage_warnings(const SurfaceView& view,
+                                                         const SurfaceLayout& layout);
 
 }  // namespace recto

@@ -1,4 +1,4 @@
-#include "pipeline/planes/lens_report.hpp"
+#include "pipeline/planes/photo_report.hpp"
 
 #include <fmt/core.h>
 

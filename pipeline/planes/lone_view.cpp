@@ -16,10 +16,8 @@ LoneView::LoneView(Photo marked, const PlaneSurface& surface, const Survey& surv
   } else if (lens) {
     view.fit = fit_with_known_lens(view.control, lens->lens, view.usual_px());
     view.fit.lens_estimate = std::move(lens);
-  } else if (job.lenses) {
-    fit_with_known_lenses({&view, 1}, *job.lenses);
   } else {
-    fit_with_estimated_lenses({&view, 1}, job.settings.lens.policy);
+    fit_views({&view, 1}, job.lenses.get(), job.settings.lens.policy, survey);
   }
   if (!view.failure) view.failure = fit_failure(view, survey);
   if (view.failure) return;

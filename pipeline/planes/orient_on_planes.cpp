@@ -13,9 +13,9 @@
 #include "pipeline/planes/attitude_verdict.hpp"
 #include "pipeline/planes/fit_verdict.hpp"
 #include "pipeline/planes/known_poses.hpp"
+#include "pipeline/planes/oriented_photos.hpp"
 #include "pipeline/planes/outline_photos.hpp"
 #include "pipeline/planes/photo_report.hpp"
-#include "pipeline/planes/plane_sides.hpp"
 #include "pipeline/planes/shapes.hpp"
 #include "pipeline/planes/targets.hpp"
 #include "pipeline/preview/shown_parts.hpp"
@@ -162,7 +162,7 @@ void find_and_mark_photos(const Job& job, OrientedPhotos& state, Plan& plan) {
   if (!finds_its_own_marks) drop_unnamed_pages(state.photos, plan);
 }
 
-void fit_views(OrientedPhotos& state, Plan& plan) {
+void fit_photos(OrientedPhotos& state, Plan& plan) {
   const Survey& survey = state.survey;
   auto candidates = views_by_photo(state.photos, state.planes, survey);
   std::vector<SurfaceView> posed;
@@ -171,14 +171,7 @@ void fit_views(OrientedPhotos& state, Plan& plan) {
                       std::back_inserter(posed));
   }
   std::vector<SurfaceView>& views = state.views = select_views(std::move(candidates), state, plan);
-  if (state.lenses) {
-    fit_with_known_lenses(views, *state.lenses);
-  } else {
-    fit_with_estimated_lenses(views, state.settings.lens.policy);
-  }
-  for (SurfaceView& view : views) {
-    if (!view.failure) view.failure = fit_failure(view, survey);
-  }
+  fit_views(views, state.lenses.get(), state.settings.lens.policy, survey);
   warn_of_survey_blunders(views, survey, plan);
   for (SurfaceView& view : posed) {
     state.unusable.erase(view.photo);
@@ -206,7 +199,7 @@ void orient_on_survey(const Job& job, OrientedPhotos& state, Plan& plan) {
   const bool joins_photos = settings.has_mosaics_or_models() || !job.scenes.empty();
   if (target && joins_photos) mark_by_targets(*target, state.survey, state.photos);
   if (joins_photos || !settings.layers.empty()) prepare_to_join(state.photos, plan);
-  fit_views(state, plan);
+  fit_photos(state, plan);
   drop_views_from_behind(state, plan);
   compare_attitudes(state.views);  // Now with the views of known cameras.
   fail_planes_without_outline(state);

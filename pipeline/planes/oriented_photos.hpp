@@ -28,4 +28,9 @@ struct OrientedPhotos {
   }
 };
 
+// A known camera shows a plane just as well from behind, where it sees the far side of the
+// building. Removes the views of known cameras that stand behind their plane. Where cameras stand
+// on both sides and nothing tells which is meant, their views fail.
+void drop_views_from_behind(OrientedPhotos& state, Plan& plan);
+
 }  // namespace recto

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/planes/lens_report.hpp"
-
 namespace recto {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "pipeline/planes/surface_view.hpp"
 #include "pipeline/planes/view_accuracy.hpp"
 #include "pipeline/results/element_result.hpp"
 
@@ -35,5 +36,10 @@ void report_fit(const SurfaceView& view, const ViewAccuracy& accuracy, const Sur
 void report_surfaces(std::span<const PlaneSurface> surfaces,
                      std::span<const std::optional<SurfaceLayout>> layouts, const Survey& survey,
                      Plan& plan);
+
+[[nodiscard]] LensResult describe_lens(const SurfaceView& view);
+
+// One entry of the section "lenses" for each lens in use, and notes on the first few.
+void report_lenses(std::span<const SurfaceView> views, Plan& plan);
 
 }  // namespace recto

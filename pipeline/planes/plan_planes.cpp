@@ -5,7 +5,6 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/planes/alignment.hpp"
-#include "pipeline/planes/lens_report.hpp"
 #include "pipeline/planes/photo_report.hpp"
 #include "pipeline/planes/shapes.hpp"
 #include "pipeline/planes/targets.hpp"

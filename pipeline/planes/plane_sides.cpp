@@ -1,4 +1,4 @@
-#include "pipeline/planes/plane_sides.hpp"
+#include "pipeline/planes/oriented_photos.hpp"
 
 #include <fmt/core.h>
 

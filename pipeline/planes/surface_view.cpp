@@ -9,6 +9,7 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/planes/attitude_verdict.hpp"
+#include "pipeline/planes/fit_verdict.hpp"
 
 namespace recto {
 namespace {
@@ -77,27 +78,32 @@ std::vector<std::vector<SurfaceView>> views_by_photo(std::span<const Photo> phot
   return views;
 }
 
-void fit_with_known_lenses(std::span<SurfaceView> views, const KnownLenses& lenses) {
-  for_each_in_parallel(int(views.size()), [&](int i) {
-    SurfaceView& view = views[i];
+void fit_views(std::span<SurfaceView> views, const KnownLenses* lenses, LensPolicy policy,
+               const Survey& survey) {
+  std::vector<std::vector<SurfaceView*>> groups;
+  std::map<std::string, std::size_t> group_of_camera;
+  for (SurfaceView& view : views) {
+    const std::size_t group =
+        lenses != nullptr
+            ? groups.size()
+            : group_of_camera.emplace(camera_key(view.photo->info), groups.size()).first->second;
+    (group == groups.size() ? groups.emplace_back() : groups[group]).push_back(&view);
+  }
+  for_each_in_parallel(int(groups.size()), [&](int i) {
     throw_if_stopped();
+    if (lenses == nullptr) return fit_one_camera(groups[i], policy);
+    SurfaceView& view = *groups[i][0];
     try {
-      view.known_camera = &lenses.for_photo(*view.photo);
+      view.known_camera = &lenses->for_photo(*view.photo);
       view.fit = fit_with_known_lens(view.control, view.known_camera->lens, view.usual_px());
     } catch (const Error& error) {
       view.failure = error.what();
     }
   });
   compare_attitudes(views);
-}
-
-void fit_with_estimated_lenses(std::span<SurfaceView> views, LensPolicy policy) {
-  std::map<std::string, std::vector<SurfaceView*>> cameras;
-  for (SurfaceView& view : views) cameras[camera_key(view.photo->info)].push_back(&view);
-  std::vector<std::vector<SurfaceView*>> groups;
-  for (auto& [key, group] : cameras) groups.push_back(std::move(group));
-  for_each_in_parallel(int(groups.size()), [&](int i) { fit_one_camera(groups[i], policy); });
-  compare_attitudes(views);
+  for (SurfaceView& view : views) {
+    if (!view.failure) view.failure = fit_failure(view, survey);
+  }
 }
 
 std::string describe_camera(const PhotoInfo& info) {

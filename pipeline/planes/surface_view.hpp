@@ -58,10 +58,10 @@ struct SurfaceView {
 [[nodiscard]] std::vector<std::vector<SurfaceView>> views_by_photo(
     std::span<const Photo> photos, std::span<const PlaneSurface> surfaces, const Survey& survey);
 
-void fit_with_known_lenses(std::span<SurfaceView> views, const KnownLenses& lenses);
-
-// Photos from the same camera at the same zoom share their lens.
-void fit_with_estimated_lenses(std::span<SurfaceView> views, LensPolicy policy);
+// Without known `lenses`, photos from the same camera at the same zoom share an estimated one. A
+// view whose fit is of no use gets a failure.
+void fit_views(std::span<SurfaceView> views, const KnownLenses* lenses, LensPolicy policy,
+               const Survey& survey);
 
 // "Canon EOS 5D at 24 mm, 5616 x 3744 pixels".
 [[nodiscard]] std::string describe_camera(const PhotoInfo& info);

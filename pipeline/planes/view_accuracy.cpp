@@ -23,6 +23,8 @@ bool is_in_photo(const SurfaceView& view, const Eigen::Vector2d& place) {
 // The image shows each detail where its ray meets the plane, so relief counts along that ray.
 double relief_error(const SurfaceView& view, std::span<const Eigen::Vector2d> places) {
   const PlaneSurface& surface = *view.surface;
+  // Points that are given in two dimensions spare the search for the viewpoint.
+  if (!surface.relief && surface.roughness <= 1e-12 * surface.mean.extent) return 0;
   const Eigen::Vector3d eye =
       viewpoint_over_plane(view.mapping(), view.photo->info.width, view.photo->info.height);
   // Half of a doubtful step keeps a true one within the stated error's factor of three.

@@ -1,11 +1,9 @@
 #include "pipeline/planes/view_item.hpp"
 
 #include "pipeline/json/results.hpp"
-#include "pipeline/planes/check_tolerance.hpp"
-#include "pipeline/planes/coverage_verdict.hpp"
 #include "pipeline/planes/fit_verdict.hpp"
 #include "pipeline/planes/photo_report.hpp"
-#include "pipeline/planes/pixel_size_verdict.hpp"
+#include "pipeline/planes/shared_verdicts.hpp"
 #include "pipeline/preview/shown_parts.hpp"
 
 namespace recto {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include <utility>
+
 #include "pipeline/json/writer.hpp"
 
 namespace recto {

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdint>
+
 #include "host/base/file.hpp"
 #include "host/base/fingerprint.hpp"
 #include "pipeline/plan/trace.hpp"
-#include "pipeline/preview/base64.hpp"
 
 namespace recto {
 namespace {
@@ -51,5 +53,19 @@ std::string preview_path(const std::string& key) {
 }
 
 bool is_preview(std::string_view path) { return path.starts_with(preview_folder); }
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text((bytes.size() + 2) / 3 * 4, '=');
+  for (std::size_t first = 0; first < bytes.size(); first += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - first);
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < count; ++i) bits |= std::uint8_t(bytes[first + i]) << (16 - 8 * i);
+    for (std::size_t i = 0; i <= count; ++i)
+      text[first / 3 * 4 + i] = digits[bits >> (18 - 6 * i) & 63];
+  }
+  return text;
+}
 
 }  // namespace recto

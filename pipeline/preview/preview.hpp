@@ -34,4 +34,6 @@ class Preview {
 [[nodiscard]] std::string preview_path(const std::string& key);
 [[nodiscard]] bool is_preview(std::string_view path);
 
+[[nodiscard]] std::string base64(std::string_view bytes);
+
 }  // namespace recto

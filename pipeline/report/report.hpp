@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "pipeline/plan/outcome.hpp"
 #include "pipeline/store/output_folder.hpp"

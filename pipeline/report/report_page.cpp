@@ -7,7 +7,6 @@
 #include <new>
 #include <utility>
 
-#include "pipeline/preview/base64.hpp"
 #include "pipeline/preview/preview.hpp"
 #include "web/bundles.hpp"
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "host/base/error.hpp"
-#include "pipeline/run/cgroup.hpp"
 
 namespace recto {
 

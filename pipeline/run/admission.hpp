@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -35,5 +36,9 @@ class Admission {
 // The bytes that items may share, so that the whole process stays within `limit`. Without a limit
 // it is half of what the machine, or the container, has.
 [[nodiscard]] std::uint64_t memory_for_items(std::optional<std::uint64_t> limit, int threads);
+
+// Containers and Slurm both limit memory through a control group, or one of its parents.
+// The least limit of cgroup v1 or v2 on this process, or UINT64_MAX. `root` holds proc and sys.
+[[nodiscard]] std::uint64_t cgroup_memory_bytes(const std::filesystem::path& root = "/");
 
 }  // namespace recto

@@ -1,6 +1,7 @@
 #include "pipeline/run/blocking_threads.hpp"
 
 #include <utility>
+
 #include "host/base/run_state.hpp"
 
 namespace recto {

@@ -1,4 +1,4 @@
-#include "pipeline/run/cgroup.hpp"
+#include "pipeline/run/admission.hpp"
 
 #include <algorithm>
 #include <fstream>

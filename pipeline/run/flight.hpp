@@ -5,7 +5,6 @@
 #include <exception>
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "pipeline/plan/outcome.hpp"
 #include "pipeline/run/admission.hpp"

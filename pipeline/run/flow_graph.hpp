@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <functional>
-#include <memory>
 #include <span>
 
 #include "pipeline/run/devices.hpp"

@@ -189,18 +189,20 @@ class Run {
 
 RunResult run_plan(Plan& plan, const RunOptions& options, Devices& devices, RunObserver& observer) {
   std::optional<OutputFolder> folder;
-  return run_plan(plan, options, devices, observer, [&]() -> const OutputFolder& {
-    begin_report(folder.emplace(options.output, options.shard, options.job_file));
-    return *folder;
-  });
+  return run_plan(plan, options, devices, observer, folder);
+}
+
+const OutputFolder& hold_folder(const RunOptions& options, std::optional<OutputFolder>& held) {
+  if (!held) begin_report(held.emplace(options.output, options.shard, options.job_file));
+  return *held;
 }
 
 RunResult run_plan(Plan& plan, const RunOptions& options, Devices& devices, RunObserver& observer,
-                   const std::function<const OutputFolder&()>& hold_folder) {
+                   std::optional<OutputFolder>& held) {
   refuse_to_overwrite_inputs(plan, options.output);
   // Tried first, so that a limit too low for anything leaves no folder behind.
   const std::uint64_t memory_bytes = memory_for_items(options.memory_bytes, devices.threads);
-  const OutputFolder& folder = hold_folder();
+  const OutputFolder& folder = hold_folder(options, held);
   forget_withdrawn_report(folder);
   const PhotoNames suspects = suspected_photos(plan, options.output);
   const UnreadablePhotos damaged =

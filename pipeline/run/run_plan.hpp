@@ -3,10 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "pipeline/plan/outcome.hpp"
 #include "pipeline/plan/shard.hpp"
@@ -43,10 +40,12 @@ class RunObserver {
 [[nodiscard]] RunResult run_plan(Plan& plan, const RunOptions& options, Devices& devices,
                                  RunObserver& observer);
 
-// The same for a caller that may hold the folder already, and has called begin_report() if so.
+// The same for a caller that may hold the folder already.
 [[nodiscard]] RunResult run_plan(Plan& plan, const RunOptions& options, Devices& devices,
-                                 RunObserver& observer,
-                                 const std::function<const OutputFolder&()>& hold_folder);
+                                 RunObserver& observer, std::optional<OutputFolder>& held);
+
+// Takes its lock and begins the report, unless it is `held` already.
+const OutputFolder& hold_folder(const RunOptions& options, std::optional<OutputFolder>& held);
 
 // What run_plan() would find, without writing: an item that it would make is `pending`.
 [[nodiscard]] RunResult check_plan(Plan& plan, const RunOptions& options, Devices& devices);

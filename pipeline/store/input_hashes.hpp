@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+
 #include "pipeline/results/journal_record.hpp"
 
 namespace recto {

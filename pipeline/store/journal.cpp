@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <ranges>
 
 #include "host/base/fingerprint.hpp"

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include <cerrno>
-#include <memory>
 #include <utility>
+
 #include "host/base/fingerprint.hpp"
 
 namespace recto {

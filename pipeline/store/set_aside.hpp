@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <vector>
+
 #include "pipeline/plan/outcome.hpp"
 
 namespace recto {

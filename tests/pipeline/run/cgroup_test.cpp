@@ -1,5 +1,5 @@
 // The layouts are those of the kernel's cgroup-v1/memory.rst and cgroup-v2.rst.
-#include "pipeline/run/cgroup.hpp"
+#include "pipeline/run/admission.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,6 @@
 
 #include "host/io/image/photo_reader.hpp"
 #include "pipeline/json/json.hpp"
-#include "pipeline/preview/base64.hpp"
 #include "pipeline/preview/motion_sketch.hpp"
 #include "pipeline/preview/preview.hpp"
 #include "pipeline/store/short_paths.hpp"
