@@ -55,7 +55,7 @@ struct Groups {
 inline Words words_of(std::int32_t value) { return hn::Set(WordTag(), value); }
 
 // A chord must stay within 0.001 px of the curve. The bend is taken over four chords each way,
-// where it is 128 times that miss, and well above the rounding of floats.
+// where it is 128 times that error, and well above the rounding of floats.
 inline bool follows_its_chords(const GroupAxis& axis) {
   const WordTag tag;
   Words excess = hn::Zero(tag);

@@ -4,14 +4,25 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <functional>
 
-#include "kernels/cpu/epipolar_tasks.hpp"
-#include "kernels/cpu/texel_loops.hpp"
-#include "kernels/cpu/triangulate_groups.hpp"
+#include "kernels/cpu/batch_loops.hpp"
 #include "kernels/cpu/warp_rows.hpp"
+#include "kernels/shared/epipolar_search.hpp"
+#include "kernels/shared/triangulation_batch.hpp"
 
 namespace recto {
 namespace {
+
+// Calls `run` with the first and the end of each part. Without isolation a waiting thread would
+// start another item and hold this one up.
+void in_parts(int count, int part, const std::function<void(int, int)>& run) {
+  if (count <= part) return run(0, count);
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(0, count, part,
+                      [&](int first) { run(first, std::min(first + part, count)); });
+  });
+}
 
 class CpuBackend final : public Backend {
  public:
@@ -21,41 +32,29 @@ class CpuBackend final : public Backend {
   void warp(const WarpSource& source, const WarpTile& tile) override {
     constexpr int part_columns = 1024, part_rows = 32;
     const int width = tile.pixels.width, height = tile.pixels.height;
-    const int across = (width + part_columns - 1) / part_columns;
-    const int down = (height + part_rows - 1) / part_rows;
-    // Without isolation a waiting thread would start another photo and hold this one up.
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(0, across * down, [&](int index) {
+    const int across = parts_of(width, part_columns);
+    in_parts(across * parts_of(height, part_rows), 1, [&](int first, int last) {
+      for (int index = first; index < last; ++index) {
         const int x = index % across * part_columns, y = index / across * part_rows;
         warp_rows(source, tile,
                   {x, y, std::min(part_columns, width - x), std::min(part_rows, height - y)});
-      });
+      }
     });
   }
 
+  // A batch is a part of one tile, and tiles run in parallel.
   void look_up(const TexelBatch& batch, const DeviceImage& depth_map,
                const DeviceImage& photo) override {
     look_up_texels(with_images(batch, depth_map.pixels, photo.pixels));
   }
 
   void triangulate(const TriangulationBatch& batch) override {
-    const int part_groups = 4096 / points_per_group / batch.camera_count;
-    const int groups = batch.group_count();
-    if (groups <= part_groups) return triangulate_groups(batch, 0, groups);
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(0, groups, part_groups, [&](int first) {
-        triangulate_groups(batch, first, std::min(first + part_groups, groups));
-      });
-    });
+    in_parts(batch.group_count(), 4096 / points_per_group / batch.camera_count,
+             [&](int first, int last) { triangulate_groups(batch, first, last); });
   }
 
   void search(const EpipolarSearch& batch) override {
-    constexpr int part_tasks = 512;
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(0, batch.task_count, part_tasks, [&](int first) {
-        search_tasks(batch, first, std::min(first + part_tasks, batch.task_count));
-      });
-    });
+    in_parts(batch.task_count, 512, [&](int first, int last) { search_tasks(batch, first, last); });
   }
 };
 

@@ -6,10 +6,10 @@
 #include <mutex>
 #include <utility>
 
-#include "kernels/cuda/epipolar_kernel.hpp"
-#include "kernels/cuda/texel_kernels.hpp"
-#include "kernels/cuda/triangulation_kernel.hpp"
+#include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/workspace.hpp"
+#include "kernels/shared/epipolar_search.hpp"
+#include "kernels/shared/triangulation_batch.hpp"
 
 namespace recto {
 namespace {

@@ -1,5 +1,5 @@
+#include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/cuda/pixel_kernels.hpp"
 
 namespace recto {
 namespace {

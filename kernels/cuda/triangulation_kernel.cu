@@ -1,6 +1,6 @@
 // A thread for each point.
+#include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/cuda/triangulation_kernel.hpp"
 #include "kernels/shared/triangulate.hpp"
 
 namespace recto {
@@ -107,10 +107,11 @@ __global__ void __launch_bounds__(point_threads, 10)
     return (&views.status(camera))[int(field) * points_per_group];
   };
   views.for_each_with_ray([&](int camera, const PointViews<double>& view) {
-    const EquationPair<double> miss = linearised(*view.first, solution.point);
-    miss.add_to(fit.sums, (*view.first).used_weight);
+    const EquationPair<double> residual = linearised(*view.first, solution.point);
+    residual.add_to(fit.sums, (*view.first).used_weight);
     is_behind |= is_behind_a_camera(view);
-    const double squared = miss.x.value * miss.x.value + miss.y.value * miss.y.value;
+    const double squared =
+        residual.x.value * residual.x.value + residual.y.value * residual.y.value;
     output(camera, ViewOutput::squared_residual_px) = squared;
     if ((*view.first).is_used()) squared_residuals += squared;
   });

@@ -1,8 +1,8 @@
 // A warp of threads makes one row's stretch between two anchors. Its lanes take neighbouring
 // pixels, so that they read neighbouring taps, and gather the result in shared memory, from which
 // it leaves in 16-byte stores.
+#include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/packed_bytes.cuh"
-#include "kernels/cuda/warp_kernel.hpp"
 #include "kernels/shared/output_pixel.hpp"
 
 namespace recto {
@@ -57,7 +57,7 @@ ON_CARD float unknown_to_compiler(float value) {
 
 // One output pixel. It is plain if it is known to lie well inside the source, and to shrink little.
 struct Spot {
-  MappedPoint<float> point;  // A plain one has no slopes.
+  MappedPoint<float> point;  // A plain one has no Jacobian.
   bool is_plain, is_shown;
 };
 
@@ -200,7 +200,7 @@ __global__ void __launch_bounds__(warp_lanes* block_rows, LeastBlocks)
     const MappedPoint<float> point = map_to_photo(launch.mapping, anchor, along);
     Spot spot{{point.x, point.y}, is_plain, inside % 2 == 1};
     if (!is_plain) {
-      // Mapped once more, so that a plain pixel does not pay for the slopes.
+      // Mapped once more, so that a plain pixel does not pay for the Jacobian.
       spot.point = map_to_photo(launch.mapping, anchor, unknown_to_compiler(along));
       spot.point.x = point.x, spot.point.y = point.y;
       const WarpSource& photo = launch.source.window;

@@ -1,8 +1,7 @@
 #include "kernels/cuda/workspace.hpp"
 
 #include "kernels/cuda/jpeg/kernel_decoder.hpp"
-#include "kernels/cuda/pixel_kernels.hpp"
-#include "kernels/cuda/warp_kernel.hpp"
+#include "kernels/cuda/kernels.hpp"
 
 namespace recto {
 namespace {

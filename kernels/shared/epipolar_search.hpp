@@ -51,7 +51,7 @@ struct EpipolarSearch {
 
 // A fraction, so that the many dots that are too far need no division.
 template <typename Real>
-struct EpipolarMiss {
+struct SampsonDistance {
   Real squared, per_squared_px;
 
   HOST_DEVICE Real squared_px() const { return squared / per_squared_px; }
@@ -71,7 +71,7 @@ struct EpipolarLine {
         norm(by_u * by_u + by_v * by_v),
         seed_area(pixel_area) {}
 
-  HOST_DEVICE EpipolarMiss<Real> miss(float u, float v, float pixel_area) const {
+  HOST_DEVICE SampsonDistance<Real> distance_to(float u, float v, float pixel_area) const {
     const float back_u = f[0] * u + f[3] * v + f[6], back_v = f[1] * u + f[4] * v + f[7];
     const Real off = by_u * u + by_v * v + offset;
     return {off * off, norm * pixel_area + seed_area * (back_u * back_u + back_v * back_v)};
@@ -112,9 +112,11 @@ HOST_DEVICE void search_lanes(const EpipolarSearch& search, int task_index, int 
   }
   for (int dot = 0; dot < task.dot_count; ++dot) {
     const int at = task.first_dot + dot;
-    EpipolarMiss<Real> miss = line.miss(search.u[at], search.v[at], search.pixel_area[at]);
-    if (any(miss.squared < nearest.squared_px[neighbours_per_seed - 1] * miss.per_squared_px)) {
-      nearest.insert(Real(float(dot)), miss.squared_px());
+    SampsonDistance<Real> distance =
+        line.distance_to(search.u[at], search.v[at], search.pixel_area[at]);
+    if (any(distance.squared <
+            nearest.squared_px[neighbours_per_seed - 1] * distance.per_squared_px)) {
+      nearest.insert(Real(float(dot)), distance.squared_px());
     }
   }
   RECTO_UNROLL

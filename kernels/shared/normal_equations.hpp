@@ -78,25 +78,27 @@ struct Symmetric3 {
   }
 };
 
-// slope . unknowns = value
+// gradient . unknowns = value
 template <typename Real>
 struct LinearEquation {
-  Vec3<Real> slope;
+  Vec3<Real> gradient;
   Real value;
 
-  HOST_DEVICE Real miss(const Vec3<Real>& unknowns) const { return value - dot(slope, unknowns); }
+  HOST_DEVICE Real residual(const Vec3<Real>& unknowns) const {
+    return value - dot(gradient, unknowns);
+  }
 };
 
 template <typename Real>
 struct NormalEquations {
   Symmetric3<Real> matrix = Symmetric3<Real>::zero();
   Vec3<Real> right_side{0.0, 0.0, 0.0};
-  Real cost_at_zero = 0.0;  // The weighted sum of squared misses where all unknowns are 0.
+  Real cost_at_zero = 0.0;  // The weighted sum of squared residuals where all unknowns are 0.
 
   // A negative weight takes an equation out again.
   HOST_DEVICE void add(const LinearEquation<Real>& equation, Real weight) {
-    Vec3<Real> weighted = weight * equation.slope;
-    matrix.add_product(weighted, equation.slope);
+    Vec3<Real> weighted = weight * equation.gradient;
+    matrix.add_product(weighted, equation.gradient);
     right_side = right_side + equation.value * weighted;
     cost_at_zero += weight * equation.value * equation.value;
   }

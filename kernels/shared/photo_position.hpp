@@ -46,7 +46,7 @@ HOST_DEVICE Anchor anchor_at(const KernelMapping& mapping, int column, int row) 
   return anchor;
 }
 
-// Homography and lens in one step. The slopes are along the output's columns (u) and rows (v).
+// Homography and lens in one step. The Jacobian is along the output's columns (u) and rows (v).
 template <typename Real>
 HOST_DEVICE MappedPoint<Real> map_to_photo(const KernelMapping& mapping, const Anchor& anchor,
                                            Real columns_on) {

@@ -162,8 +162,8 @@ HOST_DEVICE Real store_views(const TriangulationBatch& batch, int point,
   for (const PointView<Real>& view : views) {
     double* status =
         first_status + (view.camera - batch.cameras) * int(ViewOutput::count) * points_per_group;
-    const Real x = view.for_pixel().x.miss(step);
-    const Real y = view.for_pixel().y.miss(step);
+    const Real x = view.for_pixel().x.residual(step);
+    const Real y = view.for_pixel().y.residual(step);
     const Real squared = x * x + y * y;
     sum += select(view.is_used(), squared, Real(0.0));
     const Real unused =

@@ -30,7 +30,7 @@ enum class TriangulationMethod { dlt, refined, robust };
 struct TriangulationSettings {
   TriangulationMethod method = TriangulationMethod::robust;
   double noise_px = 1;  // Standard deviation of one pixel coordinate of weight 1.
-  double gate_px = 5;   // `robust` drops a view that misses what the others predict by more.
+  double gate_px = 5;   // `robust` drops a view further than this from what the others predict.
   double least_ray_sine = 0.0174524;  // Of the angle between two rays: one degree.
 };
 
@@ -46,7 +46,7 @@ enum class ViewInput { x_px, y_px, weight, count };
 enum class ViewOutput {
   status,
   squared_residual_px,
-  // The squared miss against the point that the other views give, scaled for the uncertainty of
+  // The squared residual against the point that the other views give, scaled for the uncertainty of
   // that point and for the weight: noise_px^2 times chi-squared with 2 degrees of freedom.
   // Only where `cross_checks` asks for it, and 0 where fewer than two other views were used.
   squared_cross_check_px,

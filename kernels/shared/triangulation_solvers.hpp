@@ -82,13 +82,13 @@ template <typename Real>
 HOST_DEVICE Real cross_check(const PointView<Real>& view, const PixelFit<Real>& fit) {
   EquationPair<Real> equations = view.for_pixel();
   const Real sign = select(view.is_used(), -view.weight, view.weight);
-  Vec3<Real> spread_x = fit.covariance.times(equations.x.slope);
-  Vec3<Real> spread_y = fit.covariance.times(equations.y.slope);
-  const Real xx = Real(1.0) + sign * dot(equations.x.slope, spread_x);
-  const Real xy = sign * dot(equations.x.slope, spread_y);
-  const Real yy = Real(1.0) + sign * dot(equations.y.slope, spread_y);
-  const Real x = equations.x.miss(fit.step);
-  const Real y = equations.y.miss(fit.step);
+  Vec3<Real> spread_x = fit.covariance.times(equations.x.gradient);
+  Vec3<Real> spread_y = fit.covariance.times(equations.y.gradient);
+  const Real xx = Real(1.0) + sign * dot(equations.x.gradient, spread_x);
+  const Real xy = sign * dot(equations.x.gradient, spread_y);
+  const Real yy = Real(1.0) + sign * dot(equations.y.gradient, spread_y);
+  const Real x = equations.x.residual(fit.step);
+  const Real y = equations.y.residual(fit.step);
   const Real area = xx * yy - xy * xy;
   const Real squared = view.weight * (yy * x * x - Real(2.0) * xy * x * y + xx * y * y) / area;
   return select(area > Real(1e-7), squared, Real(0.0));
@@ -100,7 +100,7 @@ template <typename Real>
 HOST_DEVICE MaskOf<Real> toggle_one_view(const PointViews<Real>& views, PixelFit<Real>& fit,
                                          Real squared_gate, MaskOf<Real> active) {
   const MaskOf<Real> can_drop = count_used(views) > Real(2.0);
-  // After a long step the linear model is itself off, and only a larger miss means anything.
+  // After a long step the linear model is itself off, and only a larger residual means anything.
   const Real least_gain = Real(0.01) * fit.gain();
   Real best_gain = least_gain, best = -1.0, index = 0.0;
   for (const PointView<Real>& view : views) {
@@ -157,7 +157,7 @@ HOST_DEVICE PixelFit<Real> descend(const PointViews<Real>& views, Vec3<Real>& po
 }
 
 template <typename Real>
-HOST_DEVICE Real weighted_squared_miss(const PointView<Real>& view, const Vec3<Real>& point) {
+HOST_DEVICE Real weighted_squared_residual(const PointView<Real>& view, const Vec3<Real>& point) {
   EquationPair<Real> at = pixel_equations(view, project(*view.camera, point));
   return view.weight * (at.x.value * at.x.value + at.y.value * at.y.value);
 }
@@ -167,13 +167,14 @@ struct Consensus {
   Vec3<Real> point;
   Real cost, runner_up_cost;
 
-  // Counts each usable view's miss up to the gate (MSAC; Torr and Zisserman, 2000).
+  // Counts each usable view's residual up to the gate (MSAC; Torr and Zisserman, 2000).
   HOST_DEVICE void consider(const PointViews<Real>& views, const Vec3<Real>& candidate,
                             Real squared_gate, MaskOf<Real> active) {
     Real total = select(active, Real(0.0), Real(HUGE_VAL));
     for (const PointView<Real>& view : views) {
-      const Real miss = weighted_squared_miss(view, candidate);
-      total += select(view.is_usable(), select(miss < squared_gate, miss, squared_gate), Real(0.0));
+      const Real residual = weighted_squared_residual(view, candidate);
+      total += select(view.is_usable(), select(residual < squared_gate, residual, squared_gate),
+                      Real(0.0));
     }
     point = select(total < cost, candidate, point);
     runner_up_cost = lesser(runner_up_cost, greater(total, cost));
@@ -205,7 +206,7 @@ HOST_DEVICE Consensus<Real> find_consensus(const PointViews<Real>& views, Real u
   }
   for (const PointView<Real>& view : views) {
     const MaskOf<Real> agrees =
-        view.is_usable() & (weighted_squared_miss(view, best.point) < squared_gate);
+        view.is_usable() & (weighted_squared_residual(view, best.point) < squared_gate);
     view.used_weight = select(active, select(agrees, view.weight, Real(0.0)), view.used_weight);
   }
   return best;

@@ -10,7 +10,7 @@
 
 namespace recto {
 
-// The miss that stands for a point which a camera cannot see at all.
+// The residual that stands for a point which a camera cannot see at all.
 inline constexpr double out_of_sight_px = 1e6;
 
 template <typename Real>
@@ -57,8 +57,8 @@ struct PointView {
     return {{{cell(10), cell(11), cell(12)}, cell(13)}, {{cell(14), cell(15), cell(16)}, cell(17)}};
   }
   HOST_DEVICE void keep(const EquationPair<Real>& pair) const {
-    cell(10) = pair.x.slope.x, cell(11) = pair.x.slope.y, cell(12) = pair.x.slope.z;
-    cell(14) = pair.y.slope.x, cell(15) = pair.y.slope.y, cell(16) = pair.y.slope.z;
+    cell(10) = pair.x.gradient.x, cell(11) = pair.x.gradient.y, cell(12) = pair.x.gradient.z;
+    cell(14) = pair.y.gradient.x, cell(15) = pair.y.gradient.y, cell(16) = pair.y.gradient.z;
     cell(13) = pair.x.value, cell(17) = pair.y.value;
   }
 
@@ -116,7 +116,7 @@ HOST_DEVICE EquationPair<Real> ray_planes(const RigCamera& camera, Real u, Real 
           {{v * p[8] - p[4], v * p[9] - p[5], v * p[10] - p[6]}, p[7] - v * p[11]}};
 }
 
-// Weighted so that a miss is in pixels times depth.
+// Weighted so that a residual is in pixels times depth.
 template <typename Real>
 HOST_DEVICE void add_ray(NormalEquations<Real>& sums, const PointView<Real>& view, Real weight) {
   const double scale = view.camera->equation_scale;
@@ -138,7 +138,7 @@ HOST_DEVICE Projected<Real> project(const RigCamera& camera, const Vec3<Real>& p
   return {seen.x * per_depth, seen.y * per_depth, per_depth};
 }
 
-// The view's miss at a point in distorted pixels, and how a step of the point would reduce it.
+// The view's residual at a point in distorted pixels, and how a step of the point would reduce it.
 template <typename Real>
 HOST_DEVICE EquationPair<Real> pixel_equations(const PointView<Real>& view,
                                                const Projected<Real>& at) {
@@ -149,17 +149,17 @@ HOST_DEVICE EquationPair<Real> pixel_equations(const PointView<Real>& view,
     EquationPair<Real> planes = ray_planes(camera, at.u, at.v);
     const Real scale = -at.per_depth;
     const Real x_px = lens.cx + lens.fx * at.u + lens.skew * at.v;
-    return {{(scale * lens.fx) * planes.x.slope + (scale * lens.skew) * planes.y.slope,
+    return {{(scale * lens.fx) * planes.x.gradient + (scale * lens.skew) * planes.y.gradient,
              select(in_front, view.x_px - x_px, Real(out_of_sight_px))},
-            {(scale * lens.fy) * planes.y.slope, view.y_px - (lens.cy + lens.fy * at.v)}};
+            {(scale * lens.fy) * planes.y.gradient, view.y_px - (lens.cy + lens.fy * at.v)}};
   }
   MappedPoint<Real> pixel = to_pixel(lens, at.u, at.v);
   const MaskOf<Real> in_sight = in_front & pixel.valid;
   const Real scale = select(in_sight, -at.per_depth, Real(0.0));
   EquationPair<Real> planes = ray_planes(camera, at.u, at.v);
-  return {{(scale * pixel.x_by_u) * planes.x.slope + (scale * pixel.x_by_v) * planes.y.slope,
+  return {{(scale * pixel.x_by_u) * planes.x.gradient + (scale * pixel.x_by_v) * planes.y.gradient,
            select(in_sight, view.x_px - pixel.x, Real(out_of_sight_px))},
-          {(scale * pixel.y_by_u) * planes.x.slope + (scale * pixel.y_by_v) * planes.y.slope,
+          {(scale * pixel.y_by_u) * planes.x.gradient + (scale * pixel.y_by_v) * planes.y.gradient,
            select(in_sight, view.y_px - pixel.y, Real(0.0))}};
 }
 
@@ -175,12 +175,12 @@ HOST_DEVICE void undistort(const PointViews<Real>& views) {
       const MaskOf<Real> moves = view.last_step > settled_step;
       if (!any(moves)) continue;
       MappedPoint<Real> at = to_pixel(view.camera->lens, view.u, view.v);
-      const Real miss_x = view.x_px - at.x, miss_y = view.y_px - at.y;
+      const Real residual_x = view.x_px - at.x, residual_y = view.y_px - at.y;
       const Real per_area = Real(1.0) / (at.x_by_u * at.y_by_v - at.x_by_v * at.y_by_u);
       const Real du =
-          select(moves, (at.y_by_v * miss_x - at.x_by_v * miss_y) * per_area, Real(0.0));
+          select(moves, (at.y_by_v * residual_x - at.x_by_v * residual_y) * per_area, Real(0.0));
       const Real dv =
-          select(moves, (at.x_by_u * miss_y - at.y_by_u * miss_x) * per_area, Real(0.0));
+          select(moves, (at.x_by_u * residual_y - at.y_by_u * residual_x) * per_area, Real(0.0));
       view.u += du, view.v += dv;
       view.last_step = abs(du) + abs(dv);
       is_moving = is_moving | (view.last_step > settled_step);
@@ -203,7 +203,7 @@ template <typename Real>
 HOST_DEVICE void add_directions(Symmetric3<Real>& scatter, const PointViews<Real>& views) {
   for (const PointView<Real>& view : views) {
     EquationPair<Real> planes = ray_planes(*view.camera, view.u, view.v);
-    Vec3<Real> ray = cross(planes.x.slope, planes.y.slope);
+    Vec3<Real> ray = cross(planes.x.gradient, planes.y.gradient);
     scatter.add_product(select(view.is_used(), Real(1.0) / dot(ray, ray), Real(0.0)) * ray, ray);
   }
 }

@@ -8,7 +8,7 @@ namespace recto {
 namespace {
 
 LinearEquation<double> mixed(const EquationPair<double>& planes, double of_x, double of_y) {
-  return {of_x * planes.x.slope + of_y * planes.y.slope,
+  return {of_x * planes.x.gradient + of_y * planes.y.gradient,
           of_x * planes.x.value + of_y * planes.y.value};
 }
 

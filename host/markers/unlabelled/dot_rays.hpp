@@ -29,7 +29,7 @@ struct DotRay {
   double depth(const Vec3<double>& point) const { return in_camera(*camera, point).z; }
   // Infinite for a point behind the camera.
   double squared_miss_px(const Vec3<double>& point) const {
-    const double x = planes.x.miss(point), y = planes.y.miss(point), z = depth(point);
+    const double x = planes.x.residual(point), y = planes.y.residual(point), z = depth(point);
     return z > camera->least_depth ? (x * x + y * y) / (z * z) : HUGE_VAL;
   }
 };

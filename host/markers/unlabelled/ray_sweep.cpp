@@ -10,9 +10,9 @@ class SeedLine {
  public:
   explicit SeedLine(const DotRay& seed) {
     const auto& [x, y] = seed.planes;
-    const Vec3<double> along = cross(x.slope, y.slope);
+    const Vec3<double> along = cross(x.gradient, y.gradient);
     const double per_area = 1 / dot(along, along);
-    start_ = per_area * (x.value * cross(y.slope, along) + y.value * cross(along, x.slope));
+    start_ = per_area * (x.value * cross(y.gradient, along) + y.value * cross(along, x.gradient));
     direction_ = std::sqrt(per_area) * along;
   }
 
@@ -20,14 +20,15 @@ class SeedLine {
 
   // How fast the other ray's miss changes along this one, squared, in pixels times depth.
   double steepness(const DotRay& other) const {
-    const double x = dot(other.planes.x.slope, direction_);
-    const double y = dot(other.planes.y.slope, direction_);
+    const double x = dot(other.planes.x.gradient, direction_);
+    const double y = dot(other.planes.y.gradient, direction_);
     return x * x + y * y;
   }
 
   double distance_to(const DotRay& other) const {
     const auto& [x, y] = other.planes;
-    return (x.miss(start_) * dot(x.slope, direction_) + y.miss(start_) * dot(y.slope, direction_)) /
+    return (x.residual(start_) * dot(x.gradient, direction_) +
+            y.residual(start_) * dot(y.gradient, direction_)) /
            steepness(other);
   }
 
@@ -52,7 +53,7 @@ struct Crossing {
 // The squared width of a pixel at that point, in the world.
 double footprint(const DotRay& ray, const Vec3<double>& point) {
   const double depth = ray.depth(point);
-  return depth * depth / dot(ray.planes.x.slope, ray.planes.x.slope);
+  return depth * depth / dot(ray.planes.x.gradient, ray.planes.x.gradient);
 }
 
 std::vector<Crossing> find_crossings(const FrameRays& rays, int seed, const SeedLine& line,
