@@ -1,16 +1,17 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
-import { count, counted, length, none, percent, pixels, smallUnit } from "./format";
+import type { Vec3 } from "../shared/report";
+import { count, counted, length, percent, pixels, smallUnit } from "./format";
 import { Box3, Matrix3, Vector3 } from "./maths";
-import { CameraErrors, Chart, colours, Panel, Table, Tiles } from "./parts";
+import { CameraErrors, ChartPanel, colours, Panel, Table, Tiles } from "./parts";
 import { type Shape, Space } from "./space";
-import type { CalibrationFields, RigCamera, Vector } from "./types";
+import type { CalibrationFields, RigCamera } from "./types";
 
 function cameraShape(camera: RigCamera, depth: number): Shape {
   // Read by columns, the rows of camera_from_world give its inverse.
   const worldFromCamera = new Matrix3().fromArray(camera.rotation);
   const [width, height] = camera.image_size;
-  const corner = (x: number, y: number): Vector =>
+  const corner = (x: number, y: number): Vec3 =>
     new Vector3((x * width) / 2, (y * height) / 2, camera.focal_px)
       .setLength(depth)
       .applyMatrix3(worldFromCamera)
@@ -63,9 +64,11 @@ function LengthErrors({ fields }: { fields: CalibrationFields }): JSX.Element | 
     ],
   };
   return (
-    <Panel title={`The ${fields.target}'s error`} note={`A sample of ${errors.length} lengths.`}>
-      <Chart options={options} />
-    </Panel>
+    <ChartPanel
+      title={`The ${fields.target}'s error`}
+      note={`A sample of ${errors.length} lengths.`}
+      options={options}
+    />
   );
 }
 
@@ -118,7 +121,7 @@ export function CalibrationView({ fields }: { fields: CalibrationFields }): JSX.
             length(lengths?.sd, units),
             `${lengths?.cv_percent.toFixed(2)}% of ${length(lengths?.nominal, units)}`,
           ],
-          ["Worst length error", lengths ? length(lengths.worst_error, units) : none],
+          ["Worst length error", length(lengths?.worst_error, units)],
           ["Frames used", count(fields.frames_used), `of ${count(fields.frames)}`],
         ]}
       />

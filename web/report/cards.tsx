@@ -1,17 +1,17 @@
 // Items as small pictures that open them.
 import type { JSX } from "preact";
+import { useAwaited } from "../shared/hooks";
 import { cameraShapes } from "./calibration";
 import { problemOf } from "./causes";
-import { linkTo, type Report, urlOf } from "./data";
+import { linkTo, report, urlOf } from "./data";
 import { counted, sentence } from "./format";
 import { StatusBadge } from "./item";
-import { useLoaded } from "./parts";
 import { uprightFromStored } from "./residuals";
 import { Space } from "./space";
 import { trackShapes } from "./take";
 import type { CalibrationFields, Item, PhotoFields, SceneFields } from "./types";
 
-async function thumbnailOf(report: Report, item: Item): Promise<JSX.Element> {
+async function thumbnailOf(item: Item): Promise<JSX.Element> {
   if (item.reason) return <span>{sentence(problemOf(item.reason), item)}</span>;
   const { pictures, motion } = (await report.preview(item)) ?? {};
   if (pictures?.result) return <img src={urlOf(pictures.result)} alt="" />;
@@ -30,14 +30,14 @@ async function thumbnailOf(report: Report, item: Item): Promise<JSX.Element> {
   }
   const element = report.find(fields.elements?.[0] ?? "");
   return element && element !== item ? (
-    thumbnailOf(report, element)
+    thumbnailOf(element)
   ) : (
     <span>{item.outputs.join("\n")}</span>
   );
 }
 
-function Card({ report, item }: { report: Report; item: Item }): JSX.Element {
-  const thumbnail = useLoaded(item, () => thumbnailOf(report, item));
+function Card({ item }: { item: Item }): JSX.Element {
+  const thumbnail = useAwaited(item, () => thumbnailOf(item));
   const stem = item.name.lastIndexOf("/") + 1;
   return (
     <a class={`card ${item.status}`} href={linkTo(item.name)}>
@@ -57,11 +57,11 @@ function Card({ report, item }: { report: Report; item: Item }): JSX.Element {
   );
 }
 
-export function Cards({ report, items }: { report: Report; items: Item[] }): JSX.Element {
+export function Cards({ items }: { items: Item[] }): JSX.Element {
   return (
     <div class="cards">
       {items.map((item) => (
-        <Card key={item.index} report={report} item={item} />
+        <Card key={item.index} item={item} />
       ))}
     </div>
   );

@@ -1,8 +1,11 @@
 // Failures and warnings, grouped by cause.
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { linkTo } from "./data";
+import { Button } from "../shared/parts";
+import { report } from "./data";
 import { count, counted, photoOf, sentence } from "./format";
+import { ItemLink } from "./parts";
+import { cause as chosenCause } from "./selection";
 import type { Item } from "./types";
 
 const mostCausesShown = 30;
@@ -47,22 +50,19 @@ function groupByCause(items: Item[], messagesOf: (item: Item) => string[]): Caus
   return [...causes.values()].sort((a, b) => b.items.length - a.items.length);
 }
 
-export function Causes(props: {
-  kind: "failures" | "warnings";
-  items: Item[];
-  onChoose: (items: Item[]) => void;
-}): JSX.Element | null {
-  const isFailure = props.kind === "failures";
-  const causes = useMemo(
-    () =>
-      groupByCause(props.items, (item) =>
-        isFailure ? (item.reason ? [item.reason] : []) : item.warnings,
-      ),
-    [props.items, isFailure],
-  );
+function showOnSheet(items: Item[]): void {
+  chosenCause.value = new Set(items);
+  document.getElementById("sheet")?.scrollIntoView();
+}
+
+export function Causes({ kind }: { kind: "failures" | "warnings" }): JSX.Element | null {
+  const isFailure = kind === "failures";
+  const messagesOf = (item: Item): string[] =>
+    isFailure ? (item.reason ? [item.reason] : []) : item.warnings;
+  const causes = useMemo(() => groupByCause(report.items, messagesOf), [kind]);
   if (causes.length === 0) return null;
   return (
-    <section id={props.kind}>
+    <section id={kind}>
       <h2>{isFailure ? "Failures" : "Warnings"}, by cause</h2>
       {causes.slice(0, mostCausesShown).map(({ problem, remedy, varies, items }, index) => (
         <div key={index} class={`cause ${isFailure ? "bad" : "warn"}`}>
@@ -75,14 +75,12 @@ export function Causes(props: {
             {remedy && <p class="remedy">{remedy}</p>}
             <p class="files">
               {items.slice(0, mostItemsShown).map((item) => (
-                <a key={item.index} href={linkTo(item.name)}>
-                  {item.name}
-                </a>
+                <ItemLink key={item.index} name={item.name} />
               ))}
               {items.length > mostItemsShown && (
-                <button type="button" class="link" onClick={() => props.onChoose(items)}>
+                <Button class="link" onClick={() => showOnSheet(items)}>
                   and {count(items.length - mostItemsShown)} more
-                </button>
+                </Button>
               )}
             </p>
           </div>

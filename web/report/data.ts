@@ -35,7 +35,7 @@ async function unpack(base64: string): Promise<object[]> {
   return new Response(stream).json();
 }
 
-export class Report {
+class Report {
   readonly summary: Summary = JSON.parse(textsOf("#summary").join(""));
   readonly units: string = this.summary.job?.units ?? "units";
   readonly items: Item[] = [];
@@ -80,6 +80,14 @@ export class Report {
     const photo = model?.pictures[`photo/${path.join("/")}`];
     return photo ? { format: previewFormat, pictures: { ...own?.pictures, photo } } : own;
   }
+}
+
+/** A page holds one report. */
+export let report: Report;
+
+/** The script comes before the data, so this must wait until the page is parsed. */
+export function readReport(): void {
+  report = new Report();
 }
 
 export function urlOf(picture: Picture): string {

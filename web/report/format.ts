@@ -1,4 +1,6 @@
-import type { Figure, Item } from "./types";
+import type { Figure } from "../shared/report";
+import { report } from "./data";
+import type { Item } from "./types";
 
 type Maybe = Figure | undefined;
 
@@ -28,18 +30,16 @@ export function smallUnit(units: string): [name: string, perUnit: number] {
   return units === "m" ? ["mm", 1000] : [units, 1];
 }
 
-export function length(value: Maybe, units: string): string {
+export function length(value: Maybe, units = report.units): string {
   if (value == null) return none;
   const [name, factor] = Math.abs(value) < 1 ? smallUnit(units) : [units, 1];
   return `${threeDigits.format(value * factor)}\u00a0${name}`;
 }
 
 /** For a column of small lengths, whose decimal points should line up. */
-export function error(value: Maybe, units: string): string {
-  const [name, factor] = smallUnit(units);
-  return value == null || name !== "mm"
-    ? length(value, units)
-    : `${(value * factor).toFixed(2)} mm`;
+export function error(value: Maybe): string {
+  const [name, factor] = smallUnit(report.units);
+  return value == null || name !== "mm" ? length(value) : `${(value * factor).toFixed(2)} mm`;
 }
 
 export function photoOf(item: Item): string {
@@ -56,10 +56,4 @@ export function duration(seconds: number): string {
   if (seconds < 90) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   const minutes = Math.round(seconds / 60);
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-/** The largest of 1, 2 and 5 times a power of ten that does not exceed the value. */
-export function roundBelow(value: number): number {
-  const power = 10 ** Math.floor(Math.log10(value));
-  return power * ([5, 2].find((step) => step * power <= value) ?? 1);
 }

@@ -1,10 +1,12 @@
 // All that is known of one item.
 import type { JSX } from "preact";
+import { useAwaited } from "../shared/hooks";
+import { outputUrl } from "../shared/report";
 import { CalibrationView } from "./calibration";
-import type { Report } from "./data";
+import { report } from "./data";
 import { length, sentence } from "./format";
 import { ModelView, SceneView } from "./model";
-import { useLoaded } from "./parts";
+import { Warnings } from "./parts";
 import { PhotoView } from "./photo";
 import { TakeView } from "./take";
 import type * as Data from "./types";
@@ -18,34 +20,21 @@ export function StatusBadge({ item }: { item: Data.Item }): JSX.Element {
 }
 
 /** An item's kind shows in its fields. One that failed early may have none. */
-function viewOf(
-  report: Report,
-  item: Data.Item,
-  fields: object,
-  preview?: Data.Preview,
-): JSX.Element | null {
+function viewOf(item: Data.Item, fields: object, preview?: Data.Preview): JSX.Element | null {
   if ("photo" in fields) {
-    return <PhotoView report={report} fields={fields as Data.PhotoFields} preview={preview} />;
+    return <PhotoView fields={fields as Data.PhotoFields} preview={preview} />;
   }
-  if ("scene" in fields) return <SceneView report={report} fields={fields as Data.SceneFields} />;
+  if ("scene" in fields) return <SceneView fields={fields as Data.SceneFields} />;
   if ("target" in fields) return <CalibrationView fields={fields as Data.CalibrationFields} />;
   if ("method" in fields && "cameras" in fields) {
     return <TakeView fields={fields as Data.TakeFields} motion={preview?.motion} />;
   }
   if (!("kind" in fields)) return null;
-  return (
-    <ModelView
-      report={report}
-      name={item.name}
-      fields={fields as Data.ModelFields}
-      preview={preview}
-    />
-  );
+  return <ModelView name={item.name} fields={fields as Data.ModelFields} preview={preview} />;
 }
 
-export function ItemView({ report, item }: { report: Report; item: Data.Item }): JSX.Element {
-  const loaded = useLoaded(item, () => Promise.all([report.fields(item), report.preview(item)]));
-  const href = (output: string): string => output.split("/").map(encodeURIComponent).join("/");
+export function ItemView({ item }: { item: Data.Item }): JSX.Element {
+  const loaded = useAwaited(item, () => Promise.all([report.fields(item), report.preview(item)]));
   return (
     <article class="item" aria-busy={loaded ? "false" : "true"}>
       <h2>
@@ -53,23 +42,19 @@ export function ItemView({ report, item }: { report: Report; item: Data.Item }):
       </h2>
       <p class="files">
         {item.outputs.map((output) => (
-          <a key={output} href={href(output)}>
+          <a key={output} href={outputUrl(output)}>
             {output}
           </a>
         ))}
       </p>
       {item.status !== "failed" && item.error_units != null && (
         <p>
-          Its stated error is <b>{length(item.error_units, report.units)}</b>.
+          Its stated error is <b>{length(item.error_units)}</b>.
         </p>
       )}
       {item.reason && <p class="message bad">{sentence(item.reason, item)}</p>}
-      {item.warnings.map((warning) => (
-        <p key={warning} class="message warn">
-          {sentence(warning, item)}
-        </p>
-      ))}
-      {loaded && viewOf(report, item, ...loaded)}
+      <Warnings texts={item.warnings} item={item} />
+      {loaded && viewOf(item, ...loaded)}
       <details class="screen">
         <summary>All figures, as in report.json</summary>
         <pre>

@@ -1,17 +1,20 @@
 // Mosaics, textured meshes, views and scenes.
 import type { JSX } from "preact";
-import { linkTo, type Report } from "./data";
+import { useAwaited } from "../shared/hooks";
+import type { Figure } from "../shared/report";
+import { report } from "./data";
 import { count, error, length, none, percent } from "./format";
 import {
   checkTiles,
+  ItemLink,
   type LegendEntry,
   PicturePanel,
   Swatch,
   Table,
+  type Tile,
   Tiles,
-  useLoaded,
 } from "./parts";
-import type { Figure, Item, ModelFields, Preview, SceneFields, Spread } from "./types";
+import type { Item, ModelFields, Preview, SceneFields, Spread } from "./types";
 
 /** In the colours of pipeline/render/paint/texture_preview.cpp, from good to bad. */
 function mapLegend(meanings: string[]): LegendEntry[] {
@@ -21,47 +24,49 @@ function mapLegend(meanings: string[]): LegendEntry[] {
   ]);
 }
 
+function spreadTile(label: string, spread?: Spread | null): Tile {
+  return [label, length(spread?.median), `median; 95% within ${length(spread?.p95)}`];
+}
+
 type SpreadRow = [name: string, spread: Spread | null, format: (value?: Figure) => string];
 
 export function ModelView(props: {
-  report: Report;
   name: string;
   fields: ModelFields;
   preview?: Preview;
 }): JSX.Element {
-  const { report, name, fields } = props;
-  const { units } = report;
-  const itemOf = (photo: string) => report.find(`${name}/${photo}`);
+  const { name, fields } = props;
   const { seams } = fields;
   const pictures = props.preview?.pictures ?? {};
   const isFlat = fields.kind === "plane" || fields.kind === "ortho";
-  const inUnits = (value?: Figure): string => length(value, units);
+  const photoCell = ({ photo, map_colour }: { photo: string; map_colour: string }): JSX.Element => (
+    <>
+      <Swatch colour={map_colour} />
+      {report.find(`${name}/${photo}`) ? (
+        <ItemLink name={`${name}/${photo}`}>{photo}</ItemLink>
+      ) : (
+        photo
+      )}
+    </>
+  );
   const seamRows: SpreadRow[] | undefined = seams && [
     ["Step in brightness", seams.brightness_step, percent],
     ["Step in brightness before equalising", seams.brightness_step_unequalised, percent],
     [
       `Misregistration, in ${seams.patches_matched} of ${seams.patches_tried} patches`,
       seams.misregistration_units,
-      inUnits,
+      length,
     ],
   ];
   return (
     <>
       <Tiles
         tiles={[
-          ...checkTiles(fields, units),
-          [
-            "Details are displaced",
-            inUnits(fields.displacement_units?.median),
-            `median; 95% within ${inUnits(fields.displacement_units?.p95)}`,
-          ],
+          ...checkTiles(fields),
+          spreadTile("Details are displaced", fields.displacement_units),
           ["Textured", percent(fields.coverage), "of the surface"],
-          ["Pixel size", inUnits(fields.pixel_size)],
-          [
-            "The photos resolve",
-            inUnits(fields.resolution_units?.median),
-            `median; 95% within ${inUnits(fields.resolution_units?.p95)}`,
-          ],
+          ["Pixel size", length(fields.pixel_size)],
+          spreadTile("The photos resolve", fields.resolution_units),
           ["Faces", count(fields.faces)],
         ]}
       />
@@ -75,7 +80,7 @@ export function ModelView(props: {
               ? "Seen from the photos' side. The figures, and the maps in the files, cover every face."
               : undefined
           }
-          scale={isFlat ? [fields.pixel_size, units] : undefined}
+          pixelSize={isFlat ? fields.pixel_size : undefined}
         />
       </div>
       <div class="panels maps">
@@ -109,20 +114,7 @@ export function ModelView(props: {
         title="Photos"
         rows={fields.sources}
         columns={[
-          [
-            "Photo",
-            (source) => (
-              <>
-                <Swatch colour={source.map_colour} />
-                {itemOf(source.photo) ? (
-                  <a href={linkTo(`${name}/${source.photo}`)}>{source.photo}</a>
-                ) : (
-                  source.photo
-                )}
-              </>
-            ),
-            "text",
-          ],
+          ["Photo", photoCell, "text"],
           ["Share", (source) => percent(source.share)],
           ["Outvoted", (source) => percent(source.outvoted_share)],
           [
@@ -136,19 +128,12 @@ export function ModelView(props: {
   );
 }
 
-function Element({ report, item }: { report: Report; item: Item }): JSX.Element {
-  const preview = useLoaded(item, () => report.preview(item));
+function Element({ item }: { item: Item }): JSX.Element {
+  const preview = useAwaited(item, () => report.preview(item));
   return <PicturePanel title={item.name} picture={preview?.pictures.result} />;
 }
 
-export function SceneView({
-  report,
-  fields,
-}: {
-  report: Report;
-  fields: SceneFields;
-}): JSX.Element {
-  const { units } = report;
+export function SceneView({ fields }: { fields: SceneFields }): JSX.Element {
   return (
     <>
       <Tiles
@@ -162,7 +147,7 @@ export function SceneView({
         {fields.elements
           .flatMap((name) => report.find(name) ?? [])
           .map((item) => (
-            <Element key={item.index} report={report} item={item} />
+            <Element key={item.index} item={item} />
           ))}
       </div>
       <Table
@@ -170,9 +155,9 @@ export function SceneView({
         rows={fields.gaps}
         columns={[
           ["Between", (gap) => gap.between.join(" and "), "text"],
-          ["Along", (gap) => length(gap.length_units, units)],
-          ["Mean", (gap) => error(gap.mean_units, units)],
-          ["Largest", (gap) => error(gap.largest_units, units)],
+          ["Along", (gap) => length(gap.length_units)],
+          ["Mean", (gap) => error(gap.mean_units)],
+          ["Largest", (gap) => error(gap.largest_units)],
         ]}
       />
     </>

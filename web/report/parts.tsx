@@ -1,10 +1,12 @@
 // The elements that all views are built from.
 import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { urlOf } from "./data";
-import { length, none, percent, pixels, roundBelow } from "./format";
-import type { CheckFields, Item, Picture } from "./types";
+import { Chart, type Children } from "../shared/parts";
+import type { Figure, FitFields } from "../shared/report";
+import { roundBelow } from "../shared/scale";
+import { linkTo, urlOf } from "./data";
+import { length, none, percent, pixels, sentence } from "./format";
+import type { Item, Picture } from "./types";
 
 export const colours = {
   main: "#1f5fa8",
@@ -14,17 +16,16 @@ export const colours = {
   ground: "#e6eaef",
 };
 
-/** Undefined until `load` has answered for this very item. */
-export function useLoaded<T>(item: Item, load: () => Promise<T>): T | undefined {
-  const [loaded, setLoaded] = useState<[Item, T]>();
-  useEffect(() => {
-    let isWanted = true;
-    void load().then((value) => isWanted && setLoaded([item, value]));
-    return () => {
-      isWanted = false;
-    };
-  }, [item]);
-  return loaded?.[0] === item ? loaded[1] : undefined;
+export function ItemLink({ name, children }: { name: string } & Children): JSX.Element {
+  return <a href={linkTo(name)}>{children ?? name}</a>;
+}
+
+export function Warnings({ texts, item }: { texts: string[]; item?: Item }): JSX.Element[] {
+  return texts.map((text) => (
+    <p key={text} class="message warn">
+      {sentence(text, item)}
+    </p>
+  ));
 }
 
 export type Tile = [label: string, value: string, note?: string];
@@ -45,9 +46,9 @@ export function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
   );
 }
 
-export function checkTiles(fields: CheckFields, units: string): Tile[] {
+export function checkTiles(fields: FitFields): Tile[] {
   return [
-    ["Check points, RMS", pixels(fields.check_rms_px), length(fields.check_rms_units, units)],
+    ["Check points, RMS", pixels(fields.check_rms_px), length(fields.check_rms_units)],
     ["Share of the object", percent(fields.check_rms_share), "check RMS over its size"],
   ];
 }
@@ -94,13 +95,14 @@ export function Swatch({ colour }: { colour: string }): JSX.Element {
   return <i class="swatch" style={{ background: colour }} />;
 }
 
-export function Panel(props: {
+interface PanelProps {
   title: string;
   legend?: LegendEntry[];
   note?: string;
   wide?: boolean;
-  children: ComponentChildren;
-}): JSX.Element {
+}
+
+export function Panel(props: PanelProps & Children): JSX.Element {
   return (
     <figure class={props.wide ? "wide" : undefined}>
       <figcaption>{props.title}</figcaption>
@@ -118,56 +120,42 @@ export function Panel(props: {
   );
 }
 
-function ScaleBar({ across, units }: { across: number; units: string }): JSX.Element {
+function ScaleBar({ across }: { across: number }): JSX.Element {
   const bar = roundBelow(across / 3);
   return (
     <p class="scale note">
       <i style={{ width: `${(100 * bar) / across}%` }} />
-      {length(bar, units)}
+      {length(bar)}
     </p>
   );
 }
 
-export function PicturePanel(props: {
-  title: string;
-  picture: Picture | undefined;
-  legend?: LegendEntry[];
-  note?: string;
-  wide?: boolean;
-  scale?: [pixelSize: number | undefined, units: string];
-}): JSX.Element | null {
-  if (!props.picture) return null;
-  const [, , width, height] = props.picture.area;
-  const [pixelSize, units = ""] = props.scale ?? [];
+export function PicturePanel(
+  props: PanelProps & { picture?: Picture; pixelSize?: number },
+): JSX.Element | null {
+  const { picture, pixelSize } = props;
+  if (!picture) return null;
+  const [, , width, height] = picture.area;
   return (
-    <Panel title={props.title} legend={props.legend} note={props.note} wide={props.wide}>
+    <Panel {...props}>
       <div class="picture" style={{ "--aspect": width / height }}>
-        <img src={urlOf(props.picture)} alt={props.title} />
-        {pixelSize && <ScaleBar across={pixelSize * width} units={units} />}
+        <img src={urlOf(picture)} alt={props.title} />
+        {pixelSize && <ScaleBar across={pixelSize * width} />}
       </div>
     </Panel>
   );
 }
 
-export function Chart({ options }: { options: Plot.PlotOptions }): JSX.Element {
-  const holder = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    holder.current?.replaceChildren(
-      Plot.plot({
-        width: 520,
-        height: 220,
-        marginBottom: 36,
-        style: { font: "inherit", fontSize: "11px" },
-        ...options,
-      }),
-    );
-  }, [options]);
-  return <div class="chart" ref={holder} />;
+export function ChartPanel(props: PanelProps & { options: Plot.PlotOptions }): JSX.Element {
+  const style = { font: "inherit", fontSize: "11px" };
+  return (
+    <Panel {...props}>
+      <Chart options={{ width: 520, height: 220, marginBottom: 36, style, ...props.options }} />
+    </Panel>
+  );
 }
 
-export function CameraErrors(props: {
-  cameras: { name: string; rms_px: number | null }[];
-}): JSX.Element {
+export function CameraErrors(props: { cameras: { name: string; rms_px: Figure }[] }): JSX.Element {
   const options: Plot.PlotOptions = {
     height: 56 + 20 * props.cameras.length,
     marginLeft: 100,
@@ -175,9 +163,5 @@ export function CameraErrors(props: {
     y: { label: null, type: "band", domain: props.cameras.map((camera) => camera.name) },
     marks: [Plot.barX(props.cameras, { x: "rms_px", y: "name", fill: colours.main })],
   };
-  return (
-    <Panel title="Error per camera">
-      <Chart options={options} />
-    </Panel>
-  );
+  return <ChartPanel title="Error per camera" options={options} />;
 }

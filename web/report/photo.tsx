@@ -1,17 +1,13 @@
 import type { JSX } from "preact";
-import { linkTo, type Report } from "./data";
+import { isLeftOut } from "../shared/report";
+import { report } from "./data";
 import { count, error, length, none, pixels, sentence } from "./format";
-import { checkTiles, PicturePanel, Table, Tiles } from "./parts";
-import { isLeftOut, Residuals } from "./residuals";
+import { checkTiles, ItemLink, PicturePanel, Table, Tiles } from "./parts";
+import { Residuals } from "./residuals";
 import type { PhotoFields, Preview } from "./types";
 
-export function PhotoView(props: {
-  report: Report;
-  fields: PhotoFields;
-  preview?: Preview;
-}): JSX.Element {
-  const { report, fields, preview } = props;
-  const { units } = report;
+export function PhotoView(props: { fields: PhotoFields; preview?: Preview }): JSX.Element {
+  const { fields, preview } = props;
   const result = preview?.pictures.result;
   const model = report.find(fields.surface ?? "");
   const plane = report.summary.surfaces?.find((surface) => surface.name === fields.surface);
@@ -29,7 +25,7 @@ export function PhotoView(props: {
         ["dx, px", (point) => point.dx_px?.toFixed(2) ?? none],
         ["dy, px", (point) => point.dy_px?.toFixed(2) ?? none],
         ["Residual", (point) => pixels(point.residual_px)],
-        ["On the surface", (point) => error(point.residual_units, units)],
+        ["On the surface", (point) => error(point.residual_units)],
       ]}
     />
   );
@@ -37,26 +33,22 @@ export function PhotoView(props: {
     <>
       <Tiles
         tiles={[
-          ...checkTiles(fields, units),
-          [
-            "One wrong mark could hide",
-            length(fields.hidden_mark_units, units),
-            "at the worst place",
-          ],
-          ["The lens could hide", length(fields.hidden_lens_units, units), "at the worst place"],
+          ...checkTiles(fields),
+          ["One wrong mark could hide", length(fields.hidden_mark_units), "at the worst place"],
+          ["The lens could hide", length(fields.hidden_lens_units), "at the worst place"],
           [
             "Control points, RMS",
             pixels(fields.control_rms_px),
             fields.fit === "unchecked"
               ? "unchecked: the marks could hide an error"
-              : length(fields.control_rms_units, units),
+              : length(fields.control_rms_units),
           ],
           ["Placed by", fields.placed_by ?? fields.camera?.oriented_by ?? none],
         ]}
       />
       {model && (
         <p>
-          The photo is a source of <a href={linkTo(model.name)}>{model.name}</a>.
+          The photo is a source of <ItemLink name={model.name} />.
         </p>
       )}
       <div class="panels">
@@ -64,7 +56,7 @@ export function PhotoView(props: {
         <PicturePanel
           title="Result"
           picture={result}
-          scale={[plane?.pixel_size, units]}
+          pixelSize={plane?.pixel_size}
           note={`${count(result?.area[2])} × ${count(result?.area[3])} pixels.`}
         />
         {!result && table}

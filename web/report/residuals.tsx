@@ -1,10 +1,12 @@
 // A photo, upright, with an arrow for the residual of each mark.
 import type { JSX } from "preact";
+import { isLeftOut, type Residual } from "../shared/report";
+import { roundBelow } from "../shared/scale";
 import { urlOf } from "./data";
-import { count, pixels, roundBelow } from "./format";
+import { count, pixels } from "./format";
 import { Box2, Vector2 } from "./maths";
 import { colours, type LegendEntry, Panel } from "./parts";
-import type { PhotoFields, Picture, Point } from "./types";
+import type { PhotoFields, Picture } from "./types";
 
 // Marks are drawn in a frame of fixed size, so that they look the same on any photo.
 const frameSide = 520;
@@ -12,11 +14,7 @@ const usualArrow = 40;
 const longestArrow = 90;
 const mostLabels = 40;
 
-export function isLeftOut(point: Point): boolean {
-  return point.role === "control" && !point.used;
-}
-
-function keyOf(point: Point): LegendEntry {
+function keyOf(point: Residual): LegendEntry {
   if (isLeftOut(point)) return [colours.bad, "left out"];
   return point.role === "check" ? [colours.second, "check"] : [colours.main, "control"];
 }
@@ -33,8 +31,8 @@ function moved(matrix: DOMMatrix, x: number, y: number): Vector2 {
 }
 
 /** Those of the worst points that have room for their labels. */
-function labelled(points: Point[], placeOf: (point: Point) => Vector2): Set<Point> {
-  const taken = new Map<Point, Box2>();
+function labelled(points: Residual[], placeOf: (point: Residual) => Vector2): Set<Residual> {
+  const taken = new Map<Residual, Box2>();
   for (const point of points) {
     const size = new Vector2(6.5 * point.id.length + 8, 32);
     const box = new Box2().setFromCenterAndSize(placeOf(point), size);
@@ -45,7 +43,7 @@ function labelled(points: Point[], placeOf: (point: Point) => Vector2): Set<Poin
 }
 
 function Mark(props: {
-  point: Point;
+  point: Residual;
   at: Vector2;
   step: Vector2;
   isLabelled: boolean;
@@ -75,20 +73,20 @@ function Mark(props: {
 /** It shows the part of the photo that was used, and all marks. They come worst first. */
 export function Residuals(props: {
   fields: PhotoFields;
-  points: Point[];
+  points: Residual[];
   picture?: Picture;
 }): JSX.Element | null {
   const { fields, points, picture } = props;
   const [left, top, width, height] = picture?.area ?? [0, 0, ...(fields.photo_size ?? [0, 0])];
   if (width === 0) return null;
   const upright = uprightFromStored(fields.orientation);
-  const markOf = (point: Point): Vector2 => moved(upright, point.x_px + 0.5, point.y_px + 0.5);
+  const markOf = (point: Residual): Vector2 => moved(upright, point.x_px + 0.5, point.y_px + 0.5);
   const corners = [moved(upright, left, top), moved(upright, left + width, top + height)];
   const box = new Box2().setFromPoints([...corners, ...points.map(markOf)]);
   const size = box.getSize(new Vector2());
   const scale = frameSide / Math.max(size.x, size.y);
   size.multiplyScalar(scale);
-  const placeOf = (point: Point): Vector2 => markOf(point).sub(box.min).multiplyScalar(scale);
+  const placeOf = (point: Residual): Vector2 => markOf(point).sub(box.min).multiplyScalar(scale);
   const shown = new DOMMatrix().scale(scale).translate(-box.min.x, -box.min.y).multiply(upright);
 
   const longest = Math.max(0.1, points.find((point) => !isLeftOut(point))?.residual_px ?? 0);

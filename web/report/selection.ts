@@ -1,5 +1,6 @@
 // Which items the contact sheet shows, and in what order.
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
+import { report } from "./data";
 import type { Item } from "./types";
 
 const collator = new Intl.Collator("en", { numeric: true });
@@ -30,45 +31,39 @@ function folded(text: string): string {
   return text.normalize().toLowerCase();
 }
 
-export class Selection {
-  readonly order = signal<keyof typeof orders>("worst first");
-  readonly filter = signal<keyof typeof filters>("all items");
-  readonly search = signal("");
-  readonly cause = signal<Set<Item> | undefined>(undefined);
-  readonly pageSize = signal(48);
-  readonly page = signal(0);
+export const order = signal<keyof typeof orders>("worst first");
+export const filter = signal<keyof typeof filters>("all items");
+export const search = signal("");
+export const cause = signal<Set<Item> | undefined>(undefined);
+export const pageSize = signal(48);
+export const page = signal(0);
 
-  private readonly searched: string[] = [];
-  private readonly sorted = computed(() => this.all.toSorted(orders[this.order.value]));
+const searched: string[] = [];
 
-  readonly items = computed(() => {
-    const words = folded(this.search.value).split(" ").filter(Boolean);
-    const passes = filters[this.filter.value];
-    const cause = this.cause.value;
-    return this.sorted.value.filter(
-      (item) =>
-        passes(item) &&
-        (cause?.has(item) ?? true) &&
-        words.every((word) => this.textOf(item).includes(word)),
-    );
-  });
-
-  readonly first = computed(() => this.page.value * this.pageSize.value);
-  readonly shown = computed(() =>
-    this.items.value.slice(this.first.value, this.first.value + this.pageSize.value),
-  );
-
-  constructor(private readonly all: Item[]) {
-    this.items.subscribe(() => {
-      this.page.value = 0;
-    });
-  }
-
-  private textOf(item: Item): string {
-    const text =
-      this.searched[item.index] ??
-      folded([item.name, item.summary, item.reason, ...item.warnings].join("\n"));
-    this.searched[item.index] = text;
-    return text;
-  }
+function textOf({ index, name, summary, reason, warnings }: Item): string {
+  searched[index] ??= folded([name, summary, reason, ...warnings].join("\n"));
+  return searched[index];
 }
+
+const sorted = computed(() => report.items.toSorted(orders[order.value]));
+
+export const items = computed(() => {
+  const words = folded(search.value).split(" ").filter(Boolean);
+  const passes = filters[filter.value];
+  const ofCause = cause.value;
+  return sorted.value.filter(
+    (item) =>
+      passes(item) &&
+      (ofCause?.has(item) ?? true) &&
+      words.every((word) => textOf(item).includes(word)),
+  );
+});
+
+export const first = computed(() => page.value * pageSize.value);
+export const shown = computed(() => items.value.slice(first.value, first.value + pageSize.value));
+
+// Another choice of items starts on its first page.
+effect(() => {
+  for (const choice of [order, filter, search, cause, pageSize]) choice.value;
+  page.value = 0;
+});

@@ -1,32 +1,28 @@
 // The contact sheet. It shows a page at a time, so its cost does not grow with the job.
 import type { Signal } from "@preact/signals";
 import type { JSX } from "preact";
+import { Button, Select } from "../shared/parts";
 import { Cards } from "./cards";
-import type { Report } from "./data";
 import { count } from "./format";
-import { filters, orders, type Selection } from "./selection";
+import * as selection from "./selection";
+
+function setter<T>(signal: Signal<T>): (value: T) => void {
+  return (value) => {
+    signal.value = value;
+  };
+}
 
 function Choice<T extends string>(props: {
   label: string;
   choices: Record<T, unknown>;
   chosen: Signal<T>;
 }): JSX.Element {
-  return (
-    <select
-      aria-label={props.label}
-      value={props.chosen.value}
-      onChange={(event) => {
-        props.chosen.value = event.currentTarget.value as T;
-      }}
-    >
-      {Object.keys(props.choices).map((choice) => (
-        <option key={choice}>{choice}</option>
-      ))}
-    </select>
-  );
+  const { label, choices, chosen } = props;
+  const options = Object.keys(choices) as T[];
+  return <Select label={label} options={options} value={chosen.value} onChoose={setter(chosen)} />;
 }
 
-function Pager({ selection }: { selection: Selection }): JSX.Element {
+function Pager(): JSX.Element {
   const { page, pageSize } = selection;
   const total = selection.items.value.length;
   const first = selection.first.value;
@@ -36,33 +32,24 @@ function Pager({ selection }: { selection: Selection }): JSX.Element {
       <output>
         {total === 0 ? "No items" : `${count(first + 1)} to ${count(last)} of ${count(total)}`}
       </output>
-      <button type="button" disabled={first === 0} onClick={() => page.value--}>
+      <Button disabled={first === 0} onClick={() => page.value--}>
         Previous
-      </button>
-      <button type="button" disabled={last === total} onClick={() => page.value++}>
+      </Button>
+      <Button disabled={last === total} onClick={() => page.value++}>
         Next
-      </button>
-      <select
-        aria-label="Items on a page"
+      </Button>
+      <Select
+        label="Items on a page"
+        options={[48, 120, 400].map((size): [number, string] => [size, `${size} a page`])}
         value={pageSize.value}
-        onChange={(event) => {
-          page.value = 0;
-          pageSize.value = Number(event.currentTarget.value);
-        }}
-      >
-        {[48, 120, 400].map((size) => (
-          <option key={size} value={size}>
-            {size} a page
-          </option>
-        ))}
-      </select>
+        onChoose={setter(pageSize)}
+      />
     </span>
   );
 }
 
-export function Sheet(props: { report: Report; selection: Selection }): JSX.Element {
-  const { report, selection } = props;
-  const { search, cause, filter, order } = selection;
+export function Sheet(): JSX.Element {
+  const { search, cause, filter, filters, order, orders } = selection;
   return (
     <section id="sheet">
       <h2>Contact sheet</h2>
@@ -72,30 +59,19 @@ export function Sheet(props: { report: Report; selection: Selection }): JSX.Elem
           aria-label="Search"
           placeholder="Search names, failures and warnings"
           value={search.value}
-          onInput={(event) => {
-            search.value = event.currentTarget.value;
-          }}
+          onInput={(event) => setter(search)(event.currentTarget.value)}
         />
         <Choice label="Show" choices={filters} chosen={filter} />
         <Choice label="Order" choices={orders} chosen={order} />
-        {cause.value && (
-          <button
-            type="button"
-            onClick={() => {
-              cause.value = undefined;
-            }}
-          >
-            Of one cause ✕
-          </button>
-        )}
+        {cause.value && <Button onClick={() => setter(cause)(undefined)}>Of one cause ✕</Button>}
         <span class="paper">
           {filter.value}
           {cause.value && " of one cause"}
           {search.value && ` with “${search.value}”`}, {order.value}:
         </span>
-        <Pager selection={selection} />
+        <Pager />
       </div>
-      <Cards report={report} items={selection.shown.value} />
+      <Cards items={selection.shown.value} />
     </section>
   );
 }

@@ -1,14 +1,15 @@
 // Lines and dots in 3D, turned by dragging. It is SVG, so that it prints sharp and needs no GPU.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { length, roundBelow } from "./format";
+import type { Vec3 } from "../shared/report";
+import { roundBelow } from "../shared/scale";
+import { length } from "./format";
 import { Box3, Matrix4, Quaternion, Vector3 } from "./maths";
-import type { Vector } from "./types";
 
 export interface Shape {
   colour: string;
   /** A line of one point is a dot. */
-  lines: Vector[][];
+  lines: Vec3[][];
   title: string;
   isLabelled?: boolean;
 }
@@ -32,7 +33,7 @@ function pathOf(lines: Vector3[][]): string {
   return lines.map((line) => `M${line.map(pair).join("L")}h0`).join("");
 }
 
-export function Space(props: { shapes: Shape[]; up: Vector; units?: string }): JSX.Element {
+export function Space(props: { shapes: Shape[]; up: Vec3; units?: string }): JSX.Element {
   const [[turn, tilt], setAngles] = useState([-0.6, 1.05]);
   const upright = new Quaternion().setFromUnitVectors(new Vector3(...props.up), zAxis);
   const shapes = props.shapes.map((shape) =>

@@ -1,10 +1,11 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
+import type { Vec3 } from "../shared/report";
 import { count, counted, length, percent, pixels } from "./format";
 import { Box3, Vector3 } from "./maths";
-import { CameraErrors, Chart, colours, Panel, Table, Tiles } from "./parts";
+import { CameraErrors, ChartPanel, colours, Panel, Table, Tiles } from "./parts";
 import { type Shape, Space } from "./space";
-import type { Motion, TakeFields, Track, Vector } from "./types";
+import type { Motion, TakeFields, Track } from "./types";
 
 // Of the take's extent. A longer line would show a path that was not taken.
 const longestJoin = 0.08;
@@ -13,7 +14,7 @@ export function trackShapes(motion: Motion): Shape[] {
   const positions = motion.tracks.flatMap((track) => track.visits.flatMap((at) => at.slice(2)));
   const reach = longestJoin * new Box3().setFromArray(positions).getSize(new Vector3()).length();
   return motion.tracks.map((track, index) => {
-    const lines: Vector[][] = [];
+    const lines: Vec3[][] = [];
     let joinsStep = -1;
     for (const [step, , ...position] of track.visits) {
       const moved = new Vector3(...position).distanceTo(
@@ -82,7 +83,7 @@ function Gaps({ motion }: { motion: Motion }): JSX.Element {
     ],
   };
   return (
-    <Panel
+    <ChartPanel
       wide
       title="Gaps"
       legend={[
@@ -95,9 +96,8 @@ function Gaps({ motion }: { motion: Motion }): JSX.Element {
           ? `These are the ${tracks.length} longest of ${count(motion.markers)} trajectories.`
           : undefined
       }
-    >
-      <Chart options={options} />
-    </Panel>
+      options={options}
+    />
   );
 }
 
@@ -113,15 +113,14 @@ function ErrorOverTime({ motion }: { motion: Motion }): JSX.Element {
     ],
   };
   return (
-    <Panel
+    <ChartPanel
       title="Error over time"
       legend={[
         [colours.main, "RMS of all points"],
         [colours.faint, "the worst point"],
       ]}
-    >
-      <Chart options={options} />
-    </Panel>
+      options={options}
+    />
   );
 }
 

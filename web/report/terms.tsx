@@ -1,6 +1,6 @@
 // What a client needs to know in order to read the figures.
 import type { JSX } from "preact";
-import type { Report } from "./data";
+import { report } from "./data";
 
 const ofPhotos = {
   "Control point": "A surveyed point that a photo was fitted to. Its residual flatters the fit.",
@@ -11,7 +11,7 @@ const ofMarkers = {
   "Standard error": "How far a solved point may be off through noise, given the calibration.",
 };
 
-export function Terms({ report }: { report: Report }): JSX.Element {
+export function Terms(): JSX.Element {
   const terms = {
     ...(report.items.some((item) => item.name.includes("/")) ? ofPhotos : ofMarkers),
     RMS: "The root mean square of the errors' lengths. Pixels (px) are those of the original images.",

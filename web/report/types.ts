@@ -1,13 +1,11 @@
 // The report's data, as docs/results.md describes it.
-
-export type Vector = [number, number, number];
-export type Figure = number | null;
+import type { Counts, Figure, FitFields, Outcome, Vec3 } from "../shared/report";
 
 export interface Summary {
   version: string;
   state: "complete" | "interrupted" | "disk_full" | "shards_unfinished";
   unfinished_shards?: number[];
-  counts: { done: number; skipped: number; failed: number };
+  counts: Counts;
   not_reached: number;
   device: string;
   device_reason?: string;
@@ -29,12 +27,7 @@ export interface Summary {
   lenses?: { camera: string; photos: number; model: string; reason: string }[];
 }
 
-export interface Head {
-  name: string;
-  status: "done" | "skipped" | "failed";
-  reason?: string;
-  warnings: string[];
-  outputs: string[];
+export interface Head extends Outcome {
   summary?: string;
   error_px?: Figure;
   error_units?: Figure;
@@ -47,38 +40,16 @@ export interface Item extends Head {
   previewKey: string;
 }
 
-export interface Point {
-  id: string;
-  role: "control" | "check";
-  used: boolean;
-  x_px: number;
-  y_px: number;
-  dx_px: Figure;
-  dy_px: Figure;
-  residual_px: Figure;
-  residual_units: Figure;
-}
-
-export interface CheckFields {
-  check_rms_px?: Figure;
-  check_rms_units?: Figure;
-  check_rms_share?: Figure;
-}
-
-export interface PhotoFields extends CheckFields {
+export interface PhotoFields extends FitFields {
   photo: string;
   surface: string | null;
   photo_size?: [number, number];
   orientation?: number;
-  control_rms_px?: Figure;
-  control_rms_units?: Figure;
-  fit?: string;
   hidden_mark_units?: Figure;
   hidden_lens_units?: Figure;
   placed_by?: string;
   lens?: { reason: string };
   camera?: { oriented_by: string };
-  points?: Point[];
 }
 
 export interface Spread {
@@ -86,7 +57,7 @@ export interface Spread {
   p95: number;
 }
 
-export interface ModelFields extends CheckFields {
+export interface ModelFields extends FitFields {
   kind: string;
   pixel_size?: number;
   faces?: number;
@@ -148,7 +119,7 @@ export interface RigCamera {
   coverage_cells: number[][];
   dots: number;
   used: number;
-  position: Vector;
+  position: Vec3;
   rotation: number[];
   image_size: [number, number];
   focal_px: number;
@@ -158,18 +129,17 @@ export interface RigCamera {
 export interface CalibrationFields {
   target: string;
   units: string;
-  up: Vector;
+  up: Vec3;
   rms_px: number;
   frames: number;
   frames_used: number;
   cameras: RigCamera[];
   length?: {
     nominal: number;
-    mean: number;
     sd: number;
     cv_percent: number;
     worst_error: number;
-    samples?: [...Vector, error: number][];
+    samples?: [...Vec3, error: number][];
   };
 }
 
@@ -183,7 +153,7 @@ export interface Track {
   frames: number;
   gaps: number;
   longest_gap: number;
-  visits: [step: number, frames: number, ...Vector][];
+  visits: [step: number, frames: number, ...Vec3][];
 }
 
 export interface Motion {
@@ -191,7 +161,7 @@ export interface Motion {
   frames: number;
   step_frames: number;
   markers: number;
-  up: Vector;
+  up: Vec3;
   steps: { points: number; rms_px?: number; worst_px?: number }[];
   tracks: Track[];
 }

@@ -3,9 +3,9 @@ import * as Plot from "@observablehq/plot";
 import { CircleCheck, CircleX, TriangleAlert } from "lucide-preact";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { linkTo, type Report } from "./data";
+import { report } from "./data";
 import { count, counted, duration, length, none, sentence, smallUnit } from "./format";
-import { Chart, colours, Panel, Table, Tiles } from "./parts";
+import { ChartPanel, colours, ItemLink, Table, Tiles, Warnings } from "./parts";
 import { orders } from "./selection";
 import type { Item, Summary } from "./types";
 
@@ -41,14 +41,10 @@ function ErrorSpread({ errors, unit }: { errors: number[]; unit: string }): JSX.
       Plot.ruleY([0]),
     ],
   };
-  return (
-    <Panel title="All errors">
-      <Chart options={options} />
-    </Panel>
-  );
+  return <ChartPanel title="All errors" options={options} />;
 }
 
-function CheckMarks({ report }: { report: Report }): JSX.Element | null {
+function CheckMarks(): JSX.Element | null {
   const checked = report.items.filter((item) => item.status !== "failed" && item.check_marks);
   if (checked.length === 0) return null;
   const marks = checked.reduce((sum, item) => sum + (item.check_marks ?? 0), 0);
@@ -57,14 +53,13 @@ function CheckMarks({ report }: { report: Report }): JSX.Element | null {
   );
   return (
     <p>
-      Of {counted(marks, "check mark")}, the worst is{" "}
-      {length(worst.worst_check_units, report.units)} off, in{" "}
-      <a href={linkTo(worst.name)}>{worst.name}</a>.
+      Of {counted(marks, "check mark")}, the worst is {length(worst.worst_check_units)} off, in{" "}
+      <ItemLink name={worst.name} />.
     </p>
   );
 }
 
-function measure(report: Report): JSX.Element {
+function measure(): JSX.Element {
   const { summary, items } = report;
   const warned = items.filter((item) => item.warnings.length > 0).length;
   const [tone, text] = headline(summary, warned);
@@ -73,7 +68,7 @@ function measure(report: Report): JSX.Element {
   const largest = worst[0]?.error_units || 1;
   const Icon = icons[tone];
   const [unit, perUnit] = smallUnit(report.units);
-  const errorOf = (item: Item): string => length(item.error_units, report.units);
+  const errorOf = (item: Item): string => length(item.error_units);
   const unchecked = items.filter((item) => item.summary?.startsWith("unchecked")).length;
   return (
     <section id="verdict">
@@ -84,10 +79,10 @@ function measure(report: Report): JSX.Element {
           {worst[0] && (
             <p>
               {summary.counts.failed > 0 ? "Of the rest, the" : "The"} largest error is in{" "}
-              <a href={linkTo(worst[0].name)}>{worst[0].name}</a>: {errorOf(worst[0])}.
+              <ItemLink name={worst[0].name} />: {errorOf(worst[0])}.
             </p>
           )}
-          <CheckMarks report={report} />
+          <CheckMarks />
         </div>
       </div>
       <Tiles
@@ -100,18 +95,14 @@ function measure(report: Report): JSX.Element {
           ["Time", duration(summary.seconds), summary.device],
         ]}
       />
-      <DeviceUse summary={summary} />
-      {summary.warnings.map((warning) => (
-        <p key={warning} class="message warn">
-          {sentence(warning)}
-        </p>
-      ))}
+      <DeviceUse />
+      <Warnings texts={summary.warnings} />
       <div class={measured.length < leastItemsCharted ? undefined : "panels"}>
         <Table
           title="Worst errors"
           rows={worst.length > 1 ? worst : []}
           columns={[
-            ["Item", (item) => <a href={linkTo(item.name)}>{item.name}</a>, "text"],
+            ["Item", (item) => <ItemLink name={item.name} />, "text"],
             [
               "",
               (item) => (
@@ -131,12 +122,12 @@ function measure(report: Report): JSX.Element {
   );
 }
 
-export function Verdict({ report }: { report: Report }): JSX.Element {
-  return useMemo(() => measure(report), [report]);
+export function Verdict(): JSX.Element {
+  return useMemo(measure, []);
 }
 
 /** What holds for the job as a whole. */
-export function JobFacts({ report }: { report: Report }): JSX.Element | null {
+export function JobFacts(): JSX.Element | null {
   const { surfaces = [], lenses = [], notes } = report.summary;
   if (surfaces.length + lenses.length + notes.length === 0) return null;
   const mostLenses = 20;
@@ -149,8 +140,8 @@ export function JobFacts({ report }: { report: Report }): JSX.Element | null {
         columns={[
           ["Surface", (surface) => surface.name, "text"],
           ["Points", (surface) => count(surface.points?.length)],
-          ["Off the plane, RMS", (surface) => length(surface.plane?.rms_units, report.units)],
-          ["Pixel size", (surface) => length(surface.pixel_size, report.units)],
+          ["Off the plane, RMS", (surface) => length(surface.plane?.rms_units)],
+          ["Pixel size", (surface) => length(surface.pixel_size)],
           ["Image", ({ width, height }) => (width ? `${count(width)} × ${count(height)}` : none)],
         ]}
       />
@@ -173,8 +164,8 @@ export function JobFacts({ report }: { report: Report }): JSX.Element | null {
 }
 
 // Who decoded and encoded, and why the CPU did where a GPU might have.
-function DeviceUse({ summary }: { summary: Summary }): JSX.Element | null {
-  const { decoded_by: decoded, encoded_by: encoded, device_reason: reason } = summary;
+function DeviceUse(): JSX.Element | null {
+  const { decoded_by: decoded, encoded_by: encoded, device_reason: reason } = report.summary;
   const lines: string[] = [];
   if (decoded && encoded && decoded.gpu_kernels + decoded.gpu_hardware + encoded.gpu > 0) {
     lines.push(

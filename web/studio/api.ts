@@ -1,6 +1,7 @@
 // Requests to the server. Addresses are relative, so each carries the page's token.
+import { outputUrl } from "../shared/report";
 
-export type Query = Record<string, string | number>;
+type Query = Record<string, string | number>;
 
 export class RequestError extends Error {
   constructor(
@@ -17,7 +18,7 @@ export function address(route: string, query: Query): string {
 }
 
 export function outputAddress(name: string): string {
-  return `output/${name.split("/").map(encodeURIComponent).join("/")}`;
+  return `output/${outputUrl(name)}`;
 }
 
 export async function request(url: string, body?: BodyInit): Promise<Response> {

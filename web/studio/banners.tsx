@@ -2,6 +2,7 @@
 import { X } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "../shared/parts";
 import { copyMarksToTable, editJob, isGridInDoubt, splitSurface } from "./edits";
 import { listOf } from "./job_file";
 import { IconButton, Message } from "./parts";
@@ -41,9 +42,7 @@ function SplitOffer(): JSX.Element | null {
   const listed = planes.value.map(({ name, ids }) => `${name} (${ids.length})`).join(", ");
   return (
     <Message kind="info" text={`The points lie on several planes: ${listed}.`}>
-      <button type="button" onClick={() => splitSurface(only, planes.value)}>
-        Make a surface of each
-      </button>
+      <Button onClick={() => splitSurface(only, planes.value)}>Make a surface of each</Button>
     </Message>
   );
 }
@@ -64,9 +63,7 @@ export function Banners(): JSX.Element {
       {error && (
         <Message kind="error" text={error}>
           {status.value.undo && (
-            <button type="button" onClick={() => step("undo")}>
-              Undo: {status.value.undo}
-            </button>
+            <Button onClick={() => step("undo")}>Undo: {status.value.undo}</Button>
           )}
         </Message>
       )}
@@ -75,12 +72,8 @@ export function Banners(): JSX.Element {
           kind="warning"
           text="Some marked photos are turned by their EXIF data, and the job does not say how those marks were made. Choose, and see whether they land on their points; Undo takes it back."
         >
-          <button type="button" onClick={setGrid("upright")}>
-            On the upright photo
-          </button>
-          <button type="button" onClick={setGrid("stored")}>
-            On the stored pixels
-          </button>
+          <Button onClick={setGrid("upright")}>On the upright photo</Button>
+          <Button onClick={setGrid("stored")}>On the stored pixels</Button>
         </Message>
       )}
       {isMarking && <SplitOffer />}
@@ -89,9 +82,7 @@ export function Banners(): JSX.Element {
           kind="info"
           text="The marks are in another program's format, which the studio shows but does not change."
         >
-          <button type="button" onClick={copyMarksToTable}>
-            Copy them to {job.value.unused_marks_file}
-          </button>
+          <Button onClick={copyMarksToTable}>Copy them to {job.value.unused_marks_file}</Button>
         </Message>
       )}
     </div>
@@ -109,12 +100,7 @@ export function Notice(): JSX.Element | null {
     if (shown) element.current?.togglePopover(true);
   }, [shown]);
   useEffect(() => {
-    const timer = setTimeout(
-      () => {
-        notice.value = undefined;
-      },
-      shown?.kind === "error" ? 15_000 : 3500,
-    );
+    const timer = setTimeout(dismiss, shown?.kind === "error" ? 15_000 : 3500);
     return () => clearTimeout(timer);
   }, [shown]);
   if (!shown) return null;

@@ -1,6 +1,7 @@
 import { Check, Keyboard, Play, Redo2, Square, Undo2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../shared/parts";
 import { useKeys } from "./hooks";
 import { Dialog, IconButton } from "./parts";
 import { job, startRun, status, step, stopRun, type Tab, tab, unsavedEdits } from "./store";
@@ -41,19 +42,20 @@ export function Header(): JSX.Element {
 
   return (
     <header class="top">
-      <h1>
+      <h1 class="row">
         <svg viewBox="0 0 20 20" aria-hidden="true">
           <path d="M2 5 17 2 15 18 4 14Z" class="skewed" />
           <path d="M6 6h12v12H6Z" />
         </svg>
         recto <span>studio</span>
-        <small title={job.value.file}>{job.value.file.split("/").slice(-2).join("/")}</small>
+        <small class="clipped" title={job.value.file}>
+          {job.value.file.split("/").slice(-2).join("/")}
+        </small>
       </h1>
       <div role="tablist">
         {tabs.map(([name, label]) => (
-          <button
+          <Button
             key={name}
-            type="button"
             role="tab"
             aria-selected={tab.value === name}
             disabled={name !== "results" && job.value.photos.length === 0}
@@ -62,11 +64,11 @@ export function Header(): JSX.Element {
             }}
           >
             {label}
-          </button>
+          </Button>
         ))}
       </div>
-      <div class="actions">
-        <span class="saved" data-saved={isSaved}>
+      <div class="actions row">
+        <span class="saved row" data-saved={isSaved}>
           <Check size={14} /> {isSaved ? "Saved" : "Saving"}
         </span>
         <IconButton
@@ -85,20 +87,20 @@ export function Header(): JSX.Element {
         />
         <IconButton icon={Keyboard} label="Keys" hint="?" onClick={() => setShowsKeys(true)} />
         {run.is_running ? (
-          <button type="button" class="run" onClick={stopRun}>
+          <Button class="run" onClick={stopRun}>
             <Square size={13} /> Stop{" "}
             <small>{run.total > 0 ? `${run.finished} of ${run.total}` : "planning"}</small>
-          </button>
+          </Button>
         ) : (
-          <button type="button" class="run primary" title="Ctrl+Enter" onClick={startRun}>
+          <Button class="run primary" title="Ctrl+Enter" onClick={startRun}>
             <Play size={14} /> Run
-          </button>
+          </Button>
         )}
       </div>
       {run.is_running && <progress aria-label="Progress of the run" value={run.share} />}
       {showsKeys && (
         <Dialog title="Keys" onClose={() => setShowsKeys(false)}>
-          <dl class="keys">
+          <dl class="keys stack">
             {shortcuts.map(([keys, meaning]) => (
               <div key={keys}>
                 <dt>

@@ -3,7 +3,7 @@ import { parseToml } from "./toml_edit";
 import type { Job, Role, Vec3 } from "./types";
 
 export type Drawing = { photo: string; pixels: number[] };
-export type Names = string | number | (string | number)[];
+type Names = string | number | (string | number)[];
 export type SurfaceKind = "plane" | "mesh" | "revolution";
 
 export interface Boundary {

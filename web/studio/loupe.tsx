@@ -37,7 +37,7 @@ export function Loupe(props: {
         <path class="halo" d="M-50 0h45M5 0h45M0-50v45M0 5v45" />
         <path d="M-50 0h45M5 0h45M0-50v45M0 5v45M-.6 0h1.2M0-.6v1.2" />
       </svg>
-      <figcaption>{props.caption}</figcaption>
+      <figcaption class="clipped">{props.caption}</figcaption>
     </figure>
   );
 }

@@ -7,6 +7,7 @@ import { Message } from "./parts";
 import { ResultsView } from "./results/results_view";
 import { SetupView } from "./setup/setup_view";
 import { connect, job, tab } from "./store";
+import "../shared/base.css";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/stage.css";

@@ -1,11 +1,10 @@
 // Small pieces of the interface that every view uses.
 import { CircleAlert, Copy, Info, type LucideIcon, TriangleAlert, X } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button, type Children } from "../shared/parts";
 import { coordinateTexts, errorText, pixelText, sentenceText } from "./format";
 import type { Figures, Vec3 } from "./types";
-
-type Children = { children?: ComponentChildren };
 
 export function IconButton(
   props: {
@@ -18,8 +17,7 @@ export function IconButton(
   } & Children,
 ): JSX.Element {
   return (
-    <button
-      type="button"
+    <Button
       class="quiet"
       aria-label={props.label}
       title={props.hint ? `${props.label} (${props.hint})` : props.label}
@@ -29,7 +27,7 @@ export function IconButton(
     >
       <props.icon size={16} />
       {props.children}
-    </button>
+    </Button>
   );
 }
 
@@ -48,34 +46,29 @@ export function Message({
   );
 }
 
-export function Empty({
-  icon: Icon,
-  title,
-  children,
-}: { icon: LucideIcon; title: string } & Children): JSX.Element {
+export function Warnings({ texts }: { texts: string[] }): JSX.Element[] {
+  return texts.map((text) => <Message key={text} kind="warning" text={text} />);
+}
+
+export function Empty(
+  props: { icon: LucideIcon; title: string; text: string } & Children,
+): JSX.Element {
   return (
     <div class="empty">
-      <Icon size={36} strokeWidth={1.25} />
-      <h2>{title}</h2>
-      {children}
+      <props.icon size={36} strokeWidth={1.25} />
+      <h2>{props.title}</h2>
+      <p>{props.text}</p>
+      {props.children}
     </div>
   );
 }
 
-export function Figure({
-  label,
-  value,
-  note,
-}: {
-  label: string;
-  value: string;
-  note?: string;
-}): JSX.Element {
+export function Figure(props: { label: string; value: string; note?: string }): JSX.Element {
   return (
     <div class="figure">
-      <dt>{label}</dt>
+      <dt>{props.label}</dt>
       <dd>
-        {value} <small>{note}</small>
+        {props.value} <small>{props.note}</small>
       </dd>
     </div>
   );
@@ -106,7 +99,7 @@ export function ErrorFigures({ figures, units }: { figures: Figures; units: stri
 export function Coordinates({ position, units }: { position: Vec3; units: string }): JSX.Element {
   const texts = coordinateTexts(position, units);
   return (
-    <div class="coordinates">
+    <div class="coordinates row">
       {texts.map((text, i) => (
         <span key={i} data-axis={"XYZ"[i]}>
           {text}
@@ -142,16 +135,14 @@ export function Dialog(
   return (
     <dialog ref={dialog} aria-label={props.title} onClose={props.onClose}>
       <form onSubmit={submit}>
-        <header>
+        <header class="row">
           <h2>{props.title}</h2>
           <IconButton icon={X} label="Close" onClick={props.onClose} />
         </header>
         {props.children}
         {props.action && (
-          <footer>
-            <button type="button" onClick={props.onClose}>
-              Cancel
-            </button>
+          <footer class="row">
+            <Button onClick={props.onClose}>Cancel</Button>
             <button type="submit" class="primary">
               {props.action}
             </button>
@@ -212,27 +203,26 @@ export function PickList<Entry extends { name: string }>(
             const { state, note } = props.describe(entry);
             const isChosen = entry.name === props.chosen;
             return (
-              <button
+              <Button
                 key={entry.name}
                 ref={isChosen ? current : undefined}
-                type="button"
                 title={entry.name}
                 aria-current={isChosen}
                 onClick={() => props.onChoose(entry.name)}
               >
                 <i class={`dot ${state}`} />
-                <b>{entry.name}</b>
-                <small>{note}</small>
-              </button>
+                <b class="clipped">{entry.name}</b>
+                <small class="clipped">{note}</small>
+              </Button>
             );
           })}
         {found.length > limit && (
-          <button type="button" class="more" onClick={() => setLimit(limit * 4)}>
+          <Button class="more" onClick={() => setLimit(limit * 4)}>
             Show more of {found.length}
-          </button>
+          </Button>
         )}
       </div>
-      {props.children && <footer>{props.children}</footer>}
+      {props.children && <footer class="stack">{props.children}</footer>}
     </nav>
   );
 }
@@ -243,7 +233,7 @@ export function Tick(props: {
   onChange: (checked: boolean) => void;
 }): JSX.Element {
   return (
-    <label class="tick">
+    <label class="tick row">
       <input
         type="checkbox"
         checked={props.checked}

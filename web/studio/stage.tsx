@@ -1,7 +1,8 @@
 // A picture that can be zoomed, with lines and an overlay that follow it.
-import { ImageOff, Maximize, ZoomIn, ZoomOut } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { ImageOff, type LucideIcon, Maximize, ZoomIn, ZoomOut } from "lucide-preact";
+import { type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Children } from "../shared/parts";
 import { request } from "./api";
 import { useKeys, useLoaded } from "./hooks";
 import { Loupe } from "./loupe";
@@ -15,12 +16,19 @@ export interface Lines {
   toPicture: (at: Vec2) => Vec2;
 }
 
+/** What the loupe shows in place of the pointer's surroundings, which it is given. */
+export type Focus = (pointer: Vec2 | undefined) => { at: Vec2; caption: string } | undefined;
+
+const StageContext = createContext({} as { viewport: Viewport; placement: Placement });
+
+/** For the parts of an overlay. */
+export const useStage = () => useContext(StageContext);
+
 export function Stage(props: {
   viewport: Viewport;
   lines?: Lines;
-  overlay: (placement: Placement) => ComponentChildren;
-  /** What the loupe shows in place of the pointer's surroundings, which it is given. */
-  focus?: (pointer: Vec2 | undefined) => { at: Vec2; caption: string } | undefined;
+  overlay: ComponentChildren;
+  focus: Focus;
   children?: ComponentChildren;
 }): JSX.Element {
   const { viewport } = props;
@@ -53,24 +61,20 @@ export function Stage(props: {
       data-offset={placement?.offset.join()}
     >
       <div class="zoomer" ref={element} />
-      {placement && props.lines && (
-        <LineLayer lines={props.lines} placement={placement} size={viewport.picture.size} />
-      )}
       {placement && (
-        <svg class="overlay" aria-hidden="true">
-          {props.overlay(placement)}
-        </svg>
+        <StageContext value={{ viewport, placement }}>
+          {props.lines && <LineLayer lines={props.lines} />}
+          <svg class="overlay" aria-hidden="true">
+            {props.overlay}
+          </svg>
+          {state === "shown" && <StageLoupe focus={props.focus} />}
+        </StageContext>
       )}
       {state === "loading" && <div class="spinner" />}
       {failure.error && (
-        <Empty icon={ImageOff} title="This image cannot be shown">
-          <p>{failure.error}</p>
-        </Empty>
+        <Empty icon={ImageOff} title="This image cannot be shown" text={failure.error} />
       )}
-      {placement && state === "shown" && (
-        <StageLoupe viewport={viewport} focus={props.focus} placement={placement} />
-      )}
-      <div class="toolbar zoom">
+      <div class="toolbar zoom row">
         <IconButton
           icon={ZoomOut}
           label="Zoom out"
@@ -86,15 +90,48 @@ export function Stage(props: {
   );
 }
 
-function StageLoupe(
-  props: Pick<Parameters<typeof Stage>[0], "viewport" | "focus"> & { placement: Placement },
-): JSX.Element | null {
-  const { viewport, placement } = props;
-  const pointer = viewport.pointer.value;
-  const under = pointer && viewport.inPicture(pointer);
-  const focus = props.focus?.(under && viewport.contains(under) ? under : undefined);
+/** The keys 1, 2 and so on choose them too. */
+export function Tools<Name extends string>(props: {
+  tools: [name: Name, label: string, icon: LucideIcon, hint?: string][];
+  chosen: Name;
+  /** In place of the chosen tool's own. */
+  hint?: string;
+  whyNot?: (name: Name) => string | undefined;
+  onChoose: (name: Name) => void;
+  children?: ComponentChildren;
+}): JSX.Element {
+  const { tools, whyNot } = props;
+  const take = (name: Name) => () => !whyNot?.(name) && props.onChoose(name);
+  useKeys(Object.fromEntries(tools.map(([name], i) => [`${i + 1}`, take(name)])));
+  return (
+    <>
+      <div class="toolbar tools row">
+        {tools.map(([name, label, icon], i) => (
+          <IconButton
+            key={name}
+            icon={icon}
+            label={label}
+            hint={whyNot?.(name) ?? `${i + 1}`}
+            pressed={props.chosen === name}
+            disabled={whyNot?.(name) !== undefined}
+            onClick={take(name)}
+          >
+            <span>{label}</span>
+          </IconButton>
+        ))}
+        {props.children}
+      </div>
+      <p class="hint">{props.hint ?? tools.find(([name]) => name === props.chosen)?.[3]}</p>
+    </>
+  );
+}
+
+function StageLoupe(props: { focus: Focus }): JSX.Element | null {
+  const { viewport, placement } = useStage();
+  const under = viewport.pointed;
+  const focus = props.focus(under && viewport.contains(under) ? under : undefined);
   if (!focus) return null;
-  const [x, y] = pointer ?? onScreen(placement, focus.at);
+  const [x, y] = viewport.pointer.value ?? onScreen(placement, focus.at);
   const isInTheWay = x > placement.size[0] - 240 && y < 270;
   return (
     <div class={isInTheWay ? "stage-loupe aside" : "stage-loupe"}>
@@ -111,8 +148,9 @@ function StageLoupe(
 // Lines that would cover more of the picture are drawn fainter.
 const mostCoveredShare = 0.04;
 
-function LineLayer(props: { lines: Lines; placement: Placement; size: Vec2 }): JSX.Element {
-  const { lines, placement, size } = props;
+function LineLayer({ lines }: { lines: Lines }): JSX.Element {
+  const { viewport, placement } = useStage();
+  const { size } = viewport.picture;
   const canvas = useRef<HTMLCanvasElement>(null);
   const density = window.devicePixelRatio;
   const { path, length } = useMemo(() => {
@@ -133,14 +171,8 @@ function LineLayer(props: { lines: Lines; placement: Placement; size: Vec2 }): J
     if (!context) return;
     const { scale, offset } = placement;
     context.reset();
-    context.setTransform(
-      scale * density,
-      0,
-      0,
-      scale * density,
-      offset[0] * density,
-      offset[1] * density,
-    );
+    context.scale(density, density);
+    context.transform(scale, 0, 0, scale, ...offset);
     context.lineWidth = 1 / scale;
     context.strokeStyle = "#35f0ff";
     context.stroke(path);
@@ -165,31 +197,31 @@ export function pathThrough(placement: Placement, corners: Vec2[], isClosed: boo
 }
 
 /** Its children are drawn around a point of the picture, in screen pixels. */
-export function Pin(props: {
-  placement: Placement;
-  at: Vec2;
-  kind: string;
-  children: ComponentChildren;
-}): JSX.Element | null {
-  const [x, y] = onScreen(props.placement, props.at);
-  const [width, height] = props.placement.size;
+export function Pin(
+  props: { at: Vec2; kind: string; label?: string } & Children,
+): JSX.Element | null {
+  const { placement } = useStage();
+  const [x, y] = onScreen(placement, props.at);
+  const [width, height] = placement.size;
   if (x < -100 || y < -100 || x > width + 100 || y > height + 100) return null;
   return (
     <g class={props.kind} transform={`translate(${x} ${y})`}>
       {props.children}
+      {props.label && (
+        <text x="10" y="-9">
+          {props.label}
+        </text>
+      )}
     </g>
   );
 }
 
-export function Cross({ label }: { label?: string }): JSX.Element {
+export function Cross(): JSX.Element {
   const arms = "M-11 0h8M3 0h8M0-11v8M0 3v8";
   return (
     <>
       <path class="halo" d={arms} />
       <path d={arms} />
-      <text x="10" y="-9">
-        {label}
-      </text>
     </>
   );
 }

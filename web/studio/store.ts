@@ -41,6 +41,16 @@ export const isEditedSinceRun = computed(
   () => revisionOfRun.value !== "" && revisionOfRun.value !== job.value.revision,
 );
 
+export function inform(text: string): void {
+  notice.value = { kind: "info", text };
+}
+
+/** Returns false, as a step does that has failed. */
+export function complain(problem: unknown): false {
+  notice.value = { kind: "error", text: messageOf(problem) };
+  return false;
+}
+
 let queue: Promise<unknown> = Promise.resolve();
 let heldBack: { timer: number; send: () => void } | undefined;
 
@@ -48,7 +58,7 @@ function enqueue(step: () => Promise<void>): Promise<boolean> {
   const result = queue.then(step).then(
     () => true,
     async (error) => {
-      notice.value = { text: messageOf(error), kind: "error" };
+      complain(error);
       await get<Status>("status")
         .then(adopt)
         .catch(() => undefined);
@@ -94,10 +104,7 @@ export function step(direction: "undo" | "redo"): void {
     const label = status.value[direction];
     if (!label) return;
     await adopt(await post(direction, { revision: job.value.revision }));
-    notice.value = {
-      text: `${direction === "undo" ? "Undone" : "Redone"}: ${label}`,
-      kind: "info",
-    };
+    inform(`${direction === "undo" ? "Undone" : "Redone"}: ${label}`);
   });
 }
 
@@ -139,7 +146,7 @@ async function adopt(next: Status): Promise<void> {
   }
   if (JSON.stringify(next) !== JSON.stringify(before)) status.value = next;
   if (!before || next.run.ended_runs === before.run.ended_runs) return;
-  if (next.run.error) notice.value = { text: next.run.error, kind: "error" };
+  if (next.run.error) complain(next.run.error);
   else tab.value = "results";
 }
 
@@ -178,7 +185,7 @@ async function refit(mayChooseSurface: boolean): Promise<void> {
       }
     });
   } catch (error) {
-    if (error instanceof RequestError) notice.value = { text: error.message, kind: "error" };
+    if (error instanceof RequestError) complain(error);
   }
 }
 
@@ -192,10 +199,7 @@ function pollIn(milliseconds: number): void {
       isConnected.value = next !== undefined;
       if (!next) return;
       if (next.revision !== job.value.revision) {
-        notice.value = {
-          text: "The job's files were changed outside, and are reloaded.",
-          kind: "info",
-        };
+        inform("The job's files were changed outside, and are reloaded.");
       }
       await adopt(next);
     });

@@ -1,8 +1,9 @@
 // What the server sends. studio/routes.cpp has the routes.
+import type { Counts, FitFields, Outcome, Role, Vec3 } from "../shared/report";
+
+export type { Role, Vec3 };
 
 export type Vec2 = [number, number];
-export type Vec3 = [number, number, number];
-export type Role = "control" | "check";
 export type Grid = "upright" | "stored";
 export type Origin = "centre" | "corner";
 
@@ -40,7 +41,7 @@ export interface ImageInfo extends Frame {
   version: string;
 }
 
-export interface Member {
+interface Member {
   group: string;
   id: string;
   role: Role;
@@ -82,28 +83,10 @@ export interface Fits {
   photos: { name: string; verdict: "good" | "doubtful" | "failed"; summary: string }[];
 }
 
-export interface Residual {
-  id: string;
-  role: Role;
-  used: boolean;
-  dx_px: number | null;
-  dy_px: number | null;
-  residual_px: number | null;
-  residual_units: number | null;
-}
-
 /** The fields that a fit shares with its item in report.json. */
-export interface Figures {
+export interface Figures extends FitFields, Pick<Outcome, "reason" | "warnings"> {
   surface?: string | null;
   photo?: string;
-  reason?: string;
-  warnings: string[];
-  fit?: "checked" | "unchecked";
-  control_rms_px?: number | null;
-  check_rms_px?: number | null;
-  control_rms_units?: number | null;
-  check_rms_units?: number | null;
-  points?: Residual[];
 }
 
 export interface FlatGrid {
@@ -129,10 +112,7 @@ export interface Fit {
   surfaces: SurfaceInPhoto[];
 }
 
-export interface Item extends Figures {
-  name: string;
-  status: "done" | "skipped" | "failed";
-  outputs: string[];
+export interface Item extends Figures, Outcome {
   kind?: string;
   coverage?: number;
   rms_px?: number;
@@ -143,7 +123,7 @@ export interface Item extends Figures {
 }
 
 export interface Report {
-  counts: { done: number; skipped: number; failed: number };
+  counts: Counts;
   items: Item[];
 }
 

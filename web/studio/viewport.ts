@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import OpenSeadragon from "openseadragon";
 import type { Picture } from "./picture";
 import type { Vec2 } from "./types";
+import { distance } from "./vectors";
 
 /** A point of the picture is at `offset + scale * point` on the screen. */
 export interface Placement {
@@ -90,6 +91,11 @@ export class Viewport {
     return [(x - offset[0]) / scale, (y - offset[1]) / scale];
   }
 
+  /** The pointer, in the picture. */
+  get pointed(): Vec2 | undefined {
+    return this.pointer.value && this.inPicture(this.pointer.value);
+  }
+
   contains([x, y]: Vec2): boolean {
     return x >= 0 && y >= 0 && x <= this.picture.size[0] && y <= this.picture.size[1];
   }
@@ -173,7 +179,7 @@ export class Viewport {
       const at = place(event.originalEvent);
       this.pointer.value = at;
       // A hand shakes a little while it clicks, which must neither pan nor drag.
-      hasMoved ||= Math.hypot(at[0] - pressedAt[0], at[1] - pressedAt[1]) > 3;
+      hasMoved ||= distance(at, pressedAt) > 3;
       event.preventDefaultAction = drag !== undefined || !hasMoved;
       if (hasMoved) drag?.move(this.inPicture(at));
     });

@@ -1,6 +1,6 @@
 // What a click and a drag on the photo do, by the tool in hand.
 import { signal } from "@preact/signals";
-import { notice } from "../store";
+import { inform } from "../store";
 import type { Vec2 } from "../types";
 import { distance, nearest } from "../vectors";
 import type { Drag, Gestures, Viewport } from "../viewport";
@@ -111,11 +111,7 @@ async function placeOnTarget(id: string, at: Vec2, viewport: Viewport): Promise<
   const levels = await viewport.picture.levelsAround([x, y], half);
   if (viewport !== openViewport.value) return;
   const centre = targetCentre({ side: 2 * half, levels }, reach);
-  if (!centre)
-    notice.value = {
-      kind: "info",
-      text: `No target is there, so ${id} is marked where you clicked.`,
-    };
+  if (!centre) inform(`No target is there, so ${id} is marked where you clicked.`);
   place(id, centre ? [x - half + centre[0], y - half + centre[1]] : at);
 }
 

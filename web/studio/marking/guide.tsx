@@ -1,6 +1,7 @@
 // Help in finding the points, and a look at the result: a sketch, another photo, the preview.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../shared/parts";
 import { address } from "../api";
 import { useLoaded } from "../hooks";
 import { Loupe } from "../loupe";
@@ -34,19 +35,18 @@ export function Guide(): JSX.Element | null {
     <section class="guide">
       <header>
         {panes.map((name) => (
-          <button
+          <Button
             key={name}
-            type="button"
             class="quiet"
             aria-pressed={name === pane}
             onClick={() => setWanted(name)}
           >
             {name}
-          </button>
+          </Button>
         ))}
         {pane === "Sketch" && <small>Drag to turn it</small>}
       </header>
-      <div>
+      <div class="row">
         {pane === "Preview" && shown && <Preview shown={shown} />}
         {pane === "Sketch" && (
           <PointMap key={surface.value?.name} points={members} classOf={classOf} onPick={choose} />

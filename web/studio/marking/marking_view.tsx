@@ -57,11 +57,7 @@ export function MarkingView(): JSX.Element {
         <PhotoStage key={open.name} photo={open} picture={picture} />
       ) : (
         <div class="stage">
-          {error && (
-            <Empty icon={ImageOff} title="This photo cannot be shown">
-              <p>{error}</p>
-            </Empty>
-          )}
+          {error && <Empty icon={ImageOff} title="This photo cannot be shown" text={error} />}
         </div>
       )}
       <PointPanel />

@@ -1,12 +1,12 @@
 // Marks, predictions, residuals and shapes, drawn over the photo.
 import type { JSX } from "preact";
 import { pictureFrom, serverConvention } from "../pixels";
-import { Cross, Pin, pathThrough } from "../stage";
+import { Cross, Pin, pathThrough, useStage } from "../stage";
 import type { Frame, Vec2 } from "../types";
-import { onScreen, type Placement, type Viewport } from "../viewport";
+import { onScreen, type Placement } from "../viewport";
 import { cornerAt } from "./gestures";
 import { corners, reshaped, shapes, tool } from "./shapes";
-import { chosen, type ShownPoint, shownPoints, surfaceInPhoto } from "./state";
+import { chosen, colourClass, type ShownPoint, shownPoints, surfaceInPhoto } from "./state";
 
 const residualScale = 20;
 const longestArrow = 90;
@@ -27,15 +27,8 @@ function idsWithRoom(placement: Placement): Set<string> {
   return new Set(labelled.keys());
 }
 
-export function MarkingOverlay({
-  placement,
-  viewport,
-  frame,
-}: {
-  placement: Placement;
-  viewport: Viewport;
-  frame: Frame;
-}): JSX.Element {
+export function MarkingOverlay({ frame }: { frame: Frame }): JSX.Element {
+  const { placement } = useStage();
   const rings = surfaceInPhoto.value?.rings ?? [];
   const roomy = idsWithRoom(placement);
   const inPicture = (at: Vec2): Vec2 => pictureFrom(serverConvention, frame, at);
@@ -45,37 +38,26 @@ export function MarkingOverlay({
         class="perimeter"
         d={rings.map((ring) => pathThrough(placement, ring.map(inPicture), true)).join("")}
       />
-      <SavedShapes placement={placement} />
+      <SavedShapes />
       {shownPoints.value.map((point) => (
-        <PointPin
-          key={point.id}
-          point={point}
-          placement={placement}
-          frame={frame}
-          hasRoom={roomy.has(point.id)}
-        />
+        <PointPin key={point.id} point={point} frame={frame} hasRoom={roomy.has(point.id)} />
       ))}
-      {tool.value !== "mark" && <DraftShape placement={placement} viewport={viewport} />}
+      {tool.value !== "mark" && <DraftShape />}
     </>
   );
 }
 
-function PointPin({
-  point,
-  placement,
-  frame,
-  hasRoom,
-}: {
-  hasRoom: boolean;
+function PointPin(props: {
   point: ShownPoint;
-  placement: Placement;
   frame: Frame;
+  hasRoom: boolean;
 }): JSX.Element | null {
-  const { id, mark, predicted, residual, role } = point;
+  const { point, frame, hasRoom } = props;
+  const { placement } = useStage();
+  const { id, mark, predicted, residual } = point;
   const at = mark ?? predicted;
   if (!at) return null;
-  const isBlunder = residual?.role === "control" && !residual.used;
-  const kinds = [mark ? "mark" : "predicted", isBlunder ? "blunder" : (role ?? "other")];
+  const kind = `${mark ? "mark" : "predicted"} ${colourClass(point)}`;
   const [x0, y0] = pictureFrom(serverConvention, frame, [0, 0]);
   const [x1, y1] = pictureFrom(serverConvention, frame, [
     residual?.dx_px ?? 0,
@@ -86,7 +68,7 @@ function PointPin({
     longestArrow / Math.hypot(x1 - x0, y1 - y0),
   );
   return (
-    <Pin placement={placement} at={at} kind={kinds.join(" ")}>
+    <Pin at={at} kind={kind} label={hasRoom ? id : undefined}>
       {chosen.value?.id === id && tool.value === "mark" && <circle class="chosen" r="16" />}
       {residual && <path class="residual" d={`M0 0L${scale * (x1 - x0)} ${scale * (y1 - y0)}`} />}
       {mark ? (
@@ -97,25 +79,16 @@ function PointPin({
           <circle r={hasRoom ? 8 : 2} />
         </>
       )}
-      {hasRoom && (
-        <text x="10" y="-9">
-          {id}
-        </text>
-      )}
     </Pin>
   );
 }
 
-function Handles({ placement, places }: { placement: Placement; places: Vec2[] }): JSX.Element {
-  return (
-    <>
-      {places.map((at, i) => (
-        <Pin key={i} placement={placement} at={at} kind="handle">
-          <rect x="-4" y="-4" width="8" height="8" />
-        </Pin>
-      ))}
-    </>
-  );
+function Handles({ places }: { places: Vec2[] }): JSX.Element[] {
+  return places.map((at, i) => (
+    <Pin key={i} at={at} kind="handle">
+      <rect x="-4" y="-4" width="8" height="8" />
+    </Pin>
+  ));
 }
 
 // An outline's marks are left and right at two levels.
@@ -127,45 +100,34 @@ function shapePath(placement: Placement, kind: string, places: Vec2[], isClosed:
   );
 }
 
-function SavedShapes({ placement }: { placement: Placement }): JSX.Element {
-  return (
-    <>
-      {shapes.value.map(({ kind, label, drawn }) => {
-        const isMoving = reshaped.value?.label === label;
-        const places = (isMoving ? reshaped.value?.corners : drawn?.corners) ?? [];
-        // The fit draws perimeters and holes, bent as the lens bends them.
-        const isFitted =
-          (kind === "perimeter" || kind === "hole") && surfaceInPhoto.value?.image && !isMoving;
-        return (
-          <g key={label}>
-            {!isFitted && (
-              <path class={`shape ${kind}`} d={shapePath(placement, kind, places, true)} />
-            )}
-            {tool.value === kind && <Handles placement={placement} places={places} />}
-          </g>
-        );
-      })}
-    </>
-  );
+function SavedShapes(): JSX.Element[] {
+  const { placement } = useStage();
+  return shapes.value.map(({ kind, label, drawn }) => {
+    const isMoving = reshaped.value?.label === label;
+    const places = (isMoving ? reshaped.value?.corners : drawn?.corners) ?? [];
+    // The fit draws perimeters and holes, bent as the lens bends them.
+    const isFitted =
+      (kind === "perimeter" || kind === "hole") && surfaceInPhoto.value?.image && !isMoving;
+    return (
+      <g key={label}>
+        {!isFitted && <path class={`shape ${kind}`} d={shapePath(placement, kind, places, true)} />}
+        {tool.value === kind && <Handles places={places} />}
+      </g>
+    );
+  });
 }
 
-function DraftShape({
-  placement,
-  viewport,
-}: {
-  placement: Placement;
-  viewport: Viewport;
-}): JSX.Element {
+function DraftShape(): JSX.Element {
+  const { placement, viewport } = useStage();
   const places = corners.value.map(({ at }) => at);
-  const pointer = viewport.pointer.value;
-  const next = pointer && cornerAt(viewport.inPicture(pointer), viewport.reach);
+  const next = viewport.pointed && cornerAt(viewport.pointed, viewport.reach);
   return (
     <>
       <path
         class={`shape draft ${tool.value}`}
         d={shapePath(placement, tool.value, next ? [...places, next.at] : places, false)}
       />
-      <Handles placement={placement} places={next?.id ? [...places, next.at] : places} />
+      <Handles places={next?.id ? [...places, next.at] : places} />
     </>
   );
 }

@@ -17,9 +17,9 @@ import { type KeyMap, useKeys, useLoaded } from "../hooks";
 import { Dialog, Field, IconButton } from "../parts";
 import type { Picture } from "../picture";
 import { inConvention, markConvention, pictureFrom, serverConvention } from "../pixels";
-import { type Lines, Stage } from "../stage";
+import { type Focus, type Lines, Stage, Tools } from "../stage";
 import { fit, job, jobFile, surface } from "../store";
-import type { Photo, Vec2 } from "../types";
+import type { Photo } from "../types";
 import { Viewport } from "../viewport";
 import { markingGestures, meaningOfClick, snapsToTargets } from "./gestures";
 import { MarkingOverlay } from "./overlay";
@@ -57,7 +57,7 @@ function hint(): string {
 }
 
 function takeTool(wanted: Tool): void {
-  if (!whyNot(wanted)) tool.value = wanted;
+  tool.value = wanted;
 }
 
 function switchSnapping(): void {
@@ -131,13 +131,10 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
     viewport.gestures = markingGestures(viewport);
     marking.viewport.value = viewport;
   }, [viewport]);
-  useKeys({
-    ...Object.fromEntries(tools.map(([name], i) => [`${i + 1}`, () => takeTool(name)])),
-    ...(tool.value === "mark" ? markKeys(viewport) : drawingKeys()),
-  });
+  useKeys(tool.value === "mark" ? markKeys(viewport) : drawingKeys());
 
   // The loupe follows the pointer, but stays on a mark while that is being moved.
-  const focus = (pointer: Vec2 | undefined): { at: Vec2; caption: string } | undefined => {
+  const focus: Focus = (pointer) => {
     const point = marking.active.value;
     const meaning =
       pointer && tool.value === "mark" ? meaningOfClick(pointer, viewport.reach) : undefined;
@@ -157,24 +154,9 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
       viewport={viewport}
       lines={lines}
       focus={focus}
-      overlay={(placement) => (
-        <MarkingOverlay placement={placement} viewport={viewport} frame={photo} />
-      )}
+      overlay={<MarkingOverlay frame={photo} />}
     >
-      <div class="toolbar tools">
-        {tools.map(([name, label, icon], i) => (
-          <IconButton
-            key={name}
-            icon={icon}
-            label={label}
-            hint={whyNot(name) ?? `${i + 1}`}
-            pressed={tool.value === name}
-            disabled={whyNot(name) !== undefined}
-            onClick={() => takeTool(name)}
-          >
-            <span>{label}</span>
-          </IconButton>
-        ))}
+      <Tools tools={tools} chosen={tool.value} hint={hint()} whyNot={whyNot} onChoose={takeTool}>
         <hr />
         <IconButton
           icon={Magnet}
@@ -193,8 +175,7 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
             onClick={() => setShowsMesh(!showsMesh)}
           />
         )}
-      </div>
-      <p class="hint">{hint()}</p>
+      </Tools>
       {tool.value === "outline" && corners.value.length === 4 && <OutlineDialog />}
     </Stage>
   );
@@ -209,9 +190,7 @@ function OutlineDialog(): JSX.Element {
       title="Outline"
       action="Orient the photo"
       onSubmit={submit}
-      onClose={() => {
-        tool.value = "mark";
-      }}
+      onClose={() => takeTool("mark")}
     >
       <Field label={`Height of the lower level (${job.value.units})`}>
         <input name="low" type="number" step="any" defaultValue={low} required />

@@ -2,9 +2,11 @@
 import { Trash2, X } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "../../shared/parts";
+import { isLeftOut } from "../../shared/report";
 import { editJob, makeCheckPoints, type Setting, switchRole } from "../edits";
 import { coordinateTexts, counted, errorText, pixelText } from "../format";
-import { ErrorFigures, Field, IconButton, Message } from "../parts";
+import { ErrorFigures, Field, IconButton, Message, Warnings } from "../parts";
 import { fits, job, jobFile, surface, surfaceName, surfaces } from "../store";
 import { suggestCheckPoints } from "./check_points";
 import { Guide } from "./guide";
@@ -12,6 +14,7 @@ import { removeShape, shapes } from "./shapes";
 import {
   choose,
   chosen,
+  colourClass,
   figures,
   removeMark,
   type ShownPoint,
@@ -60,12 +63,12 @@ function FitVerdict(): JSX.Element {
   return (
     <>
       {isFitted && own && (
-        <dl class="figures">
+        <dl class="figures stack">
           <ErrorFigures figures={own} units={job.value.units} />
         </dl>
       )}
       {isShort && (
-        <div class="steps">
+        <div class="steps stack">
           <div>
             {Array.from({ length: needed }, (_, i) => (
               <i key={i} class={i < marked ? "done" : ""} />
@@ -81,15 +84,11 @@ function FitVerdict(): JSX.Element {
           <Message kind="info" text="The run will place this photo without marks." />
         )}
         {own?.reason && !isShort && <Message kind="error" text={own.reason} />}
-        {own?.warnings.map((text) => (
-          <Message key={text} kind="warning" text={text} />
-        ))}
+        <Warnings texts={own?.warnings ?? []} />
         {ofJob.length > 0 && (
           <details>
             <summary>{counted(ofJob.length, "warning")} about the job</summary>
-            {ofJob.map((text) => (
-              <Message key={text} kind="warning" text={text} />
-            ))}
+            <Warnings texts={ofJob} />
           </details>
         )}
       </div>
@@ -107,13 +106,12 @@ function CheckOffer(): JSX.Element | null {
   if (ids.length === 0) return null;
   return (
     <Message kind="info" text="No check points.">
-      <button
-        type="button"
+      <Button
         title={`Keep ${ids.join(", ")} out of the fit, to measure its error`}
         onClick={() => makeCheckPoints(ids, owner)}
       >
         Check with {counted(ids.length, "point")}
-      </button>
+      </Button>
     </Message>
   );
 }
@@ -126,7 +124,8 @@ function PointTable(): JSX.Element {
     <table class="points">
       <thead>
         <tr>
-          <th>
+          <th class="clipped">
+            {" "}
             {members.filter(({ mark }) => mark).length} of {members.length} marked
           </th>
           <th>Role</th>
@@ -162,7 +161,6 @@ function PointRow({
   useLayoutEffect(() => {
     if (isChosen) row.current?.scrollIntoView({ block: "nearest" });
   }, [isChosen, figures.value]);
-  const isBlunder = residual?.role === "control" && !residual.used;
   const at = mark ?? predicted;
   const stopping = (action: () => void) => (event: Event) => {
     event.stopPropagation();
@@ -171,25 +169,24 @@ function PointRow({
   return (
     <tr
       ref={row}
-      class={isBlunder ? "blunder" : (role ?? "other")}
+      class={colourClass(point)}
       aria-selected={isChosen}
       onClick={() => choose(id)}
       onDblClick={() => at && viewport.value?.zoomTo(at, 3)}
     >
-      <th title={position && coordinateTexts(position, job.value.units).join(", ")}>
+      <th class="clipped" title={position && coordinateTexts(position, job.value.units).join(", ")}>
         <i class={mark ? "dot marked" : "dot"} />
         {id}
       </th>
       <td>
-        <button
-          type="button"
+        <Button
           class={`chip ${role ?? "other"}`}
           disabled={!position}
           title={role ? "Switch between control and check (C)" : "Add it to this surface"}
           onClick={stopping(() => surface.value && switchRole(id, surface.value))}
         >
           {role ?? "add"}
-        </button>
+        </Button>
       </td>
       <td
         class="residual"
@@ -202,18 +199,17 @@ function PointRow({
         )}
       </td>
       <td class="length">
-        {isBlunder ? "left out" : errorText(residual?.residual_units, job.value.units)}
+        {isLeftOut(residual) ? "left out" : errorText(residual?.residual_units, job.value.units)}
       </td>
       <td>
         {mark && (
-          <button
-            type="button"
+          <Button
             class="quiet"
             aria-label={`Remove the mark of ${id}`}
             onClick={stopping(() => removeMark(id))}
           >
             <X size={13} />
-          </button>
+          </Button>
         )}
       </td>
     </tr>
@@ -248,9 +244,9 @@ function ShapeList(): JSX.Element | null {
   return (
     <ul class="rows shapes">
       {shapes.value.map((shape) => (
-        <li key={shape.label}>
+        <li key={shape.label} class="row">
           <b>{shape.label}</b>
-          <small>{shape.note}</small>
+          <small class="clipped">{shape.note}</small>
           <IconButton
             icon={Trash2}
             label={`Remove ${shape.label}`}

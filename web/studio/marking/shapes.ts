@@ -3,12 +3,12 @@ import { computed, effect, signal } from "@preact/signals";
 import { editJob, type Setting, saveDrawing } from "../edits";
 import { type Boundary, type Drawing, listOf, namesIn, namesPhoto } from "../job_file";
 import { drawingConvention, pictureFrom } from "../pixels";
-import { job, jobFile, notice, photo, photoName, surface, surfaceName } from "../store";
+import { inform, job, jobFile, photo, photoName, surface, surfaceName } from "../store";
 import type { Path } from "../toml_edit";
 import type { Vec2 } from "../types";
 import { surfaceInPhoto } from "./state";
 
-export type ShapeKind = "perimeter" | "hole" | "mask" | "outline";
+type ShapeKind = "perimeter" | "hole" | "mask" | "outline";
 export type Tool = "mark" | ShapeKind;
 
 export interface Shape {
@@ -147,10 +147,7 @@ export async function finishPolygon(): Promise<void> {
   );
   if (!isSaved) corners.value = drawn;
   else if (kind === "mask" && owner?.kind === "plane" && !owner.table.mosaic) {
-    notice.value = {
-      kind: "info",
-      text: "A mask acts on mosaics, meshes and views. This surface is not a mosaic yet.",
-    };
+    inform("A mask acts on mosaics, meshes and views. This surface is not a mosaic yet.");
   }
 }
 

@@ -1,5 +1,6 @@
 // The open photo's points as they are shown, and what marking does to them.
 import { computed, effect, signal } from "@preact/signals";
+import { isLeftOut, type Residual } from "../../shared/report";
 import { saveMark } from "../edits";
 import type { Point } from "../job_file";
 import { markConvention, pictureFrom, serverConvention } from "../pixels";
@@ -15,7 +16,7 @@ import {
   saveSoon,
   surface,
 } from "../store";
-import type { Residual, Vec2 } from "../types";
+import type { Vec2 } from "../types";
 import type { Viewport } from "../viewport";
 
 export interface ShownPoint extends Point {
@@ -23,6 +24,11 @@ export interface ShownPoint extends Point {
   mark?: Vec2;
   predicted?: Vec2;
   residual?: Residual;
+}
+
+/** The class that gives it its colour. */
+export function colourClass({ role, residual }: ShownPoint): string {
+  return isLeftOut(residual) ? "blunder" : (role ?? "other");
 }
 
 export const viewport = signal<Viewport | undefined>(undefined);

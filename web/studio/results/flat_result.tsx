@@ -2,16 +2,17 @@
 import { LandPlot, type LucideIcon, MapPin, Ruler } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { roundBelow } from "../../shared/scale";
 import { get, getPacked } from "../api";
 import { coordinateTexts } from "../format";
 import { useKeys, useLoaded } from "../hooks";
-import { IconButton, Message, Tick } from "../parts";
+import { Message, Tick } from "../parts";
 import type { Picture } from "../picture";
-import { Cross, type Lines, Pin, Stage } from "../stage";
+import { Cross, type Focus, type Lines, Pin, Stage, Tools, useStage } from "../stage";
 import { job } from "../store";
 import type { Element, Vec2, Vec3 } from "../types";
 import { minus, norm } from "../vectors";
-import { type Placement, Viewport } from "../viewport";
+import { Viewport } from "../viewport";
 import type { Chart } from "./geometry";
 import { type MeasureKind, MeasureList, MeasureOverlay, Measuring } from "./measuring";
 
@@ -43,18 +44,10 @@ async function linesOn(element: string, drawing: File | undefined): Promise<Line
   return { pieces, toPicture: ([x, y]) => [x + 0.5, y + 0.5] };
 }
 
-function ScaleBar({
-  chart,
-  placement,
-  units,
-}: {
-  chart: Chart;
-  placement: Placement;
-  units: string;
-}): JSX.Element {
+function ScaleBar({ chart, units }: { chart: Chart; units: string }): JSX.Element {
+  const { placement } = useStage();
   const perPixel = chart.rowStep / placement.scale;
-  const decade = 10 ** Math.floor(Math.log10(140 * perPixel));
-  const length = decade * ([5, 2].find((times) => times * decade <= 140 * perPixel) ?? 1);
+  const length = roundBelow(140 * perPixel);
   const path = `M0-5v5h${length / perPixel}v-5`;
   return (
     <g class="scale-bar" transform={`translate(20 ${placement.size[1] - 66})`}>
@@ -94,7 +87,6 @@ export function FlatResult(props: {
     showsModel ? linesOn(name, drawing) : undefined,
   );
   useKeys({
-    ...Object.fromEntries(tools.map(([kind], i) => [`${i + 1}`, () => measuring.choose(kind)])),
     Enter: () => measuring.finish(),
     Escape: () => measuring.choose(measuring.kind.value),
     Backspace: () => {
@@ -102,25 +94,18 @@ export function FlatResult(props: {
     },
   });
 
-  const overlay = (placement: Placement): JSX.Element => {
-    const pointer = viewport.pointer.value;
-    return (
-      <>
-        {points.value?.map(({ id, at }) => (
-          <Pin key={id} placement={placement} at={at} kind="mark control">
-            <Cross label={id} />
-          </Pin>
-        ))}
-        <MeasureOverlay
-          measuring={measuring}
-          placement={placement}
-          pointer={pointer && viewport.inPicture(pointer)}
-        />
-        <ScaleBar chart={chart} placement={placement} units={element.units} />
-      </>
-    );
-  };
-  const focus = (at: Vec2 | undefined): { at: Vec2; caption: string } | undefined =>
+  const overlay = (
+    <>
+      {points.value?.map(({ id, at }) => (
+        <Pin key={id} at={at} kind="mark control" label={id}>
+          <Cross />
+        </Pin>
+      ))}
+      <MeasureOverlay measuring={measuring} />
+      <ScaleBar chart={chart} units={element.units} />
+    </>
+  );
+  const focus: Focus = (at) =>
     at && {
       at,
       caption: measuring.isView ? "" : coordinateTexts(chart.toWorld(at), element.units).join("\n"),
@@ -129,21 +114,11 @@ export function FlatResult(props: {
   return (
     <>
       <Stage viewport={viewport} lines={lines.value} overlay={overlay} focus={focus}>
-        <div class="toolbar tools">
-          {tools.map(([kind, label, icon], i) => (
-            <IconButton
-              key={kind}
-              icon={icon}
-              label={label}
-              hint={`${i + 1}`}
-              pressed={measuring.kind.value === kind}
-              onClick={() => measuring.choose(kind)}
-            >
-              <span>{label}</span>
-            </IconButton>
-          ))}
-        </div>
-        <p class="hint">{tools.find(([kind]) => kind === measuring.kind.value)?.[3]}</p>
+        <Tools
+          tools={tools}
+          chosen={measuring.kind.value}
+          onChoose={(kind) => measuring.choose(kind)}
+        />
       </Stage>
       <aside class="panel scrolls">
         {props.summary}

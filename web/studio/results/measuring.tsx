@@ -5,10 +5,9 @@ import type { JSX } from "preact";
 import { areaText, lengthText } from "../format";
 import { useLoaded } from "../hooks";
 import { Coordinates, IconButton } from "../parts";
-import { Cross, Pin, pathThrough } from "../stage";
+import { Cross, Pin, pathThrough, useStage } from "../stage";
 import type { Vec2, Vec3 } from "../types";
 import { between, distance, minus, norm, pairs } from "../vectors";
-import type { Placement } from "../viewport";
 import { areaOn, type Chart, crossesItself, lengthOn } from "./geometry";
 
 export type MeasureKind = "point" | "distance" | "area";
@@ -60,46 +59,32 @@ export class Measuring {
   }
 }
 
-export function MeasureOverlay({
-  measuring,
-  placement,
-  pointer,
-}: {
-  measuring: Measuring;
-  placement: Placement;
-  pointer?: Vec2;
-}): JSX.Element {
+export function MeasureOverlay({ measuring }: { measuring: Measuring }): JSX.Element[] {
+  const { placement, viewport } = useStage();
+  const pointer = viewport.pointed;
   const draft = measuring.draft.value;
   const all = [...measuring.taken.value];
   if (draft.length > 0)
     all.push({ kind: measuring.kind.value, corners: pointer ? [...draft, pointer] : draft });
-  return (
-    <>
-      {all.map((measure, index) => {
-        const { kind, corners } = measure;
-        const path = pathThrough(placement, corners, kind === "area");
-        const middle = corners.reduce((mean, corner, i) => between(mean, corner, 1 / (i + 1)));
-        return (
-          <g key={index} class={`measure ${kind}`}>
-            <path class="halo" d={path} />
-            <path class="stroke" d={path} />
-            {corners.map((at, i) => (
-              <Pin key={i} placement={placement} at={at} kind="end">
-                {kind === "area" ? (
-                  <circle r="3" />
-                ) : (
-                  <Cross label={kind === "point" ? `${index + 1}` : undefined} />
-                )}
-              </Pin>
-            ))}
-            <Pin placement={placement} at={middle} kind="value">
-              <text y={kind === "area" ? 4 : -9}>{measuring.textOf(measure)}</text>
-            </Pin>
-          </g>
-        );
-      })}
-    </>
-  );
+  return all.map((measure, index) => {
+    const { kind, corners } = measure;
+    const path = pathThrough(placement, corners, kind === "area");
+    const middle = corners.reduce((mean, corner, i) => between(mean, corner, 1 / (i + 1)));
+    return (
+      <g key={index} class={`measure ${kind}`}>
+        <path class="halo" d={path} />
+        <path class="stroke" d={path} />
+        {corners.map((at, i) => (
+          <Pin key={i} at={at} kind="end" label={kind === "point" ? `${index + 1}` : undefined}>
+            {kind === "area" ? <circle r="3" /> : <Cross />}
+          </Pin>
+        ))}
+        <Pin at={middle} kind="value">
+          <text y={kind === "area" ? 4 : -9}>{measuring.textOf(measure)}</text>
+        </Pin>
+      </g>
+    );
+  });
 }
 
 function MeasureRow({
@@ -126,14 +111,14 @@ function MeasureRow({
     note = `in space ${lengthText(norm(minus(to, from)), units)}`;
   if (kind === "point" && position === null) note = "no surface here";
   return (
-    <li class={kind}>
+    <li class={`row ${kind}`}>
       <span class="number">{index + 1}</span>
       {kind === "point" ? (
         position && <Coordinates position={position} units={units} />
       ) : (
         <b>{measuring.textOf(measure)}</b>
       )}
-      <small>{note}</small>
+      <small class="clipped">{note}</small>
       <IconButton
         icon={Trash2}
         label={`Remove measurement ${index + 1}`}

@@ -80,14 +80,14 @@ export function ModelResult({
           {!to && <p class="faint">Click the model for coordinates, and again for a distance.</p>}
           <ol class="rows measures">
             {picked.map((position, i) => (
-              <li key={i} class="point">
+              <li key={i} class="row point">
                 <span class="number">{i + 1}</span>
                 <Coordinates position={position} units={units} />
               </li>
             ))}
           </ol>
           {from && to && (
-            <dl class="figures">
+            <dl class="figures stack">
               <Figure label="Distance" value={lengthText(norm(minus(to, from)), units)} />
             </dl>
           )}

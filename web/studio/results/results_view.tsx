@@ -1,12 +1,13 @@
 // The items of the last run, each in the view that suits it.
 import { signal } from "@preact/signals";
 import { CircleAlert, Crosshair, Download, FileCheck, FileText, Play } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button, type Children } from "../../shared/parts";
 import { get, outputAddress } from "../api";
 import { pixelText } from "../format";
 import { useLoaded } from "../hooks";
-import { Empty, ErrorFigures, Figure, Message, PickList } from "../parts";
+import { Empty, ErrorFigures, Figure, Message, PickList, Warnings } from "../parts";
 import { Picture } from "../picture";
 import {
   isEditedSinceRun,
@@ -51,7 +52,7 @@ function describe(item: Item): { state: string; note: string } {
   };
 }
 
-function Summary({ item, children }: { item: Item; children?: ComponentChildren }): JSX.Element {
+function Summary({ item, children }: { item: Item } & Children): JSX.Element {
   const { photo } = item;
   const goToPhoto = async (name: string): Promise<void> => {
     surfaceName.value = item.surface ?? "";
@@ -60,7 +61,7 @@ function Summary({ item, children }: { item: Item; children?: ComponentChildren 
   return (
     <section class="summary">
       <h2>{item.name}</h2>
-      <dl class="figures">
+      <dl class="figures stack">
         <ErrorFigures figures={item} units={job.value.units} />
         {item.rms_px !== undefined && <Figure label="RMS" value={pixelText(item.rms_px)} />}
         {item.coverage !== undefined && (
@@ -71,16 +72,14 @@ function Summary({ item, children }: { item: Item; children?: ComponentChildren 
         {isEditedSinceRun.value && (
           <Message kind="info" text="The job has been edited since this run." />
         )}
-        {item.warnings.map((text) => (
-          <Message key={text} kind="warning" text={text} />
-        ))}
+        <Warnings texts={item.warnings} />
       </div>
-      <div class="line">
+      <div class="line row">
         {children}
         {photo && (
-          <button type="button" onClick={() => goToPhoto(photo)}>
+          <Button onClick={() => goToPhoto(photo)}>
             <Crosshair size={14} /> Its marks
-          </button>
+          </Button>
         )}
         {item.outputs[0] && (
           <a class="button" href={outputAddress(item.outputs[0])} title={item.outputs[0]} download>
@@ -92,7 +91,7 @@ function Summary({ item, children }: { item: Item; children?: ComponentChildren 
   );
 }
 
-function Plain({ item, children }: { item: Item; children?: ComponentChildren }): JSX.Element {
+function Plain({ item, children }: { item: Item } & Children): JSX.Element {
   return (
     <>
       <div class="stage">{children}</div>
@@ -104,14 +103,10 @@ function Plain({ item, children }: { item: Item; children?: ComponentChildren })
 }
 
 function Failure({ item, reason }: { item: Item; reason: string }): JSX.Element {
+  const title = item.status === "failed" ? "This item failed" : "This result cannot be shown";
   return (
     <Plain item={item}>
-      <Empty
-        icon={CircleAlert}
-        title={item.status === "failed" ? "This item failed" : "This result cannot be shown"}
-      >
-        <p>{reason}</p>
-      </Empty>
+      <Empty icon={CircleAlert} title={title} text={reason} />
     </Plain>
   );
 }
@@ -135,12 +130,12 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
     <Summary item={item}>
       {flat && isSurface && (
         <div class="segments">
-          <button type="button" aria-pressed={!wantsSpace} onClick={() => setWantsSpace(false)}>
+          <Button aria-pressed={!wantsSpace} onClick={() => setWantsSpace(false)}>
             Image
-          </button>
-          <button type="button" aria-pressed={wantsSpace} onClick={() => setWantsSpace(true)}>
+          </Button>
+          <Button aria-pressed={wantsSpace} onClick={() => setWantsSpace(true)}>
             3D
-          </button>
+          </Button>
         </div>
       )}
     </Summary>
@@ -166,15 +161,12 @@ function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
     return <TakeResult item={item} csv={csv} summary={summary} />;
   if (element) return <ElementResult item={item} name={element} />;
   const isTake = outputOf(item, ".c3d") ?? outputOf(item, ".trc");
+  const text = isTake
+    ? 'To play this take, add "csv" to its formats.'
+    : "The report has all its figures.";
   return (
     <Plain item={item}>
-      <Empty icon={FileCheck} title="This item has no image of its own">
-        <p>
-          {isTake
-            ? 'To play this take, add "csv" to its formats.'
-            : "The report has all its figures."}
-        </p>
-      </Empty>
+      <Empty icon={FileCheck} title="This item has no image of its own" text={text} />
     </Plain>
   );
 }
@@ -183,16 +175,14 @@ export function ResultsView(): JSX.Element {
   if (!report.value) {
     return (
       <main class="stage">
-        <Empty icon={Play} title="No results yet">
-          <p>A run makes only what is new or has changed.</p>
-          <button
-            type="button"
-            class="primary"
-            disabled={status.value.run.is_running}
-            onClick={startRun}
-          >
+        <Empty
+          icon={Play}
+          title="No results yet"
+          text="A run makes only what is new or has changed."
+        >
+          <Button class="primary" disabled={status.value.run.is_running} onClick={startRun}>
             Run the job
-          </button>
+          </Button>
         </Empty>
       </main>
     );

@@ -32,9 +32,7 @@ export function SpaceStage(props: {
       <div class="space" ref={element} />
       {!fill && !error && <div class="spinner" />}
       {error ? (
-        <Empty icon={Box} title="This cannot be shown in 3D">
-          <p>{error}</p>
-        </Empty>
+        <Empty icon={Box} title="This cannot be shown in 3D" text={error} />
       ) : (
         props.children
       )}

@@ -17,7 +17,7 @@ import { getPacked } from "../api";
 import type { Vec3 } from "../types";
 import type { Space } from "./space";
 
-export interface Sample {
+interface Sample {
   marker: number;
   at: Vector3;
   rms_px: number;

@@ -1,8 +1,9 @@
 // Plays a take.
-import { lineY, plot, ruleY } from "@observablehq/plot";
+import { lineY, type PlotOptions, ruleY } from "@observablehq/plot";
 import { Pause, Play } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { Button, Chart, Select } from "../../shared/parts";
 import { pixelText } from "../format";
 import { useKeys, useLoaded } from "../hooks";
 import { listOf } from "../job_file";
@@ -15,6 +16,7 @@ import { SpaceStage } from "./space_stage";
 import { colourOf, furnishTake, Take } from "./take";
 
 const usualRate = 30;
+const speeds = [0.1, 0.25, 0.5, 1, 2].map((times): [number, string] => [times, `${times}×`]);
 const mostChartFrames = 600;
 
 function settingsOf(item: Item): { rate: number; up: Vec3 } {
@@ -30,46 +32,31 @@ function settingsOf(item: Item): { rate: number; up: Vec3 } {
 }
 
 /** The marker's movement from where it starts, along each axis. */
-function MarkerChart({
-  take,
-  marker,
-  units,
-}: {
-  take: Take;
-  marker: number;
-  units: string;
-}): JSX.Element {
-  const element = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const { step, first_frame } = take.header;
-    const stride = step * Math.ceil((take.lastFrame + 1) / step / mostChartFrames);
-    const frames = Array.from(
-      { length: Math.floor(take.lastFrame / stride) + 1 },
-      (_, i) => i * stride,
-    );
-    const places = frames.map(
-      (frame) => take.samplesAt(frame).find((sample) => sample.marker === marker)?.at,
-    );
-    const start = places.find(Boolean);
-    const line = (axis: "x" | "y" | "z") =>
-      lineY(places, {
-        x: frames.map((frame) => frame + first_frame),
-        y: (at) => at && start && at[axis] - start[axis],
-        stroke: `var(--axis-${axis})`,
-      });
-    const marks = [ruleY([0], { strokeOpacity: 0.3 }), line("x"), line("y"), line("z")];
-    element.current?.replaceChildren(
-      plot({
-        width: 316,
-        height: 150,
-        marginTop: 24,
-        x: { label: "frame", ticks: 5, tickFormat: "d" },
-        y: { label: `moved (${units})`, grid: true, ticks: 4 },
-        marks,
-      }),
-    );
-  }, [take, marker, units]);
-  return <div class="chart" ref={element} />;
+function movementChart(take: Take, marker: number, units: string): PlotOptions {
+  const { step, first_frame } = take.header;
+  const stride = step * Math.ceil((take.lastFrame + 1) / step / mostChartFrames);
+  const frames = Array.from(
+    { length: Math.floor(take.lastFrame / stride) + 1 },
+    (_, i) => i * stride,
+  );
+  const places = frames.map(
+    (frame) => take.samplesAt(frame).find((sample) => sample.marker === marker)?.at,
+  );
+  const start = places.find(Boolean);
+  const line = (axis: "x" | "y" | "z") =>
+    lineY(places, {
+      x: frames.map((frame) => frame + first_frame),
+      y: (at) => at && start && at[axis] - start[axis],
+      stroke: `var(--axis-${axis})`,
+    });
+  return {
+    width: 316,
+    height: 150,
+    marginTop: 24,
+    x: { label: "frame", ticks: 5, tickFormat: "d" },
+    y: { label: `moved (${units})`, grid: true, ticks: 4 },
+    marks: [ruleY([0], { strokeOpacity: 0.3 }), line("x"), line("y"), line("z")],
+  };
 }
 
 export function TakeResult({
@@ -106,6 +93,7 @@ export function TakeResult({
   const last = take?.lastFrame ?? 0;
   const frame = step * Math.floor(time / step);
   const units = item.units ?? job.value.units;
+  const chart = useMemo(() => take && movementChart(take, chosen, units), [take, chosen, units]);
 
   useEffect(() => show?.(frame, chosen), [show, frame, chosen]);
   useEffect(() => {
@@ -130,7 +118,7 @@ export function TakeResult({
   return (
     <>
       <SpaceStage up={up} fill={fill} error={error}>
-        <div class="toolbar player">
+        <div class="toolbar player row">
           <IconButton
             icon={isPlaying ? Pause : Play}
             label={isPlaying ? "Pause" : "Play"}
@@ -148,22 +136,12 @@ export function TakeResult({
           <output>
             {first_frame + frame} <small>{(frame / rate).toFixed(2)} s</small>
           </output>
-          <select
-            aria-label="Speed"
-            value={speed}
-            onChange={({ currentTarget }) => setSpeed(Number(currentTarget.value))}
-          >
-            {[0.1, 0.25, 0.5, 1, 2].map((times) => (
-              <option key={times} value={times}>
-                {times}×
-              </option>
-            ))}
-          </select>
+          <Select label="Speed" options={speeds} value={speed} onChoose={setSpeed} />
         </div>
       </SpaceStage>
       <aside class="panel">
         {summary}
-        {take && (
+        {chart && (
           <section class="marker">
             {step > 1 && (
               <Message kind="info" text={`This take is long, so one frame in ${step} is shown.`} />
@@ -174,22 +152,21 @@ export function TakeResult({
             ) : (
               <p class="faint">Not solved in this frame.</p>
             )}
-            <MarkerChart take={take} marker={chosen} units={units} />
+            <Chart options={chart} />
           </section>
         )}
         <div class="scrolls markers">
           {markers.map((name, marker) => (
-            <button
+            <Button
               key={name}
-              type="button"
               class="quiet"
               aria-pressed={marker === chosen}
               onClick={() => setChosen(marker)}
             >
               <i class="dot marked" style={{ color: colourOf(marker).getStyle() }} />
-              <b>{name}</b>
+              <b class="clipped">{name}</b>
               <small>{samples.has(marker) ? pixelText(samples.get(marker)?.rms_px) : "gap"}</small>
-            </button>
+            </Button>
           ))}
         </div>
       </aside>

@@ -1,9 +1,11 @@
 // Fields that show one key of the job, and save it when they are changed.
 import { type LucideIcon, Trash2 } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
+import { Select, type SelectProps } from "../../shared/parts";
 import { editJob } from "../edits";
+import { takenNames } from "../job_file";
 import { Field, IconButton } from "../parts";
-import { notice } from "../store";
+import { complain, job, jobFile, surfaces } from "../store";
 import type { Path, Value } from "../toml_edit";
 
 export type Entry = "text" | "number" | "numbers";
@@ -30,7 +32,7 @@ export function setKey(path: Path, value: Value | undefined): Promise<boolean> {
 export function TypedSetting(props: {
   label: string;
   path: Path;
-  value: unknown;
+  value?: unknown;
   entry: Entry;
   placeholder?: string;
 }): JSX.Element {
@@ -39,7 +41,7 @@ export function TypedSetting(props: {
     try {
       setKey(props.path, valueTyped(currentTarget.value, props.entry));
     } catch (error) {
-      notice.value = { kind: "error", text: (error as Error).message };
+      complain(error);
       currentTarget.value = text;
     }
   };
@@ -50,24 +52,34 @@ export function TypedSetting(props: {
   );
 }
 
-export function Choice(props: {
-  label: string;
-  value: string;
-  options: [string, string][];
-  onChoose: (value: string) => void;
-}): JSX.Element {
+export function PixelSize(props: { home: Path; value?: number; placeholder: string }): JSX.Element {
+  const label = `Pixel size (${job.value.units})`;
   return (
-    <Field label={props.label}>
-      <select
-        value={props.value}
-        onChange={({ currentTarget }) => props.onChoose(currentTarget.value)}
-      >
-        {props.options.map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
-      </select>
+    <TypedSetting {...props} label={label} path={[...props.home, "pixel_size"]} entry="number" />
+  );
+}
+
+export function Choice<T extends string>({
+  label,
+  ...props
+}: SelectProps<T> & { label: string }): JSX.Element {
+  return (
+    <Field label={label}>
+      <Select {...props} />
+    </Field>
+  );
+}
+
+export function NameField(): JSX.Element {
+  const taken = takenNames(jobFile.value, surfaces.value);
+  const judge = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
+    const name = currentTarget.value.trim().toLowerCase();
+    const problem = /^$|^\.|[/\\]/.test(name) ? "This cannot be a file's name." : "";
+    currentTarget.setCustomValidity(taken.includes(name) ? "This name is taken." : problem);
+  };
+  return (
+    <Field label="Name">
+      <input name="name" required autocomplete="off" onInput={judge} />
     </Field>
   );
 }
@@ -81,7 +93,7 @@ export function Card(props: {
 }): JSX.Element {
   return (
     <article class="card" aria-label={props.name}>
-      <header>
+      <header class="row">
         <props.icon size={17} />
         <h3>{props.name}</h3>
         <small>{props.kind}</small>

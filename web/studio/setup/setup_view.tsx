@@ -2,11 +2,12 @@
 import { Boxes, Plus, ScanEye } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../shared/parts";
 import { editJob } from "../edits";
-import { type JobFile, listOf, namesIn, takenNames } from "../job_file";
+import { type JobFile, listOf, namesIn } from "../job_file";
 import { Dialog, Field, Tick } from "../parts";
-import { job, jobFile, surfaces } from "../store";
-import { Card, Choice, setKey, TypedSetting } from "./settings";
+import { jobFile, surfaces } from "../store";
+import { Card, Choice, NameField, PixelSize, setKey } from "./settings";
 import { NewSurfaceDialog, SurfaceCard } from "./surfaces";
 
 type Kind = "surface" | "view" | "scene";
@@ -29,7 +30,7 @@ function ViewCard({ view, index }: { view: EntryOf<"view">; index: number }): JS
   const direction = `${view.direction}`;
   const options = directions.some(([value]) => value === direction)
     ? directions
-    : [...directions, [direction, direction] as [string, string]];
+    : [...directions, direction];
   return (
     <Card
       icon={ScanEye}
@@ -45,11 +46,9 @@ function ViewCard({ view, index }: { view: EntryOf<"view">; index: number }): JS
           onChoose={(value) => setKey(["view", index, "direction"], value.split(",").map(Number))}
         />
       )}
-      <TypedSetting
-        label={`Pixel size (${job.value.units})`}
-        path={["view", index, "pixel_size"]}
+      <PixelSize
+        home={["view", index]}
         value={view.pixel_size}
-        entry="number"
         placeholder="that of its surfaces"
       />
     </Card>
@@ -118,20 +117,6 @@ function SceneCard({ scene, index }: { scene: EntryOf<"scene">; index: number })
   );
 }
 
-function NameField(): JSX.Element {
-  const taken = takenNames(jobFile.value, surfaces.value);
-  const judge = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
-    const name = currentTarget.value.trim().toLowerCase();
-    const problem = /^$|^\.|[/\\]/.test(name) ? "This cannot be a file's name." : "";
-    currentTarget.setCustomValidity(taken.includes(name) ? "This name is taken." : problem);
-  };
-  return (
-    <Field label="Name">
-      <input name="name" required autocomplete="off" onInput={judge} />
-    </Field>
-  );
-}
-
 export function SetupView(): JSX.Element {
   const [adding, setAdding] = useState<Kind | undefined>(undefined);
   const close = (): void => setAdding(undefined);
@@ -155,9 +140,9 @@ export function SetupView(): JSX.Element {
       </header>
       <div class="cards">
         {cards}
-        <button type="button" class="add" onClick={() => setAdding(kind)}>
+        <Button class="add" onClick={() => setAdding(kind)}>
           <Plus size={16} /> Add a {kind}
-        </button>
+        </Button>
       </div>
     </section>
   );
@@ -185,7 +170,7 @@ export function SetupView(): JSX.Element {
           <SceneCard key={scene.name} scene={scene} index={i} />
         )),
       )}
-      {adding === "surface" && <NewSurfaceDialog nameField={<NameField />} onClose={close} />}
+      {adding === "surface" && <NewSurfaceDialog onClose={close} />}
       {adding && adding !== "surface" && (
         <Dialog title={`Add a ${adding}`} action="Add" onSubmit={add(adding)} onClose={close}>
           <NameField />

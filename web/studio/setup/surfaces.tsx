@@ -1,23 +1,29 @@
 import { Box, Cylinder, type LucideIcon, RectangleHorizontal } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../api";
+import { Button } from "../../shared/parts";
 import { addSurface, choosePoints, removeSurface } from "../edits";
 import { pointsOf, type Surface, type SurfaceKind, type SurfaceTable } from "../job_file";
 import { PointMap } from "../marking/point_map";
 import { Dialog, Field, Tick } from "../parts";
-import { job, jobFile, notice, planes, surfaceName } from "../store";
-import { Card, Choice, type Entry, setKey, TypedSetting, valueTyped } from "./settings";
+import { complain, job, jobFile, planes, surfaceName } from "../store";
+import {
+  Card,
+  Choice,
+  type Entry,
+  NameField,
+  PixelSize,
+  setKey,
+  TypedSetting,
+  valueTyped,
+} from "./settings";
 
 const icons: Record<SurfaceKind, LucideIcon> = {
   plane: RectangleHorizontal,
   mesh: Box,
   revolution: Cylinder,
 };
-const shapes = ["cylinder", "cone", "dome", "profile"].map((shape): [string, string] => [
-  shape,
-  shape,
-]);
+const shapes = ["cylinder", "cone", "dome", "profile"];
 const fitted = "fitted to the points";
 
 const keysOf: Record<SurfaceKind, [keyof SurfaceTable, string, Entry, string][]> = {
@@ -43,17 +49,13 @@ export function SurfaceCard({ surface }: { surface: Surface }): JSX.Element {
       kind={kind}
       onRemove={jobFile.value.surface && (() => removeSurface(surface))}
     >
-      <div class="line">
+      <div class="line row">
         <span>
           {members.length - checks} control and {checks} check points
         </span>
-        <button
-          type="button"
-          disabled={job.value.points.length === 0}
-          onClick={() => setChoosing(true)}
-        >
+        <Button disabled={job.value.points.length === 0} onClick={() => setChoosing(true)}>
           Choose points
-        </button>
+        </Button>
       </div>
       {kind === "revolution" && (
         <Choice
@@ -81,11 +83,9 @@ export function SurfaceCard({ surface }: { surface: Surface }): JSX.Element {
           entry="numbers"
         />
       )}
-      <TypedSetting
-        label={`Pixel size (${job.value.units})`}
-        path={path("pixel_size")}
+      <PixelSize
+        home={["surface", index]}
         value={table.pixel_size}
-        entry="number"
         placeholder="what the photos resolve"
       />
       <Tick
@@ -115,28 +115,23 @@ function PointPicker({
   const toggle = (id: string): void =>
     onChange(new Set(ids.has(id) ? [...ids].filter((other) => other !== id) : [...ids, id]));
   return (
-    <fieldset class="picker">
-      <div class="line">
+    <fieldset class="picker stack">
+      <div class="line row">
         <span>
           {ids.size} of {points.length} points
         </span>
-        <button type="button" onClick={() => onChange(new Set(points.map(({ id }) => id)))}>
-          All
-        </button>
-        <button type="button" onClick={() => onChange(new Set())}>
-          None
-        </button>
+        <Button onClick={() => onChange(new Set(points.map(({ id }) => id)))}>All</Button>
+        <Button onClick={() => onChange(new Set())}>None</Button>
       </div>
       <div class="ticks">
         {planes.value.map((plane, i) => (
-          <button
+          <Button
             key={i}
-            type="button"
             title="The points that lie on this plane"
             onClick={() => onChange(new Set(plane.ids))}
           >
             {plane.name} <small>{plane.ids.length}</small>
-          </button>
+          </Button>
         ))}
       </div>
       <PointMap
@@ -153,11 +148,6 @@ function PointPicker({
   );
 }
 
-function refuse(text: string): boolean {
-  notice.value = { kind: "error", text };
-  return false;
-}
-
 function PointsDialog(props: {
   surface: Surface;
   ids: string[];
@@ -165,7 +155,7 @@ function PointsDialog(props: {
 }): JSX.Element {
   const [ids, setIds] = useState(new Set(props.ids));
   const submit = async (): Promise<boolean> =>
-    ids.size > 0 ? choosePoints(props.surface, ids) : refuse("Choose some points.");
+    ids.size > 0 ? choosePoints(props.surface, ids) : complain("Choose some points.");
   return (
     <Dialog
       title={`Points of ${props.surface.name}`}
@@ -178,18 +168,12 @@ function PointsDialog(props: {
   );
 }
 
-export function NewSurfaceDialog({
-  nameField,
-  onClose,
-}: {
-  nameField: JSX.Element;
-  onClose: () => void;
-}): JSX.Element {
+export function NewSurfaceDialog({ onClose }: { onClose: () => void }): JSX.Element {
   const { points } = job.value;
   const [kind, setKind] = useState<SurfaceKind>("plane");
   const [ids, setIds] = useState(new Set(points.map(({ id }) => id)));
   const submit = async (form: FormData): Promise<boolean> => {
-    if (ids.size === 0 && points.length > 0) return refuse("Choose some points.");
+    if (ids.size === 0 && points.length > 0) return complain("Choose some points.");
     try {
       const typed = keysOf[kind].map(([key, , entry]) => [
         key,
@@ -199,7 +183,7 @@ export function NewSurfaceDialog({
       surfaceName.value = table.name;
       return addSurface(table, ids.size < points.length ? ids : undefined);
     } catch (error) {
-      return refuse(messageOf(error));
+      return complain(error);
     }
   };
   const kinds: [SurfaceKind, string][] = [
@@ -209,13 +193,8 @@ export function NewSurfaceDialog({
   ];
   return (
     <Dialog title="Add a surface" action="Add" onSubmit={submit} onClose={onClose}>
-      {nameField}
-      <Choice
-        label="Kind"
-        value={kind}
-        options={kinds}
-        onChoose={(value) => setKind(value as SurfaceKind)}
-      />
+      <NameField />
+      <Choice label="Kind" value={kind} options={kinds} onChoose={setKind} />
       {keysOf[kind].map(([key, label, , placeholder]) => (
         <Field key={key} label={label}>
           <input name={key} placeholder={placeholder} required={key === "mesh"} />

@@ -1,0 +1,45 @@
+// The parts of report.json that both pages read. The studio's fits have the same fields.
+
+export type Vec3 = [number, number, number];
+export type Figure = number | null;
+export type Role = "control" | "check";
+export type Counts = { done: number; skipped: number; failed: number };
+
+export interface Outcome {
+  name: string;
+  status: keyof Counts;
+  reason?: string;
+  warnings: string[];
+  outputs: string[];
+}
+
+export interface Residual {
+  id: string;
+  role: Role;
+  used: boolean;
+  x_px: number;
+  y_px: number;
+  dx_px: Figure;
+  dy_px: Figure;
+  residual_px: Figure;
+  residual_units: Figure;
+}
+
+export interface FitFields {
+  fit?: "checked" | "unchecked";
+  control_rms_px?: Figure;
+  control_rms_units?: Figure;
+  check_rms_px?: Figure;
+  check_rms_units?: Figure;
+  check_rms_share?: Figure;
+  points?: Residual[];
+}
+
+export function isLeftOut(point: Residual | undefined): boolean {
+  return point?.role === "control" && !point.used;
+}
+
+/** Relative to the output folder. */
+export function outputUrl(output: string): string {
+  return output.split("/").map(encodeURIComponent).join("/");
+}
