@@ -84,12 +84,12 @@ v1::PlaneFit v1::fit_plane(std::span<const Mark> marks, const PlaneOptions& opti
   }
 
   // The plane is turned to face the photo, so that no image of it is mirrored.
-  const PlaneMapping& mapping = fit.homography->view.mapping;
+  const recto::Camera& mapping = fit.homography->view.camera;
   const double side = mapping.shows_front() ? 1 : -1;
   PlaneFit result{to_vector(mean.plane.origin), to_vector(side * mean.plane.right),
                   to_vector(mean.plane.top)};
   RowMajor3d::Map(result.camera_from_plane.data()) =
-      mapping.camera_from_plane * Eigen::Vector3d(side, 1, 1).asDiagonal();
+      mapping.camera_from_plane() * Eigen::Vector3d(side, 1, 1).asDiagonal();
   result.lens = public_lens(mapping.lens);
   Eigen::AlignedBox2d box;
   for (const PlaneMatch& match : matches_without(on_plane, fit.blunders.left_out)) {

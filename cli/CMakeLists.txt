@@ -5,4 +5,4 @@ recto_module(recto_cli . SOURCES *.cpp init/*.cpp
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(recto main/main.cpp)
-target_link_libraries(recto PRIVATE recto_cli)
+target_link_libraries(recto PRIVATE recto_cli glog::glog)

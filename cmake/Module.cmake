@@ -1,3 +1,9 @@
+# These folders decide and describe, and leave the long loops to others. -O1 halves their build.
+set(lightly_optimised
+  cli studio examples bench/workloads host/calibration "host/detect$" "host/io/(cameras|control|maps|xml)"
+  "pipeline$" "pipeline/(calibration|job|models|photos|plan|planes|report|run|scenes|store)")
+list(JOIN lightly_optimised "|" lightly_optimised)
+
 # Most of a source's compile time goes into library headers, so each folder of a target is compiled
 # as one unit. Sources with options of their own stay apart, and so do those matching RECTO_APART.
 function(recto_compile_by_folder target)
@@ -9,6 +15,11 @@ function(recto_compile_by_folder target)
       get_filename_component(folder ${name} DIRECTORY)
       string(REPLACE "/" "_" unit ${folder})
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+      if(folder MATCHES "^(${lightly_optimised})")
+        set_source_files_properties(
+          ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${unit}_cxx.cxx
+          PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+      endif()
     endif()
   endforeach()
 endfunction()

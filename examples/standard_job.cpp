@@ -27,7 +27,7 @@ PhotoMapping mapping_of(const SpeedJob& job) {
     matches[i] = {Eigen::Vector2d(in_output[i].data()), Eigen::Vector2d(job.corners[i].data())};
   }
   const Eigen::Matrix3d photo_from_output =
-      fit_homography(matches).value().view.mapping.camera_from_plane;
+      fit_homography(matches).value().view.camera.camera_from_plane();
   PhotoMapping mapping;
   for (int i = 0; i < 9; ++i) mapping.homography[i] = photo_from_output(i / 3, i % 3);
   return mapping;

@@ -26,10 +26,10 @@ std::string dots_table(std::span<const Camera> cameras, const MarkerPaths& paths
 
 MarkerPaths waved_wand() {
   MarkerPaths paths;
-  for (const calibration::Pose& pose : calibration::wave_through({0, 0, 1.1}, {4, 4, 2}, 200)) {
+  for (const Pose& pose : calibration::wave_through({0, 0, 1.1}, {4, 4, 2}, 200)) {
     std::vector<Eigen::Vector3d>& markers = paths.emplace_back();
     for (const double along : {0.0, 0.16, 0.5}) {
-      markers.push_back(calibration::transformed(pose, {along, 0, 0}));
+      markers.push_back(transformed(pose, {along, 0, 0}));
     }
   }
   return paths;
@@ -41,11 +41,11 @@ std::vector<BodyMarker> walker_with_racket(double seconds) {
                                {"right", {0.45, -0.12, 0}},
                                {"tip", {0.64, 0, 0.04}}};
   std::vector<BodyMarker> markers = walker_at(seconds);
-  const calibration::Pose hand =
-      calibration::make_pose(calibration::axes_from({1, -0.3, seconds - 0.3}, {0, seconds, 1}),
+  const Pose hand =
+      make_pose(axes_from({1, -0.3, seconds - 0.3}, {0, seconds, 1}),
                              markers.back().position + Eigen::Vector3d(0.05, -0.05, -0.05));
   for (const auto& [name, position] : racket) {
-    markers.push_back({"racket:" + name, calibration::transformed(hand, position)});
+    markers.push_back({"racket:" + name, transformed(hand, position)});
   }
   return markers;
 }

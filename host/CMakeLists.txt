@@ -1,10 +1,11 @@
 recto_module(recto_base base PUBLIC fmt::fmt PRIVATE PkgConfig::utf8proc PkgConfig::xxhash TBB::tbb)
-recto_module(recto_geometry geometry PUBLIC recto_base recto_shared Eigen3::Eigen PRIVATE TBB::tbb)
+recto_module(recto_geometry geometry PUBLIC recto_base recto_shared Eigen3::Eigen
+  PRIVATE Ceres::ceres OpenCV::core TBB::tbb)
 recto_module(recto_detect detect
   PUBLIC recto_geometry
   PRIVATE OpenCV::aruco OpenCV::calib3d OpenCV::features2d OpenCV::imgproc OpenCV::core)
 recto_module(recto_markers markers PUBLIC recto_geometry PRIVATE TBB::tbb)
-recto_module(recto_calibration calibration PUBLIC recto_markers PRIVATE Ceres::ceres TBB::tbb)
+recto_module(recto_calibration calibration PUBLIC recto_markers PRIVATE TBB::tbb)
 recto_module(recto_surface surface PUBLIC recto_geometry PRIVATE TBB::tbb)
 recto_module(recto_radiometry radiometry PUBLIC recto_surface)
 recto_module(recto_io io

@@ -13,7 +13,7 @@
 namespace recto::studio {
 namespace {
 
-ToPhoto through_plane(const Plane& plane, const PlaneMapping& mapping) {
+ToPhoto through_plane(const Plane& plane, const Camera& mapping) {
   return [=](const Eigen::Vector3d& point) -> std::optional<Eigen::Vector2d> {
     const PhotoPoint shown = mapping.project(plane.to_plane(point));
     return shown.in_front && shown.unfolded ? std::optional(shown.px) : std::nullopt;
@@ -39,7 +39,7 @@ ToPhoto rough_guide(const FittedSurface& surface, const Photo& photo, const Surv
   if (surface.plane) {
     if (find_degeneracy(on_plane)) return {};
     const std::optional<HomographyFit> fit = fit_homography(on_plane);
-    return fit ? through_plane(*surface.plane, fit->view.mapping) : ToPhoto();
+    return fit ? through_plane(*surface.plane, fit->view.camera) : ToPhoto();
   }
   const int width = photo.info.width, height = photo.info.height;
   const double usual = nominal_focal_px(photo.info).value_or(std::hypot(width, height));

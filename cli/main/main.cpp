@@ -1,3 +1,5 @@
+#include <glog/logging.h>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -5,6 +7,8 @@
 #include "cli/commands.hpp"
 
 int main(int argc, char** argv) {
+  // Ceres reports a rejected step through glog, whatever its own options say.
+  FLAGS_minloglevel = google::GLOG_FATAL;
   const int status = recto::run_command_line(argc, argv);
   if (status != int(recto::Exit::interrupted)) return status;
   // A search that the stop left behind may still use the libraries' static objects.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/calibration/projection.hpp"
+#include "host/geometry/camera.hpp"
 
 namespace recto::calibration {
 
@@ -48,7 +48,7 @@ Recording record_target(const Target& target, std::span<const Camera> cameras,
     for (int marker = 0; marker < std::ssize(target.markers); ++marker) {
       for (const Sighting& seen : sightings.of(point++)) {
         const Eigen::Vector3d towards =
-            transformed(inverted(path[index]), position_of(cameras[seen.camera])).normalized();
+            transformed(inverted(path[index]), centre_of(cameras[seen.camera])).normalized();
         if (target.shape == Target::Shape::board && towards.z() > -0.3) continue;
         frame.add({seen.camera, marker, {seen.x_px, seen.y_px}});
       }
@@ -90,7 +90,7 @@ double worst_distance_error(std::span<const Camera> solved, std::span<const Came
   for (std::size_t one = 0; one < truth.size(); ++one) {
     for (std::size_t other = 0; other < one; ++other) {
       const auto distance = [&](std::span<const Camera> cameras) {
-        return (position_of(cameras[one]) - position_of(cameras[other])).norm();
+        return (centre_of(cameras[one]) - centre_of(cameras[other])).norm();
       };
       worst = std::max(worst, std::abs(distance(solved) / distance(truth) - 1));
     }

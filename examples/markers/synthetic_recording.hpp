@@ -2,8 +2,8 @@
 #pragma once
 
 #include "examples/markers/synthetic_rig.hpp"
-#include "host/calibration/pose.hpp"
 #include "host/calibration/recording.hpp"
+#include "host/geometry/pose.hpp"
 
 namespace recto::calibration {
 

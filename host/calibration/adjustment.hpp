@@ -1,17 +1,26 @@
-// Bundle adjustment with a rigid target: least pixel error over cameras, lenses and placements.
+// A calibration as a set-up of the one adjuster: cameras, a lens for each, and a rigid target that
+// is placed anew in every frame.
 #pragma once
 
 #include "host/calibration/rig_fit.hpp"
+#include "host/geometry/adjustment.hpp"
 
 namespace recto::calibration {
 
-struct AdjustmentSettings {
-  double soft_limit_px = 1;  // A dot that misses by this much has half its weight (Cauchy).
-  int most_steps = 30;
-  double least_gain = 1e-4;  // It ends with a step that lowers the cost by less than this share.
-};
+// The focal length is all but free. Cropped sensors and pixels that are not square are rare, but
+// lie far outside the usual spreads, so the prior slackens on a term that the dots have drawn far
+// away.
+[[nodiscard]] LensPrior lens_prior(const Camera& camera, LensTerms solved);
 
-// Returns the final cost, which compares fits to the same dots. The same on every run.
-double adjust(const Target& target, RigFit& fit, const AdjustmentSettings& settings);
+// No dot shows a wand's roll, so that is fixed.
+[[nodiscard]] BlockTarget free_target(const Target& target, const Pose& world_from_target);
+
+// Cameras and lenses keep their indices. The first camera with a pose stays where it is, since
+// nothing else fixes the world.
+[[nodiscard]] Block block_of(const Target& target, const RigFit& fit, double soft_limit_px);
+
+// Returns the final cost, which compares fits to the same dots.
+double adjust(const Target& target, RigFit& fit, double soft_limit_px,
+              const AdjustmentLimits& limits = {30, 1e-4});
 
 }  // namespace recto::calibration

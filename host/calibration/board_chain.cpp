@@ -22,9 +22,9 @@ RigFit calibrate_alone(const Recording& recording, const RigFit& rig, int camera
   for (const double focal : board_focal_starts) {
     RigFit fit = blank;
     const bool is_unknown = fit.solved_terms[camera].any();
-    if (is_unknown) fit.cameras[camera].lens = plain_lens(fit.cameras[camera], focal);
+    if (is_unknown) reset_lens(fit.cameras[camera], focal);
     settle(recording, fit, search_widely(recording.target, fit, 0.05), frames);
-    if (fit.placements.empty() || fit.cameras[camera].lens.fx <= 0) continue;
+    if (fit.placements.empty()) continue;
     if (!best || fit.noise_px < best->noise_px) best = std::move(fit);
     if (!is_unknown) break;
   }
@@ -35,17 +35,15 @@ RigFit calibrate_alone(const Recording& recording, const RigFit& rig, int camera
 }
 
 // Of a typical corner, with the board read whichever way round fits.
-double board_miss_px(const Target& board, const Camera& camera, const View& view,
-                     const Pose& world_from_board) {
+double board_residual_px(const Target& board, const Camera& camera, const View& view,
+                         const Pose& world_from_board) {
   double least_px = INFINITY;
   for (const std::vector<Dot>& reading : view.readings) {
-    std::vector<double> misses;
-    misses.reserve(reading.size());
-    for (const Dot& dot : reading) {
-      misses.push_back(
-          miss_px(camera, transformed(world_from_board, board.markers[dot.marker]), dot.px));
-    }
-    least_px = std::min(least_px, lower_median(misses));
+    std::vector<double> residuals;
+    residuals.reserve(reading.size());
+    for (const Dot& dot : reading)
+      residuals.push_back(residual_px(camera, board, world_from_board, dot));
+    least_px = std::min(least_px, lower_median(residuals));
   }
   return least_px;
 }
@@ -75,14 +73,14 @@ bool tie_by_boards(const Recording& recording, RigFit& rig, const RigFit& alone,
       for (const Pose& pose : equal_poses(board, own.world_from_target)) {
         camera.camera_from_world = chained(chained(alone.cameras[index].camera_from_world, pose),
                                            inverted(in_world[i].world_from_target));
-        std::vector<double> misses;
+        std::vector<double> residuals;
         for (const Placement& judge : in_world) {
           if (&judge == &in_world[i] && in_world.size() > 1) continue;
-          misses.push_back(board_miss_px(board, camera,
-                                         *recording.frames[judge.frame].view_of(index),
-                                         judge.world_from_target));
+          residuals.push_back(board_residual_px(board, camera,
+                                                *recording.frames[judge.frame].view_of(index),
+                                                judge.world_from_target));
         }
-        const double typical_px = lower_median(misses);
+        const double typical_px = lower_median(residuals);
         if (typical_px < least_px) rig.cameras[index] = camera, least_px = typical_px;
       }
     }

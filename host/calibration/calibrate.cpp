@@ -1,6 +1,7 @@
 #include "host/calibration/calibrate.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -20,7 +21,7 @@ RigFit blank_rig(std::vector<Camera> cameras) {
   RigFit rig{std::move(cameras)};
   for (Camera& camera : rig.cameras) {
     rig.solved_terms.push_back(camera.has_lens ? LensTerms() : main_terms);
-    if (!camera.has_lens) camera.lens = plain_lens(camera);
+    if (!camera.has_lens) reset_lens(camera, 1);
     camera.camera_from_world = Pose::Identity();
     camera.has_lens = true, camera.has_pose = false;
   }
@@ -33,11 +34,8 @@ void restrict_lenses(RigFit& fit, LensTerms terms) {
   for (std::size_t index = 0; index < fit.cameras.size(); ++index) {
     if (fit.solved_terms[index].none()) continue;
     Camera& camera = fit.cameras[index];
-    LensValues values = lens_prior(camera).mean;
-    for (int term = 0; term < lens_term_count; ++term) {
-      if (terms[term]) values[term] = values_of(camera.lens)[term];
-    }
-    camera.lens = with_fold_limit(with_values(camera.lens, values));
+    const LensScale scale(camera.width_px, camera.height_px);
+    camera.lens = with_fold_limit(scale.restricted(camera.lens, terms));
   }
 }
 
@@ -46,7 +44,7 @@ void simplify_lenses(const Target& target, RigFit& fit, LensTerms terms) {
   const bool holds_more = std::ranges::any_of(
       fit.solved_terms, [&](const LensTerms& solved) { return (solved & ~terms).any(); });
   restrict_lenses(fit, terms);
-  if (holds_more) adjust(target, fit, {.soft_limit_px = 50 * fit.noise_px});
+  if (holds_more) adjust(target, fit, 50 * fit.noise_px);
 }
 
 // Each round lets a lens reach dots further out, so it goes on for as long as it wins some.
@@ -82,8 +80,8 @@ bool fits_better_flipped(const Target& target, const RigFit& fit) {
     Lens<double>& lens = camera.lens;
     lens.cy = camera.height_px - 1 - lens.cy, lens.p1 = -lens.p1, lens.skew = -lens.skew;
   }
-  const AdjustmentSettings settings{.soft_limit_px = 50 * fit.noise_px};
-  return adjust(target, flipped, settings) < 0.7 * adjust(target, as_given, settings);
+  const double soft_limit_px = 50 * fit.noise_px;
+  return adjust(target, flipped, soft_limit_px) < 0.7 * adjust(target, as_given, soft_limit_px);
 }
 
 }  // namespace
@@ -112,7 +110,9 @@ Calibration calibrate(Recording recording, std::vector<Camera> cameras,
   const std::optional<Eigen::MatrixXd> covariance = camera_covariance(target, fit);
   if (!covariance) throw undetermined_error(target, fit);
   for (int camera = 0; camera < std::ssize(fit.cameras); ++camera) {
-    result.lens_sigmas.push_back(lens_sigmas(*covariance, camera));
+    const int focal = lens_term_count * camera;
+    result.focal_sigmas_px.push_back(fit.cameras[camera].lens.fx *
+                                     std::sqrt((*covariance)(focal, focal)));
   }
   result.distance_sigma = worst_distance_sigma(fit, *covariance);
   require_firm_result(result);

@@ -12,14 +12,14 @@ struct Calibration {
   Recording recording;  // With its readings, and without the dots and frames counted below.
   int still_dots = 0, resting_frames = 0;
   RigFit fit;  // With a placement for every frame that has one. The world's axes are arbitrary.
-  // Standard deviations, with every lens term free that was allowed, also those then held.
-  std::vector<LensValues> lens_sigmas;
+  // Of each focal length, with every lens term free that was allowed, also those then held.
+  std::vector<double> focal_sigmas_px;
   double distance_sigma = 0;   // See worst_distance_sigma().
   bool looks_flipped = false;  // The given lenses fit far better upside down.
 };
 
 struct CalibrationSettings {
-  LensTerms allowed_terms = LensTerms().set();
+  LensTerms allowed_terms = ~skew_term;
   std::function<void(double share)> on_progress = [](double) {};
 };
 

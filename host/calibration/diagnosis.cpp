@@ -43,18 +43,13 @@ struct VolumeShape {
 
 VolumeShape volume_shape(const Target& target, const RigFit& fit) {
   const std::vector<Eigen::Vector3d> points = visited_points(target, fit);
-  Eigen::Vector3d middle = Eigen::Vector3d::Zero();
-  for (const Eigen::Vector3d& point : points) middle += point / points.size();
-  Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
-  for (const Eigen::Vector3d& point : points) {
-    scatter += (point - middle) * (point - middle).transpose() / points.size();
-  }
+  const Eigen::Vector3d middle = centroid(points);
   // The sides of the evenly filled box that has this scatter.
-  const Eigen::Vector3d sides = (12 * symmetric_eigen(scatter).values).cwiseAbs().cwiseSqrt();
+  const Eigen::Vector3d sides =
+      (12 * symmetric_eigen(scatter_of(points)).values).cwiseAbs().cwiseSqrt();
   std::vector<double> distances;
   distances.reserve(fit.cameras.size());
-  for (const Camera& camera : fit.cameras)
-    distances.push_back((position_of(camera) - middle).norm());
+  for (const Camera& camera : fit.cameras) distances.push_back((centre_of(camera) - middle).norm());
   return {sides[0] / sides[2], sides[2] / lower_median(distances)};
 }
 
@@ -67,7 +62,7 @@ const char* fill_the_volume(const Target& target) {
 }
 
 double focal_sigma(const Calibration& calibration, int camera) {
-  return calibration.lens_sigmas[camera][0] / calibration.fit.cameras[camera].lens.fx;
+  return calibration.focal_sigmas_px[camera] / calibration.fit.cameras[camera].lens.fx;
 }
 
 bool folds_inside_image(const Camera& camera) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "host/geometry/linear_algebra.hpp"
+#include "host/calibration/adjustment.hpp"
 #include "host/geometry/statistics.hpp"
 
 namespace recto::calibration {
@@ -65,8 +65,8 @@ Candidate match_dots(const PlacementSearch& search, const Frame& frame,
     if (!camera.has_pose) continue;
     expected.clear();
     for (const Eigen::Vector3d& marker : search.target.markers) {
-      expected.push_back(pixel_of(camera, transformed(world_from_target, marker))
-                             .value_or(Eigen::Vector2d::Constant(INFINITY)));
+      expected.push_back(
+          recto::residual_px(camera, transformed(world_from_target, marker), {0, 0}));
     }
     const double gate_px = widening * search.gate_px[view.camera];
     const ViewMatch match = view.is_labelled() ? match_labelled(view, expected, gate_px)
@@ -81,41 +81,27 @@ Candidate match_dots(const PlacementSearch& search, const Frame& frame,
   return candidate;
 }
 
-Pose refine_pose(const PlacementSearch& search, std::span<const Dot> dots, Pose world_from_target) {
-  std::vector<double> misses(dots.size());
-  for (int step = 0; step < 4; ++step) {
-    for (std::size_t index = 0; index < dots.size(); ++index) {
-      const Dot& dot = dots[index];
-      misses[index] =
-          miss_px(search.cameras[dot.camera],
-                  transformed(world_from_target, search.target.markers[dot.marker]), dot.px);
+Pose refine_pose(const PlacementSearch& search, std::span<const Dot> dots,
+                 const Pose& world_from_target) {
+  Block block{.targets = {free_target(search.target, world_from_target)}};
+  block.points.reserve(dots.size()), block.observations.reserve(dots.size());
+  std::vector<double> residuals_px, gates_px;
+  for (int last_camera = -1; const Dot& dot : dots) {
+    const Camera& camera = search.cameras[dot.camera];
+    if (std::exchange(last_camera, dot.camera) != dot.camera) {
+      block.cameras.push_back(
+          {camera.camera_from_world, int(block.lenses.size()), PoseStep::Zero()});
+      block.lenses.push_back({camera.lens});
+      gates_px.push_back(search.gate_px[dot.camera]);
     }
-    const double usual_px = lower_median(misses);
-    PoseMatrix normal = PoseMatrix::Zero();
-    PoseStep pull = PoseStep::Zero();
-    for (std::size_t index = 0; index < dots.size(); ++index) {
-      const Dot& dot = dots[index];
-      const Camera& camera = search.cameras[dot.camera];
-      const auto at = project_marker(camera.lens, camera.camera_from_world, world_from_target,
-                                     search.target.markers[dot.marker]);
-      if (!at) continue;
-      const double soft_limit_px = std::max(2 * usual_px, 0.7 * search.gate_px[dot.camera]);
-      const double weight = 1 / (1 + std::pow(misses[index] / soft_limit_px, 2));
-      normal += weight * at->by_target.transpose() * at->by_target;
-      pull += weight * at->by_target.transpose() * (dot.px - at->px);
-    }
-    const PoseStep change = pose_cofactor(normal) * pull;
-    world_from_target = stepped(world_from_target, change);
-    const double gain_px2 = change.dot(pull);
-    if (gain_px2 < 0.01 * double(dots.size()) * usual_px * usual_px) break;
+    block.observations.push_back(
+        {int(block.cameras.size()) - 1, int(block.points.size()), dot.px, 0});
+    block.points.push_back({search.target.markers[dot.marker]});
+    residuals_px.push_back(residual_px(camera, search.target, world_from_target, dot));
   }
-  return world_from_target;
-}
-
-PoseMatrix pose_cofactor(PoseMatrix normal) {
-  normal.diagonal().head<3>().array() += 1e-8 * normal.diagonal().head<3>().sum();
-  const std::optional<Eigen::MatrixXd> inverse = invert_positive_definite(normal);
-  return inverse ? PoseMatrix(*inverse) : PoseMatrix::Zero();
+  block.soft_limit_px = std::max(2 * lower_median(residuals_px), 0.7 * lower_median(gates_px));
+  recto::adjust(block, {.most_steps = 4, .least_gain = 0.01});
+  return block.targets[0].world_from_target;
 }
 
 }  // namespace recto::calibration

@@ -9,12 +9,8 @@ namespace recto::calibration {
 [[nodiscard]] Candidate match_dots(const PlacementSearch& search, const Frame& frame,
                                    const Pose& world_from_target, double widening);
 
-// A few steps towards the least pixel error, in which dots that miss by far count for little.
+// A few steps towards the least pixel error, in which dots that are far off count for little.
 [[nodiscard]] Pose refine_pose(const PlacementSearch& search, std::span<const Dot> dots,
-                               Pose world_from_target);
-
-// The inverse of a placement's normal matrix, damped just enough for a wand's unseen roll.
-using PoseMatrix = Eigen::Matrix<double, 6, 6>;
-[[nodiscard]] PoseMatrix pose_cofactor(PoseMatrix normal);
+                               const Pose& world_from_target);
 
 }  // namespace recto::calibration

@@ -7,9 +7,9 @@
 
 #include "host/base/stop.hpp"
 #include "host/calibration/settling.hpp"
+#include "host/geometry/consensus.hpp"
 #include "host/geometry/homography.hpp"
 #include "host/geometry/linear_algebra.hpp"
-#include "host/geometry/statistics.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -100,7 +100,7 @@ Eigen::Matrix3d eight_point(std::span<const Segment* const> segments) {
 }
 
 // Sampson's, squared and summed over both markers.
-double epipolar_miss(const Eigen::Matrix3d& fundamental, const Segment& segment) {
+double epipolar_residual(const Eigen::Matrix3d& fundamental, const Segment& segment) {
   double sum = 0;
   for (int end = 0; end < 2; ++end) {
     const Eigen::Vector3d line = fundamental * segment.rays[end];
@@ -111,66 +111,65 @@ double epipolar_miss(const Eigen::Matrix3d& fundamental, const Segment& segment)
   return sum;
 }
 
-struct Consensus {
+struct Agreement {
   Eigen::Matrix3d fundamental;
   std::vector<const Segment*> segments;
   std::vector<int> frames;
   double support = 0;
 };
 
-Consensus consensus_of(const Eigen::Matrix3d& fundamental, std::span<const Pairings> all) {
+Agreement agreement_with(const Eigen::Matrix3d& fundamental, std::span<const Pairings> all) {
   constexpr double limit = 2 * epipolar_gate * epipolar_gate;
-  Consensus consensus{fundamental};
+  Agreement agreement{fundamental};
   for (const Pairings& pairings : all) {
     const Segment* best = nullptr;
-    double least_miss = limit;
+    double least_residual = limit;
     for (const Segment& segment : pairings.segments) {
-      const double miss = epipolar_miss(fundamental, segment);
-      if (miss < least_miss) best = &segment, least_miss = miss;
+      const double residual = epipolar_residual(fundamental, segment);
+      if (residual < least_residual) best = &segment, least_residual = residual;
     }
     if (!best) continue;
-    consensus.segments.push_back(best);
-    consensus.frames.push_back(pairings.frame);
-    consensus.support += 1 - least_miss / limit;
+    agreement.segments.push_back(best);
+    agreement.frames.push_back(pairings.frame);
+    agreement.support += 1 - least_residual / limit;
   }
-  return consensus;
+  return agreement;
 }
 
 // Refits to all who agree for as long as that wins more.
-Consensus grown(Consensus consensus, std::span<const Pairings> all) {
-  while (consensus.segments.size() > 4) {
-    Consensus next = consensus_of(eight_point(consensus.segments), all);
-    if (next.support < consensus.support + 0.01) break;
-    consensus = std::move(next);
+Agreement grown(Agreement agreement, std::span<const Pairings> all) {
+  while (agreement.segments.size() > 4) {
+    Agreement next = agreement_with(eight_point(agreement.segments), all);
+    if (next.support < agreement.support + 0.01) break;
+    agreement = std::move(next);
   }
-  return consensus;
+  return agreement;
 }
 
-Consensus find_consensus(std::span<const Pairings> all) {
-  std::mt19937 engine;
-  Consensus best;
-  double best_sample = 0, trials_needed = most_trials;
-  for (int trial = 0; trial < trials_needed; ++trial) {
+Agreement best_agreement(std::span<const Pairings> all) {
+  std::mt19937 coin;
+  int trial = 0;
+  double best_sample = 0;
+  const auto solve = [&](const std::vector<int>& frames) {
+    // Some trials trust the likeliest readings, and the others toss a coin for the ends.
+    const std::size_t readings = trial++ % 3 == 0 ? 1 : 2;
     std::array<const Segment*, 4> sample{};
-    for (const Segment*& segment : sample) {
-      const std::vector<Segment>& segments = all[engine() % all.size()].segments;
-      // Some trials trust the likeliest readings, and the others toss a coin for the ends.
-      segment =
-          &segments[trial % 3 == 0 ? 0 : engine() % std::min<std::size_t>(segments.size(), 2)];
+    for (int i = 0; i < 4; ++i) {
+      const std::vector<Segment>& segments = all[frames[i]].segments;
+      sample[i] = &segments[coin() % std::min(segments.size(), readings)];
     }
-    Consensus found = consensus_of(eight_point(sample), all);
-    if (found.support <= 0.8 * best_sample) continue;
+    Agreement found = agreement_with(eight_point(sample), all);
+    if (found.support <= 0.8 * best_sample) return std::vector<Agreement>();
     best_sample = std::max(best_sample, found.support);
-    found = grown(std::move(found), all);
-    if (found.support <= best.support) continue;
-    best = std::move(found);
-    const double clean_sample = std::pow(0.5 * best.support / double(all.size()), 4);
-    trials_needed = std::min<double>(most_trials, 10 / clean_sample);
-  }
-  return best;
+    return std::vector{grown(std::move(found), all)};
+  };
+  const auto trials_needed = [&](double cost) { return 10 / std::pow(0.5 * cost / all.size(), 4); };
+  const auto best = consensus<Agreement>({int(all.size()), 4, most_trials, 1, trials_needed}, solve,
+                                         [](const Agreement& found) { return -found.support; });
+  return best.empty() ? Agreement() : best[0].model;
 }
 
-// Far misses are left out, since on a plane any wrong dot can be made to agree.
+// Far residuals are left out, since on a plane any wrong dot can be made to agree.
 double parallax_of(std::span<const Segment* const> segments) {
   std::vector<PlaneMatch> all;
   for (const Segment* segment : segments) {
@@ -182,16 +181,16 @@ double parallax_of(std::span<const Segment* const> segments) {
   double parallax = 0;
   for (int round = 0; round < 3; ++round) {
     const Eigen::Matrix3d homography = linear_homography(kept);
-    std::vector<double> misses;
+    std::vector<double> residuals;
     for (const PlaneMatch& match : all) {
       const Eigen::Vector3d to = homography.leftCols<2>() * match.on_plane + homography.col(2);
-      const double miss = (to.head<2>() / to.z() - match.in_photo).norm();
-      misses.push_back(std::isfinite(miss) ? miss : 0);
+      const double residual = (to.head<2>() / to.z() - match.in_photo).norm();
+      residuals.push_back(std::isfinite(residual) ? residual : 0);
     }
-    parallax = lower_median(misses);
+    parallax = lower_median(residuals);
     kept.clear();
     for (std::size_t i = 0; i < all.size(); ++i) {
-      if (misses[i] <= 2 * parallax) kept.push_back(all[i]);
+      if (residuals[i] <= 2 * parallax) kept.push_back(all[i]);
     }
   }
   return parallax;
@@ -215,7 +214,7 @@ std::optional<EpipolarFit> fit_epipolar(const Recording& recording, std::span<co
   if (all.size() < least_shared_frames) return std::nullopt;
 
   const Eigen::Matrix3d first_unit = normalise_side(all, 0), second_unit = normalise_side(all, 1);
-  const Consensus best = find_consensus(all);
+  const Agreement best = best_agreement(all);
   if (best.segments.size() < least_shared_frames) return std::nullopt;
   fit.fundamental = second_unit.transpose() * best.fundamental * first_unit;
   fit.parallax = parallax_of(best.segments);

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/base/stop.hpp"
-#include "host/geometry/statistics.hpp"
+#include "host/geometry/consensus.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -29,7 +29,8 @@ std::vector<Crossing> find_crossings(const PlacementSearch& search, const Frame&
       if (other.camera >= one.camera || other.marker != one.marker) continue;
       const auto point = meet_rays(search.cameras, std::array{one, other}, one.marker);
       const auto fits = [&](const Dot& dot) {
-        return miss_px(search.cameras[dot.camera], *point, dot.px) < search.gate_px[dot.camera];
+        return recto::residual_px(search.cameras[dot.camera], *point, dot.px).norm() <
+               search.gate_px[dot.camera];
       };
       const auto is_same = [&](const Crossing& known) {
         return known.marker == one.marker && (known.point - *point).norm() < same_place;
@@ -63,7 +64,8 @@ std::vector<Pose> poses_of_triangle(const Target& target, const std::vector<int>
       if (!is_side(a, b, 0, 1)) continue;
       for (const Crossing& c : crossings) {
         if (!is_side(a, c, 0, 2) || !is_side(b, c, 1, 2)) continue;
-        poses.push_back(fit_pose(shape, std::array{a.point, b.point, c.point}));
+        if (auto pose = fit_pose(shape, std::array{a.point, b.point, c.point}))
+          poses.push_back(*pose);
       }
     }
   }
@@ -73,17 +75,20 @@ std::vector<Pose> poses_of_triangle(const Target& target, const std::vector<int>
 std::optional<Candidate> find_floor_frame(const PlacementSearch& search, const Frame& frame,
                                           const Eigen::Vector3d& up) {
   const std::vector<Crossing> crossings = find_crossings(search, frame);
-  std::optional<Candidate> best;
-  for (const std::vector<int>& corners :
-       index_subsets(int(search.target.markers.size()), 3, most_triangles)) {
+  const auto candidates_of = [&](const std::vector<int>& corners) {
+    std::vector<Candidate> candidates;
     for (const Pose& start : poses_of_triangle(search.target, corners, crossings)) {
-      std::optional<Candidate> found = place_near(search, frame, start);
-      if (!found) continue;
-      found->support += has_cameras_above(search.cameras, found->placement.world_from_target, up);
-      if (!best || found->support > best->support) best = std::move(found);
+      if (auto found = place_near(search, frame, start)) candidates.push_back(std::move(*found));
     }
-  }
-  return best;
+    return candidates;
+  };
+  const auto best =
+      consensus<Candidate>({int(search.target.markers.size()), 3, most_triangles}, candidates_of,
+                           [&](const Candidate& found) {
+                             const Pose& pose = found.placement.world_from_target;
+                             return -found.support - has_cameras_above(search.cameras, pose, up);
+                           });
+  return best.empty() ? std::nullopt : std::optional(best[0].model);
 }
 
 }  // namespace
@@ -92,7 +97,7 @@ bool has_cameras_above(std::span<const Camera> cameras, const Pose& world_from_t
                        const Eigen::Vector3d& up) {
   double heights = 0;
   for (const Camera& camera : cameras) {
-    heights += up.dot(transformed(inverted(world_from_target), position_of(camera)));
+    heights += up.dot(transformed(inverted(world_from_target), centre_of(camera)));
   }
   return heights > 0;
 }

@@ -32,7 +32,7 @@ bool is_seen_from_behind(const RigFit& fit) {
   for (const Placement& placement : fit.placements) {
     const Pose board_from_world = inverted(placement.world_from_target);
     for (const Dot& dot : placement.dots) {
-      votes += transformed(board_from_world, position_of(fit.cameras[dot.camera])).z() > 0 ? 1 : -1;
+      votes += transformed(board_from_world, centre_of(fit.cameras[dot.camera])).z() > 0 ? 1 : -1;
     }
   }
   return votes > 0;

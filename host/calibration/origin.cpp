@@ -42,9 +42,8 @@ double rms_px_of(const PlacementSearch& search, std::span<const Placement> place
   double squares = 0, count = 0;
   for (const Placement& placement : placements) {
     for (const Dot& dot : placement.dots) {
-      const Eigen::Vector3d point =
-          transformed(placement.world_from_target, search.target.markers[dot.marker]);
-      squares += std::pow(miss_px(search.cameras[dot.camera], point, dot.px), 2);
+      const Camera& camera = search.cameras[dot.camera];
+      squares += std::pow(residual_px(camera, search.target, placement.world_from_target, dot), 2);
       ++count;
     }
   }
@@ -53,7 +52,7 @@ double rms_px_of(const PlacementSearch& search, std::span<const Placement> place
 
 // How far the mean of a camera's dots of a marker misses it, in the world. Noise averages out of
 // that, and the errors of the target and of the cameras do not.
-double steady_miss(const PlacementSearch& search, const Placement& placement) {
+double steady_residual(const PlacementSearch& search, const Placement& placement) {
   struct Sum {
     Eigen::Vector2d px = Eigen::Vector2d::Zero();
     int count = 0;
@@ -68,20 +67,15 @@ double steady_miss(const PlacementSearch& search, const Placement& placement) {
     const Camera& camera = search.cameras[key.first];
     const Eigen::Vector3d point =
         transformed(placement.world_from_target, search.target.markers[key.second]);
-    const double per_px = (point - position_of(camera)).norm() / camera.lens.fx;
-    squares += std::pow(per_px * miss_px(camera, point, sum.px / sum.count), 2);
+    const double per_px = (point - centre_of(camera)).norm() / camera.lens.fx;
+    squares += (per_px * recto::residual_px(camera, point, sum.px / sum.count)).squaredNorm();
   }
   return std::sqrt(squares / std::max(double(sums.size()) - 3, 1.0));
 }
 
 // The RMS distance of points from the line that fits them best: the lever that holds their tilt.
 double lever_of(std::span<const Eigen::Vector3d> points) {
-  const Eigen::Vector3d middle = fit_plane(points).origin;
-  Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
-  for (const Eigen::Vector3d& point : points) {
-    scatter += (point - middle) * (point - middle).transpose() / points.size();
-  }
-  return std::sqrt(symmetric_eigen(scatter).values.head<2>().sum());
+  return std::sqrt(symmetric_eigen(scatter_of(points)).values.head<2>().sum());
 }
 
 // One pose for all frames, starting from the frame with most dots.
@@ -101,9 +95,9 @@ Origin origin_of_still_target(const PlacementSearch& search, const Recording& fl
                 "Choose the frames in which they lie still with `frames` in [calibration.origin].");
   }
   pooled.world_from_target = refine_pose(search, pooled.dots, pooled.world_from_target);
-  // The misses of neighbouring markers are alike, so many count for no more than three.
+  // The residuals of neighbouring markers are alike, so many count for no more than three.
   const double tilt_sigma =
-      steady_miss(search, pooled) / lever_of(search.target.markers) / std::numbers::sqrt3;
+      steady_residual(search, pooled) / lever_of(search.target.markers) / std::numbers::sqrt3;
   return {inverted(pooled.world_from_target), rms_px_of(search, {&pooled, 1}), tilt_sigma};
 }
 
@@ -121,7 +115,7 @@ Origin origin_of_wand(const PlacementSearch& search, const RigFit& laid, const E
   if (spans_floor) {
     const Plane plane = fit_plane(points);
     double camera_heights = 0, squares = 0;
-    for (const Camera& camera : laid.cameras) camera_heights += plane.distance(position_of(camera));
+    for (const Camera& camera : laid.cameras) camera_heights += plane.distance(centre_of(camera));
     for (const Eigen::Vector3d& point : points) squares += std::pow(plane.distance(point), 2);
     if (std::sqrt(squares / double(points.size())) > 0.05 * wand.gauge_length()) {
       throw Error("the places of the wand that sets the origin do not lie in one plane",
@@ -130,9 +124,9 @@ Origin origin_of_wand(const PlacementSearch& search, const RigFit& laid, const E
     }
     normal = camera_heights > 0 ? plane.normal : -plane.normal;
     along -= along.dot(normal) * normal;
-    const double miss = std::max(std::sqrt(squares / double(points.size())),
-                                 steady_miss(search, laid.placements.front()));
-    origin.tilt_sigma = miss * std::hypot(1 / lever_of(points), 1 / wand.gauge_length());
+    const double residual = std::max(std::sqrt(squares / double(points.size())),
+                                     steady_residual(search, laid.placements.front()));
+    origin.tilt_sigma = residual * std::hypot(1 / lever_of(points), 1 / wand.gauge_length());
   } else {
     origin.tilt_sigma = usual_roll;
     origin.warning =
@@ -149,8 +143,8 @@ Origin guess_origin(const Target& target, const RigFit& fit, const Eigen::Vector
   const Eigen::Vector3d top = top_of_images(fit);
   const Eigen::Vector3d right = fit.cameras.front().camera_from_world.block<1, 3>(0, 0);
   const Eigen::Matrix3d about_top = axes_from(top, right);
-  return {onto_floor(axes_from(about_top.col(2), top),
-                     fit_plane(visited_points(target, fit)).origin, 0, up)};
+  return {
+      onto_floor(axes_from(about_top.col(2), top), centroid(visited_points(target, fit)), 0, up)};
 }
 
 Origin find_origin(Recording floor, const RigFit& fit, const Eigen::Vector3d& up, double height) {

@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
@@ -144,6 +145,30 @@ std::vector<Placement> place_in_frames(const PlacementSearch& search, std::span<
     }
   }
   return placements;
+}
+
+std::optional<Eigen::Vector3d> meet_rays(std::span<const Camera> cameras, std::span<const Dot> dots,
+                                         int marker) {
+  Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
+  Eigen::Vector3d right = Eigen::Vector3d::Zero();
+  for (const Dot& dot : dots) {
+    if (dot.marker != marker) continue;
+    const Camera& camera = cameras[dot.camera];
+    const Pose world_from_camera = inverted(camera.camera_from_world);
+    const Eigen::Vector3d along =
+        world_from_camera.leftCols<3>() * ray_of(camera.lens, dot.px).normalized();
+    const Eigen::Matrix3d across = Eigen::Matrix3d::Identity() - along * along.transpose();
+    normal += across;
+    right += across * world_from_camera.col(3);
+  }
+  if (!(normal.determinant() > 1e-6)) return std::nullopt;
+  Eigen::Vector3d point = normal.inverse() * right;
+  for (const Dot& dot : dots) {
+    if (dot.marker != marker) continue;
+    const Eigen::Vector3d seen = transformed(cameras[dot.camera].camera_from_world, point);
+    if (!(seen.z() > 0.01 * seen.norm())) return std::nullopt;
+  }
+  return point;
 }
 
 std::optional<WandSighting> sight_wand(const Target& wand, std::span<const Camera> cameras,

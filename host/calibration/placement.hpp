@@ -31,6 +31,11 @@ struct Candidate {
                                                      std::span<const Frame> frames,
                                                      std::span<const int> chosen);
 
+// The point nearest to the rays of the dots with that label. Nothing for fewer than two rays, for
+// parallel ones, or behind a camera.
+[[nodiscard]] std::optional<Eigen::Vector3d> meet_rays(std::span<const Camera> cameras,
+                                                       std::span<const Dot> dots, int marker);
+
 // A wand through the triangulated markers of labelled dots.
 struct WandSighting {
   Pose world_from_wand;

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "host/geometry/linear_algebra.hpp"
 #include "host/markers/triangulation.hpp"
 
 namespace recto::calibration {
@@ -47,9 +48,10 @@ void measure_cameras(const Calibration& calibration, CalibrationQuality& quality
   for (const Placement& placement : fit.placements) {
     int last_camera = -1;
     for (const Dot& dot : placement.dots) {
-      const Eigen::Vector3d point = transformed(placement.world_from_target,
-                                                calibration.recording.target.markers[dot.marker]);
-      squares[dot.camera] += std::pow(miss_px(fit.cameras[dot.camera], point, dot.px), 2);
+      squares[dot.camera] +=
+          std::pow(residual_px(fit.cameras[dot.camera], calibration.recording.target,
+                               placement.world_from_target, dot),
+                   2);
       count_used(fit.cameras[dot.camera], dot.px, quality.cameras[dot.camera]);
       if (std::exchange(last_camera, dot.camera) == dot.camera) continue;
       const View& view = *calibration.recording.frames[placement.frame].view_of(dot.camera);
@@ -183,13 +185,8 @@ double point_error(const Calibration& calibration, const CalibrationQuality& qua
   constexpr double point_in_length_variances = 1.5;
   const Target& target = calibration.recording.target;
   const std::vector<Eigen::Vector3d> points = visited_points(target, calibration.fit);
-  Eigen::Vector3d middle = Eigen::Vector3d::Zero();
-  double from_origin = 0;  // The mean squared distance.
-  for (const Eigen::Vector3d& point : points) {
-    middle += point / points.size();
-    from_origin += point.squaredNorm() / double(points.size());
-  }
-  const double from_middle = std::max(from_origin - middle.squaredNorm(), 0.0);
+  const double from_middle = scatter_of(points).trace();  // The mean squared distance.
+  const double from_origin = from_middle + centroid(points).squaredNorm();
   const double stretch = quality.lengths.mean / target.gauge_length() - 1;
   return std::sqrt(point_in_length_variances * std::pow(quality.lengths.sd, 2) +
                    from_middle * (std::pow(calibration.distance_sigma, 2) + stretch * stretch) +

@@ -79,9 +79,9 @@ std::optional<RankedReading> read_between(const Target& wand, std::span<const Se
     const SearchedDot* found = marker == first ? &start : marker == last ? &end : nullptr;
     double least_misfit = found ? 0 : 16;
     for (const SearchedDot& other : dots) {
-      const Eigen::Vector2d miss = other.dot.px - start.dot.px - share * span;
+      const Eigen::Vector2d residual = other.dot.px - start.dot.px - share * span;
       const double misfit =
-          Eigen::Vector2d(miss.dot(along_weight), miss.dot(across_weight)).squaredNorm();
+          Eigen::Vector2d(residual.dot(along_weight), residual.dot(across_weight)).squaredNorm();
       if (misfit < least_misfit && &other != &start && &other != &end) {
         found = &other, least_misfit = misfit;
       }

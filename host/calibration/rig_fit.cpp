@@ -7,15 +7,6 @@
 
 namespace recto::calibration {
 
-CameraStep RigFit::freedom_of(int camera) const {
-  const auto anchor = std::ranges::find_if(cameras, &Camera::has_pose) - cameras.begin();
-  CameraStep freedom = CameraStep::Zero();
-  if (!cameras[camera].has_pose) return freedom;
-  if (camera != anchor) freedom.head<6>().setOnes();
-  for (int term = 0; term < lens_term_count; ++term) freedom[6 + term] = solved_terms[camera][term];
-  return freedom;
-}
-
 void RigFit::solve_terms(LensTerms terms) {
   for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
     if (solved_terms[camera].none()) continue;
@@ -32,7 +23,13 @@ void RigFit::move_world(const Pose& new_from_old) {
   }
 }
 
-MissLevels miss_levels(const Target& target, const RigFit& fit) {
+double residual_px(const Camera& camera, const Target& target, const Pose& world_from_target,
+                   const Dot& dot) {
+  const Eigen::Vector3d point = transformed(world_from_target, target.markers[dot.marker]);
+  return recto::residual_px(camera, point, dot.px).norm();
+}
+
+NoiseLevels noise_levels(const Target& target, const RigFit& fit) {
   constexpr double median_of_rayleigh = 1.17741;
   const double unknowns = target.shape == Target::Shape::wand ? 5 : 6;
   std::vector<double> all;
@@ -41,15 +38,14 @@ MissLevels miss_levels(const Target& target, const RigFit& fit) {
     const double equations = 2 * double(placement.dots.size());
     const double scale = std::sqrt(equations / (equations - unknowns)) / median_of_rayleigh;
     for (const Dot& dot : placement.dots) {
-      const Eigen::Vector3d point =
-          transformed(placement.world_from_target, target.markers[dot.marker]);
-      all.push_back(scale * miss_px(fit.cameras[dot.camera], point, dot.px));
+      all.push_back(scale *
+                    residual_px(fit.cameras[dot.camera], target, placement.world_from_target, dot));
       by_camera[dot.camera].push_back(all.back());
     }
   }
-  MissLevels levels{.typical_px = all.empty() ? INFINITY : lower_median(all)};
-  for (const std::vector<double>& misses : by_camera) {
-    levels.camera_px.push_back(misses.empty() ? 0 : lower_median(misses));
+  NoiseLevels levels{.typical_px = all.empty() ? INFINITY : lower_median(all)};
+  for (const std::vector<double>& residuals : by_camera) {
+    levels.camera_px.push_back(residuals.empty() ? 0 : lower_median(residuals));
   }
   return levels;
 }

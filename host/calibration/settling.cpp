@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "host/geometry/plane.hpp"
+#include "host/geometry/linear_algebra.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -53,7 +53,7 @@ std::vector<int> sample_frames(const Recording& recording, std::span<const Camer
 
 PlacementSearch search_within_noise(const Target& target, const RigFit& fit) {
   PlacementSearch search{target, fit.cameras};
-  const MissLevels levels = miss_levels(target, fit);
+  const NoiseLevels levels = noise_levels(target, fit);
   for (const double camera_px : levels.camera_px) {
     const double noise_px = std::max(camera_px, levels.typical_px);
     search.gate_px.push_back(std::max(narrowest_gate_px, gate_in_sigmas * noise_px));
@@ -72,13 +72,13 @@ void settle(const Recording& recording, RigFit& fit, const PlacementSearch& sear
   const Target& target = recording.target;
   fit.placements = place_in_frames(search, recording.frames, frames);
   if (fit.placements.empty()) return;
-  const MissLevels before = miss_levels(target, fit);
+  const NoiseLevels before = noise_levels(target, fit);
   fit.noise_px = std::max(least_fit_noise_px, std::min(fit.noise_px, before.typical_px));
   // The camera that fits worst must still feel its dots.
   const double soft_limit_px =
       std::max(soft_limit_in_sigmas * fit.noise_px, 2 * std::ranges::max(before.camera_px));
-  adjust(target, fit, {.soft_limit_px = soft_limit_px, .least_gain = least_gain});
-  fit.noise_px = std::max(least_fit_noise_px, miss_levels(target, fit).typical_px);
+  adjust(target, fit, soft_limit_px, {30, least_gain});
+  fit.noise_px = std::max(least_fit_noise_px, noise_levels(target, fit).typical_px);
 }
 
 void settle_roughly(const Recording& recording, RigFit& fit) {
@@ -90,7 +90,7 @@ void settle_roughly(const Recording& recording, RigFit& fit) {
 
 void centre_world(const Target& target, RigFit& fit) {
   if (fit.placements.empty()) return;
-  const Eigen::Vector3d middle = fit_plane(visited_points(target, fit)).origin;
+  const Eigen::Vector3d middle = centroid(visited_points(target, fit));
   fit.move_world(make_pose(Eigen::Matrix3d::Identity(), -middle));
 }
 

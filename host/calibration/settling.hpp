@@ -11,7 +11,7 @@ namespace recto::calibration {
 [[nodiscard]] std::vector<int> sample_frames(const Recording& recording,
                                              std::span<const Camera> cameras, int per_pair);
 
-// Gates that keep the long tails of real noise, from the misses of the fit's placements.
+// Gates that keep the long tails of real noise, from the residuals of the fit's placements.
 [[nodiscard]] PlacementSearch search_within_noise(const Target& target, const RigFit& fit);
 
 // For cameras that are only roughly right: gates of this share of each image's diagonal.

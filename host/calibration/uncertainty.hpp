@@ -7,8 +7,7 @@
 
 namespace recto::calibration {
 
-// Of all cameras' unknowns, camera after camera, with the placements eliminated. Those that are
-// held have none. Nothing if the recording leaves some unknown wholly open.
+// Laid out as Fit::cofactor. Nothing if the recording leaves some unknown wholly open.
 [[nodiscard]] std::optional<Eigen::MatrixXd> camera_covariance(const Target& target,
                                                                const RigFit& fit);
 
@@ -16,8 +15,6 @@ namespace recto::calibration {
 // make them (Akaike's criterion). The focal length always stays, and so does a radial term below
 // one that does.
 [[nodiscard]] LensTerms supported_terms(const RigFit& fit, Eigen::MatrixXd covariance);
-
-[[nodiscard]] LensValues lens_sigmas(const Eigen::MatrixXd& covariance, int camera);
 
 // The standard deviation of the distance between two cameras, as a share of it, for the least
 // certain pair.

@@ -43,16 +43,15 @@ bool pose_pair(const Target& wand, RigFit& fit, const EpipolarFit& epipolar,
   return true;
 }
 
-std::optional<RigFit> adjusted_pair(const Target& wand, RigFit fit, std::array<int, 2> pair) {
+RigFit adjusted_pair(const Target& wand, RigFit fit, std::array<int, 2> pair) {
   centre_world(wand, fit);
   const double diagonal = diagonal_px(fit.cameras[pair[1]]);
   fit.noise_px = 0.001 * diagonal;
   fit.solve_terms(focal_term | k1_term);
-  adjust(wand, fit, {.soft_limit_px = 0.004 * diagonal, .most_steps = 50, .least_gain = 1e-3});
+  adjust(wand, fit, 0.004 * diagonal, {.most_steps = 50, .least_gain = 1e-3});
   centre_world(wand, fit);
-  fit.noise_px = miss_levels(wand, fit).typical_px;
-  const auto is_upright = [&](int camera) { return fit.cameras[camera].lens.fx > 0; };
-  return std::ranges::all_of(pair, is_upright) ? std::optional(fit) : std::nullopt;
+  fit.noise_px = noise_levels(wand, fit).typical_px;
+  return fit;
 }
 
 std::optional<RigFit> start_pair(const Target& wand, RigFit fit, const EpipolarFit& epipolar,
@@ -62,7 +61,7 @@ std::optional<RigFit> start_pair(const Target& wand, RigFit fit, const EpipolarF
     if (fit.solved_terms[epipolar.cameras[side]].none()) continue;
     Camera& camera = fit.cameras[epipolar.cameras[side]];
     zoom[side].head<2>() *= focal_in_diagonals * diagonal_px(camera) / camera.lens.fx;
-    camera.lens = plain_lens(camera, focal_in_diagonals);
+    reset_lens(camera, focal_in_diagonals);
   }
   const Eigen::Matrix3d essential =
       zoom[1].asDiagonal() * epipolar.fundamental * zoom[0].asDiagonal();

@@ -50,7 +50,7 @@ std::optional<PhotoPoint> predict_corner(const std::vector<PlacedMarker>& marker
   if (matches.size() < 8) return std::nullopt;
   const std::optional<HomographyFit> fit = fit_homography(matches);
   if (!fit) return std::nullopt;
-  PhotoPoint corner = fit->view.mapping.project(on_board);
+  PhotoPoint corner = fit->view.camera.project(on_board);
   if (fit->rms_px() > 0.08 * corner.px_by_plane.colwise().norm().maxCoeff()) return std::nullopt;
   return corner;
 }

@@ -123,7 +123,7 @@ struct Registration::Reference {
 };
 
 Eigen::Vector2d Alignment::to_photo(const Eigen::Vector2d& reference_px) const {
-  return PlaneMapping{photo_from_reference, photo_lens}
+  return homography_camera(photo_from_reference, photo_lens)
       .project(normalised(reference_lens, reference_px))
       .px;
 }
@@ -182,7 +182,7 @@ Alignment Registration::locate(ImageView photo, const Lens<double>& lens) const 
                 "Mark this photo, or leave it out.");
   }
   const PatchFit::Sigmas sigmas = fit.full_sigmas(reference_->corners);
-  return {.photo_from_reference = fit.mapping().camera_from_plane,
+  return {.photo_from_reference = fit.mapping().camera_from_plane(),
           .reference_lens = reference_->lens,
           .photo_lens = lens,
           .matches = int(fit.homography.residuals_px.size()),

@@ -21,14 +21,12 @@ std::optional<double> roll_degrees(const Attitude& attitude, const Eigen::Vector
 
 Attitude from_rays(const Eigen::Matrix3d& ray_from_ideal, const Lens<double>& lens,
                    const PhotoFrame& frame) {
-  const Eigen::Matrix3d px_from_ideal{
-      {lens.fx, lens.skew, lens.cx}, {0, lens.fy, lens.cy}, {0, 0, 1}};
   const Eigen::Vector2d corner = frame.stored_from_upright({0, 0});
   Eigen::Matrix3d steps = Eigen::Matrix3d::Identity();
   steps.topRows<2>() << frame.stored_from_upright({1, 0}) - corner,
       frame.stored_from_upright({0, 1}) - corner,
       Eigen::Vector2d(frame.width_px - 1, frame.height_px - 1) / 2;
-  const Eigen::Matrix3d rays = ray_from_ideal * px_from_ideal.inverse() * steps;
+  const Eigen::Matrix3d rays = ray_from_ideal * camera_matrix(lens).inverse() * steps;
   return {rays.colwise().normalized()};
 }
 
@@ -50,13 +48,13 @@ Attitude attitude_of(const Camera& camera, const PhotoFrame& frame) {
                    frame);
 }
 
-Attitude attitude_of(const PlaneMapping& mapping, const Plane& plane, const PhotoFrame& frame) {
-  const Eigen::Vector3d eye = viewpoint_over_plane(mapping, frame.width_px, frame.height_px);
-  const double height = mapping.shows_front() != frame.is_mirrored() ? eye.z() : -eye.z();
+Attitude attitude_of(const Camera& camera, const Plane& plane, const PhotoFrame& frame) {
+  const Eigen::Vector3d eye = viewpoint_over_plane(camera, frame.width_px, frame.height_px);
+  const double height = camera.shows_front() != frame.is_mirrored() ? eye.z() : -eye.z();
   Eigen::Matrix3d ray_from_plane;
   ray_from_plane << plane.right, plane.top,
       -(eye.x() * plane.right + eye.y() * plane.top + height * plane.normal);
-  return from_rays(ray_from_plane * mapping.camera_from_plane.inverse(), mapping.lens, frame);
+  return from_rays(ray_from_plane * camera.camera_from_plane().inverse(), camera.lens, frame);
 }
 
 }  // namespace recto

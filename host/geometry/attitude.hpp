@@ -7,7 +7,6 @@
 #include "host/geometry/camera.hpp"
 #include "host/geometry/photo_frame.hpp"
 #include "host/geometry/plane.hpp"
-#include "host/geometry/plane_mapping.hpp"
 
 namespace recto {
 
@@ -27,7 +26,7 @@ struct Attitude {
 [[nodiscard]] Attitude attitude_of(const Camera& camera, const PhotoFrame& frame);
 
 // A plane cannot reveal a mirror image: it puts the camera on its other side.
-[[nodiscard]] Attitude attitude_of(const PlaneMapping& mapping, const Plane& plane,
+[[nodiscard]] Attitude attitude_of(const Camera& camera, const Plane& plane,
                                    const PhotoFrame& frame);
 
 }  // namespace recto

@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <memory>
 #include <set>
 
-#include "host/geometry/degeneracy.hpp"
-#include "host/geometry/homography.hpp"
-#include "host/geometry/statistics.hpp"
+#include "host/geometry/consensus.hpp"
 
 namespace recto {
 namespace {
@@ -24,14 +23,15 @@ constexpr double decisive_odds = 10;
 constexpr int most_marks_for_exchanges = 7;  // With more, the search finds both marks by itself.
 // Beyond it a third of the rest come in at each fit, or the time would grow with the marks' square.
 constexpr int most_marks_one_by_one = 16;
+constexpr int most_samples = 250;
 constexpr int most_marks_searched = 200;  // Of more, a sample says where to begin.
 
-// One account of the marks: these are wrong, and the rest fit so well.
+// One explanation of the marks: these are wrong, and the rest fit so well.
 struct Hypothesis {
   std::vector<int> wrong;
   double redundancy = 0;
   double cost_px2 = unbounded;
-  std::optional<PlaneAdjustment> fit;
+  std::shared_ptr<const Fit> fit;
 
   double noise_px() const { return std::sqrt(cost_px2 / redundancy); }
   bool is_rivalled_by(const Hypothesis& other) const {
@@ -40,7 +40,7 @@ struct Hypothesis {
   }
 };
 
-// The marks that agree best with some mapping: just enough of them to outvote the rest.
+// The marks that agree best with some camera: just enough of them to outvote the rest.
 struct Majority {
   double within_px = 0;
   std::vector<int> outside;
@@ -48,22 +48,20 @@ struct Majority {
 
 class BlunderSearch {
  public:
-  BlunderSearch(std::span<const PlaneMatch> matches, const Lens<double>& lens,
-                const LensFreedom& freedom)
-      : matches_(matches),
-        count_(static_cast<int>(matches.size())),
-        lens_(lens),
-        freedom_(freedom) {}
+  BlunderSearch(PhotoModel::Marks matches, const PhotoModel& model)
+      : matches_(matches), count_(static_cast<int>(matches.size())), model_(model) {}
 
   Blunders run();
 
  private:
-  Hypothesis fit(std::span<const PlaneMatch> kept, std::vector<int> wrong) const;
+  Hypothesis fit(PhotoModel::Marks kept, std::vector<int> wrong) const;
   Hypothesis fit_without(const std::vector<int>& wrong) const;
   double misfit_px(const Hypothesis& hypothesis, int mark, bool is_in_fit) const;
   bool is_clean(const Hypothesis& whole) const;
-  int majority_size() const { return std::max(5, count_ / 2 + 2); }
-  Majority nearest_majority(const PlaneMapping& mapping) const;
+  // The fewest marks that check each other.
+  int fewest_checked() const { return std::max(model_.fewest_marks, model_.unknowns / 2 + 1); }
+  int majority_size() const { return std::max(fewest_checked(), count_ / 2 + 2); }
+  Majority nearest_majority(const Camera& camera) const;
   std::vector<int> concentrate(std::vector<int> outside) const;
   double limit_px(const Hypothesis& hypothesis) const;
   std::vector<int> seed_from_sample() const;
@@ -72,22 +70,19 @@ class BlunderSearch {
   Hypothesis choose(Hypothesis whole);
   std::vector<Hypothesis> convincing_exchanges(const Hypothesis& whole) const;
 
-  std::span<const PlaneMatch> matches_;
+  PhotoModel::Marks matches_;
   int count_;
-  Lens<double> lens_;
-  LensFreedom freedom_;
+  const PhotoModel& model_;
   std::set<std::vector<int>> visited_;
   std::vector<Hypothesis> candidates_;  // Each leaves out only marks that are far off.
 };
 
-Hypothesis BlunderSearch::fit(std::span<const PlaneMatch> kept, std::vector<int> wrong) const {
-  Hypothesis hypothesis{std::move(wrong), 2.0 * kept.size() - 8 + prior_redundancy};
-  if (find_degeneracy(kept)) return hypothesis;
-  const PlaneView start{kept, linear_homography(kept, lens_)};
-  hypothesis.fit = adjust_planes({&start, 1}, lens_, freedom_);
-  if (hypothesis.fit) {
+Hypothesis BlunderSearch::fit(PhotoModel::Marks kept, std::vector<int> wrong) const {
+  Hypothesis hypothesis{std::move(wrong), 2.0 * kept.size() - model_.unknowns + prior_redundancy};
+  if (std::optional<Fit> found = model_.fit(kept)) {
+    hypothesis.fit = std::make_shared<const Fit>(std::move(*found));
     hypothesis.cost_px2 =
-        hypothesis.fit->cost_px2 + prior_redundancy * freedom_.noise_px * freedom_.noise_px;
+        hypothesis.fit->cost_px2 + prior_redundancy * std::pow(model_.usual_noise_px, 2);
   }
   return hypothesis;
 }
@@ -98,10 +93,15 @@ Hypothesis BlunderSearch::fit_without(const std::vector<int>& wrong) const {
 
 // The root of what the mark adds to the cost: its residual, scaled by how well the others place it.
 double BlunderSearch::misfit_px(const Hypothesis& hypothesis, int mark, bool is_in_fit) const {
-  const Prediction at = hypothesis.fit->views[0].predict(matches_[mark].on_plane);
+  const Prediction at = hypothesis.fit->cameras[0].predict(matches_[mark].in_world);
   if (!at.point.in_front) return unbounded;
-  const PixelByLens weighted = at.px_by_lens * hypothesis.fit->lens_cofactor;
-  const Eigen::Matrix2d leverage = at.cofactor + weighted * at.px_by_lens.transpose();
+  Eigen::Matrix2d leverage = at.cofactor;
+  for (int term = 0; term < lens_term_count; ++term) {
+    const auto column = LensVector::Map(&hypothesis.fit->cofactor(0, term));
+    if (column[term] == 0) continue;
+    const Eigen::Vector2d weighted = at.px_by_lens.lazyProduct(column);
+    leverage += weighted * at.px_by_lens.col(term).transpose();
+  }
   const Eigen::Matrix2d spread =
       (1 + 1e-9) * Eigen::Matrix2d::Identity() + (is_in_fit ? -1 : 1) * leverage;
   const Eigen::Vector2d residual = at.point.px - matches_[mark].in_photo;
@@ -112,7 +112,7 @@ double BlunderSearch::misfit_px(const Hypothesis& hypothesis, int mark, bool is_
 bool BlunderSearch::is_clean(const Hypothesis& whole) const {
   if (!whole.fit) return false;
   // A lens bent far beyond the usual may be hiding a mistake.
-  const double far_px = least_blunder * freedom_.noise_px;
+  const double far_px = least_blunder * model_.usual_noise_px;
   if (whole.fit->cost_px2 - whole.fit->squared_error_px2 > far_px * far_px) return false;
   for (int mark = 0; mark < count_; ++mark) {
     if (misfit_px(whole, mark, true) > far_px) return false;
@@ -120,12 +120,10 @@ bool BlunderSearch::is_clean(const Hypothesis& whole) const {
   return true;
 }
 
-Majority BlunderSearch::nearest_majority(const PlaneMapping& mapping) const {
+Majority BlunderSearch::nearest_majority(const Camera& camera) const {
   std::vector<std::pair<double, int>> errors;
   for (int i = 0; i < count_; ++i) {
-    const PhotoPoint point = mapping.project(matches_[i].on_plane);
-    const double error = (point.px - matches_[i].in_photo).norm();
-    errors.emplace_back(point.in_front && std::isfinite(error) ? error : unbounded, i);
+    errors.emplace_back(residual_px(camera, matches_[i].in_world, matches_[i].in_photo).norm(), i);
   }
   const auto last = errors.begin() + majority_size() - 1;
   std::nth_element(errors.begin(), last, errors.end());
@@ -136,13 +134,13 @@ Majority BlunderSearch::nearest_majority(const PlaneMapping& mapping) const {
   return majority;
 }
 
-// Four marks know nothing of the lens, so their majority may hold mistakes as small as its
+// A sample knows nothing of the lens, so its majority may hold mistakes as small as the
 // distortion. Refitting drives those out (Rousseeuw's concentration step).
 std::vector<int> BlunderSearch::concentrate(std::vector<int> outside) const {
   for (int step = 0; step < 4; ++step) {
     const Hypothesis hypothesis = fit_without(outside);
     if (!hypothesis.fit) break;
-    std::vector<int> next = nearest_majority(hypothesis.fit->views[0].mapping).outside;
+    std::vector<int> next = nearest_majority(hypothesis.fit->cameras[0].camera).outside;
     if (next == outside) break;
     outside = std::move(next);
   }
@@ -150,19 +148,18 @@ std::vector<int> BlunderSearch::concentrate(std::vector<int> outside) const {
 }
 
 double BlunderSearch::limit_px(const Hypothesis& hypothesis) const {
-  return std::max(least_blunder * freedom_.noise_px, least_blunder_ratio * hypothesis.noise_px());
+  return std::max(least_blunder * model_.usual_noise_px,
+                  least_blunder_ratio * hypothesis.noise_px());
 }
 
-// The marks that are not plainly good by the account of a sample.
+// The marks that are not plainly good by the fit of a sample.
 std::vector<int> BlunderSearch::seed_from_sample() const {
-  std::vector<PlaneMatch> sample;
-  const std::vector<int> drawn = index_subsets(count_, most_marks_searched, 1)[0];
-  for (const int mark : drawn) sample.push_back(matches_[mark]);
-  const Hypothesis account =
-      fit(matches_without(sample, find_blunders(sample, lens_, freedom_).left_out), {});
+  const auto sample = picked(matches_, index_subsets(count_, most_marks_searched, 1)[0]);
+  const Hypothesis sampled =
+      fit(matches_without(sample, find_blunders(sample, model_).left_out), {});
   std::vector<int> outside;
-  for (int mark = 0; account.fit && mark < count_; ++mark) {
-    if (misfit_px(account, mark, false) > limit_px(account) / 2) outside.push_back(mark);
+  for (int mark = 0; sampled.fit && mark < count_; ++mark) {
+    if (misfit_px(sampled, mark, false) > limit_px(sampled) / 2) outside.push_back(mark);
   }
   return outside;
 }
@@ -175,16 +172,18 @@ std::vector<std::vector<int>> BlunderSearch::seeds() const {
   }
   if (count_ <= 8) return index_subsets(count_, count_ - majority_size(), 100);
 
-  std::vector<Majority> ranked;
-  for (const std::vector<int>& four : index_subsets(count_, 4, 250)) {
-    const PlaneMatch sample[] = {matches_[four[0]], matches_[four[1]], matches_[four[2]],
-                                 matches_[four[3]]};
-    ranked.push_back(nearest_majority({linear_homography(sample, lens_), lens_}));
-  }
-  std::ranges::stable_sort(ranked, {}, &Majority::within_px);
   std::set<std::vector<int>> tried;
+  const auto ranked = consensus<Majority>(
+      {count_, model_.sample_size, most_samples, most_samples},
+      [&](const std::vector<int>& sample) {
+        std::vector<Majority> majorities;
+        for (const Camera& camera : model_.solve(picked(matches_, sample)))
+          majorities.push_back(nearest_majority(camera));
+        return majorities;
+      },
+      [](const Majority& majority) { return majority.within_px; });
   std::vector<std::vector<int>> best;
-  for (const Majority& majority : ranked) {
+  for (const auto& [majority, within_px] : ranked) {
     if (!tried.insert(majority.outside).second) continue;
     best.push_back(concentrate(majority.outside));
     if (best.size() == 16) break;
@@ -205,13 +204,14 @@ void BlunderSearch::grow(std::vector<int> outside) {
     const bool all_are_far = rising[0] > far_px;
     if (all_are_far) candidates_.push_back(std::move(hypothesis));
     if (all_are_far && count_ > most_marks_searched) return;  // So many do not agree by luck.
-    // Plainly good marks come in together. No step passes over the account that has all the rest.
+    // Plainly good marks come in together. No step passes over the hypothesis that has all the
+    // rest.
     const double admitted_px = all_are_far ? next_px : std::clamp(next_px, far_px / 2, far_px);
     std::erase_if(outside, [&](int mark) { return misfits[mark] <= admitted_px; });
   }
 }
 
-// Each step to fewer marks has to earn its place against the account before it.
+// Each step to fewer marks has to earn its place against the hypothesis before it.
 Hypothesis BlunderSearch::choose(Hypothesis whole) {
   std::ranges::stable_sort(candidates_, {}, [](const Hypothesis& candidate) {
     return std::pair(candidate.wrong.size(), candidate.cost_px2);
@@ -234,10 +234,10 @@ std::vector<Hypothesis> BlunderSearch::convincing_exchanges(const Hypothesis& wh
   std::vector<Hypothesis> exchanges;
   if (count_ > most_marks_for_exchanges) return exchanges;
   for (const std::vector<int>& pair : index_subsets(count_, 2, 100)) {
-    std::vector<PlaneMatch> exchanged(matches_.begin(), matches_.end());
+    std::vector<SpaceMatch> exchanged(matches_.begin(), matches_.end());
     std::swap(exchanged[pair[0]].in_photo, exchanged[pair[1]].in_photo);
     Hypothesis hypothesis = fit(exchanged, pair);
-    if (hypothesis.noise_px() < least_blunder * freedom_.noise_px &&
+    if (hypothesis.noise_px() < least_blunder * model_.usual_noise_px &&
         least_blunder_ratio * hypothesis.noise_px() < whole.noise_px()) {
       exchanges.push_back(std::move(hypothesis));
     }
@@ -247,7 +247,7 @@ std::vector<Hypothesis> BlunderSearch::convincing_exchanges(const Hypothesis& wh
 }
 
 Blunders BlunderSearch::run() {
-  if (count_ < 5) return {.noise_px = freedom_.noise_px};
+  if (count_ < fewest_checked()) return {.noise_px = model_.usual_noise_px};
   const Hypothesis whole = fit_without({});
   if (is_clean(whole)) return {.noise_px = whole.noise_px()};
   for (std::vector<int>& seed : seeds()) grow(std::move(seed));
@@ -261,11 +261,11 @@ Blunders BlunderSearch::run() {
   for (const Hypothesis& rival : exchanged ? exchanges : candidates_) {
     if (chosen.is_rivalled_by(rival)) named.insert(rival.wrong.begin(), rival.wrong.end());
   }
-  // Where accounts differ, all that any of them names is left out if the rest can still be checked.
+  // Where hypotheses differ, all that they name is left out if the rest can still be checked.
   const std::vector<int> all_named(named.begin(), named.end());
-  const std::size_t needed = all_named == chosen.wrong ? 4 : 5;
-  const std::vector<PlaneMatch> rest = matches_without(matches_, all_named);
-  if (rest.size() >= needed && !find_degeneracy(rest)) {
+  const int needed = all_named == chosen.wrong ? model_.fewest_marks : fewest_checked();
+  if (count_ - std::ssize(all_named) >= needed &&
+      (all_named.empty() || fit_without(all_named).fit)) {
     return {.left_out = all_named, .exchanged = exchanged, .noise_px = chosen.noise_px()};
   }
   return {.suspects = all_named, .exchanged = exchanged, .noise_px = whole.noise_px()};
@@ -277,18 +277,8 @@ double usual_noise_px(int width_px, int height_px) {
   return std::max(0.8, std::hypot(width_px, height_px) / 5000);
 }
 
-Blunders find_blunders(std::span<const PlaneMatch> matches, const Lens<double>& lens,
-                       const LensFreedom& freedom) {
-  return BlunderSearch(matches, lens, freedom).run();
-}
-
-std::vector<PlaneMatch> matches_without(std::span<const PlaneMatch> matches,
-                                        const std::vector<int>& left_out) {
-  std::vector<PlaneMatch> kept;
-  for (int i = 0; i < std::ssize(matches); ++i) {
-    if (!std::ranges::binary_search(left_out, i)) kept.push_back(matches[i]);
-  }
-  return kept;
+Blunders find_blunders(std::span<const SpaceMatch> matches, const PhotoModel& model) {
+  return BlunderSearch(matches, model).run();
 }
 
 }  // namespace recto

@@ -21,6 +21,14 @@ struct Sampling {
   std::function<double(double least_cost)> trials_needed;  // May end the search early.
 };
 
+template <typename Data>
+[[nodiscard]] auto picked(const Data& data, const std::vector<int>& sample) {
+  std::vector<typename Data::value_type> result;
+  result.reserve(sample.size());
+  for (const int index : sample) result.push_back(data[index]);
+  return result;
+}
+
 template <typename Model>
 struct Scored {
   Model model;

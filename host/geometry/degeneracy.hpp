@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "host/geometry/plane_mapping.hpp"
+#include "host/geometry/match.hpp"
 
 namespace recto {
 

@@ -1,6 +1,7 @@
 #include "host/geometry/first_pose.hpp"
 
 #include <Eigen/Geometry>
+#include <array>
 #include <cmath>
 #include <complex>
 
@@ -42,17 +43,15 @@ Eigen::Matrix3d frame_of(const Eigen::Vector3d& first, const Eigen::Vector3d& se
   return frame;
 }
 
-}  // namespace
-
-bool PivotPose::is_mirrored() const {
-  return rotation.col(0).cross(rotation.col(1)).dot(rotation.col(2)) < 0;
+Camera camera_through(const Lens<double>& lens, const Eigen::Matrix3d& rotation,
+                      const Eigen::Vector3d& point, const Eigen::Vector3d& seen) {
+  return {.lens = lens, .camera_from_world = make_pose(rotation, seen - rotation * point)};
 }
 
-Eigen::Vector2d PosedLens::residual_px(const SpaceMatch& match) const {
-  const Eigen::Vector3d seen = pose.in_camera(match.in_world);
-  const MappedPoint<double> px = to_pixel(lens, seen.x() / seen.z(), seen.y() / seen.z());
-  if (!(seen.z() > 0 && std::isfinite(px.x + px.y))) return {INFINITY, INFINITY};
-  return Eigen::Vector2d(px.x, px.y) - match.in_photo;
+}  // namespace
+
+bool is_mirrored(const Camera& camera) {
+  return Eigen::Matrix3d(camera.camera_from_world.leftCols<3>()).determinant() < 0;
 }
 
 Eigen::MatrixXd centred_points(std::span<const SpaceMatch> matches) {
@@ -62,7 +61,7 @@ Eigen::MatrixXd centred_points(std::span<const SpaceMatch> matches) {
   return points.rowwise() - mean;
 }
 
-PosedLens linear_camera(std::span<const SpaceMatch> matches) {
+Camera linear_camera(std::span<const SpaceMatch> matches) {
   const Eigen::Index count = std::ssize(matches);
   const Eigen::MatrixXd points = centred_points(matches);
   Eigen::MatrixXd marks(count, 2);
@@ -92,25 +91,18 @@ PosedLens linear_camera(std::span<const SpaceMatch> matches) {
   const Eigen::Vector3d first = matrix.row(0).head<3>(), second = matrix.row(1).head<3>();
   const Eigen::Vector3d z = matrix.row(2).head<3>(), y = (second - second.dot(z) * z).normalized();
   const Eigen::Vector3d x = (first - first.dot(z) * z - first.dot(y) * y).normalized();
-  PosedLens camera{
-      .lens = {first.dot(x), second.dot(y), first.dot(z), second.dot(z), first.dot(y)}};
-  camera.pose.rotation << x.transpose(), y.transpose(), z.transpose();
-  camera.pose.pivot = matches[0].in_world - points.row(0).transpose();
+  const Lens<double> lens{first.dot(x), second.dot(y), first.dot(z), second.dot(z), first.dot(y)};
+  Eigen::Matrix3d axes;
+  axes << x, y, z;
   const double depth = matrix(2, 3);
-  const Undistorted<double> ray =
-      from_pixel(camera.lens, matrix(0, 3) / depth, matrix(1, 3) / depth);
-  camera.pose.pivot_in_camera = depth * Eigen::Vector3d(ray.u, ray.v, 1);
-  return camera;
+  return camera_through(lens, axes.transpose(), matches[0].in_world - points.row(0).transpose(),
+                        depth * ray_of(lens, {matrix(0, 3) / depth, matrix(1, 3) / depth}));
 }
 
-std::vector<PivotPose> three_point_poses(const std::array<SpaceMatch, 3>& matches,
-                                         const Lens<double>& lens, bool mirrored) {
+std::vector<Camera> three_point_cameras(std::span<const SpaceMatch> matches,
+                                        const Lens<double>& lens, bool mirrored) {
   std::array<Eigen::Vector3d, 3> rays;
-  for (int i = 0; i < 3; ++i) {
-    const Eigen::Vector2d& px = matches[i].in_photo;
-    const Undistorted<double> ideal = from_pixel(lens, px.x(), px.y());
-    rays[i] = Eigen::Vector3d(ideal.u, ideal.v, 1).normalized();
-  }
+  for (int i = 0; i < 3; ++i) rays[i] = ray_of(lens, matches[i].in_photo).normalized();
   const Eigen::Vector3d to_1 = matches[1].in_world - matches[0].in_world;
   const Eigen::Vector3d to_2 = matches[2].in_world - matches[0].in_world;
   const double cos_01 = rays[0].dot(rays[1]), cos_02 = rays[0].dot(rays[2]);
@@ -126,20 +118,20 @@ std::vector<PivotPose> three_point_poses(const std::array<SpaceMatch, 3>& matche
       product(product(below, below), Quartic{1, 0, 0, 0, 0} - side_01 * side_02);
 
   const Eigen::Matrix3d world_frame = frame_of(to_1, to_2, mirrored ? -1 : 1);
-  std::vector<PivotPose> poses;
+  std::vector<Camera> cameras;
   for (const std::complex<double>& root : roots_of(quartic)) {
     // Noise can push two near roots off the real line, so their real part counts too.
     const double v = root.real(), squared_02 = (rays[0] - v * rays[2]).squaredNorm();
     const double half = std::sqrt(std::max(0.0, cos_01 * cos_01 - 1 + side_01 * squared_02));
     for (const double u : {cos_01 - half, cos_01 + half}) {
       if (!(u > 0 && v > 0)) continue;
-      poses.push_back(
-          {frame_of(u * rays[1] - rays[0], v * rays[2] - rays[0], 1) * world_frame.transpose(),
-           matches[0].in_world + (to_1 + to_2) / 3,
-           to_2.norm() / std::sqrt(squared_02) * (rays[0] + u * rays[1] + v * rays[2]) / 3});
+      cameras.push_back(camera_through(
+          lens, frame_of(u * rays[1] - rays[0], v * rays[2] - rays[0], 1) * world_frame.transpose(),
+          matches[0].in_world + (to_1 + to_2) / 3,
+          to_2.norm() / std::sqrt(squared_02) * (rays[0] + u * rays[1] + v * rays[2]) / 3));
     }
   }
-  return poses;
+  return cameras;
 }
 
 }  // namespace recto

@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 #include <Eigen/LU>
 
+#include "host/geometry/degeneracy.hpp"
 #include "host/geometry/linear_algebra.hpp"
 
 namespace recto {
@@ -35,14 +36,26 @@ Eigen::Matrix3d solve_linear(std::span<const PlaneMatch> matches) {
   return Eigen::Matrix3d::Map(null_vector(equations).data()).transpose();
 }
 
+std::optional<Fit> fit_plane_view(std::span<const PlaneMatch> matches, const Lens<double>& lens,
+                                  const LensFreedom& freedom) {
+  const MarkedPhoto photo{homography_camera(linear_homography(matches, lens), lens),
+                          in_space(matches)};
+  return fit_photos({&photo, 1}, freedom);
+}
+
+std::vector<PlaneMatch> on_plane(std::span<const SpaceMatch> matches) {
+  std::vector<PlaneMatch> flat;
+  flat.reserve(matches.size());
+  for (const SpaceMatch& match : matches)
+    flat.push_back({match.in_world.head<2>(), match.in_photo, match.point});
+  return flat;
+}
+
 }  // namespace
 
 Eigen::Matrix3d linear_homography(std::span<const PlaneMatch> matches, const Lens<double>& lens) {
   std::vector<PlaneMatch> unit(matches.begin(), matches.end());
-  for (PlaneMatch& match : unit) {
-    const Undistorted<double> ideal = from_pixel(lens, match.in_photo.x(), match.in_photo.y());
-    match.in_photo = {ideal.u, ideal.v};
-  }
+  for (PlaneMatch& match : unit) match.in_photo = ray_of(lens, match.in_photo).head<2>();
   const Eigen::Matrix3d unit_from_plane = unit_similarity(unit, &PlaneMatch::on_plane);
   const Eigen::Matrix3d unit_from_camera = unit_similarity(unit, &PlaneMatch::in_photo);
   for (PlaneMatch& match : unit) {
@@ -57,16 +70,38 @@ Eigen::Matrix3d linear_homography(std::span<const PlaneMatch> matches, const Len
 std::optional<HomographyFit> fit_homography(std::span<const PlaneMatch> matches,
                                             const Lens<double>& lens) {
   if (matches.size() < 4) return std::nullopt;
-  const PlaneView start{matches, linear_homography(matches, lens)};
-  const std::optional<PlaneAdjustment> adjustment = adjust_planes({&start, 1}, lens);
-  if (!adjustment) return std::nullopt;
+  const std::optional<Fit> adjusted = fit_plane_view(matches, lens, {});
+  if (!adjusted) return std::nullopt;
 
-  HomographyFit fit{.view = adjustment->views[0],
+  HomographyFit fit{.view = adjusted->cameras[0],
                     .redundancy = 2 * static_cast<int>(matches.size()) - 8};
   for (const PlaneMatch& match : matches) {
-    fit.residuals_px.emplace_back(fit.view.mapping.project(match.on_plane).px - match.in_photo);
+    fit.residuals_px.emplace_back(fit.view.camera.project(match.on_plane).px - match.in_photo);
   }
   return fit;
+}
+
+Blunders find_blunders(std::span<const PlaneMatch> matches, const Lens<double>& lens,
+                       const LensFreedom& freedom) {
+  const auto solve = [&](PhotoModel::Marks four) {
+    return std::vector{homography_camera(linear_homography(on_plane(four), lens), lens)};
+  };
+  const auto fit = [&](PhotoModel::Marks marks) {
+    const std::vector<PlaneMatch> flat = on_plane(marks);
+    return find_degeneracy(flat) ? std::nullopt : fit_plane_view(flat, lens, freedom);
+  };
+  return find_blunders(in_space(matches), {8, 4, 4, freedom.noise_px, solve, fit});
+}
+
+Eigen::Matrix3d unit_similarity(std::span<const PlaneMatch> matches,
+                                Eigen::Vector2d PlaneMatch::*side) {
+  Eigen::Vector2d centre = Eigen::Vector2d::Zero();
+  for (const PlaneMatch& match : matches) centre += match.*side / matches.size();
+  double squares = 0;
+  for (const PlaneMatch& match : matches) squares += (match.*side - centre).squaredNorm();
+  const double scale = std::sqrt(matches.size() / squares);
+  return Eigen::Matrix3d{
+      {scale, 0, -scale * centre.x()}, {0, scale, -scale * centre.y()}, {0, 0, 1}};
 }
 
 }  // namespace recto

@@ -1,4 +1,4 @@
-// Levenberg-Marquardt for a handful of unknowns, with slopes by central differences.
+// Least squares for a handful of unknowns, by Ceres, with a numerical Jacobian.
 #pragma once
 
 #include <Eigen/Core>
@@ -15,13 +15,11 @@ struct SmallFit {
   double cost() const { return residuals.allFinite() ? residuals.squaredNorm() : INFINITY; }
 };
 
+using ResidualFunction = std::function<Eigen::VectorXd(const Eigen::VectorXd& unknowns)>;
+
 // Unknowns must be scaled so that a change of 1 is large. A residual that is not finite bars a
 // step.
-[[nodiscard]] SmallFit minimise_squares(
-    const std::function<Eigen::VectorXd(const Eigen::VectorXd&)>& residuals_of,
-    const Eigen::VectorXd& start);
-
-// The rotation about `vector` by its length.
-[[nodiscard]] Eigen::Matrix3d rotation_by(const Eigen::Vector3d& vector);
+[[nodiscard]] SmallFit minimise_squares(const ResidualFunction& residuals_of,
+                                        const Eigen::VectorXd& start);
 
 }  // namespace recto

@@ -21,28 +21,28 @@ double needed_error_px(double before_px, int redundancy, int points) {
   return before_px * std::exp(-0.05 - 2.0 / std::min(redundancy, 2 * points - 8)) - least_gain_px;
 }
 
-// A mark's residual and its slope along the lens, were its view fitted without it.
+// A mark's residual and its Jacobian by the lens, were its photo fitted without it.
 struct SparedMark {
   Eigen::Vector2d residual_px;
   PixelByLens px_by_lens;
-  Eigen::Matrix2d weight;  // How well the view's other marks place it: from 0 to the identity.
+  Eigen::Matrix2d weight;  // How well the photo's other marks place it: from 0 to the identity.
 };
 
 // The marks that are left out together. A point leaves all photos at once, because its relief and
-// its survey error repeat in each, unless four marks would then be all that most views have.
-std::map<int, std::vector<SparedMark>> spare_marks(std::span<const PlaneView> views,
-                                                   const PlaneAdjustment& adjustment) {
-  const auto has_five = [](const PlaneView& view) { return view.matches.size() == 5; };
-  const bool by_point = 2 * std::ranges::count_if(views, has_five) < std::ssize(views);
+// its survey error repeat in each, unless four marks would then be all that most photos have.
+std::map<int, std::vector<SparedMark>> spare_marks(std::span<const MarkedPhoto> photos,
+                                                   const Fit& fit) {
+  const auto has_five = [](const MarkedPhoto& photo) { return photo.matches.size() == 5; };
+  const bool by_point = 2 * std::ranges::count_if(photos, has_five) < std::ssize(photos);
   std::map<int, std::vector<SparedMark>> spared;
-  for (std::size_t i = 0; i < views.size(); ++i) {
-    for (const PlaneMatch& match : views[i].matches) {
-      const Prediction at = adjustment.views[i].predict(match.on_plane);
+  for (std::size_t i = 0; i < photos.size(); ++i) {
+    for (const SpaceMatch& match : photos[i].matches) {
+      const Prediction at = fit.cameras[i].predict(match.in_world);
       const Eigen::Matrix2d weight = (1 + 1e-9) * Eigen::Matrix2d::Identity() - at.cofactor;
       const Eigen::Matrix2d growth = weight.inverse();
       const int fold = by_point ? match.point : static_cast<int>(spared.size());
       spared[fold].push_back(
-          {growth * (at.point.px - match.in_photo), growth * at.px_by_lens, weight});
+          {growth * (at.point.px - match.in_photo), growth.lazyProduct(at.px_by_lens), weight});
     }
   }
   return spared;
@@ -50,27 +50,29 @@ std::map<int, std::vector<SparedMark>> spare_marks(std::span<const PlaneView> vi
 
 // Cross-validation to first order, which needs no further fits. Errors are weighted by how well the
 // other marks surround the point, or the score would be that of a few extrapolated corners.
-double left_out_rms_px(std::span<const PlaneView> views, const PlaneAdjustment& adjustment,
-                       LensModel model) {
-  const int free = static_cast<int>(model);
-  const auto normal = invert_positive_definite(adjustment.lens_cofactor.topLeftCorner(free, free));
-  if (!normal) return INFINITY;
+double left_out_rms_px(std::span<const MarkedPhoto> photos, const Fit& fit) {
+  Eigen::MatrixXd normal = fit.cofactor;
+  for (int term = 0; term < lens_term_count; ++term) {
+    if (normal(term, term) == 0) normal(term, term) = 1;
+  }
+  if (!invert_in_place(normal)) return INFINITY;
   double squares = 0, weights = 0;
-  for (const auto& [fold, marks] : spare_marks(views, adjustment)) {
-    LensMatrix own_normal = LensMatrix::Zero();
-    LensVector own_gradient = LensVector::Zero();
+  for (const auto& [fold, marks] : spare_marks(photos, fit)) {
+    Eigen::MatrixXd rest = normal, gradient = LensVector::Zero();
     for (const SparedMark& mark : marks) {
-      const PixelByLens weighted = mark.weight * mark.px_by_lens;
-      own_normal += weighted.transpose() * mark.px_by_lens;
-      own_gradient += weighted.transpose() * mark.residual_px;
+      for (int i = 0; i < lens_term_count; ++i) {
+        if (fit.cofactor(i, i) == 0) continue;
+        const Eigen::Vector2d weighted = mark.weight * mark.px_by_lens.col(i);
+        gradient(i, 0) += weighted.dot(mark.residual_px);
+        for (int j = 0; j <= i; ++j)
+          rest(i, j) -= fit.cofactor(j, j) == 0 ? 0 : weighted.dot(mark.px_by_lens.col(j));
+      }
     }
-    const auto change = solve_positive_definite(*normal - own_normal.topLeftCorner(free, free),
-                                                own_gradient.head(free));
+    const auto change = solve_positive_definite(std::move(rest), std::move(gradient));
     if (!change) return INFINITY;
-    LensVector lens_change = LensVector::Zero();
-    lens_change.head(free) = change->col(0);
     for (const SparedMark& mark : marks) {
-      const Eigen::Vector2d error = mark.residual_px + mark.px_by_lens * lens_change;
+      const Eigen::Vector2d error =
+          mark.residual_px + mark.px_by_lens.lazyProduct(LensVector::Map(change->data()));
       squares += error.dot(mark.weight * error);
       weights += mark.weight.trace() / 2;
     }
@@ -78,96 +80,101 @@ double left_out_rms_px(std::span<const PlaneView> views, const PlaneAdjustment& 
   return std::sqrt(squares / weights);
 }
 
-std::vector<PlaneView> telling_views(const std::vector<std::vector<PlaneMatch>>& views,
-                                     const Lens<double>& nominal) {
-  std::vector<std::span<const PlaneMatch>> redundant;
-  for (const std::vector<PlaneMatch>& matches : views) {
-    if (matches.size() > 4) redundant.emplace_back(matches);
-  }
-  const std::size_t count = std::min(redundant.size(), most_views);
-  std::vector<PlaneView> sample;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::span<const PlaneMatch> matches = redundant[i * redundant.size() / count];
-    if (const std::optional<HomographyFit> fit = fit_homography(matches, nominal)) {
-      sample.push_back({matches, fit->view.mapping.camera_from_plane});
-    }
-  }
-  return sample;
-}
-
-// Carries `views` and `lens` on to the model's solution. The pull towards ordinary lenses is
-// weighed by the noise that remains, so exact marks give the exact lens.
-std::optional<PlaneAdjustment> adjust_lens(std::vector<PlaneView>& views, Lens<double>& lens,
-                                           LensFreedom& freedom, int redundancy) {
-  std::optional<PlaneAdjustment> adjustment;
+// Carries the photos' cameras on to the model's solution. The prior is weighed by the noise that
+// remains, so exact marks give the exact lens.
+std::optional<Fit> adjust_lens(std::vector<MarkedPhoto>& photos, LensFreedom& freedom,
+                               int redundancy) {
+  std::optional<Fit> fit;
   for (int round = 0; round < 4; ++round) {
-    adjustment = adjust_planes(views, lens, freedom);
-    if (!adjustment) break;
-    lens = adjustment->views[0].mapping.lens;
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      views[i].camera_from_plane = adjustment->views[i].mapping.camera_from_plane;
-    }
-    freedom.noise_px = std::max(1e-3, std::sqrt(adjustment->squared_error_px2 / redundancy));
+    fit = fit_photos(photos, freedom);
+    if (!fit) break;
+    for (std::size_t i = 0; i < photos.size(); ++i) photos[i].camera = fit->cameras[i].camera;
+    freedom.noise_px = std::max(1e-3, std::sqrt(fit->squared_error_px2 / redundancy));
   }
-  return adjustment;
+  return fit;
 }
 
-int count_points(std::span<const PlaneView> views) {
-  std::set<int> points;
-  for (const PlaneView& view : views) {
-    for (const PlaneMatch& match : view.matches) points.insert(match.point);
-  }
-  return static_cast<int>(points.size());
-}
-
-double outermost_radius(std::span<const PlaneView> views, const Lens<double>& lens) {
+double outermost_radius(std::span<const MarkedPhoto> photos) {
   double radius = 0;
-  for (const PlaneView& view : views) {
-    const PlaneMapping mapping{view.camera_from_plane, lens};
-    for (const PlaneMatch& match : view.matches) {
-      radius = std::max(radius, mapping.project(match.on_plane).normalised.norm());
+  for (const auto& [camera, matches] : photos) {
+    for (const SpaceMatch& match : matches) {
+      const PhotoPoint point = project(camera.lens, camera.camera_from_world, match.in_world);
+      radius = std::max(radius, point.normalised.norm());
     }
   }
   return radius;
 }
 
+std::vector<LensModel> models_to_try(bool is_plane, LensPolicy policy) {
+  using enum LensModel;
+  if (is_plane) return {none, k1, k1_k2, k1_k2_centre, k1_k2_k3_centre};
+  if (policy == LensPolicy::none) return {focal, projective};
+  if (policy == LensPolicy::estimate) return {k1, k1_k2, k1_k2_centre, k1_k2_k3_centre};
+  return {focal, k1, k1_k2, k1_k2_centre, k1_k2_k3_centre, projective};
+}
+
 }  // namespace
+
+LensChoice choose_lens(std::vector<MarkedPhoto> photos, int width_px, int height_px,
+                       LensPolicy policy) {
+  const bool is_plane = photos[0].camera.is_homography;
+  std::set<int> points;
+  int spare = 0;
+  for (const MarkedPhoto& photo : photos) {
+    spare += 2 * int(photo.matches.size()) - (is_plane ? 8 : 6);
+    for (const SpaceMatch& match : photo.matches) points.insert(match.point);
+  }
+  LensChoice best;
+  LensFreedom freedom{.width_px = width_px, .height_px = height_px};
+  double best_error_px = INFINITY;
+  for (const LensModel model : models_to_try(is_plane, policy)) {
+    // With one point left out, the others must still outnumber the unknowns.
+    const LensTerms terms = is_plane ? terms_of(model) & ~focal_term : terms_of(model);
+    const int redundancy = spare - int(terms.count());
+    const bool is_forced = !best.fit || (policy == LensPolicy::estimate && model == LensModel::k1);
+    if (redundancy < (is_forced ? 1 : 3)) continue;
+    freedom.model = model;
+    std::optional<Fit> fit = adjust_lens(photos, freedom, redundancy);
+    if (!fit) break;
+    const double error_px = left_out_rms_px(photos, *fit);
+    best.trials.push_back({model, error_px});
+
+    const double reach = outermost_radius(photos);
+    if (reach * reach > with_fold_limit(photos[0].camera.lens).max_r2) continue;
+    if (!is_forced && !(error_px < needed_error_px(best_error_px, redundancy, int(points.size()))))
+      continue;
+    best_error_px = error_px;
+    best.model = model, best.fit = std::move(fit), best.reach = reach;
+  }
+  return best;
+}
 
 LensEstimate estimate_lens(const std::vector<std::vector<PlaneMatch>>& views, int width_px,
                            int height_px, LensPolicy policy) {
-  LensEstimate best{policy};
-  if (policy == LensPolicy::none) return best;
-  LensFreedom freedom{.nominal = nominal_lens(width_px, height_px)};
-  Lens<double> lens = freedom.nominal;
-  std::vector<PlaneView> sample = telling_views(views, lens);
-  best.views = static_cast<int>(sample.size());
-  for (const PlaneView& view : sample) best.marks += static_cast<int>(view.matches.size());
-  const int points = count_points(sample);
-
-  double best_error_px = INFINITY;
-  for (const LensModel model : {LensModel::none, LensModel::k1, LensModel::k1_k2,
-                                LensModel::k1_k2_centre, LensModel::k1_k2_k3_centre}) {
-    // With one point left out, the others must still outnumber the unknowns.
-    const int redundancy = 2 * best.marks - 8 * best.views - static_cast<int>(model);
-    const bool is_forced = policy == LensPolicy::estimate && model == LensModel::k1;
-    if (redundancy < (model == LensModel::none || is_forced ? 1 : 3)) break;
-    freedom.model = model;
-    const auto adjustment = adjust_lens(sample, lens, freedom, redundancy);
-    if (!adjustment) break;
-    const double error_px = left_out_rms_px(sample, *adjustment, model);
-    best.trials.push_back({model, error_px});
-
-    const Lens<double> limited = with_fold_limit(lens);
-    const double reach = outermost_radius(sample, lens);
-    if (reach * reach > limited.max_r2) continue;
-    if (!is_forced && !(error_px < needed_error_px(best_error_px, redundancy, points))) continue;
-    best_error_px = error_px;
-    if (model == LensModel::none) continue;
-    best.model = model;
-    best.lens = limited;
-    best.reach = reach;
+  LensEstimate estimate{policy};
+  if (policy == LensPolicy::none) return estimate;
+  std::vector<std::span<const PlaneMatch>> redundant;
+  for (const std::vector<PlaneMatch>& matches : views) {
+    if (matches.size() > 4) redundant.emplace_back(matches);
   }
-  return best;
+  const std::size_t count = std::min(redundant.size(), most_views);
+  std::vector<MarkedPhoto> sample;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::span<const PlaneMatch> matches = redundant[i * redundant.size() / count];
+    const auto fit = fit_homography(matches, nominal_lens(width_px, height_px));
+    if (!fit) continue;
+    sample.push_back({fit->view.camera, in_space(matches)});
+    ++estimate.views, estimate.marks += int(matches.size());
+  }
+  if (sample.empty()) return estimate;
+
+  const LensChoice choice = choose_lens(std::move(sample), width_px, height_px, policy);
+  estimate.trials = choice.trials;
+  if (!choice.fit || choice.model == LensModel::none) return estimate;
+  estimate.model = choice.model;
+  estimate.lens = with_fold_limit(choice.fit->cameras[0].camera.lens);
+  estimate.reach = choice.reach;
+  return estimate;
 }
 
 }  // namespace recto

@@ -1,10 +1,10 @@
-// A lens's distortion from the marks of planes, in any number of photos that share it.
+// The lens that any number of photos share, as rich as their marks support.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "host/geometry/plane_adjustment.hpp"
+#include "host/geometry/adjustment.hpp"
 
 namespace recto {
 
@@ -19,14 +19,27 @@ struct LensTrial {
   double left_out_rms_px = 0;  // Of each point's marks, as predicted without that point.
 };
 
+struct LensChoice {
+  LensModel model = LensModel::none;
+  std::optional<Fit> fit;         // With that model. Nothing if none could be fitted.
+  std::vector<LensTrial> trials;  // From the simplest upwards.
+  double reach = 0;               // The normalised radius of the outermost mark.
+};
+
+// For homographies or for posed cameras, whose marks are free of blunders. A richer model is kept
+// only where it predicts points better that it was fitted without.
+[[nodiscard]] LensChoice choose_lens(std::vector<MarkedPhoto> photos, int width_px, int height_px,
+                                     LensPolicy policy);
+
+// Of the photos of planes.
 struct LensEstimate {
   LensPolicy policy = LensPolicy::none;
   LensModel model = LensModel::none;
   Lens<double> lens;              // The default for `none`; otherwise with its fold limit.
   std::vector<LensTrial> trials;  // From `none` upwards. Empty if no mark could be spared.
   int views = 0, marks = 0;       // That took part.
-  double reach = 0;               // The normalised radius of the outermost mark.
-  bool from_lines = false;        // Its trials then hold the marks' distances from their lines.
+  double reach = 0;
+  bool from_lines = false;  // Its trials then hold the marks' distances from their lines.
 };
 
 // Each view is the marks of one plane in one photo, free of blunders. Views of four marks say

@@ -40,8 +40,8 @@ Eigen::VectorXd misfits_in_photo(const LineEvidence& evidence, const Eigen::Vect
   for (const LineMisfit& misfit : line_misfits(ideal)) {
     const Eigen::Vector2d at = ideal.points[misfit.point] / lens.fx;
     const MappedPoint<double> px = to_pixel(lens, at.x(), at.y());
-    const Eigen::Matrix2d slope{{px.x_by_u, px.x_by_v}, {px.y_by_u, px.y_by_v}};
-    distances[row++] = misfit.distance * (slope * misfit.normal).norm() / lens.fx;
+    const Eigen::Matrix2d jacobian{{px.x_by_u, px.x_by_v}, {px.y_by_u, px.y_by_v}};
+    distances[row++] = misfit.distance * (jacobian * misfit.normal).norm() / lens.fx;
   }
   return distances;
 }
@@ -82,17 +82,18 @@ std::pair<double, bool> test_lengths(const LineEvidence& evidence) {
   const auto count = std::ssize(evidence.distances);
   if (!solved || count < 2) return {finest_tape, false};
   // A relative change of each length by those of the plane's width and height.
-  Eigen::MatrixXd slopes(count, 2);
+  Eigen::MatrixXd jacobian(count, 2);
   double squares = 0;
   for (int i = 0; i < count; ++i) {
     const auto [from, to, length] = evidence.distances[i];
     const Eigen::Vector2d run =
         (solved->plane_from_photo * evidence.points[to].homogeneous()).hnormalized() -
         (solved->plane_from_photo * evidence.points[from].homogeneous()).hnormalized();
-    slopes.row(i) = run.normalized().cwiseAbs2();
+    jacobian.row(i) = run.normalized().cwiseAbs2();
     squares += std::pow(solved->distance_residuals[i] / length, 2);
   }
-  const double redundancy = 1 - singular_decomposition(slopes).u.rowwise().squaredNorm().maxCoeff();
+  const double redundancy =
+      1 - singular_decomposition(jacobian).u.rowwise().squaredNorm().maxCoeff();
   const bool are_checked = solved->proportions == LineRectification::Proportions::distances &&
                            redundancy > least_length_redundancy;
   // A third of the slip that would explain the residuals, in the length that is tested least.
@@ -125,10 +126,10 @@ LineLens lens_from_lines(const LineEvidence& evidence, double usual_noise, bool 
     SmallFit fit{Eigen::Vector2d::Zero()};
     double noise = usual_noise;
     for (int round = 0; round < 2; ++round) {
-      const auto residuals_of = [&, pull = noise](const Eigen::VectorXd& terms) {
+      const auto residuals_of = [&, prior_weight = noise](const Eigen::VectorXd& terms) {
         Eigen::VectorXd residuals(count + 2);
         residuals << misfits_in_photo(evidence, terms, count),
-            pull * terms.cwiseQuotient(usual_terms());
+            prior_weight * terms.cwiseQuotient(usual_terms());
         return residuals;
       };
       fit = minimise_squares(residuals_of, fit.unknowns);

@@ -4,33 +4,47 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/geometry/block_model.hpp"
+
 namespace recto {
 namespace {
-
-constexpr double usual_centre = 0.05;  // Of the half diagonal.
 
 void add_check(LinearFit& fit, const LinearMark& check, double noise_px) {
   if (check.rows.rightCols<1>().norm() <= far_check_px(noise_px, fit.usual_px))
     fit.checks.push_back(check);
 }
 
-Eigen::Vector<double, 5> lens_freedom_of(bool k1, bool k2, bool focal, double centre) {
-  return {k1 ? usual_k1 : 0, k2 ? usual_k2 : 0, focal ? 1.0 : 0, centre, centre};
+Eigen::Vector<double, 5> lens_freedom_of(LensTerms terms) {
+  const auto if_solved = [&](LensTerms group, double sigma) {
+    return (terms & group).any() ? sigma : 0;
+  };
+  const double centre = lens_prior(terms).sigma[2];
+  return {if_solved(k1_term, usual_k1), if_solved(k2_term, usual_k2), if_solved(focal_term, 1),
+          centre, centre};
+}
+
+LinearMark linear_mark(const Camera& camera, const Pivot& pivot, const SpaceMatch& match,
+                       const PhotoPoint& at, int width_px, int height_px) {
+  LinearMark mark{lens_rows(at.px, width_px, height_px), match.point};
+  mark.rows.leftCols<8>() = MovingPose(camera.camera_from_world, pivot, camera.is_homography)
+                                .px_by_step(at.px_by_seen, match.in_world);
+  mark.rows.rightCols<1>() = at.px - match.in_photo;
+  return mark;
 }
 
 }  // namespace
 
 LinearMark LinearHomography::mark(const PlaneMatch& match) const {
-  const PhotoPoint point = view.mapping.project(match.on_plane);
-  LinearMark mark{lens_rows(point.px, width_px, height_px), match.point};
-  mark.rows.leftCols<8>() = view.px_by_motion(match.on_plane, point);
-  mark.rows.rightCols<1>() = point.px - match.in_photo;
-  return mark;
+  return linear_mark(view.camera, view.pivot,
+                     {{match.on_plane.x(), match.on_plane.y(), 0}, match.in_photo, match.point},
+                     view.camera.project(match.on_plane), width_px, height_px);
 }
 
 FitProbe LinearHomography::probe(const Eigen::Vector2d& on_plane) const {
-  const PhotoPoint point = view.mapping.project(on_plane);
-  return {mark({on_plane, point.px}).rows, point.px_by_plane.inverse()};
+  const PhotoPoint at = view.camera.project(on_plane);
+  const SpaceMatch exact{{on_plane.x(), on_plane.y(), 0}, at.px};
+  return {linear_mark(view.camera, view.pivot, exact, at, width_px, height_px).rows,
+          at.px_by_plane.inverse()};
 }
 
 LinearFit linear_fit(const PlaneFit& fit, std::span<const PlaneMatch> control,
@@ -39,11 +53,9 @@ LinearFit linear_fit(const PlaneFit& fit, std::span<const PlaneMatch> control,
   const LinearHomography linear{homography.view, width_px, height_px};
   const LensEstimate* estimate = fit.lens_estimate.get();
   const LensModel model = estimate != nullptr ? estimate->model : LensModel::none;
-  LinearFit result{
-      .lens_freedom = lens_freedom_of(model >= LensModel::k1, model >= LensModel::k1_k2, false,
-                                      model >= LensModel::k1_k2_centre ? usual_centre : 0),
-      .lens_is_given = estimate == nullptr || estimate->policy == LensPolicy::none,
-      .usual_px = usual_noise_px(width_px, height_px)};
+  LinearFit result{.lens_freedom = lens_freedom_of(terms_of(model) & ~focal_term),
+                   .lens_is_given = estimate == nullptr || estimate->policy == LensPolicy::none,
+                   .usual_px = usual_noise_px(width_px, height_px)};
   if (fit.other_views) result.other_photos = *fit.other_views;
   for (const PlaneMatch& match : matches_without(control, fit.blunders.left_out))
     result.control.push_back(linear.mark(match));
@@ -53,22 +65,14 @@ LinearFit linear_fit(const PlaneFit& fit, std::span<const PlaneMatch> control,
 }
 
 std::optional<LinearMark> LinearCamera::mark(const SpaceMatch& match) const {
-  const auto& pose = camera.camera_from_world;
-  const Eigen::Vector3d seen = pose.leftCols<3>() * match.in_world + pose.col(3);
-  const Eigen::Vector2d ideal = seen.head<2>() / seen.z();
-  const MappedPoint<double> px = to_pixel(camera.lens, ideal.x(), ideal.y());
-  if (!(seen.z() > 0 && px.valid)) return std::nullopt;
-  const Eigen::Matrix2d px_by_ideal{{px.x_by_u, px.x_by_v}, {px.y_by_u, px.y_by_v}};
-  const Eigen::Matrix<double, 2, 3> ideal_by_shift{{1, 0, -ideal.x()}, {0, 1, -ideal.y()}};
-  const Eigen::Matrix<double, 2, 3> px_by_shift = px_by_ideal * ideal_by_shift / seen.z();
-  const Eigen::Matrix3d shift_by_turn{
-      {0, seen.z(), -seen.y()}, {-seen.z(), 0, seen.x()}, {seen.y(), -seen.x(), 0}};
-  LinearMark mark{lens_rows({px.x, px.y}, camera.width_px, camera.height_px), match.point};
-  mark.rows.leftCols<6>() << px_by_shift * shift_by_turn, px_by_shift;
-  if (model == CameraModel::projective) {
-    mark.rows.middleCols<2>(6) = ideal.y() * Eigen::Matrix2d::Identity();  // Skew and aspect.
+  const PhotoPoint at = project(camera.lens, camera.camera_from_world, match.in_world);
+  if (!at.in_front || !at.unfolded) return std::nullopt;
+  LinearMark mark =
+      linear_mark(camera, {centre_of(camera)}, match, at, camera.width_px, camera.height_px);
+  if (model == LensModel::projective) {
+    // Skew and aspect take the two columns that a pose leaves.
+    mark.rows.middleCols<2>(6) = at.normalised.y() * Eigen::Matrix2d::Identity();
   }
-  mark.rows.rightCols<1>() = Eigen::Vector2d(px.x, px.y) - match.in_photo;
   return mark;
 }
 
@@ -80,19 +84,13 @@ std::optional<FitProbe> LinearCamera::probe(const Eigen::Vector3d& point) const 
 
 LinearFit linear_fit(const Resection& fit, std::span<const SpaceMatch> control,
                      std::span<const SpaceMatch> checks) {
-  using enum CameraModel;
   const Camera& camera = fit.camera.value();
   const LinearCamera linear{camera, fit.model};
-  LinearFit result{
-      .lens_freedom = fit.model == projective
-                          ? lens_freedom_of(false, false, true, 1)
-                          : lens_freedom_of(fit.model >= k1, fit.model >= k1_k2, fit.model >= focal,
-                                            fit.model >= k1_k2_centre ? usual_centre : 0),
-      .lens_is_given = fit.model == known,
-      .usual_px = usual_noise_px(camera.width_px, camera.height_px)};
-  for (int i = 0; i < std::ssize(control); ++i) {
-    if (std::ranges::binary_search(fit.left_out, i)) continue;
-    if (const auto mark = linear.mark(control[i])) result.control.push_back(*mark);
+  LinearFit result{.lens_freedom = lens_freedom_of(terms_of(fit.model)),
+                   .lens_is_given = fit.model == LensModel::none,
+                   .usual_px = usual_noise_px(camera.width_px, camera.height_px)};
+  for (const SpaceMatch& match : matches_without(control, fit.left_out)) {
+    if (const auto mark = linear.mark(match)) result.control.push_back(*mark);
   }
   for (const SpaceMatch& match : checks) {
     if (const auto mark = linear.mark(match)) add_check(result, *mark, fit.rms_px);

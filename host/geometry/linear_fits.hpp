@@ -1,4 +1,4 @@
-// Homographies and cameras to first order, as reliability.hpp takes them.
+// Fitted cameras to first order, as reliability.hpp takes them.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace recto {
 
 struct LinearHomography {
-  const AdjustedView& view;
+  const AdjustedCamera& view;
   int width_px, height_px;
 
   [[nodiscard]] LinearMark mark(const PlaneMatch& match) const;
@@ -24,7 +24,7 @@ struct LinearHomography {
 // These give nothing for a point that the camera cannot see.
 struct LinearCamera {
   const Camera& camera;  // With its size.
-  CameraModel model;
+  LensModel model;
 
   [[nodiscard]] std::optional<LinearMark> mark(const SpaceMatch& match) const;
   // Its errors are measured across the ray.

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/base/stop.hpp"
-#include "host/geometry/statistics.hpp"
+#include "host/geometry/consensus.hpp"
+#include "host/geometry/match.hpp"
 
 namespace recto {
 namespace {
@@ -17,10 +17,7 @@ constexpr double stray_share = 0.02;
 constexpr double stray_ratio = 10;
 
 MeanPlane fit_without(Points points, std::vector<int> strays, const Eigen::Vector3d& up) {
-  std::vector<Eigen::Vector3d> kept;
-  for (int i = 0; i < std::ssize(points); ++i) {
-    if (!std::ranges::binary_search(strays, i)) kept.push_back(points[i]);
-  }
+  const std::vector<Eigen::Vector3d> kept = matches_without(points, strays);
   MeanPlane mean{fit_plane(kept, up), std::move(strays)};
   for (const Eigen::Vector3d& point : kept) {
     mean.rms += std::pow(mean.plane.distance(point), 2);
@@ -46,20 +43,26 @@ double typical_extent(Points points) {
 // For each of the planes through three points that most points agree with, those that do not.
 std::vector<std::vector<int>> smallest_dissents(Points points) {
   const double tolerance = agreement_share * typical_extent(points);
+  constexpr int trials = 300;
   const int count = static_cast<int>(points.size());
-  std::vector<std::vector<int>> best;
-  for (const std::vector<int>& three : index_subsets(count, 3, 300)) {
-    throw_if_stopped();
+  const auto dissent_of = [&](const std::vector<int>& three) {
+    std::vector<std::vector<int>> dissents;
     const Eigen::Vector3d& corner = points[three[0]];
     const Eigen::Vector3d across = (points[three[1]] - corner).cross(points[three[2]] - corner);
-    if (!(across.norm() > tolerance * tolerance)) continue;
+    if (!(across.norm() > tolerance * tolerance)) return dissents;
     const Eigen::Vector3d normal = across.normalized();
-    std::vector<int> dissent;
+    dissents.emplace_back();
     for (int i = 0; i < count; ++i) {
-      if (std::abs(normal.dot(points[i] - corner)) > tolerance) dissent.push_back(i);
+      if (std::abs(normal.dot(points[i] - corner)) > tolerance) dissents[0].push_back(i);
     }
-    if (!best.empty() && dissent.size() < best[0].size()) best.clear();
-    if (best.empty() || dissent.size() == best[0].size()) best.push_back(std::move(dissent));
+    return dissents;
+  };
+  const auto ranked = consensus<std::vector<int>>(
+      {count, 3, trials, trials, [](double least) { return least == 0 ? 0 : trials; }}, dissent_of,
+      [](const std::vector<int>& dissent) { return double(dissent.size()); });
+  std::vector<std::vector<int>> best;
+  for (const auto& [dissent, size] : ranked) {
+    if (size == ranked[0].cost) best.push_back(dissent);
   }
   std::ranges::sort(best);
   best.erase(std::unique(best.begin(), best.end()), best.end());

@@ -18,18 +18,21 @@ Eigen::Vector3d top_direction(const Eigen::Vector3d& normal, const Eigen::Vector
 
 }  // namespace
 
-Plane fit_plane(std::span<const Eigen::Vector3d> points, const Eigen::Vector3d& up) {
-  // Differences come first, so that map coordinates lose no digits in the sums.
-  Eigen::MatrixXd offsets(points.size(), 3);
-  for (int i = 0; i < offsets.rows(); ++i) offsets.row(i) = points[i] - points[0];
-  const Eigen::RowVector3d mean = offsets.colwise().mean();
-  offsets.rowwise() -= mean;
+Pose Plane::world_from_plane() const {
+  Pose pose;
+  pose << right, top, normal, origin;
+  return pose;
+}
 
+Plane fit_plane(std::span<const Eigen::Vector3d> points, const Eigen::Vector3d& up) {
+  const Eigen::Vector3d middle = centroid(points);
+  Eigen::MatrixXd offsets(points.size(), 3);
+  for (int i = 0; i < offsets.rows(); ++i) offsets.row(i) = points[i] - middle;
   Eigen::Vector3d normal = null_vector(offsets);
   // No plane that is square to the axes or their diagonals is near a tie with this direction.
   if (normal.dot(Eigen::Vector3d(-0.13, -0.37, 1)) < 0) normal = -normal;
   const Eigen::Vector3d top = top_direction(normal, up);
-  return {points[0] + mean.transpose(), top.cross(normal), top, normal};
+  return {middle, top.cross(normal), top, normal};
 }
 
 }  // namespace recto

@@ -4,6 +4,8 @@
 #include <Eigen/Core>
 #include <span>
 
+#include "host/geometry/pose.hpp"
+
 namespace recto {
 
 struct Plane {
@@ -19,6 +21,7 @@ struct Plane {
   Eigen::Vector3d to_world(const Eigen::Vector2d& on_plane) const {
     return origin + (on_plane.x() * right + on_plane.y() * top);
   }
+  [[nodiscard]] Pose world_from_plane() const;
   // Positive in front.
   double distance(const Eigen::Vector3d& point) const { return normal.dot(point - origin); }
 };

@@ -98,7 +98,8 @@ std::vector<PlaneFit> fit_with_unknown_lens(const LensGroup& group, LensPolicy p
   for_each_view(group, [&](std::size_t i) {
     // The centre serves cropped photos, but among few marks it would absorb any mistake.
     const LensModel model = group.views[i].size() < 9 ? LensModel::k1_k2 : LensModel::k1_k2_centre;
-    alone[i] = find_blunders(group.views[i], nominal, {model, nominal, usual_px});
+    alone[i] =
+        find_blunders(group.views[i], nominal, {model, group.width_px, group.height_px, usual_px});
   });
   LensEstimate estimate = estimate_from_sound_views(group, alone, policy, withheld_points);
 

@@ -37,17 +37,17 @@ FitMatrix sums_of(std::span<const LinearMark> marks) {
 // The cofactor of the unknowns that are free, in a matrix that is zero for all other columns.
 FitMatrix free_cofactor(const FitMatrix& sums, const Eigen::Vector<double, 5>& lens_freedom,
                         double noise_px) {
-  FitVector free = FitVector::Zero(), pull = FitVector::Ones();
+  FitVector free = FitVector::Zero(), prior_weight = FitVector::Ones();
   for (int i = 0; i < residual_column; ++i) {
     const bool is_own = i < first_lens_column;
     if (is_own ? sums(i, i) == 0 : lens_freedom[i - first_lens_column] == 0) continue;
     free[i] = 1;
-    pull[i] =
+    prior_weight[i] =
         is_own ? 1e-12 * sums(i, i) : std::pow(noise_px / lens_freedom[i - first_lens_column], 2);
   }
   const FitMatrix mask = free * free.transpose();
   FitMatrix normal = sums.cwiseProduct(mask);
-  normal.diagonal() += pull;
+  normal.diagonal() += prior_weight;
   const auto inverse = invert_positive_definite(normal);
   return inverse ? FitMatrix(inverse->cwiseProduct(mask)) : FitMatrix::Zero();
 }
@@ -62,18 +62,18 @@ double largest_eigenvalue(const Eigen::Matrix2d& symmetric) {
          std::hypot((symmetric(0, 0) - symmetric(1, 1)) / 2, symmetric(0, 1));
 }
 
-// The root of the largest variance of slope * x, where x has this cofactor.
-double largest_spread(const Eigen::Matrix2d& slope, const Eigen::Matrix2d& cofactor) {
-  return std::sqrt(largest_eigenvalue(slope * cofactor * slope.transpose()));
+// The root of the largest variance of jacobian * x, where x has this cofactor.
+double largest_spread(const Eigen::Matrix2d& jacobian, const Eigen::Matrix2d& cofactor) {
+  return std::sqrt(largest_eigenvalue(jacobian * cofactor * jacobian.transpose()));
 }
 
 // One fault of two unknowns: a mark's x and y, or k1 and k2.
 struct FaultTest {
   Eigen::Matrix2d normal;  // For a mark, its redundancy.
-  Eigen::Vector2d gradient, pull;
+  Eigen::Vector2d gradient, prior_weight;
 
   Eigen::Matrix2d cofactor() const {
-    return (normal + Eigen::Matrix2d(pull.asDiagonal())).inverse();
+    return (normal + Eigen::Matrix2d(prior_weight.asDiagonal())).inverse();
   }
   Eigen::Vector2d size() const { return cofactor() * gradient; }
   double gain_px2() const { return gradient.dot(size()); }
@@ -86,14 +86,14 @@ struct FaultEffect {
   double hidden_units = 0;
 };
 
-template <typename SlopeAt>
+template <typename JacobianAt>
 FaultEffect effect_of(const FaultTest& fault, std::span<const FitProbe> probes, double noise_px,
-                      const SlopeAt& slope_at) {
+                      const JacobianAt& jacobian_at) {
   const Eigen::Matrix2d cofactor = fault.cofactor();
   const Eigen::Vector2d size = fault.size();
   FaultEffect effect;
   for (std::size_t i = 0; i < probes.size(); ++i) {
-    const Eigen::Matrix2d in_photo = slope_at(i), in_world = probes[i].world_by_px * in_photo;
+    const Eigen::Matrix2d in_photo = jacobian_at(i), in_world = probes[i].world_by_px * in_photo;
     const double units = (in_world * size).norm(), gain = largest_spread(in_photo, cofactor);
     const double spread = largest_spread(in_world, cofactor);
     effect.largest_px = std::max(effect.largest_px, (in_photo * size).norm());
@@ -115,14 +115,15 @@ class ReliabilityAnalysis {
     fitted.bottomRightCorner<6, 6>() += fit.other_photos.sums;
     const FitMatrix cofactor = free_cofactor(fitted, fit.lens_freedom, fit.usual_px);
     left_by_fit_ = remainder_after(cofactor, fitted);
-    for (const FitProbe& probe : probes) pulls_.emplace_back(probe.rows.lazyProduct(cofactor));
+    for (const FitProbe& probe : probes)
+      weighted_probes_.emplace_back(probe.rows.lazyProduct(cofactor));
     test_faults(fitted + sums_of(fit.checks));
   }
 
   Reliability run() {
     double variance = judge_lens();
     for (std::size_t i = 0; i < probes_.size(); ++i) {
-      const Eigen::Matrix2d cofactor = pulls_[i].lazyProduct(probes_[i].rows.transpose());
+      const Eigen::Matrix2d cofactor = weighted_probes_[i].lazyProduct(probes_[i].rows.transpose());
       const Eigen::Matrix2d& to_world = probes_[i].world_by_px;
       variance += std::pow(noise_after(0), 2) *
                   (to_world * cofactor * to_world.transpose()).trace() / probes_.size();
@@ -161,7 +162,7 @@ class ReliabilityAnalysis {
     const FitMatrix reduced = sums.lazyProduct(left);
     lens_ = {held_ * reduced.block<2, 2>(first_lens_column, first_lens_column) * held_,
              held_ * reduced.block<2, 1>(first_lens_column, residual_column),
-             lens_pull(fit_.usual_px)};
+             lens_prior_weights(fit_.usual_px)};
     // The other photos help to size the lens, but only this one's residuals are to be explained.
     FitVector change = left.col(residual_column);
     change -= left.middleCols<2>(first_lens_column).lazyProduct(lens_.size());
@@ -174,7 +175,7 @@ class ReliabilityAnalysis {
     best_gain_px2_ = std::max(best_gain_px2_, lens_gain_px2_);
   }
 
-  static Eigen::Vector2d lens_pull(double noise_px) {
+  static Eigen::Vector2d lens_prior_weights(double noise_px) {
     return (noise_px / Eigen::Array2d(usual_k1, usual_k2)).square();
   }
 
@@ -198,19 +199,19 @@ class ReliabilityAnalysis {
   // Returns the lens's part of the squared error.
   double judge_lens() {
     const double noise_px = std::min(noise_after(0), noise_after(lens_gain_px2_));
-    const auto slope_at = [&](std::size_t i) -> Eigen::Matrix2d {
+    const auto jacobian_at = [&](std::size_t i) -> Eigen::Matrix2d {
       return probes_[i].rows.lazyProduct(left_by_fit_.middleCols<2>(first_lens_column)) * held_;
     };
-    const Eigen::Vector2d pull = lens_pull(noise_px);
+    const Eigen::Vector2d prior_weight = lens_prior_weights(noise_px);
     const FaultEffect effect =
-        effect_of({lens_.normal, lens_.gradient, pull}, probes_, noise_px, slope_at);
+        effect_of({lens_.normal, lens_.gradient, prior_weight}, probes_, noise_px, jacobian_at);
     const bool shows = is_significant(lens_gain_px2_);
     result_.suspects.lens = shows && is_rival(lens_gain_px2_);
     if (result_.suspects.lens) suspect(effect);
     if (fit_.lens_is_given && !shows) return 0;
 
-    const FaultTest unseen{Eigen::Matrix2d::Zero(), Eigen::Vector2d::Zero(), pull};
-    const double prior_gain2 = effect_of(unseen, probes_, noise_px, slope_at).mean_gain2;
+    const FaultTest unseen{Eigen::Matrix2d::Zero(), Eigen::Vector2d::Zero(), prior_weight};
+    const double prior_gain2 = effect_of(unseen, probes_, noise_px, jacobian_at).mean_gain2;
     result_.lens_is_untested =
         !fit_.lens_is_given &&
         is_lens_untested(noise_px * std::sqrt(effect.mean_gain2), noise_px * std::sqrt(prior_gain2),
@@ -223,10 +224,10 @@ class ReliabilityAnalysis {
     throw_if_stopped();
     const LinearMark& mark = fit_.control[index];
     const FaultTest& test = marks_[index];
-    const auto slope_at = [&](std::size_t i) -> Eigen::Matrix2d {
-      return pulls_[i].lazyProduct(mark.rows.transpose());
+    const auto jacobian_at = [&](std::size_t i) -> Eigen::Matrix2d {
+      return weighted_probes_[i].lazyProduct(mark.rows.transpose());
     };
-    const FaultEffect effect = effect_of(test, probes_, noise_after(0), slope_at);
+    const FaultEffect effect = effect_of(test, probes_, noise_after(0), jacobian_at);
     const bool is_blind = largest_eigenvalue(test.cofactor()) > 0.5 / least_redundancy;
     result_.hidden_mark_units =
         is_blind ? INFINITY : std::max(result_.hidden_mark_units, effect.hidden_units);
@@ -236,14 +237,14 @@ class ReliabilityAnalysis {
     result_.suspects.points.push_back(mark.point);
     const FaultTest slip{test.normal, test.gradient,
                          Eigen::Vector2d::Constant(std::pow(slip_sigmas, -2))};
-    const FaultEffect likely = effect_of(slip, probes_, 0, slope_at);
+    const FaultEffect likely = effect_of(slip, probes_, 0, jacobian_at);
     suspect(likely);
     result_.error_units = std::max(result_.error_units, slip_share * std::sqrt(likely.mean_units2));
   }
 
   const LinearFit& fit_;
   std::span<const FitProbe> probes_;
-  std::vector<FitRows> pulls_;  // Each probe's rows times the fit's cofactor.
+  std::vector<FitRows> weighted_probes_;  // Each probe's rows times the fit's cofactor.
   FitMatrix left_by_fit_;
   std::vector<FaultTest> marks_;  // Control, then checks.
   FaultTest lens_;

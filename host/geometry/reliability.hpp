@@ -11,7 +11,7 @@
 
 namespace recto {
 
-// A pixel's slopes along eight unknowns of its photo and five of the lens, and then its residual.
+// A pixel's Jacobian by eight unknowns of its photo and five of the lens, and then its residual.
 // The lens's are k1, k2, the logarithm of the focal length, cx and cy, all by the half diagonal.
 using FitRows = Eigen::Matrix<double, 2, 14>;
 

@@ -8,35 +8,16 @@
 #include <string>
 #include <vector>
 
-#include "host/geometry/camera.hpp"
 #include "host/geometry/lens_estimation.hpp"
 
 namespace recto {
-
-struct SpaceMatch {
-  Eigen::Vector3d in_world;
-  Eigen::Vector2d in_photo;
-  int point = 0;  // The same number for the same surveyed point, in every photo.
-};
-
-// The lens's unknowns, from the fewest up. Each model has those of the one before.
-enum class CameraModel {
-  known,
-  focal,
-  k1,
-  k1_k2,
-  k1_k2_centre,
-  k1_k2_k3_centre,
-  projective,  // The DLT's own five, without distortion: for a cropped, scanned or shifted photo.
-};
-[[nodiscard]] const char* to_string(CameraModel model);
 
 struct Resection {
   std::optional<Camera> camera;  // With a lens and a pose, but no name.
   // Why there is none, for an Error. The problem reads on from "cannot be oriented: ".
   std::string problem, remedy;
 
-  CameraModel model = CameraModel::known;
+  LensModel model = LensModel::none;
   int photos_sharing_lens = 1;
   bool mirrored = false;      // The photo or the survey is a mirror image, and so is the rotation.
   std::vector<int> left_out;  // Blunders, as rising indices into the matches.
@@ -56,11 +37,5 @@ struct Resection {
 [[nodiscard]] std::vector<Resection> resect_with_unknown_lens(
     std::span<const std::vector<SpaceMatch>> photos, int width_px, int height_px,
     LensPolicy policy);
-
-// Nothing for a point behind the camera or beyond the reach of its lens.
-[[nodiscard]] std::optional<Eigen::Vector2d> pixel_of(const Camera& camera,
-                                                      const Eigen::Vector3d& point);
-
-[[nodiscard]] Eigen::Vector3d centre_of(const Camera& camera);
 
 }  // namespace recto

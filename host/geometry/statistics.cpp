@@ -51,6 +51,13 @@ double lower_median(std::vector<double> values) {
   return *middle;
 }
 
+double quantile_of(std::span<double> values, double share) {
+  if (values.empty()) return 0;
+  const auto place = values.begin() + std::ptrdiff_t(share * double(values.size()));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
 double log_chance_of_gain(double before, double after, double redundancy, int pairs) {
   if (!(after < before)) return 0;
   // The incomplete beta function is a finite sum when its second argument is whole.

@@ -1,6 +1,7 @@
 // Small tools of robust fitting.
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace recto {
@@ -14,6 +15,9 @@ namespace recto {
 
 // The lower median of one or more values.
 [[nodiscard]] double lower_median(std::vector<double> values);
+
+// The value that has this share of them below it. Reorders `values`, and is 0 if there are none.
+[[nodiscard]] double quantile_of(std::span<double> values, double share);
 
 // The logarithm of the chance that noise alone lets a fit's sum of squares fall from `before` to
 // `after` when it gains 2 * `pairs` unknowns and keeps `redundancy`: the tail of Fisher's F test.

@@ -21,7 +21,7 @@ double weighted_cost(const Sightings& sightings, const Triangulation& fit, std::
   return cost;
 }
 
-// Gaussian noise passes 5 sigma once in 270,000 views. But misses of a few pixels are mostly the
+// Gaussian noise passes 5 sigma once in 270,000 views. But residuals of a few pixels are mostly the
 // calibration's, which has heavy tails, and dropping such views makes points worse.
 double gate_for(double sigma_px, double redundancy) {
   constexpr double fewest_sigmas = 5, most_sigmas = 8, wrong_detection_px = 12;
@@ -111,32 +111,26 @@ Sightings draw_pairs(const Rig& rig, const Sightings& sample) {
 }
 
 // That quantile of how far the two rays of a pair miss each other; infinite for rays that diverge.
-double pair_miss_px(Backend& backend, const Rig& rig, const Sightings& pairs, double share) {
+double pair_residual_px(Backend& backend, const Rig& rig, const Sightings& pairs, double share) {
   const Triangulation fit =
       triangulate(backend, rig, pairs, {.method = TriangulationMethod::refined});
-  std::vector<double> misses;
+  std::vector<double> residuals;
   for (std::size_t pair = 0; pair < pairs.point_count(); ++pair) {
     const TriangulatedPoint& point = fit.points[pair];
     if (point.status == PointStatus::parallel_rays) continue;
-    misses.push_back(point.is_solved() ? std::sqrt(weighted_cost(pairs, fit, pair)) : HUGE_VAL);
+    residuals.push_back(point.is_solved() ? std::sqrt(weighted_cost(pairs, fit, pair)) : HUGE_VAL);
   }
-  return misses.empty() ? HUGE_VAL : quantile_of(misses, share);
+  return residuals.empty() ? HUGE_VAL : quantile_of(residuals, share);
 }
 
 }  // namespace
-
-double quantile_of(std::vector<double>& values, double share) {
-  if (values.empty()) return 0;
-  const auto place = values.begin() + std::ptrdiff_t(share * double(values.size()));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 PixelNoise estimate_noise(Backend& backend, const Rig& rig, const Sightings& sample,
                           double least_ray_sine) {
   // With many cameras nearly every point holds a wrong view, but most pairs of views do not.
   const Sightings pairs = draw_pairs(rig, sample);
-  const double first_px = pair_miss_px(backend, rig, pairs, 0.25) / lower_quartile_of_half_normal;
+  const double first_px =
+      pair_residual_px(backend, rig, pairs, 0.25) / lower_quartile_of_half_normal;
   PixelNoise noise{.camera_px = std::vector<double>(rig.cameras.size())};
   if (std::isfinite(first_px)) noise.gate_px = gate_for(first_px, double(pairs.point_count()));
 

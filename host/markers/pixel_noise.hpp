@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "host/geometry/statistics.hpp"
 #include "host/markers/triangulation.hpp"
 
 namespace recto {
@@ -15,15 +16,12 @@ struct PixelNoise {
   double noise_px = 1;    // Per coordinate at weight 1: the RMS over all sound points.
   double typical_px = 1;  // The same from their median, so blind to heavy tails.
   double gate_px = 5;
-  // Per camera, typical_px as it follows from the misses of all its views against the points of the
-  // other cameras. 0 where too few of them could be checked.
+  // Per camera, typical_px as it follows from the residuals of all its views against the points of
+  // the other cameras. 0 where too few of them could be checked.
   std::vector<double> camera_px;
 };
 
 [[nodiscard]] PixelNoise estimate_noise(Backend& backend, const Rig& rig, const Sightings& sample,
                                         double least_ray_sine);
-
-// Reorders `values`. 0 if there are none.
-[[nodiscard]] double quantile_of(std::vector<double>& values, double share);
 
 }  // namespace recto

@@ -43,25 +43,14 @@ RigCamera place_in_rig(const Camera& camera, const std::array<double, 3>& origin
 
 }  // namespace
 
-std::optional<Eigen::Vector3d> camera_centre(const Camera& camera) {
-  const Vec3<double> a = normal_of_row(camera, 0);
-  const Vec3<double> b = normal_of_row(camera, 1);
-  const Vec3<double> c = normal_of_row(camera, 2);
-  const Eigen::Vector3d offset = camera.camera_from_world.col(3) / -dot(a, cross(b, c));
-  const Vec3<double> centre =
-      offset[0] * cross(b, c) + offset[1] * cross(c, a) + offset[2] * cross(a, b);
-  if (!std::isfinite(length(centre))) return std::nullopt;
-  return Eigen::Vector3d(centre.x, centre.y, centre.z);
-}
-
 double rig_width(std::span<const Camera> cameras) {
   std::vector<Eigen::Vector3d> centres;
   double width = 0;
   for (const Camera& camera : cameras) {
-    const std::optional<Eigen::Vector3d> centre = camera_centre(camera);
-    if (!centre) continue;
-    for (const Eigen::Vector3d& other : centres) width = std::max(width, (*centre - other).norm());
-    centres.push_back(*centre);
+    const Eigen::Vector3d centre = centre_of(camera);
+    if (!centre.allFinite()) continue;
+    for (const Eigen::Vector3d& other : centres) width = std::max(width, (centre - other).norm());
+    centres.push_back(centre);
   }
   return width;
 }

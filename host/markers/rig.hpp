@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,9 +21,6 @@ struct Rig {
 // A bare matrix has no front: its sign is arbitrary, and its determinant does not help where the
 // image or the world is mirrored. This turns each one towards most of the points that it saw.
 void face_the_points(Rig& rig, std::span<const Camera> cameras, const Sightings& sample);
-
-// In the world. Nothing for an affine camera, whose centre is at infinity.
-[[nodiscard]] std::optional<Eigen::Vector3d> camera_centre(const Camera& camera);
 
 // The greatest distance between two cameras' centres.
 [[nodiscard]] double rig_width(std::span<const Camera> cameras);

@@ -69,7 +69,7 @@ RigAssessment assess_rig(Backend& backend, std::span<const Camera> cameras, cons
     if (!leave_out_worst(backend, sample, least_ray_sine, seen - wrong, assessment)) break;
   }
   for (DisagreeingCamera& wrong : assessment.disagreeing) {
-    wrong.miss_px = median_length_in_sigmas * assessment.noise.camera_px[wrong.camera];
+    wrong.residual_px = median_length_in_sigmas * assessment.noise.camera_px[wrong.camera];
     wrong.others_px = median_length_in_sigmas * assessment.noise.typical_px;
   }
   return assessment;

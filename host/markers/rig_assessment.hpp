@@ -10,8 +10,8 @@ namespace recto {
 
 struct DisagreeingCamera {
   int camera = 0;
-  double miss_px = 0;    // The median miss of its views against the points of the others.
-  double others_px = 0;  // What that would be at their noise.
+  double residual_px = 0;  // The median residual of its views against the points of the others.
+  double others_px = 0;    // What that would be at their noise.
 };
 
 struct RigAssessment {

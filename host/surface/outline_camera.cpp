@@ -63,7 +63,7 @@ class OutlineSolver {
   Viewpoint start(const Lens<double>& lens) const {
     std::array<std::array<Eigen::Vector3d, 2>, 2> rays;
     for (int i = 0; i < 2; ++i) {
-      rays[i] = {ray(lens, view_.levels[i].left_px), ray(lens, view_.levels[i].right_px)};
+      rays[i] = {ray_of(lens, view_.levels[i].left_px), ray_of(lens, view_.levels[i].right_px)};
     }
     Eigen::Vector3d across = rays[0][0].cross(rays[0][1]).cross(rays[1][0].cross(rays[1][1]));
     across = across.normalized() * std::copysign(1, across.dot(rays[0][1] - rays[0][0]));
@@ -101,12 +101,7 @@ class OutlineSolver {
   double noise_px() const { return noise_px_; }
 
  private:
-  static Eigen::Vector3d ray(const Lens<double>& lens, const Eigen::Vector2d& px) {
-    const Undistorted<double> ideal = from_pixel(lens, px.x(), px.y());
-    return {ideal.u, ideal.v, 1};
-  }
-
-  // Those of the marks, and the pull towards the nominal focal length.
+  // Those of the marks, and the prior of the nominal focal length.
   Eigen::VectorXd residuals_px(const Viewpoint& from) const {
     Eigen::VectorXd residuals = Eigen::VectorXd::Zero(9);
     for (int i = 0; i < 4; ++i) {
@@ -137,7 +132,7 @@ std::vector<Lens<double>> lenses_to_try(const OutlineView& view) {
   std::vector<Lens<double>> lenses;
   for (const double factor : {1.0, 0.5, 2.0}) {
     const double focal_px = factor * view.nominal_focal_px.value_or(diagonal_px);
-    lenses.push_back({focal_px, focal_px, (view.width_px - 1) / 2.0, (view.height_px - 1) / 2.0});
+    lenses.push_back(plain_lens(view.width_px, view.height_px, focal_px / diagonal_px));
   }
   return lenses;
 }
@@ -186,7 +181,7 @@ OutlineFit orient_by_outline(const RevolutionShape& shape, const OutlineView& vi
   const Eigen::Vector3d eye =
       axis.origin + unit * from.distance * towards + (middle + unit * from.height) * axis.direction;
   result.camera = {.width_px = view.width_px, .height_px = view.height_px, .lens = from.lens};
-  result.camera.camera_from_world << rotation, -rotation * eye;
+  result.camera.camera_from_world = make_pose(rotation, -rotation * eye);
   return result;
 }
 

@@ -18,6 +18,8 @@ struct Lens {
   T max_r2 = T(1e30);
   bool fisheye = false;
 
+  bool operator==(const Lens&) const = default;
+
   HOST_DEVICE bool is_rational() const { return k4 != 0 || k5 != 0 || k6 != 0; }
   HOST_DEVICE bool distorts() const {
     return fisheye || k1 != 0 || k2 != 0 || p1 != 0 || p2 != 0 || k3 != 0 || is_rational();
@@ -30,7 +32,7 @@ struct Lens {
   }
 };
 
-// A mapped point with the Jacobian of the map: x_by_v is the slope of x along the second input.
+// A mapped point with the Jacobian of the map: x_by_v is the derivative of x by the second input.
 template <typename Real>
 struct MappedPoint {
   Real x, y;
@@ -38,10 +40,10 @@ struct MappedPoint {
   MaskOf<Real> valid;
 };
 
-// How much the lens scales a radius, and that factor's slope along the squared radius.
+// How much the lens scales a radius, and that factor's derivative by the squared radius.
 template <typename Real>
 struct RadialScale {
-  Real factor, slope;
+  Real factor, derivative;
 };
 
 template <typename Real, typename T>
@@ -58,22 +60,22 @@ HOST_DEVICE RadialScale<Real> radial_scale(const Lens<T>& lens, Real r2) {
     return {factor, (bent_by_angle / (T(1) + r2) - factor) / (T(2) * safe_r2)};
   }
   const Real above = T(1) + r2 * (lens.k1 + r2 * (lens.k2 + r2 * lens.k3));
-  const Real above_slope = lens.k1 + r2 * (2 * lens.k2 + r2 * (3 * lens.k3));
-  if (!lens.is_rational()) return {above, above_slope};
+  const Real above_by_r2 = lens.k1 + r2 * (2 * lens.k2 + r2 * (3 * lens.k3));
+  if (!lens.is_rational()) return {above, above_by_r2};
   const Real per_below = T(1) / (T(1) + r2 * (lens.k4 + r2 * (lens.k5 + r2 * lens.k6)));
-  const Real below_slope = lens.k4 + r2 * (2 * lens.k5 + r2 * (3 * lens.k6));
+  const Real below_by_r2 = lens.k4 + r2 * (2 * lens.k5 + r2 * (3 * lens.k6));
   const Real factor = above * per_below;
-  return {factor, (above_slope - factor * below_slope) * per_below};
+  return {factor, (above_by_r2 - factor * below_by_r2) * per_below};
 }
 
-// Normalised (u, v) to pixels. Inlining removes the slopes where a caller does not read them.
+// Normalised (u, v) to pixels. Inlining removes the Jacobian where it is not read.
 template <typename Real, typename T>
 HOST_DEVICE MappedPoint<Real> to_pixel(const Lens<T>& lens, Real u, Real v) {
   const Real r2 = u * u + v * v;
   const RadialScale<Real> radial = radial_scale(lens, r2);
   const Real x = u * radial.factor + (2 * lens.p1) * u * v + lens.p2 * (r2 + T(2) * u * u);
   const Real y = v * radial.factor + (2 * lens.p2) * u * v + lens.p1 * (r2 + T(2) * v * v);
-  const Real growth = T(2) * radial.slope;
+  const Real growth = T(2) * radial.derivative;
   const Real across = growth * u * v + (2 * lens.p1) * u + (2 * lens.p2) * v;
   const Real x_by_u = radial.factor + growth * u * u + (2 * lens.p1) * v + (6 * lens.p2) * u;
   const Real y_by_v = radial.factor + growth * v * v + (6 * lens.p1) * v + (2 * lens.p2) * u;
@@ -101,22 +103,22 @@ HOST_DEVICE Undistorted<Real> from_pixel(const Lens<T>& lens, Real x_px, Real y_
   if (!lens.distorts()) return {u, v, abs(u) + abs(v) < Real(T(1e30))};
 
   // A pincushion lens can put the first guess past the fold, where Newton would find a false root.
-  const Real pull_in = sqrt(lesser(Real(T(1)), T(0.8) * lens.max_r2 / (u * u + v * v + T(1e-20))));
-  u = u * pull_in;
-  v = v * pull_in;
+  const Real draw_in = sqrt(lesser(Real(T(1)), T(0.8) * lens.max_r2 / (u * u + v * v + T(1e-20))));
+  u = u * draw_in;
+  v = v * draw_in;
   const Real tolerance_px = T(sizeof(T) == 4 ? 2e-6 : 1e-11) * (lens.fx + abs(x_px) + abs(y_px));
   for (int step = 0;; ++step) {
     const MappedPoint<Real> at = to_pixel(lens, u, v);
-    const Real miss_x = x_px - at.x;
-    const Real miss_y = y_px - at.y;
-    const Real miss_px = abs(miss_x) + abs(miss_y);
-    const MaskOf<Real> moving = miss_px > tolerance_px;
+    const Real residual_x = x_px - at.x;
+    const Real residual_y = y_px - at.y;
+    const Real residual_px = abs(residual_x) + abs(residual_y);
+    const MaskOf<Real> moving = residual_px > tolerance_px;
     if (!any(moving) || step == 30)
-      return {u, v, MaskOf<Real>(at.valid & (miss_px <= tolerance_px))};
+      return {u, v, MaskOf<Real>(at.valid & (residual_px <= tolerance_px))};
 
     const Real per_area = T(1) / (at.x_by_u * at.y_by_v - at.x_by_v * at.y_by_u);
-    const Real next_u = u + (at.y_by_v * miss_x - at.x_by_v * miss_y) * per_area;
-    const Real next_v = v + (at.x_by_u * miss_y - at.y_by_u * miss_x) * per_area;
+    const Real next_u = u + (at.y_by_v * residual_x - at.x_by_v * residual_y) * per_area;
+    const Real next_v = v + (at.x_by_u * residual_y - at.y_by_u * residual_x) * per_area;
     // A step that would cross the fold goes only halfway to it.
     const Real next_r2 = next_u * next_u + next_v * next_v;
     const Real halfway_r2 = T(0.5) * (u * u + v * v + lens.max_r2);
@@ -133,7 +135,7 @@ HOST_DEVICE Undistorted<Real> from_pixel(const Lens<T>& lens, Real x_px, Real y_
   if (!lens.distorts()) return lens;
   for (double r2 = 1e-3; r2 < 1e4; r2 *= 1.02) {
     const RadialScale<double> radial = radial_scale(lens, r2 * 1.02);
-    if (!(radial.factor > 0 && radial.factor + 2 * r2 * 1.02 * radial.slope > 0)) {
+    if (!(radial.factor > 0 && radial.factor + 2 * r2 * 1.02 * radial.derivative > 0)) {
       lens.max_r2 = r2;
       break;
     }

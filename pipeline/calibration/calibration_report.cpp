@@ -41,7 +41,7 @@ SolvedCameraResult camera_result(const Calibration& calibration, const CameraQua
                             .coverage = quality.coverage,
                             .dots = quality.dots,
                             .used = quality.used,
-                            .position = xyz_of(position_of(camera)),
+                            .position = xyz_of(centre_of(camera)),
                             .focal_px = camera.lens.fx,
                             .image_size = {camera.width_px, camera.height_px}};
   for (const auto& row : quality.used_in_cell)
@@ -53,7 +53,7 @@ SolvedCameraResult camera_result(const Calibration& calibration, const CameraQua
   for (const LensTermGroup& group : lens_term_groups) {
     if ((solved & group.terms).any()) result.lens_terms.emplace_back(group.name);
   }
-  if (solved.any()) result.focal_sigma_px = calibration.lens_sigmas[index][0];
+  if (solved.any()) result.focal_sigma_px = calibration.focal_sigmas_px[index];
   return result;
 }
 

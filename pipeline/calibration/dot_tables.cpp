@@ -7,7 +7,7 @@
 
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "host/calibration/lens_terms.hpp"
+#include "host/geometry/lens_terms.hpp"
 #include "host/io/motion/marker_register.hpp"
 #include "pipeline/calibration/dot_source.hpp"
 #include "pipeline/takes/take_cameras.hpp"

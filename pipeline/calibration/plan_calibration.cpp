@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/calibration/projection.hpp"
+#include "host/geometry/camera.hpp"
 #include "pipeline/calibration/calibration_cameras.hpp"
 #include "pipeline/calibration/calibration_work.hpp"
 
@@ -26,7 +26,8 @@ Cost calibration_cost(const CalibrationJob& job) {
       pixels = std::max(pixels, 1.0 * camera.width_px * camera.height_px);
   }
   const double adjusted = std::min(dots, most_adjusted_dots), cameras = double(job.cameras.size());
-  const double matrix_bytes = sizeof(double) * std::pow(calibration::camera_unknowns * cameras, 2);
+  constexpr int camera_unknowns = lens_term_count + 8;
+  const double matrix_bytes = sizeof(double) * std::pow(camera_unknowns * cameras, 2);
   const auto bytes = std::uint64_t(4e6 + bytes_per_dot * dots + bytes_per_adjusted_dot * adjusted +
                                    6 * matrix_bytes +
                                    bytes_per_pixel * pixels * calibration::board_photos_at_once);
@@ -42,7 +43,7 @@ Fingerprint fingerprint_of(const CalibrationJob& job) {
   job.source.add_to(fingerprint);
   if (job.origin) fingerprint.add_all(job.origin->height, job.origin->frames);
   if (job.origin_source) job.origin_source->add_to(fingerprint);
-  for (const Camera& camera : job.cameras) add_camera(camera, fingerprint);
+  for (const Camera& camera : job.cameras) add_to(fingerprint, camera);
   return fingerprint.add_all(job.allowed_terms.to_ulong(), job.writes_dlt, job.units, job.up,
                              job.is_excluded);
 }

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "host/base/text.hpp"
-#include "host/calibration/pose.hpp"
 #include "host/detect/aruco.hpp"
+#include "host/geometry/pose.hpp"
 #include "pipeline/job/job_table.hpp"
 
 namespace recto::calibration {

@@ -4,9 +4,9 @@
 #include <array>
 #include <variant>
 
-#include "host/calibration/lens_terms.hpp"
 #include "host/calibration/recording.hpp"
 #include "host/detect/boards.hpp"
+#include "host/geometry/lens_terms.hpp"
 #include "pipeline/job/recording_keys.hpp"
 #include "pipeline/job/table_place.hpp"
 

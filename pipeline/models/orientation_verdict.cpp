@@ -69,7 +69,7 @@ std::vector<LensEvidence> evidence_of_others(std::span<const Orientation> orient
   std::map<double, LensEvidence> by_focal;
   for (std::size_t i = 0; i < orientations.size(); ++i) {
     const Orientation& one = orientations[i];
-    if (!is_resected(one) || one.fit.model == CameraModel::known || one.fit.fits_poorly) continue;
+    if (!is_resected(one) || one.fit.model == LensModel::none || one.fit.fits_poorly) continue;
     evidence[i] = lens_evidence(linear_fit(one.fit, one.control, {}).control);
     by_focal[one.fit.camera->lens.fx].sums += evidence[i].sums;
   }

@@ -6,15 +6,12 @@ namespace recto {
 namespace {
 
 Projector projector_of(const SurfaceView& view, int surface) {
-  const Plane& plane = view.surface->plane();
-  Eigen::Matrix<double, 3, 4> plane_from_world;
-  plane_from_world << plane.right.transpose(), -plane.right.dot(plane.origin),
-      plane.top.transpose(), -plane.top.dot(plane.origin), 0, 0, 0, 1;
+  Camera camera = homography_camera(view.mapping().camera_from_plane(), view.mapping().lens);
+  camera.width_px = view.photo->info.width, camera.height_px = view.photo->info.height;
+  camera.camera_from_world =
+      chained(camera.camera_from_world, inverted(view.surface->plane().world_from_plane()));
   return {.surface = surface,
-          .camera = {.width_px = view.photo->info.width,
-                     .height_px = view.photo->info.height,
-                     .lens = view.mapping().lens,
-                     .camera_from_world = view.mapping().camera_from_plane * plane_from_world},
+          .camera = camera,
           .is_mirrored = view.photo->frame().is_mirrored(),
           .eye = rough_eye(view)};
 }

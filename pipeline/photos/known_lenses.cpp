@@ -15,10 +15,7 @@ namespace {
 constexpr int several_cameras = -1;
 
 auto optics(const Camera& camera) {
-  const Lens<double>& lens = camera.lens;
-  return std::tie(camera.width_px, camera.height_px, lens.fx, lens.fy, lens.cx, lens.cy, lens.skew,
-                  lens.k1, lens.k2, lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6,
-                  lens.fisheye);
+  return std::tie(camera.width_px, camera.height_px, camera.lens);
 }
 
 std::string size_remedy(int width_px, int height_px, const Photo& photo) {
@@ -92,10 +89,7 @@ const Camera& KnownLenses::for_photo(const Photo& photo) const {
 }
 
 void KnownLenses::add_to(Fingerprint& hash) const {
-  for (const Camera& camera : cameras_) {
-    std::apply([&](const auto&... value) { (hash.add(value), ...); }, optics(camera));
-    hash.add(camera.name);
-  }
+  for (const Camera& camera : cameras_) recto::add_to(hash, camera);
 }
 
 Error KnownLenses::no_lens_for(const Photo& photo) const {

@@ -21,8 +21,7 @@ constexpr double most_foreshortening = 8;  // A view 7 degrees above the plane.
 Warning weak_marks(const SurfaceView& view, std::span<const Eigen::Vector2d> places) {
   double growth = 0;
   for (const Eigen::Vector2d& place : places) {
-    growth =
-        std::max(growth, std::sqrt(view.homography().view.predict(place).cofactor.trace() / 2));
+    growth = std::max(growth, std::sqrt(view.homography().cofactor_at(place).trace() / 2));
   }
   if (growth <= most_error_growth) return std::nullopt;
   return fmt::format(

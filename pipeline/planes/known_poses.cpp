@@ -91,12 +91,9 @@ void attach(Camera camera, double to_job_units, const Location& where, Photo& ph
   photo.camera = std::move(camera);
 }
 
-PlaneMapping mapping_onto(const Plane& plane, const Camera& camera) {
-  PlaneMapping mapping{.lens = camera.lens};
-  const Eigen::Matrix3d turn = camera.camera_from_world.leftCols<3>();
-  mapping.camera_from_plane << turn * plane.right, turn * plane.top,
-      camera.camera_from_world * plane.origin.homogeneous();
-  return mapping;
+Camera mapping_onto(const Plane& plane, const Camera& camera) {
+  return {.lens = camera.lens,
+          .camera_from_world = chained(camera.camera_from_world, plane.world_from_plane())};
 }
 
 // The middle of what the photo shows of the surface. Nothing for a sliver or a grazing view.
@@ -108,9 +105,8 @@ std::optional<Eigen::Vector2d> middle_of_view(const Photo& photo, const Camera& 
   for (const auto& [point, role] : surface.roles) {
     if (surface.perimeter.empty()) box.extend(plane.to_plane(survey.positions[point]));
   }
-  const PlaneMapping mapping = mapping_onto(plane, camera);
-  const auto& pose = camera.camera_from_world;
-  const Eigen::Vector3d centre = -Eigen::Matrix3d(pose.leftCols<3>()).inverse() * pose.col(3);
+  const Camera mapping = mapping_onto(plane, camera);
+  const Eigen::Vector3d centre = centre_of(camera);
   const auto faces = [&](const Eigen::Vector2d& place) {
     return std::abs(plane.distance(centre)) >
            least_facing * (plane.to_world(place) - centre).norm();
@@ -209,10 +205,7 @@ std::vector<SurfaceView> posed_views(const Photo& photo, std::span<const Surface
     view.known_camera = &*photo.camera;
     view.placing = {PlacedBy::camera};
     HomographyFit& fit = view.fit.homography.emplace();
-    fit.view.mapping = mapping_onto(surface.plane(), *photo.camera);
-    fit.view.unit_from_plane.setIdentity();
-    fit.view.cofactor.setZero();
-    fit.view.motion_by_lens.setZero();
+    fit.view.camera = mapping_onto(surface.plane(), *photo.camera);
     judge_by_marks(view);
     views.push_back(std::move(view));
   }

@@ -20,7 +20,7 @@ const char* model_name(LensModel model) {
       return "k1 k2 centre";
     case LensModel::k1_k2_k3_centre:
       return "k1 k2 k3 centre";
-    case LensModel::none:
+    default:
       break;
   }
   return "none";

@@ -183,7 +183,7 @@ Placement place_view(const SurfaceView& view, const SurfaceLayout& layout) {
                     .height = layout.height_px};
   placement.mapping.lens = view.mapping().lens;
   Eigen::Matrix<double, 3, 3, Eigen::RowMajor>::Map(placement.mapping.homography) =
-      view.mapping().camera_from_plane * plane_from_image;
+      view.mapping().camera_from_plane() * plane_from_image;
   if (layout.is_default_box && layout.holes.empty()) return placement;
 
   const Eigen::Matrix3d image_from_plane = plane_from_image.inverse();

@@ -47,7 +47,7 @@ struct SurfaceView {
 
   // These need a fit.
   const HomographyFit& homography() const;
-  const PlaneMapping& mapping() const { return homography().view.mapping; }
+  const Camera& mapping() const { return homography().view.camera; }
   bool sees_front() const { return mapping().shows_front() != photo->frame().is_mirrored(); }
   Eigen::Vector2d residual_px(const PlaneMatch& match) const {
     return mapping().project(match.on_plane).px - match.in_photo;

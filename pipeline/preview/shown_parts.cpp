@@ -7,8 +7,7 @@
 
 namespace recto {
 
-void ShownParts::add_plane(const PlaneMapping& mapping, Corners perimeter,
-                           std::vector<Corners> holes) {
+void ShownParts::add_plane(const Camera& mapping, Corners perimeter, std::vector<Corners> holes) {
   parts_.push_back({mapping, std::move(perimeter), std::move(holes)});
 }
 
@@ -33,7 +32,7 @@ void ShownParts::add_to(Fingerprint& hash) const {
     for (const Eigen::Vector2d& corner : corners) hash.add(corner.x()).add(corner.y());
   };
   for (const Part& part : parts_) {
-    for (const double entry : part.mapping.camera_from_plane.reshaped()) hash.add(entry);
+    for (const double entry : part.mapping.camera_from_plane().reshaped()) hash.add(entry);
     add(part.perimeter);
     std::ranges::for_each(part.holes, add);
   }

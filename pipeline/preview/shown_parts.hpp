@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/base/fingerprint.hpp"
-#include "host/geometry/plane_mapping.hpp"
+#include "host/geometry/match.hpp"
 #include "pipeline/preview/thumbnail.hpp"
 
 namespace recto {
@@ -16,7 +16,7 @@ class ShownParts {
  public:
   using Corners = std::vector<Eigen::Vector2d>;
 
-  void add_plane(const PlaneMapping& mapping, Corners perimeter, std::vector<Corners> holes);
+  void add_plane(const Camera& mapping, Corners perimeter, std::vector<Corners> holes);
 
   // The thumbnail is in the photo's stored grid.
   void blank_rest(Thumbnail& photo) const;
@@ -25,7 +25,7 @@ class ShownParts {
 
  private:
   struct Part {
-    PlaneMapping mapping;
+    Camera mapping;
     Corners perimeter;
     std::vector<Corners> holes;
   };

@@ -56,17 +56,6 @@ void add_all(Fingerprint& hash, const Values& values) {
   for (const auto& value : values) hash.add(value);
 }
 
-void add_lens(Fingerprint& hash, const Lens<double>& lens) {
-  add_all(hash, std::array{lens.fx, lens.fy, lens.cx, lens.cy, lens.skew, lens.k1, lens.k2, lens.k3,
-                           lens.k4, lens.k5, lens.k6, lens.p1, lens.p2});
-  hash.add(lens.fisheye);
-}
-
-void add_camera(Fingerprint& hash, const Camera& camera) {
-  add_all(hash, camera.camera_from_world.reshaped());
-  add_lens(hash, camera.lens);
-}
-
 void add_source(Fingerprint& hash, const RenderSource& source) {
   hash.add(source.name).add_file(source.image.file).add(source.image.is_upright);
   if (source.original) hash.add_file(source.original->file);
@@ -78,7 +67,7 @@ void add_source(Fingerprint& hash, const RenderSource& source) {
     for (const Eigen::Vector2d& corner : outline) add_all(hash, corner);
   }
   for (const Projector& projector : source.projectors) {
-    add_camera(hash, projector.camera);
+    add_to(hash, projector.camera);
     hash.add(projector.surface).add(projector.is_mirrored).add(projector.occlusion_tolerance);
     add_all(hash, projector.eye.value_or(Eigen::Vector3d::Zero()));
     if (const PhotoFit* fit = projector.fit.get()) {
@@ -87,7 +76,7 @@ void add_source(Fingerprint& hash, const RenderSource& source) {
     }
   }
   if (source.shown_parts) source.shown_parts->add_to(hash);
-  if (source.viewpoint) add_camera(hash, *source.viewpoint);
+  if (source.viewpoint) add_to(hash, *source.viewpoint);
   if (source.slack) {
     for (const auto& [surface, slack] : *source.slack) hash.add(slack);
   }
@@ -95,7 +84,7 @@ void add_source(Fingerprint& hash, const RenderSource& source) {
 }
 
 void add_placement(Fingerprint& hash, const Placement& placement) {
-  add_lens(hash, placement.mapping.lens);
+  add_to(hash, placement.mapping.lens);
   add_all(hash, placement.mapping.homography);
   for (const Ring& ring : placement.perimeter) {
     for (const auto& corner : ring) add_all(hash, corner);

@@ -56,7 +56,7 @@ std::optional<Finisher::BodyFit> Finisher::fit(const Body& body, SampleSpan fram
   }
   const std::optional<BodyPose> pose = fit_body_within(body.markers, points, reach);
   if (!pose) return std::nullopt;
-  BodyFit found{*pose, pose->worst_miss > reach, 0};
+  BodyFit found{*pose, pose->worst_residual > reach, 0};
   for (std::size_t marker = 0; marker < points.size(); ++marker) {
     found.measured_markers += points[marker] && is_measured[marker];
   }
@@ -72,7 +72,8 @@ void Finisher::fill_from_bodies(Samples& frame) const {
       if (!found) found = fit(body, frame, false);
       if (!found || found->is_strained) break;
       frame.insert(std::ranges::lower_bound(frame, *label, {}, &TrajectorySample::marker),
-                   filled_sample(frame[0].frame, *label, found->pose.place(body.markers[marker]),
+                   filled_sample(frame[0].frame, *label,
+                                 transformed(found->pose.world_from_body, body.markers[marker]),
                                  Filling::body));
     }
   }
@@ -113,12 +114,14 @@ void Finisher::pose_bodies(SampleSpan frame, std::vector<BodySample>& poses) {
     if (!found && settings_.fills()) found = fit(body, frame, true);
     if (!found) continue;
     const BodyPose& pose = found->pose;
+    const Eigen::Vector3d origin = pose.world_from_body.col(3);
     // Of a rotation's two quaternions, the one that does not jump.
-    const double sign = pose.quaternion.dot(body.last_quaternion) < 0 ? -1 : 1;
-    const Eigen::Vector4d& q = body.last_quaternion = sign * pose.quaternion;
+    const Eigen::Vector4d turn = quaternion_of(pose.world_from_body);
+    const double sign = turn.dot(body.last_quaternion) < 0 ? -1 : 1;
+    const Eigen::Vector4d& q = body.last_quaternion = sign * turn;
     poses.push_back({frame[0].frame,
                      index,
-                     {pose.origin.x(), pose.origin.y(), pose.origin.z()},
+                     {origin.x(), origin.y(), origin.z()},
                      {q[0], q[1], q[2], q[3]},
                      found->measured_markers,
                      pose.residual});

@@ -38,7 +38,7 @@ Fingerprint fingerprint_of(const Take& take) {
     fingerprint.add_all(layout.y_from_bottom, layout.pixel_scale, layout.quarter_turns,
                         layout.is_mirrored, layout.crop_corner_px, layout.crop_size_px);
   }
-  for (const Camera& camera : *take.cameras) add_camera(camera, fingerprint);
+  for (const Camera& camera : *take.cameras) add_to(fingerprint, camera);
   if (take.images) {
     take.images->add_to(fingerprint);
     return fingerprint;

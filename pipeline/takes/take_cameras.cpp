@@ -70,16 +70,6 @@ std::optional<std::string> doubt_units(std::span<const Camera> cameras, const st
 
 }  // namespace
 
-void add_camera(const Camera& camera, Fingerprint& fingerprint) {
-  const Lens<double>& lens = camera.lens;
-  fingerprint.add(camera.name).add(camera.width_px).add(camera.height_px).add(lens.fisheye);
-  for (const double term : {lens.fx, lens.fy, lens.cx, lens.cy, lens.skew, lens.k1, lens.k2,
-                            lens.p1, lens.p2, lens.k3, lens.k4, lens.k5, lens.k6}) {
-    fingerprint.add(term);
-  }
-  for (const double element : camera.camera_from_world.reshaped()) fingerprint.add(element);
-}
-
 std::vector<std::string> names_of(std::span<const Camera> cameras) {
   std::vector<std::string> names;
   for (const Camera& camera : cameras) names.push_back(camera.name);

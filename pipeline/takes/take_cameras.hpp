@@ -36,6 +36,4 @@ void rename_cameras(const StatedNames& names, std::span<Camera> cameras);
 // The camera's place. Throws if there is none.
 [[nodiscard]] int named_camera(const StatedName& name, std::span<const std::string> cameras);
 
-void add_camera(const Camera& camera, Fingerprint& fingerprint);
-
 }  // namespace recto

@@ -155,7 +155,7 @@ class TakeReporter {
 
   std::string describe(const DisagreeingCamera& wrong) const {
     return fmt::format("{}: its views miss their points by {:.1f} px where {:.2f} px is usual.",
-                       consequence({&wrong.camera, 1}), wrong.miss_px, wrong.others_px);
+                       consequence({&wrong.camera, 1}), wrong.residual_px, wrong.others_px);
   }
 
   void warn_of_camera(int index, std::vector<std::string>& found) const {

@@ -23,8 +23,9 @@ std::optional<std::string> doubt_up(const Take& take) {
   Eigen::Vector3d up;
   for (int axis = 0; axis < 3; ++axis) up[output.axes[axis]] = output.signs[axis] * output.up[axis];
   for (const Camera& camera : *take.cameras) {
-    const std::optional<Eigen::Vector3d> centre = camera_centre(camera);
-    if (!centre || centre->dot(up) >= 0 || rise_of_top(camera, up) > -least_drop_of_top) {
+    const Eigen::Vector3d centre = centre_of(camera);
+    if (!centre.allFinite() || centre.dot(up) >= 0 ||
+        rise_of_top(camera, up) > -least_drop_of_top) {
       return std::nullopt;
     }
   }

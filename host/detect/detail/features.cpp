@@ -108,9 +108,8 @@ Features find_features(const ReducedPhoto& photo, FeatureKind kind,
   return features;
 }
 
-std::optional<PlaneMapping> find_consensus(std::span<const PlaneMatch> matches,
-                                           const Lens<double>& lens, double tolerance_px,
-                                           Motion motion) {
+std::optional<Camera> find_consensus(std::span<const PlaneMatch> matches, const Lens<double>& lens,
+                                     double tolerance_px, Motion motion) {
   if (matches.size() < least_support) return std::nullopt;
   std::vector<cv::Point2f> from, to;
   for (const PlaneMatch& match : matches) {
@@ -124,11 +123,12 @@ std::optional<PlaneMapping> find_consensus(std::span<const PlaneMatch> matches,
           ? cv::findHomography(from, to, cv::RANSAC, tolerance, agrees)
           : cv::estimateAffinePartial2D(from, to, agrees, cv::RANSAC, tolerance, 5000);
   if (found.empty()) return std::nullopt;
-  PlaneMapping mapping{.lens = lens};
-  mapping.camera_from_plane.topRows(found.rows) =
+  Eigen::Matrix3d matrix = Eigen::Matrix3d::Identity();
+  matrix.topRows(found.rows) =
       Eigen::Matrix3Xd::Map(found.ptr<double>(), 3, found.rows).transpose();
+  Camera mapping = homography_camera(matrix, lens);
   const std::size_t member = std::ranges::max_element(agrees) - agrees.begin();
-  if (!mapping.project(matches[member].on_plane).in_front) mapping.camera_from_plane *= -1;
+  if (!mapping.project(matches[member].on_plane).in_front) mapping.camera_from_world *= -1;
   return mapping;
 }
 
@@ -141,7 +141,7 @@ std::vector<Hypothesis> propose_mappings(const Features& reference,
   const auto propose_from = [&](std::span<const PlaneMatch> matches) {
     Hypothesis best;
     // Near misses count too, or they would come back as the same hypothesis.
-    const auto supporter_of = [&](const PlaneMapping& mapping) {
+    const auto supporter_of = [&](const Camera& mapping) {
       return [&mapping, tolerance_px](const PlaneMatch& match) {
         return miss_px(mapping, match) < 2 * tolerance_px;
       };

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/detect/detail/pyramid.hpp"
-#include "host/geometry/plane_mapping.hpp"
+#include "host/geometry/match.hpp"
 
 namespace recto {
 
@@ -38,7 +38,7 @@ struct Features {
 
 // The reference's normalised coordinates stand in for a plane, here and in the later stages.
 struct Hypothesis {
-  PlaneMapping mapping;
+  Camera mapping;
   int support = 0;  // Matches that agree with it.
 };
 
@@ -56,10 +56,9 @@ inline constexpr int decisive_lead = 3;
 enum class Motion { homography, similarity };
 
 // The mapping that most matches agree with, by RANSAC. It is the same on every run.
-[[nodiscard]] std::optional<PlaneMapping> find_consensus(std::span<const PlaneMatch> matches,
-                                                         const Lens<double>& lens,
-                                                         double tolerance_px,
-                                                         Motion motion = Motion::homography);
+[[nodiscard]] std::optional<Camera> find_consensus(std::span<const PlaneMatch> matches,
+                                                   const Lens<double>& lens, double tolerance_px,
+                                                   Motion motion = Motion::homography);
 
 [[nodiscard]] inline Eigen::Vector2d normalised(const Lens<double>& lens,
                                                 const Eigen::Vector2d& px) {
@@ -67,7 +66,7 @@ enum class Motion { homography, similarity };
   return {point.u, point.v};
 }
 
-[[nodiscard]] inline double miss_px(const PlaneMapping& mapping, const PlaneMatch& match) {
+[[nodiscard]] inline double miss_px(const Camera& mapping, const PlaneMatch& match) {
   return (mapping.project(match.on_plane).px - match.in_photo).norm();
 }
 

@@ -17,13 +17,13 @@ struct PatchSearch {
 };
 
 PatchSearch search_patches(const PatchLevel& reference, const Lens<double>& lens,
-                           const GreyPyramid& photo, const PlaneMapping& start) {
+                           const GreyPyramid& photo, const Camera& start) {
   PatchSearch search;
   for (const Patch& patch : reference.patches) {
     const Eigen::Vector2d on_plane = normalised(lens, patch.centre_px);
     const PhotoPoint expected = start.project(on_plane);
     const Eigen::Matrix2d reference_px_by_plane =
-        PlaneMapping{.lens = lens}.project(on_plane).px_by_plane;
+        homography_camera(Eigen::Matrix3d::Identity(), lens).project(on_plane).px_by_plane;
     const Eigen::Matrix2d axes_px =
         expected.px_by_plane * reference_px_by_plane.inverse() * level_step(reference.level);
     const double step_px = std::sqrt(axes_px.determinant());
@@ -46,7 +46,7 @@ PatchSearch search_patches(const PatchLevel& reference, const Lens<double>& lens
 }
 
 // Those within 1.5 patch pixels of the mapping, and within three times the median miss of these.
-std::vector<PlaneMatch> agreeing(std::vector<PlaneMatch> matches, const PlaneMapping& mapping,
+std::vector<PlaneMatch> agreeing(std::vector<PlaneMatch> matches, const Camera& mapping,
                                  double step_px) {
   const auto keep_within = [&](double limit_px) {
     std::erase_if(matches,
@@ -64,13 +64,13 @@ std::vector<PlaneMatch> agreeing(std::vector<PlaneMatch> matches, const PlaneMap
 double largest_cofactor(const HomographyFit& fit, std::span<const Eigen::Vector2d> points) {
   double cofactor = 0;
   for (const Eigen::Vector2d& point : points)
-    cofactor = std::max(cofactor, fit.view.predict(point).cofactor.trace());
+    cofactor = std::max(cofactor, fit.cofactor_at(point).trace());
   return cofactor;
 }
 
 // The covariance of each residual with that of the nearest patch, for one coordinate. Noise has
 // none; relief and an unknown lens have. Patches that were left out count, since they show most.
-double shared_variance_px2(std::span<const PlaneMatch> matches, const PlaneMapping& mapping) {
+double shared_variance_px2(std::span<const PlaneMatch> matches, const Camera& mapping) {
   std::vector<Eigen::Vector2d> residuals;
   residuals.reserve(matches.size());
   for (const PlaneMatch& match : matches)
@@ -106,7 +106,7 @@ PatchFit::Sigmas PatchFit::full_sigmas(std::span<const Eigen::Vector2d> points) 
 }
 
 std::optional<PatchFit> fit_patches(const PatchLevel& reference, const Lens<double>& reference_lens,
-                                    const GreyPyramid& photo, const PlaneMapping& start) {
+                                    const GreyPyramid& photo, const Camera& start) {
   throw_if_stopped();
   const PatchSearch search = search_patches(reference, reference_lens, photo, start);
   if (search.matches.size() < least_patch_matches) return std::nullopt;

@@ -22,7 +22,7 @@ struct PatchFit {
   double step_px = 1;             // The median size of a patch's pixel in the photo.
   std::vector<PlaneMatch> found;  // Also those that do not agree.
 
-  const PlaneMapping& mapping() const { return homography.view.mapping; }
+  const Camera& mapping() const { return homography.view.camera; }
 
   // The predicted RMS error at the worst of these points, if the patches' errors are independent.
   double sigma_px(std::span<const Eigen::Vector2d> points) const;
@@ -39,7 +39,6 @@ inline constexpr std::size_t least_patch_matches = 12;
 // Nothing unless enough patches are found near where `start` puts them, and agree.
 [[nodiscard]] std::optional<PatchFit> fit_patches(const PatchLevel& reference,
                                                   const Lens<double>& reference_lens,
-                                                  const GreyPyramid& photo,
-                                                  const PlaneMapping& start);
+                                                  const GreyPyramid& photo, const Camera& start);
 
 }  // namespace recto

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "host/base/text.hpp"
-#include "host/geometry/least_squares.hpp"
 
 namespace recto {
 namespace {
@@ -84,7 +83,7 @@ void CameraBuilder::set_size(double width_px, double height_px) {
   camera_.height_px = static_cast<int>(std::lround(height_px));
 }
 
-Pinhole CameraBuilder::pinhole_from(std::span<const double> matrix) const {
+Lens<double> CameraBuilder::pinhole_from(std::span<const double> matrix) const {
   if (matrix.size() != 9 || matrix[3] != 0 || matrix[6] != 0 || matrix[7] != 0 || matrix[8] != 1) {
     refuse("has a matrix that is not [[fx, skew, cx], [0, fy, cy], [0, 0, 1]]",
            "Write it in that form. MATLAB's IntrinsicMatrix must be transposed.");
@@ -92,18 +91,18 @@ Pinhole CameraBuilder::pinhole_from(std::span<const double> matrix) const {
   return {.fx = matrix[0], .fy = matrix[4], .cx = matrix[2], .cy = matrix[5], .skew = matrix[1]};
 }
 
-Lens<double> CameraBuilder::checked(const Pinhole& pinhole) const {
-  const auto [fx, fy, cx, cy, skew] = pinhole;
-  require_finite(std::array{fx, fy, cx, cy, skew}, "matrix");
+void CameraBuilder::require_sound(const Lens<double>& pinhole) const {
+  const double fx = pinhole.fx, fy = pinhole.fy;
+  require_finite(std::array{fx, fy, pinhole.cx, pinhole.cy, pinhole.skew}, "matrix");
   if (fx <= 0 || fy <= 0) {
     refuse(fmt::format("has a focal length of {} px", std::min(fx, fy)), calibrate_again);
   }
-  return {.fx = fx, .fy = fy, .cx = cx, .cy = cy, .skew = skew};
 }
 
-void CameraBuilder::set_lens(const Pinhole& pinhole, std::span<const double> distortion,
+void CameraBuilder::set_lens(const Lens<double>& pinhole, std::span<const double> distortion,
                              bool fisheye) {
-  Lens<double> lens = checked(pinhole);
+  require_sound(pinhole);
+  Lens<double> lens = pinhole;
   lens.fisheye = fisheye;
   require_finite(distortion, "distortion");
   while (!distortion.empty() && distortion.back() == 0) {
@@ -125,15 +124,16 @@ void CameraBuilder::set_lens(const Pinhole& pinhole, std::span<const double> dis
   camera_.has_lens = true;
 }
 
-void CameraBuilder::fit_lens_to(const Pinhole& pinhole, const Distortion& distortion,
+void CameraBuilder::fit_lens_to(const Lens<double>& pinhole, const Distortion& distortion,
                                 const std::string& remedy) {
   const Eigen::Vector2d size_px = camera_.width_px > 0
                                       ? Eigen::Vector2d(camera_.width_px, camera_.height_px)
                                       : Eigen::Vector2d(2 * pinhole.cx + 1, 2 * pinhole.cy + 1);
+  require_sound(pinhole);
   std::optional<LensFit> fit;
   // High powers of the radius run wild in the corners, where few points held them.
   for (const double reach : {1.0, 0.95, 0.9}) {
-    fit = fit_lens(checked(pinhole), distortion, size_px, reach);
+    fit = fit_lens(pinhole, distortion, size_px, reach);
     if (!fit || fit->worst_px <= most_lens_fit_px) break;
   }
   if (!fit) {
@@ -163,8 +163,7 @@ Eigen::Matrix3d CameraBuilder::rotation_from(std::span<const double> numbers) co
     refuse(fmt::format("has a rotation of {} numbers", numbers.size()),
            "Give a Rodrigues vector or a 3 x 3 matrix.");
   }
-  const Eigen::Vector3d turn(numbers.data());
-  return Eigen::AngleAxisd(turn.norm(), turn.normalized()).toRotationMatrix();
+  return rotation_by(Eigen::Vector3d(numbers.data()));
 }
 
 void CameraBuilder::set_pose(std::span<const double> rotation,
@@ -176,7 +175,7 @@ void CameraBuilder::set_pose(std::span<const double> rotation,
 }
 
 void CameraBuilder::set_pose(const Eigen::Matrix3d& rotation, const Eigen::Vector3d& translation) {
-  camera_.camera_from_world << rotation, translation;
+  camera_.camera_from_world = make_pose(rotation, translation);
   require_finite({camera_.camera_from_world.data(), 12}, "pose");
   if (!(rotation * rotation.transpose()).isIdentity(rotation_tolerance)) {
     refuse("has a rotation matrix whose rows are not unit vectors at right angles",

@@ -13,10 +13,6 @@
 
 namespace recto {
 
-struct Pinhole {
-  double fx = 0, fy = 0, cx = 0, cy = 0, skew = 0;
-};
-
 class CameraBuilder {
  public:
   // The camera has neither lens nor pose until it is given them.
@@ -27,13 +23,14 @@ class CameraBuilder {
 
   // `distortion` is in OpenCV's order: k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 tau_x tau_y, or
   // k1 k2 k3 k4 for a fisheye.
-  void set_lens(const Pinhole& pinhole, std::span<const double> distortion, bool fisheye);
+  void set_lens(const Lens<double>& pinhole, std::span<const double> distortion, bool fisheye);
   // For a model that the kernels lack. A poor fit is withheld, with `remedy`.
-  void fit_lens_to(const Pinhole& pinhole, const Distortion& distortion, const std::string& remedy);
+  void fit_lens_to(const Lens<double>& pinhole, const Distortion& distortion,
+                   const std::string& remedy);
   // With its size, and its refusal if it has one.
   void take_lens_of(const CameraBuilder& other);
   // The nine numbers of a camera matrix, row by row.
-  [[nodiscard]] Pinhole pinhole_from(std::span<const double> matrix) const;
+  [[nodiscard]] Lens<double> pinhole_from(std::span<const double> matrix) const;
 
   // x_camera = rotation * x_world + translation.
   void set_pose(const Eigen::Matrix3d& rotation, const Eigen::Vector3d& translation);
@@ -54,7 +51,7 @@ class CameraBuilder {
 
  private:
   void require_finite(std::span<const double> numbers, const char* part) const;
-  Lens<double> checked(const Pinhole& pinhole) const;
+  void require_sound(const Lens<double>& pinhole) const;
   Error error_about(const std::string& problem, const std::string& remedy) const;
 
   Camera camera_;

@@ -19,7 +19,7 @@ struct CameraFile {
   std::vector<std::string> warnings;
   // By name, why a camera lacks the pose, or both the pose and the lens, that the file gives it.
   std::map<std::string, Error> refusals;
-  // The worst miss of the lenses that were fitted in place of another program's model.
+  // The worst residual of the lenses that were fitted in place of another program's model.
   std::optional<double> lens_fit_px;
   double lens_fit_reach = 1;  // The least share of the way to the corners that they cover.
 

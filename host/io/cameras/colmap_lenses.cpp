@@ -93,8 +93,8 @@ void set_colmap_lens(std::string_view model_name, std::span<const double> parame
                    "Write the model again with COLMAP.");
   }
   const std::size_t centre = model->focal_lengths;
-  const Pinhole pinhole{parameters[0], parameters[centre - 1], parameters[centre] - 0.5,
-                        parameters[centre + 1] - 0.5};
+  const Lens<double> pinhole{parameters[0], parameters[centre - 1], parameters[centre] - 0.5,
+                             parameters[centre + 1] - 0.5};
   const Terms terms = parameters.subspan(centre + 2);
   if (model->distortion) {
     builder.fit_lens_to(pinhole, model->distortion(terms), undistort);

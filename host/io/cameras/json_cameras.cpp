@@ -102,7 +102,8 @@ CameraBuilder camera_from_json(const JsonCamera& entry, const std::filesystem::p
     return entry.fields.contains(key) ? number(key) : 0;
   };
 
-  const Pinhole pinhole{number("fx"), number("fy"), number("cx"), number("cy"), or_zero("skew")};
+  const Lens<double> pinhole{number("fx"), number("fy"), number("cx"), number("cy"),
+                             or_zero("skew")};
   const bool fisheye = or_zero("fisheye") != 0;
   std::vector<double> distortion;
   for (const char* key :

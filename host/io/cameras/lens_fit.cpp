@@ -8,6 +8,7 @@
 #include "host/base/stop.hpp"
 #include "host/geometry/least_squares.hpp"
 #include "host/geometry/linear_algebra.hpp"
+#include "host/geometry/pose.hpp"
 
 namespace recto {
 namespace {
@@ -120,7 +121,8 @@ Eigen::VectorXd solve_least_squares(const Eigen::MatrixXd& design, const Eigen::
 }
 
 // The terms of radii = upper * a / (1 + lower * b), a first. Multiplied out, that is linear in
-// them. Each round weighs a row by its last miss (Lawson's method), which lowers the largest miss.
+// them. Each round weighs a row by its last residual (Lawson's method), which lowers the largest
+// residual.
 std::optional<Eigen::VectorXd> fit_fraction(const Eigen::MatrixXd& upper,
                                             const Eigen::MatrixXd& lower,
                                             const Eigen::VectorXd& radii) {
@@ -129,19 +131,19 @@ std::optional<Eigen::VectorXd> fit_fraction(const Eigen::MatrixXd& upper,
   design.rightCols(lower.cols()) = -(radii.asDiagonal() * lower);
   Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(radii.size()), divisors = weights;
   std::optional<Eigen::VectorXd> best;
-  double least_miss = INFINITY;
+  double least_residual = INFINITY;
   for (int round = 0; round < 10; ++round) {
     const Eigen::VectorXd scales = (weights / weights.maxCoeff()).sqrt() / divisors.abs();
     if (!scales.allFinite() || !design.allFinite()) break;
     const Eigen::VectorXd terms =
         solve_least_squares(scales.asDiagonal() * design, scales.cwiseProduct(radii));
     divisors = 1 + (lower * terms.tail(lower.cols())).array();
-    const Eigen::ArrayXd misses = ((design * terms - radii).array() / divisors).abs();
-    if (divisors.minCoeff() > 0 && misses.maxCoeff() < least_miss) {
-      least_miss = misses.maxCoeff();
+    const Eigen::ArrayXd residuals = ((design * terms - radii).array() / divisors).abs();
+    if (divisors.minCoeff() > 0 && residuals.maxCoeff() < least_residual) {
+      least_residual = residuals.maxCoeff();
       best = terms;
     }
-    if (round > 0) weights *= misses;
+    if (round > 0) weights *= residuals;
   }
   return best;
 }
@@ -172,13 +174,13 @@ std::optional<Lens<double>> fit_radial_curve(Lens<double> lens, const LensSample
   return with_fold_limit(lens);
 }
 
-Eigen::VectorXd misses_px(const LensFit& fit, std::span<const RaySample> samples) {
-  Eigen::VectorXd misses(2 * samples.size());
+Eigen::VectorXd residuals_px(const LensFit& fit, std::span<const RaySample> samples) {
+  Eigen::VectorXd residuals(2 * samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const Eigen::Vector3d ray = fit.fitted_from_camera * samples[i].ray.homogeneous();
-    misses.segment<2>(2 * i) = pixel_through(fit.lens, ray.hnormalized()) - samples[i].pixel;
+    residuals.segment<2>(2 * i) = pixel_through(fit.lens, ray.hnormalized()) - samples[i].pixel;
   }
-  return misses;
+  return residuals;
 }
 
 // Frees the pinhole, the tangential terms and the camera's direction.
@@ -199,17 +201,17 @@ LensFit refined(const LensFit& start, const LensSamples& samples) {
   };
   const std::vector<RaySample> sparse = samples.along_spokes(16);
   Eigen::VectorXd change = Eigen::VectorXd::Zero(start.lens.fisheye ? 7 : 9);
-  // Least squares leave their largest misses in the corners. Eighth powers then spread them out.
+  // Least squares leave their largest residuals in the corners. Eighth powers then spread them out.
   for (const int extra_powers : {0, 3}) {
-    const auto weighted_misses = [&](const Eigen::VectorXd& trial) {
-      Eigen::VectorXd misses = misses_px(moved(trial), sparse);
-      for (Eigen::Index i = 0; i < misses.size(); i += 2) {
-        const double length = misses.segment<2>(i).norm();
-        for (int power = 0; power < extra_powers; ++power) misses.segment<2>(i) *= length;
+    const auto weighted_residuals = [&](const Eigen::VectorXd& trial) {
+      Eigen::VectorXd residuals = residuals_px(moved(trial), sparse);
+      for (Eigen::Index i = 0; i < residuals.size(); i += 2) {
+        const double length = residuals.segment<2>(i).norm();
+        for (int power = 0; power < extra_powers; ++power) residuals.segment<2>(i) *= length;
       }
-      return misses;
+      return residuals;
     };
-    change = minimise_squares(weighted_misses, change).unknowns;
+    change = minimise_squares(weighted_residuals, change).unknowns;
   }
   return moved(change);
 }
@@ -248,9 +250,9 @@ std::optional<LensFit> fit_lens(const Lens<double>& pinhole, const Distortion& d
     throw_if_stopped();
     LensFit fit{.lens = curves[i % curves.size()], .reach = reach};
     if (i >= curves.size()) fit = refined(fit, samples);
-    const Eigen::VectorXd misses = misses_px(fit, dense);
-    fit.worst_px = misses.reshaped(2, dense.size()).colwise().norm().maxCoeff();
-    if (misses.allFinite() && (!best || fit.worst_px < best->worst_px)) best = fit;
+    const Eigen::VectorXd residuals = residuals_px(fit, dense);
+    fit.worst_px = residuals.reshaped(2, dense.size()).colwise().norm().maxCoeff();
+    if (residuals.allFinite() && (!best || fit.worst_px < best->worst_px)) best = fit;
   }
   if (best && reach < 1) best->lens.max_r2 = std::min(best->lens.max_r2, widest_r2);
   return best;

@@ -52,9 +52,10 @@ void set_metashape_lens(const XmlFile& xml, pugi::xml_node calibration, CameraBu
   // Early versions give fx and fy, the centre from the corner, and p1 and p2 in OpenCV's order.
   // Later ones give f and an affinity, the centre from the middle, and p1 and p2 exchanged.
   const bool is_early = !calibration.child("fx").empty();
-  const Pinhole pinhole =
-      is_early ? Pinhole{term("fx"), term("fy"), term("cx") - 0.5, term("cy") - 0.5, term("skew")}
-               : Pinhole{term("f") + term("b1"), term("f"), (width - 1) / 2 + term("cx"),
+  const Lens<double> pinhole =
+      is_early
+          ? Lens<double>{term("fx"), term("fy"), term("cx") - 0.5, term("cy") - 0.5, term("skew")}
+          : Lens<double>{term("f") + term("b1"), term("f"), (width - 1) / 2 + term("cx"),
                          (height - 1) / 2 + term("cy"), term("b2")};
   const BrownDistortion brown{.above = {term("k1"), term("k2"), term("k3"), term("k4")},
                               .p1 = term(is_early ? "p1" : "p2"),

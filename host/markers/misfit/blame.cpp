@@ -11,22 +11,22 @@ namespace {
 struct Testimony {
   int links = 0, broken = 0;
   int raised = 0;  // Broken, or missing by far more than any link between the others.
-  double log_misses = 0;
+  double log_residuals = 0;
 };
 
 Testimony testimony_on(int camera, std::span<const CameraLink> links, const std::set<int>& sound) {
   double usual_px = 0;
   for (const CameraLink& link : links) {
     if (link.holds(camera) || !sound.contains(link.first) || !sound.contains(link.second)) continue;
-    usual_px = std::max(usual_px, link.miss_px);
+    usual_px = std::max(usual_px, link.residual_px);
   }
   Testimony testimony;
   for (const CameraLink& link : links) {
     if (!link.holds(camera) || !sound.contains(link.other_than(camera))) continue;
     ++testimony.links;
     testimony.broken += link.is_broken;
-    testimony.raised += link.is_broken || link.miss_px > 3 * usual_px;
-    testimony.log_misses += std::log(link.miss_px);
+    testimony.raised += link.is_broken || link.residual_px > 3 * usual_px;
+    testimony.log_residuals += std::log(link.residual_px);
   }
   return testimony;
 }
@@ -42,7 +42,8 @@ Blame blame_cameras(std::span<const CameraLink> links) {
   while (std::ranges::any_of(links, counts)) {
     const int worst = std::ranges::max(sound, {}, [&](int camera) {
       const Testimony testimony = testimony_on(camera, links, sound);
-      return std::tuple(testimony.broken, testimony.broken == 1 ? testimony.log_misses : 0, camera);
+      return std::tuple(testimony.broken, testimony.broken == 1 ? testimony.log_residuals : 0,
+                        camera);
     });
     sound.erase(worst);
     removed.insert(worst);

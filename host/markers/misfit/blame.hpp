@@ -10,7 +10,7 @@ namespace recto {
 struct CameraLink {
   int first = 0, second = 0;
   bool is_broken = false;
-  double miss_px = 0;
+  double residual_px = 0;
 
   bool holds(int camera) const { return camera == first || camera == second; }
   int other_than(int camera) const { return first + second - camera; }

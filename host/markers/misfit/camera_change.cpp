@@ -29,7 +29,7 @@ class ChangeProblem {
       if (place_of(pair.first) >= 0 || place_of(pair.second) >= 0) pairs_.push_back(&pair);
     }
     const std::size_t enough_matches = 500 + 100 * cameras.size();
-    LogMisses given, least;
+    LogResiduals given, least;
     for (const MatchedPair* pair : pairs_) {
       const std::vector<RayMatch>& matches = pair->geometry.matches;
       const std::vector<int> folds = folds_of(matches, 2);
@@ -74,7 +74,7 @@ class ChangeProblem {
     }
     const Model model{change, maps};
     const SmallFit one = solve(model, halves_[0]);
-    const double one_px = median_px(misses(model, halves_[1], one.unknowns));
+    const double one_px = median_px(residuals(model, halves_[1], one.unknowns));
     if (one_px > given_px_ / 1.5) return {};
     const SmallFit other = solve(model, halves_[1]);
     ChangeFit found{(one.unknowns + other.unknowns) / 2};
@@ -84,7 +84,7 @@ class ChangeProblem {
     } else {
       found.doubts.fill(HUGE_VAL);
     }
-    found.held_out_px = std::sqrt(one_px * median_px(misses(model, halves_[0], other.unknowns)));
+    found.held_out_px = std::sqrt(one_px * median_px(residuals(model, halves_[0], other.unknowns)));
     return found;
   }
 
@@ -100,8 +100,8 @@ class ChangeProblem {
 
   static int width(Change change) { return std::array{2, 1, 3, 0}[int(change)]; }
 
-  static double median_px(Eigen::VectorXd misses_px) {
-    return std::exp(log_median({misses_px.data(), std::size_t(misses_px.size())}));
+  static double median_px(Eigen::VectorXd residuals_px) {
+    return std::exp(log_median({residuals_px.data(), std::size_t(residuals_px.size())}));
   }
 
   int place_of(int camera) const {
@@ -130,9 +130,9 @@ class ChangeProblem {
     return {(pixel.x() - lens.cx) / lens.fx, (pixel.y() - lens.cy) / lens.fy, 1};
   }
 
-  Eigen::VectorXd misses(const Model& model, std::span<const Sample> samples,
-                         const Eigen::VectorXd& unknowns) const {
-    Eigen::VectorXd misses_px(samples.size());
+  Eigen::VectorXd residuals(const Model& model, std::span<const Sample> samples,
+                            const Eigen::VectorXd& unknowns) const {
+    Eigen::VectorXd residuals_px(samples.size());
     for (std::size_t at = 0; at < samples.size(); ++at) {
       const auto& [first, second, views, geometry] = *samples[at].pair;
       const RayMatch& match = *samples[at].match;
@@ -140,14 +140,15 @@ class ChangeProblem {
           changed_ray(model, unknowns, first, views.first.camera().lens, match.first);
       const Eigen::Vector3d other =
           changed_ray(model, unknowns, second, views.second.camera().lens, match.second);
-      const double miss_px = signed_miss_px(views.fundamental, one, match.first.pixel_area, other,
-                                            match.second.pixel_area);
-      misses_px[Eigen::Index(at)] = std::isfinite(miss_px) ? miss_px : 1e6;
+      const double residual_px = signed_residual_px(views.fundamental, one, match.first.pixel_area,
+                                                    other, match.second.pixel_area);
+      residuals_px[Eigen::Index(at)] = std::isfinite(residual_px) ? residual_px : 1e6;
     }
-    return misses_px;
+    return residuals_px;
   }
 
-  // Reweighted by Cauchy's function, whose scale narrows from the misses as they are to the noise.
+  // Reweighted by Cauchy's function, whose scale narrows from the residuals as they are to the
+  // noise.
   SmallFit solve(const Model& model, std::span<const Sample> samples) const {
     const double largest =
         std::array{largest_shift_px / shift_unit_px, 1.5, 0.8, 1.5}[int(model.change)];
@@ -155,15 +156,15 @@ class ChangeProblem {
         std::max<Eigen::Index>(width(model.change) * std::ssize(cameras_), 1))};
     double earlier_px = HUGE_VAL;
     for (int round = 0; round < 8; ++round) {
-      const Eigen::VectorXd misses_px = misses(model, samples, found.unknowns);
-      const double scale_px = 3 * median_px(misses_px);
+      const Eigen::VectorXd residuals_px = residuals(model, samples, found.unknowns);
+      const double scale_px = 3 * median_px(residuals_px);
       if (round > 2 && scale_px > 0.95 * earlier_px) break;
       earlier_px = scale_px;
-      const Eigen::ArrayXd weights = (1 + (misses_px.array() / scale_px).square()).rsqrt();
+      const Eigen::ArrayXd weights = (1 + (residuals_px.array() / scale_px).square()).rsqrt();
       found = minimise_squares(
           [&](const Eigen::VectorXd& unknowns) -> Eigen::VectorXd {
-            if (unknowns.cwiseAbs().maxCoeff() > largest) return misses_px * NAN;
-            return misses(model, samples, unknowns).array() * weights;
+            if (unknowns.cwiseAbs().maxCoeff() > largest) return residuals_px * NAN;
+            return residuals(model, samples, unknowns).array() * weights;
           },
           found.unknowns);
     }

@@ -22,7 +22,7 @@ struct LayoutChange {
   double given_px = 0, mended_px = 0;
 };
 
-// How far one of the two images must at least be shifted to explain most of the misses. 0 if no
+// How far one of the two images must at least be shifted to explain most of the residuals. 0 if no
 // shift does.
 [[nodiscard]] double least_shift_px(const MatchedPair& pair);
 

@@ -20,10 +20,10 @@ std::set<double> usual_rates() {
   return rates;
 }
 
-// Costs are sums of log misses over the anchors of the finding half.
+// Costs are sums of log residuals over the anchors of the finding half.
 class ClockSearch {
  public:
-  ClockSearch(const ViewPair& pair, const LogMisses& given)
+  ClockSearch(const ViewPair& pair, const LogResiduals& given)
       : pair_(pair), frames_(pair.footage().anchors), as_given_(std::log(typical_px(given))) {
     double seeds = 0, dots = 0;
     for (std::size_t anchor = 0; anchor < frames_.size(); ++anchor) {
@@ -43,7 +43,7 @@ class ClockSearch {
   bool is_promising() const {
     constexpr double handicap = 0.15;
     const std::vector<double> lags{0, -0.5, 0.5, -1, 1, -2, 2, -4, 4, -8, 8, -16, 16, -32, 32};
-    return std::ranges::any_of(best_path(misses_at(in_step(), lags), handicap), std::identity());
+    return std::ranges::any_of(best_path(residuals_at(in_step(), lags), handicap), std::identity());
   }
 
   // The best of many lags and rates on a few anchors.
@@ -98,15 +98,15 @@ class ClockSearch {
     return std::abs(start.drift) < 0.1 ? simpler_or_better(best, with_steps(start, path)) : best;
   }
 
-  double miss_at(std::size_t anchor, const PairClock& clock) const {
-    return pair_.log_miss(pair_.first.at_anchor(anchor),
-                          pair_.second.at(frames_[anchor], clock.lag_at(frames_[anchor])));
+  double residual_at(std::size_t anchor, const PairClock& clock) const {
+    return pair_.log_residual(pair_.first.at_anchor(anchor),
+                              pair_.second.at(frames_[anchor], clock.lag_at(frames_[anchor])));
   }
 
   PairClock in_step() const { return {pair_.first.span().first}; }
 
  private:
-  using MissTable = std::vector<LogMisses>;  // By anchor, then by lag.
+  using ResidualTable = std::vector<LogResiduals>;  // By anchor, then by lag.
 
   // The nearest ratio of common rates, through the same middle.
   PairClock at_usual_rate(const PairClock& line) const {
@@ -126,29 +126,29 @@ class ClockSearch {
     double gain = 0, differing = 0;
     for (const std::size_t anchor : anchors_) {
       if (std::abs(simpler.lag_at(frames_[anchor]) - freer.lag_at(frames_[anchor])) < 0.1) continue;
-      gain += or_unseen(miss_at(anchor, simpler)) - or_unseen(miss_at(anchor, freer));
+      gain += or_unseen(residual_at(anchor, simpler)) - or_unseen(residual_at(anchor, freer));
       ++differing;
     }
     const double cost = step_cost_ * std::max(unknowns(freer) - unknowns(simpler), 0.0);
     return gain > std::max(cost, differing * std::log(least_gain)) ? freer : simpler;
   }
 
-  double or_unseen(double miss) const { return std::isnan(miss) ? unseen_ : miss; }
+  double or_unseen(double residual) const { return std::isnan(residual) ? unseen_ : residual; }
 
   double cost_of(const PairClock& clock, std::size_t stride = 1) const {
     double cost = 0;
     for (std::size_t at = stride / 2; at < anchors_.size(); at += stride) {
-      cost += or_unseen(miss_at(anchors_[at], clock));
+      cost += or_unseen(residual_at(anchors_[at], clock));
     }
     return cost;
   }
 
-  MissTable misses_at(const PairClock& start, std::span<const double> lags) const {
-    MissTable table;
+  ResidualTable residuals_at(const PairClock& start, std::span<const double> lags) const {
+    ResidualTable table;
     for (const std::size_t anchor : anchors_) {
-      LogMisses& row = table.emplace_back();
+      LogResiduals& row = table.emplace_back();
       for (const double lag : lags) {
-        row.push_back(miss_at(anchor, {start.origin, start.lag + lag, start.drift}));
+        row.push_back(residual_at(anchor, {start.origin, start.lag + lag, start.drift}));
       }
     }
     return table;
@@ -156,11 +156,11 @@ class ClockSearch {
 
   // Viterbi's algorithm: a column for each row, where every change has its cost. All columns but
   // the first bear the handicap.
-  std::vector<std::size_t> best_path(const MissTable& table, double handicap = 0) const {
+  std::vector<std::size_t> best_path(const ResidualTable& table, double handicap = 0) const {
     std::vector<double> costs(table[0].size(), step_cost_ / 2);
     costs[0] = 0;
     std::vector<std::vector<std::size_t>> came_from;
-    for (const LogMisses& row : table) {
+    for (const LogResiduals& row : table) {
       const std::size_t best = std::ranges::min_element(costs) - costs.begin();
       const double changed = costs[best] + step_cost_;
       std::vector<std::size_t>& from = came_from.emplace_back();
@@ -179,11 +179,12 @@ class ClockSearch {
   // One of `lags` for each anchor, on top of `start`. A true lag leaves one end of the take without
   // a partner, and that must cost no more than the rest does, or a false lag would be sought there.
   std::vector<double> best_lags(const PairClock& start, std::span<const double> lags) {
-    const MissTable table = misses_at(start, lags);
+    const ResidualTable table = residuals_at(start, lags);
     unseen_ = as_given_;
     std::vector<double> met;
     for (std::size_t row = 0; const std::size_t column : best_path(table)) {
-      if (const double miss = table[row++][column]; !std::isnan(miss)) met.push_back(miss);
+      if (const double residual = table[row++][column]; !std::isnan(residual))
+        met.push_back(residual);
     }
     unseen_ = std::min(as_given_, quantile_of(met, 0.5) + 0.2);
     std::vector<double> path;
@@ -194,11 +195,11 @@ class ClockSearch {
   // By medians, since a path wanders where nothing moves.
   PairClock line_through(PairClock clock, std::span<const double> path) const {
     const auto time = [&](std::size_t at) { return double(frames_[anchors_[at]] - clock.origin); };
-    std::vector<double> slopes, lags;
+    std::vector<double> jacobian, lags;
     for (std::size_t at = 0, later = 2 * path.size() / 3; later < path.size(); ++at, ++later) {
-      slopes.push_back((path[later] - path[at]) / (time(later) - time(at)));
+      jacobian.push_back((path[later] - path[at]) / (time(later) - time(at)));
     }
-    const double slope = quantile_of(slopes, 0.5);
+    const double slope = quantile_of(jacobian, 0.5);
     for (std::size_t at = 0; at < path.size(); ++at) lags.push_back(path[at] - slope * time(at));
     clock.drift += slope;
     clock.lag += quantile_of(lags, 0.5);
@@ -235,8 +236,8 @@ class ClockSearch {
       double gain = 0, best_gain = 0;
       for (std::int64_t frame = before + stride; frame < after; frame += stride) {
         const RayView& view = pair_.first.at(frame);
-        const double later = or_unseen(pair_.log_miss(view, pair_.second.at(frame, later_lag)));
-        gain += later - or_unseen(pair_.log_miss(view, pair_.second.at(frame, earlier_lag)));
+        const double later = or_unseen(pair_.log_residual(view, pair_.second.at(frame, later_lag)));
+        gain += later - or_unseen(pair_.log_residual(view, pair_.second.at(frame, earlier_lag)));
         if (gain > best_gain) best_gain = gain, best = frame;
       }
       if (stride == 1) return best + 1;
@@ -249,7 +250,7 @@ class ClockSearch {
     for (std::size_t first = 0, past = 0; first < path.size(); first = past) {
       int met = 0;
       for (; past < path.size() && path[past] == path[first]; ++past) {
-        met += !std::isnan(miss_at(anchors_[past], {.lag = path[first]}));
+        met += !std::isnan(residual_at(anchors_[past], {.lag = path[first]}));
       }
       const double before = path[first > 0 ? first - 1 : std::min(past, path.size() - 1)];
       const double lost = past < path.size() ? before - path[past] : 0;
@@ -289,22 +290,22 @@ class ClockSearch {
   double as_given_;
   double unseen_ = as_given_;  // What an anchor costs in which the two share no marker.
   double step_cost_ = 0;
-  double comparisons_ = 1;  // The work of one miss, relative to that of labelled views.
+  double comparisons_ = 1;  // The work of one residual, relative to that of labelled views.
 };
 
 std::optional<ClockFit> confirm_clock(const ClockSearch& search, const PairClock& clock,
-                                      const ViewPair& pair, const LogMisses& given) {
+                                      const ViewPair& pair, const LogResiduals& given) {
   constexpr double least_gain = 1.6, least_standard_errors = 4;
-  LogMisses overall, rounded, before, after;
+  LogResiduals overall, rounded, before, after;
   double squares = 0;
   for (std::size_t anchor = 0; anchor < given.size(); ++anchor) {
     if (!is_in(Half::held_out, anchor)) continue;
-    const double miss = overall.emplace_back(search.miss_at(anchor, clock));
+    const double residual = overall.emplace_back(search.residual_at(anchor, clock));
     const double lag = clock.lag_at(pair.footage().anchors[anchor]);
-    rounded.push_back(search.miss_at(anchor, {.lag = std::round(lag)}));
-    if (std::abs(lag) < 0.1 || std::isnan(miss + given[anchor])) continue;
-    before.push_back(given[anchor]), after.push_back(miss);
-    squares += (given[anchor] - miss) * (given[anchor] - miss);
+    rounded.push_back(search.residual_at(anchor, {.lag = std::round(lag)}));
+    if (std::abs(lag) < 0.1 || std::isnan(residual + given[anchor])) continue;
+    before.push_back(given[anchor]), after.push_back(residual);
+    squares += (given[anchor] - residual) * (given[anchor] - residual);
   }
   const ClockFit fit{clock, typical_px(before), typical_px(after), typical_px(overall),
                      typical_px(rounded)};
@@ -318,7 +319,8 @@ std::optional<ClockFit> confirm_clock(const ClockSearch& search, const PairClock
 
 }  // namespace
 
-std::optional<ClockFit> find_clock(const ViewPair& pair, const LogMisses& given, ClockReach reach) {
+std::optional<ClockFit> find_clock(const ViewPair& pair, const LogResiduals& given,
+                                   ClockReach reach) {
   if (pair.footage().spans.empty()) return std::nullopt;
   ClockSearch search(pair, given);
   if (!search.has_anchors()) return std::nullopt;

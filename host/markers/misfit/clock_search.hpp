@@ -19,8 +19,8 @@ struct ClockFit {
 enum class ClockReach { near, far };
 
 // Nothing unless the clock makes the rays meet clearly better in frames that did not help to find
-// it. `given` are the pair's misses in step.
-[[nodiscard]] std::optional<ClockFit> find_clock(const ViewPair& pair, const LogMisses& given,
+// it. `given` are the pair's residuals in step.
+[[nodiscard]] std::optional<ClockFit> find_clock(const ViewPair& pair, const LogResiduals& given,
                                                  ClockReach reach);
 
 }  // namespace recto

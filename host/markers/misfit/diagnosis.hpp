@@ -28,9 +28,9 @@ struct TakeFault {
   std::vector<int> cameras;
   int other = 0;         // A camera against which it shows.
   bool is_grave = true;  // If not, the points are only less exact than they could be.
-  // Typical misses between two cameras, in frames that did not help to find it.
+  // Typical residuals between two cameras, in frames that did not help to find it.
   double given_px = NAN, mended_px = NAN;
-  // Whether the views fix `readings` or the lag, and using those has lowered the misses.
+  // Whether the views fix `readings` or the lag, and using those has lowered the residuals.
   bool is_determined = false;
   std::vector<CameraReading> readings;  // For order and layout, one for each of `cameras`.
   PairClock clock;                      // From `other` to the camera.
@@ -43,8 +43,8 @@ struct Diagnosis {
   std::vector<TakeFault> faults;
   std::vector<int> spoiled_cameras;  // Those with a grave fault.
   bool has_sound_majority = true;    // Most cameras agree, and it is certain which do not.
-  // The share of the squared misses between sound cameras that another geometry would remove, with
-  // a margin for what they do not show.
+  // The share of the squared residuals between sound cameras that another geometry would remove,
+  // with a margin for what they do not show.
   double systematic_weight = 0;
 };
 

@@ -10,19 +10,19 @@ namespace {
 
 constexpr std::size_t fewest_matches = 24;
 
-std::vector<double> misses_of(const Eigen::Matrix3d& fundamental,
-                              std::span<const RayMatch> matches) {
-  std::vector<double> misses_px;
+std::vector<double> residuals_of(const Eigen::Matrix3d& fundamental,
+                                 std::span<const RayMatch> matches) {
+  std::vector<double> residuals_px;
   for (const RayMatch& match : matches) {
-    const double miss_px = signed_miss_px(fundamental, match.first, match.second);
-    misses_px.push_back(std::isfinite(miss_px) ? miss_px : 1e6);
+    const double residual_px = signed_residual_px(fundamental, match.first, match.second);
+    residuals_px.push_back(std::isfinite(residual_px) ? residual_px : 1e6);
   }
-  return misses_px;
+  return residuals_px;
 }
 
-double median_miss_px(const Eigen::Matrix3d& fundamental, std::span<const RayMatch> matches) {
-  std::vector<double> misses_px = misses_of(fundamental, matches);
-  return quantile_of(misses_px, 0.5);
+double median_residual_px(const Eigen::Matrix3d& fundamental, std::span<const RayMatch> matches) {
+  std::vector<double> residuals_px = residuals_of(fundamental, matches);
+  return quantile_of(residuals_px, 0.5);
 }
 
 // Hartley's normalisation, by medians since some dots may be wild.
@@ -39,22 +39,22 @@ Eigen::Matrix3d normalising(std::span<const RayMatch> matches, ViewRay RayMatch:
 }
 
 // The eight-point algorithm, reweighted by Cauchy's function. It starts from the matches whose
-// misses under `fundamental` are the usual ones.
+// residuals under `fundamental` are the usual ones.
 Eigen::Matrix3d refit_fundamental(Eigen::Matrix3d fundamental, std::span<const RayMatch> matches) {
   const Eigen::Matrix3d one = normalising(matches, &RayMatch::first);
   const Eigen::Matrix3d other = normalising(matches, &RayMatch::second);
-  double usual_px = median_miss_px(fundamental, matches);
+  double usual_px = median_residual_px(fundamental, matches);
   for (int round = 0; round < 10; ++round, usual_px = 0) {
-    std::vector<double> misses_px = misses_of(fundamental, matches);
-    for (double& miss_px : misses_px) miss_px = std::abs(miss_px - usual_px);
-    std::vector<double> reordered = misses_px;
+    std::vector<double> residuals_px = residuals_of(fundamental, matches);
+    for (double& residual_px : residuals_px) residual_px = std::abs(residual_px - usual_px);
+    std::vector<double> reordered = residuals_px;
     const double scale_px = 2 * quantile_of(reordered, 0.4) + least_noise_px;
     Eigen::Matrix<double, 9, 9> normal = Eigen::Matrix<double, 9, 9>::Zero();
     for (std::size_t at = 0; at < matches.size(); ++at) {
       const auto& [first, second, anchor] = matches[at];
       const Eigen::Vector3d a = one * Eigen::Vector3d(first.u, first.v, 1);
       const Eigen::Vector3d b = other * Eigen::Vector3d(second.u, second.v, 1);
-      const double relative = misses_px[at] / scale_px;
+      const double relative = residuals_px[at] / scale_px;
       const Eigen::Matrix3d row = b * a.transpose() / (1 + relative * relative);
       const auto elements = Eigen::Vector<double, 9>::Map(row.data());
       normal += elements.lazyProduct(elements.transpose());
@@ -79,7 +79,7 @@ FreeGeometry fit_labelled(const ViewPair& pair, std::size_t first, std::size_t p
   constexpr int fold_count = 4;
   constexpr std::size_t enough_matches = 400;
   FreeGeometry fit{.matches = matches_between(pair, 0, first, past)};
-  const std::vector<double> given = misses_of(pair.fundamental, fit.matches);
+  const std::vector<double> given = residuals_of(pair.fundamental, fit.matches);
   fit.given_px = typical_of_matches(fit.matches, given);
   const std::vector<int> folds = folds_of(fit.matches, fold_count);
   std::vector<double> steady = given, free = given;
@@ -92,9 +92,9 @@ FreeGeometry fit_labelled(const ViewPair& pair, std::size_t first, std::size_t p
       }
     }
     if (others.size() < fewest_matches / 2) return fit;
-    const double usual_px = median_miss_px(pair.fundamental, others);
+    const double usual_px = median_residual_px(pair.fundamental, others);
     const std::vector<double> refitted =
-        misses_of(refit_fundamental(pair.fundamental, others), fit.matches);
+        residuals_of(refit_fundamental(pair.fundamental, others), fit.matches);
     for (std::size_t at = 0; at < folds.size(); ++at) {
       if (folds[at] == fold) steady[at] -= usual_px, free[at] = refitted[at];
     }
@@ -115,8 +115,9 @@ double likeliest_offset_px(const ViewPair& pair, std::size_t first, std::size_t 
     if (!is_in(Half::finding, anchor)) continue;
     for (const ViewRay& one : pair.first.at_anchor(anchor)) {
       for (const ViewRay& other : pair.second.at_anchor(anchor)) {
-        const double miss_px = signed_miss_px(pair.fundamental, one, other);
-        if (std::abs(miss_px) < reach_px) ++votes[std::lround((miss_px + reach_px) / step_px)];
+        const double residual_px = signed_residual_px(pair.fundamental, one, other);
+        if (std::abs(residual_px) < reach_px)
+          ++votes[std::lround((residual_px + reach_px) / step_px)];
         ++cast;
       }
     }
@@ -138,9 +139,9 @@ double likeliest_offset_px(const ViewPair& pair, std::size_t first, std::size_t 
 // Pairs the dots and fits them in turn.
 FreeGeometry fit_unlabelled(const ViewPair& pair, std::size_t first, std::size_t past) {
   const auto held_out_px = [&](const ViewPair& tried, double offset_px) {
-    LogMisses misses = tried.log_misses(offset_px);
-    std::fill_n(misses.begin(), first, NAN);
-    return typical_px(std::span(misses).first(past), Half::held_out);
+    LogResiduals residuals = tried.log_residuals(offset_px);
+    std::fill_n(residuals.begin(), first, NAN);
+    return typical_px(std::span(residuals).first(past), Half::held_out);
   };
   const double found_px = likeliest_offset_px(pair, first, past);
   FreeGeometry fit{.given_px = held_out_px(pair, 0), .steady_px = held_out_px(pair, found_px)};
@@ -155,11 +156,11 @@ FreeGeometry fit_unlabelled(const ViewPair& pair, std::size_t first, std::size_t
   fit.gain = fit.given_px / fit.least_px();
   fit.matches = matches_between(refitted, 0, first, past);
   std::erase_if(fit.matches, [&](const RayMatch& match) {
-    const double miss_px = signed_miss_px(refitted.fundamental, match.first, match.second);
-    return !(std::abs(miss_px) < 5 * fit.free_px);
+    const double residual_px = signed_residual_px(refitted.fundamental, match.first, match.second);
+    return !(std::abs(residual_px) < 5 * fit.free_px);
   });
   // A dot's true partner may be much further off than the nearest dot is.
-  fit.given_px = typical_of_matches(fit.matches, misses_of(pair.fundamental, fit.matches));
+  fit.given_px = typical_of_matches(fit.matches, residuals_of(pair.fundamental, fit.matches));
   return fit;
 }
 
@@ -183,16 +184,16 @@ std::vector<int> folds_of(std::span<const RayMatch> matches, int folds) {
   return found;
 }
 
-double typical_of_matches(std::span<const RayMatch> matches, std::span<const double> misses_px) {
-  LogMisses misses;
+double typical_of_matches(std::span<const RayMatch> matches, std::span<const double> residuals_px) {
+  LogResiduals residuals;
   std::vector<double> of_anchor;
   for (std::size_t at = 0; at < matches.size(); ++at) {
-    if (!std::isnan(misses_px[at])) of_anchor.push_back(misses_px[at]);
+    if (!std::isnan(residuals_px[at])) of_anchor.push_back(residuals_px[at]);
     if (at + 1 < matches.size() && matches[at + 1].anchor == matches[at].anchor) continue;
-    misses.push_back(log_median(of_anchor));
+    residuals.push_back(log_median(of_anchor));
     of_anchor.clear();
   }
-  return typical_px(misses);
+  return typical_px(residuals);
 }
 
 }  // namespace recto

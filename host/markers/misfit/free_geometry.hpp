@@ -6,7 +6,7 @@
 
 namespace recto {
 
-// Typical misses, each of views that did not help to find what was undone. NaN where too few.
+// Typical residuals, each of views that did not help to find what was undone. NaN where too few.
 struct FreeGeometry {
   double given_px = NAN;
   double steady_px = NAN;  // Less one constant.
@@ -25,8 +25,8 @@ struct FreeGeometry {
 // many frames, or by time where there are too few markers.
 [[nodiscard]] std::vector<int> folds_of(std::span<const RayMatch> matches, int folds);
 
-// The typical miss, from one miss for each match. NaN stands for none.
+// The typical residual, from one residual for each match. NaN stands for none.
 [[nodiscard]] double typical_of_matches(std::span<const RayMatch> matches,
-                                        std::span<const double> misses_px);
+                                        std::span<const double> residuals_px);
 
 }  // namespace recto

@@ -8,23 +8,23 @@
 namespace recto {
 namespace {
 
-// From second differences of the misses, which a smooth cause leaves alone.
+// From second differences of the residuals, which a smooth cause leaves alone.
 double measure_jitter_px(const ViewPair& pair, std::size_t match_count) {
   constexpr std::size_t enough = 150;
-  LogMisses jitters;
+  LogResiduals jitters;
   for (std::size_t at = 0; at < pair.anchor_count(); at += match_count / enough + 1) {
-    std::map<std::uint32_t, std::vector<double>> misses_px;
+    std::map<std::uint32_t, std::vector<double>> residuals_px;
     for (const std::int64_t later : {0, 1, 2}) {
       const RayView& second = pair.second.at(pair.footage().anchors[at] + later);
       for (const ViewRay& ray : pair.first.at(pair.footage().anchors[at] + later)) {
         for (const ViewRay& other :
              std::ranges::equal_range(second, ray.marker, {}, &ViewRay::marker)) {
-          misses_px[ray.marker].push_back(signed_miss_px(pair.fundamental, ray, other));
+          residuals_px[ray.marker].push_back(signed_residual_px(pair.fundamental, ray, other));
         }
       }
     }
     std::vector<double> bends_px;
-    for (const auto& [marker, px] : misses_px) {
+    for (const auto& [marker, px] : residuals_px) {
       if (px.size() != 3 || !std::isfinite(px[0] + px[1] + px[2])) continue;
       bends_px.push_back((px[0] - 2 * px[1] + px[2]) / std::sqrt(6));
     }
@@ -34,23 +34,23 @@ double measure_jitter_px(const ViewPair& pair, std::size_t match_count) {
 }
 
 // To either side, since a shifted camera's dots may fit on one.
-double miss_by_chance_px(const ViewPair& pair) {
+double residual_by_chance_px(const ViewPair& pair) {
   constexpr double aside_px = 25;
-  LogMisses above, below;
+  LogResiduals above, below;
   for (std::size_t at = 0; at < pair.anchor_count(); at += pair.anchor_count() / 24 + 1) {
     const RayView &one = pair.first.at_anchor(at), &other = pair.second.at_anchor(at);
-    above.push_back(pair.log_miss(one, other, aside_px));
-    below.push_back(pair.log_miss(one, other, -aside_px));
+    above.push_back(pair.log_residual(one, other, aside_px));
+    below.push_back(pair.log_residual(one, other, -aside_px));
   }
   return std::max(typical_px(above), typical_px(below));
 }
 
-double worst_stretch_px(LogMisses misses) {
-  std::erase_if(misses, [](double miss) { return std::isnan(miss); });
-  const std::size_t length = std::min<std::size_t>(misses.size(), 6);
+double worst_stretch_px(LogResiduals residuals) {
+  std::erase_if(residuals, [](double residual) { return std::isnan(residual); });
+  const std::size_t length = std::min<std::size_t>(residuals.size(), 6);
   double worst_px = 0;
-  for (std::size_t first = 0; first + length <= misses.size(); ++first) {
-    worst_px = std::max(worst_px, typical_px(std::span(misses).subspan(first, length)));
+  for (std::size_t first = 0; first + length <= residuals.size(); ++first) {
+    worst_px = std::max(worst_px, typical_px(std::span(residuals).subspan(first, length)));
   }
   return worst_px;
 }
@@ -59,7 +59,7 @@ double worst_stretch_px(LogMisses misses) {
 // partner is never far.
 bool is_other_geometry(const ViewPair& pair, const FreeGeometry& geometry) {
   return geometry.gain > (pair.footage().is_labelled ? 3 : 2) &&
-         geometry.given_px > 2 * harmless_miss_px && geometry.least_px() < pair.plausible_px();
+         geometry.given_px > 2 * harmless_residual_px && geometry.least_px() < pair.plausible_px();
 }
 
 // A keypoint detector's steady bias looks like a small move of its camera, and does no more harm.
@@ -71,13 +71,13 @@ PairVerdict geometry_verdict(const ViewPair& pair, const FreeGeometry& geometry,
   PairVerdict grave{PairFault::geometry, true, given_px, mended_px};
   if (given_px > pair.plausible_px()) return grave;
   if (jitter_px < least_jitter_px) return {};
-  if (given_px > std::max(beyond_any_bias * mended_px, 4 * harmless_miss_px)) return grave;
+  if (given_px > std::max(beyond_any_bias * mended_px, 4 * harmless_residual_px)) return grave;
   // The bias of a few keypoints fits some geometry, whatever it is.
   std::set<std::uint32_t> markers;
   for (const RayMatch& match : geometry.matches) markers.insert(match.first.marker);
-  if (markers.size() < 4 && (jitter_px > keypoint_jitter_px || given_px < 4 * harmless_miss_px))
+  if (markers.size() < 4 && (jitter_px > keypoint_jitter_px || given_px < 4 * harmless_residual_px))
     return {};
-  // A large shift along the epipolar lines makes only a small miss.
+  // A large shift along the epipolar lines makes only a small residual.
   if (given_px > worth_a_fit * mended_px &&
       least_shift_px({0, 1, pair, geometry}) > 2 * pair.plausible_px()) {
     return grave;
@@ -88,10 +88,11 @@ PairVerdict geometry_verdict(const ViewPair& pair, const FreeGeometry& geometry,
 // A camera that was knocked during the take: the views fit on one side of that moment, and fit
 // another geometry on the other.
 std::optional<PairVerdict> find_knock(const ViewPair& pair, const PairEvidence& evidence) {
-  const LogMisses& given = evidence.given;
+  const LogResiduals& given = evidence.given;
   constexpr double fewest_anchors = 8, least_ratio = 3;
   double sum = 0, count = 0;
-  for (const double miss : given) sum += std::isnan(miss) ? 0 : miss, count += !std::isnan(miss);
+  for (const double residual : given)
+    sum += std::isnan(residual) ? 0 : residual, count += !std::isnan(residual);
   double early_sum = 0, early = 0, best_contrast = 0;
   std::size_t split = 0;
   for (std::size_t at = 0; at < given.size(); ++at) {
@@ -133,12 +134,14 @@ std::optional<ClockFit> search_clock(const ViewPair& pair, const PairEvidence& e
 
 std::optional<PairVerdict> find_timing(const ViewPair& pair, const PairEvidence& evidence) {
   const std::optional<ClockFit> fit = search_clock(pair, evidence);
-  if (!fit || (pair.footage().is_labelled && fit->given_px < harmless_miss_px)) return std::nullopt;
-  // A clock of many steps can follow any miss some of the way, and among unlabelled dots any can.
+  if (!fit || (pair.footage().is_labelled && fit->given_px < harmless_residual_px))
+    return std::nullopt;
+  // A clock of many steps can follow any residual some of the way, and among unlabelled dots any
+  // can.
   const bool is_tortuous = fit->clock.steps.size() > 1 && fit->given_px < 3 * fit->mended_px &&
                            !(fit->mended_px < 2.5 * evidence.jitter_px);
   const bool is_chance = fit->mended_px > evidence.chance_px / 8 &&
-                         fit->mended_px > std::min(harmless_miss_px, evidence.chance_px / 3);
+                         fit->mended_px > std::min(harmless_residual_px, evidence.chance_px / 3);
   if (is_tortuous || is_chance) return std::nullopt;
   // Where all markers move one way, a lag can stand in for a steady bias.
   const FreeGeometry& geometry = evidence.geometry;
@@ -161,7 +164,7 @@ std::optional<PairVerdict> find_timing(const ViewPair& pair, const PairEvidence&
 PairEvidence measure_pair(const ViewPair& pair) {
   constexpr std::size_t least_matches = 16;
   const Footage& footage = pair.footage();
-  PairEvidence evidence{.given = pair.log_misses()};
+  PairEvidence evidence{.given = pair.log_residuals()};
   evidence.given_px = typical_px(evidence.given);
   const std::size_t match_count = pair.matches().size();
   if (match_count < least_matches) return evidence;
@@ -169,15 +172,15 @@ PairEvidence measure_pair(const ViewPair& pair) {
   const double worst_px = worst_stretch_px(evidence.given);
   if (footage.is_labelled) {
     if (!footage.spans.empty()) evidence.jitter_px = measure_jitter_px(pair, match_count);
-    evidence.is_calm = worst_px < std::fmax(harmless_miss_px, 1.8 * evidence.jitter_px);
+    evidence.is_calm = worst_px < std::fmax(harmless_residual_px, 1.8 * evidence.jitter_px);
     evidence.is_implausible =
         evidence.given_px > std::fmax(1.2 * pair.plausible_px(), 2 * evidence.jitter_px);
   } else {
     // Among very many dots any line passes one, and two cameras alone can tell nothing.
     constexpr double too_dense_px = 0.3;
-    const double chance_px = evidence.chance_px = miss_by_chance_px(pair);
+    const double chance_px = evidence.chance_px = residual_by_chance_px(pair);
     evidence.is_calm =
-        chance_px < too_dense_px || worst_px < std::min(harmless_miss_px, chance_px / 2);
+        chance_px < too_dense_px || worst_px < std::min(harmless_residual_px, chance_px / 2);
     evidence.is_implausible = !evidence.is_calm && evidence.given_px > chance_px / 2;
   }
   if (evidence.is_calm && !(evidence.given_px > 1.5 * evidence.jitter_px)) return evidence;

@@ -1,4 +1,4 @@
-// What is wrong between two cameras, if anything. The size of a miss cannot tell, since sound
+// What is wrong between two cameras, if anything. The size of a residual cannot tell, since sound
 // keypoints miss by more than markers that are out of step. A fault is what can be undone.
 #pragma once
 
@@ -9,14 +9,14 @@
 namespace recto {
 
 struct PairEvidence {
-  LogMisses given;
+  LogResiduals given;
   double given_px = NAN;
   double jitter_px = NAN;  // The part of it that changes from frame to frame.
   double chance_px = NAN;  // What unlabelled dots miss by when they are moved aside.
   bool is_measured = false;
   bool is_calm = true;          // No stretch misses by more than noise, or by enough to matter.
   bool is_implausible = false;  // It misses by more than sound views do.
-  FreeGeometry geometry;        // Unless the misses are mere noise.
+  FreeGeometry geometry;        // Unless the residuals are mere noise.
   bool fits_other_geometry = false;
 };
 

@@ -117,7 +117,8 @@ class ReadingSearch {
     const CameraViews &first = options_[one][option], &second = options_[other][other_option];
     if (is_new && first.reading().camera != second.reading().camera) {
       const ViewPair pair(first, second);
-      entry->second = std::log(std::fmin(typical_px(pair.log_misses()), 2 * pair.plausible_px()));
+      entry->second =
+          std::log(std::fmin(typical_px(pair.log_residuals()), 2 * pair.plausible_px()));
     }
     return entry->second;
   }

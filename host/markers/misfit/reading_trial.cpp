@@ -99,7 +99,7 @@ class ReadingTrial {
     if (geometry.gain < 2) return gain > 8 && !has_new_scale;
     const double least_px = geometry.least_px();
     return gain > 2 &&
-           after_px < (has_new_scale ? 2 * least_px + 0.2 : 2.5 * least_px + harmless_miss_px);
+           after_px < (has_new_scale ? 2 * least_px + 0.2 : 2.5 * least_px + harmless_residual_px);
   }
 
   bool is_resized(int camera) const {
@@ -117,7 +117,7 @@ class ReadingTrial {
              (kind == FaultKind::order || other.readings[0].layout == reading.layout);
     });
     if (fault == faults_.end()) {
-      LogMisses given, mended;
+      LogResiduals given, mended;
       for (std::size_t at = 0; at < rig_.pairs.size(); ++at) {
         if (!rig_.pairs[at].holds(camera) || !is_mended(rig_.pairs[at], after[at])) continue;
         given.push_back(std::log(held_out_px(rig_.pairs[at])));

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "host/base/stop.hpp"
+#include "host/geometry/statistics.hpp"
 #include "host/markers/unlabelled/neighbour_search.hpp"
 
 namespace recto {
@@ -14,7 +15,7 @@ constexpr std::size_t most_seeds = 24;
 
 Eigen::Vector3d direction_of(const ViewRay& ray) { return {ray.u, ray.v, 1}; }
 
-// What one pixel of miss adds to second' * fundamental * first.
+// What one pixel of residual adds to second' * fundamental * first.
 double product_per_px(const Eigen::Matrix3d& fundamental, const Eigen::Vector3d& first,
                       double first_pixel_area, const Eigen::Vector3d& second,
                       double second_pixel_area) {
@@ -23,7 +24,7 @@ double product_per_px(const Eigen::Matrix3d& fundamental, const Eigen::Vector3d&
                        first_pixel_area);
 }
 
-// Calls `visit` with some rays of `one`, each with its partner and their miss.
+// Calls `visit` with some rays of `one`, each with its partner and their residual.
 template <typename Visit>
 void pair_rays(const Eigen::Matrix3d& fundamental, std::span<const ViewRay> one,
                std::span<const ViewRay> other, double offset_px, Visit visit) {
@@ -32,7 +33,7 @@ void pair_rays(const Eigen::Matrix3d& fundamental, std::span<const ViewRay> one,
     if (partners.empty()) continue;
     const Eigen::Vector3d seed = direction_of(one[at]), line = fundamental * seed;
     const ViewRay* nearest = &partners.front();
-    // The scale of a miss changes little along a line, so a second look settles the choice.
+    // The scale of a residual changes little along a line, so a second look settles the choice.
     for (int look = 0; look < (offset_px == 0 ? 1 : 2) && partners.size() > 1; ++look) {
       const double wanted = offset_px * product_per_px(fundamental, seed, one[at].pixel_area,
                                                        direction_of(*nearest), nearest->pixel_area);
@@ -40,31 +41,29 @@ void pair_rays(const Eigen::Matrix3d& fundamental, std::span<const ViewRay> one,
         return std::abs(line[0] * ray.u + line[1] * ray.v + line[2] - wanted);
       });
     }
-    const double miss_px = signed_miss_px(fundamental, one[at], *nearest) - offset_px;
-    if (std::isfinite(miss_px)) visit(one[at], *nearest, miss_px);
+    const double residual_px = signed_residual_px(fundamental, one[at], *nearest) - offset_px;
+    if (std::isfinite(residual_px)) visit(one[at], *nearest, residual_px);
   }
 }
 
-double log_quantile(std::span<double> misses_px, double share) {
+double log_quantile(std::span<double> residuals_px, double share) {
   constexpr double least_px = 0.02;
-  if (misses_px.empty()) return NAN;
-  for (double& miss_px : misses_px) miss_px = std::abs(miss_px);
-  const auto place = misses_px.begin() + std::ptrdiff_t(share * double(misses_px.size()));
-  std::nth_element(misses_px.begin(), place, misses_px.end());
-  return std::log(*place + least_px);
+  if (residuals_px.empty()) return NAN;
+  for (double& residual_px : residuals_px) residual_px = std::abs(residual_px);
+  return std::log(quantile_of(residuals_px, share) + least_px);
 }
 
 }  // namespace
 
-double signed_miss_px(const Eigen::Matrix3d& fundamental, const ViewRay& first,
-                      const ViewRay& second) {
-  return signed_miss_px(fundamental, direction_of(first), first.pixel_area, direction_of(second),
-                        second.pixel_area);
+double signed_residual_px(const Eigen::Matrix3d& fundamental, const ViewRay& first,
+                          const ViewRay& second) {
+  return signed_residual_px(fundamental, direction_of(first), first.pixel_area,
+                            direction_of(second), second.pixel_area);
 }
 
-double signed_miss_px(const Eigen::Matrix3d& fundamental, const Eigen::Vector3d& first,
-                      double first_pixel_area, const Eigen::Vector3d& second,
-                      double second_pixel_area) {
+double signed_residual_px(const Eigen::Matrix3d& fundamental, const Eigen::Vector3d& first,
+                          double first_pixel_area, const Eigen::Vector3d& second,
+                          double second_pixel_area) {
   return second.dot(fundamental * first) /
          product_per_px(fundamental, first, first_pixel_area, second, second_pixel_area);
 }
@@ -102,7 +101,7 @@ ViewRay CameraViews::ray_of(const MarkedDot& dot) const {
     ray = from_pixel(lens, pixel.x(), pixel.y());
   }
   const MappedPoint<double> at = to_pixel(lens, ray.u, ray.v);
-  // Shrinking an image would lessen any miss, so that is measured in the pixels as they were.
+  // Shrinking an image would lessen any residual, so that is measured in the pixels as they were.
   const double shrinking = std::min(std::abs(read_from_given_.determinant()), 1.0);
   const double pixel_area = shrinking / std::abs(at.x_by_u * at.y_by_v - at.x_by_v * at.y_by_u);
   return {dot.marker,   float(pixel.x()), float(pixel.y()),
@@ -147,15 +146,15 @@ const RayView& CameraViews::at(std::int64_t frame, double lag) const {
   return between_;
 }
 
-double typical_px(std::span<const double> misses, Half half) {
+double typical_px(std::span<const double> residuals, Half half) {
   double sum = 0, count = 0;
-  for (std::size_t anchor = 0; anchor < misses.size(); ++anchor) {
-    if (is_in(half, anchor) && !std::isnan(misses[anchor])) sum += misses[anchor], ++count;
+  for (std::size_t anchor = 0; anchor < residuals.size(); ++anchor) {
+    if (is_in(half, anchor) && !std::isnan(residuals[anchor])) sum += residuals[anchor], ++count;
   }
   return count > 0 ? std::exp(sum / count) : NAN;
 }
 
-double log_median(std::span<double> misses_px) { return log_quantile(misses_px, 0.5); }
+double log_median(std::span<double> residuals_px) { return log_quantile(residuals_px, 0.5); }
 
 ViewPair::ViewPair(const CameraViews& one, const CameraViews& other) : first(one), second(other) {
   const FundamentalMatrix matrix = fundamental_matrix(one.camera(), other.camera());
@@ -163,26 +162,28 @@ ViewPair::ViewPair(const CameraViews& one, const CameraViews& other) : first(one
 }
 
 double ViewPair::plausible_px() const {
-  return plausible_miss_share * (first.diagonal_px() + second.diagonal_px()) / 2;
+  return plausible_residual_share * (first.diagonal_px() + second.diagonal_px()) / 2;
 }
 
-double ViewPair::log_miss(std::span<const ViewRay> one, std::span<const ViewRay> other,
-                          double offset_px) const {
-  std::array<double, most_seeds> misses_px{};
+double ViewPair::log_residual(std::span<const ViewRay> one, std::span<const ViewRay> other,
+                              double offset_px) const {
+  std::array<double, most_seeds> residuals_px{};
   std::size_t count = 0;
   pair_rays(fundamental, one, other, offset_px,
-            [&](const ViewRay&, const ViewRay&, double miss_px) { misses_px[count++] = miss_px; });
+            [&](const ViewRay&, const ViewRay&, double residual_px) {
+              residuals_px[count++] = residual_px;
+            });
   // Many unlabelled dots have no partner.
-  return log_quantile({misses_px.data(), count}, footage().is_labelled ? 0.5 : 0.35);
+  return log_quantile({residuals_px.data(), count}, footage().is_labelled ? 0.5 : 0.35);
 }
 
-LogMisses ViewPair::log_misses(double offset_px) const {
+LogResiduals ViewPair::log_residuals(double offset_px) const {
   throw_if_stopped();
-  LogMisses misses;
+  LogResiduals residuals;
   for (std::size_t anchor = 0; anchor < anchor_count(); ++anchor) {
-    misses.push_back(log_miss(first.at_anchor(anchor), second.at_anchor(anchor), offset_px));
+    residuals.push_back(log_residual(first.at_anchor(anchor), second.at_anchor(anchor), offset_px));
   }
-  return misses;
+  return residuals;
 }
 
 std::vector<RayMatch> ViewPair::matches(double offset_px) const {

@@ -1,6 +1,6 @@
 // Two cameras' views of a take, and how far their rays miss each other.
 //
-// A miss is Sampson's distance in pixels, with the sign of the side on which the rays pass. It
+// A residual is Sampson's distance in pixels, with the sign of the side on which the rays pass. It
 // needs no third camera and no 3D point, so a fault of one camera shows only in its own pairs.
 #pragma once
 
@@ -13,10 +13,10 @@
 
 namespace recto {
 
-// A miss below this does no harm, whatever its cause.
-inline constexpr double harmless_miss_px = 0.75;
+// A residual below this does no harm, whatever its cause.
+inline constexpr double harmless_residual_px = 0.75;
 // Of the image's diagonal. The pairs of real keypoints miss by up to half of this.
-inline constexpr double plausible_miss_share = 0.01;
+inline constexpr double plausible_residual_share = 0.01;
 
 struct ViewRay {
   std::uint32_t marker;
@@ -26,12 +26,12 @@ struct ViewRay {
 // In the order of the markers.
 using RayView = std::vector<ViewRay>;
 
-[[nodiscard]] double signed_miss_px(const Eigen::Matrix3d& fundamental, const ViewRay& first,
-                                    const ViewRay& second);
+[[nodiscard]] double signed_residual_px(const Eigen::Matrix3d& fundamental, const ViewRay& first,
+                                        const ViewRay& second);
 // The same for rays (u, v, 1) in doubles, which a fit can nudge.
-[[nodiscard]] double signed_miss_px(const Eigen::Matrix3d& fundamental,
-                                    const Eigen::Vector3d& first, double first_pixel_area,
-                                    const Eigen::Vector3d& second, double second_pixel_area);
+[[nodiscard]] double signed_residual_px(const Eigen::Matrix3d& fundamental,
+                                        const Eigen::Vector3d& first, double first_pixel_area,
+                                        const Eigen::Vector3d& second, double second_pixel_area);
 
 // The observations that are filed under one camera, read in one way.
 class CameraViews {
@@ -73,14 +73,14 @@ enum class Half { finding, held_out, both };
   return half == Half::both || (anchor % 2 == 0) == (half == Half::finding);
 }
 
-// For each anchor, the logarithm of its median miss in pixels, or NaN.
-using LogMisses = std::vector<double>;
+// For each anchor, the logarithm of its median residual in pixels, or NaN.
+using LogResiduals = std::vector<double>;
 
-// The geometric mean, which heeds a spoiled stretch by its length. NaN if no anchor has a miss.
-[[nodiscard]] double typical_px(std::span<const double> misses, Half half = Half::both);
+// The geometric mean, which heeds a spoiled stretch by its length. NaN if no anchor has a residual.
+[[nodiscard]] double typical_px(std::span<const double> residuals, Half half = Half::both);
 
-// Of the median length. It reorders `misses_px`, and is NaN if there are none.
-[[nodiscard]] double log_median(std::span<double> misses_px);
+// Of the median length. It reorders `residuals_px`, and is NaN if there are none.
+[[nodiscard]] double log_median(std::span<double> residuals_px);
 
 struct RayMatch {
   ViewRay first, second;
@@ -98,10 +98,10 @@ struct ViewPair {
   double plausible_px() const;
 
   // Each ray is paired with that of its marker, or if unlabelled with the one that misses it least.
-  // `offset_px` is taken from every miss.
-  double log_miss(std::span<const ViewRay> one, std::span<const ViewRay> other,
-                  double offset_px = 0) const;
-  LogMisses log_misses(double offset_px = 0) const;
+  // `offset_px` is taken from every residual.
+  double log_residual(std::span<const ViewRay> one, std::span<const ViewRay> other,
+                      double offset_px = 0) const;
+  LogResiduals log_residuals(double offset_px = 0) const;
   std::vector<RayMatch> matches(double offset_px = 0) const;
 };
 

@@ -28,17 +28,18 @@ class BodySearch {
     BodyPoints chosen = positions(choice);
     std::optional<BodyPose> pose = fit_body_within(body_.markers, chosen, reach(choice));
     if (!pose) return std::nullopt;
-    const bool fits = pose->worst_miss <= reach(choice);
+    const bool fits = pose->worst_residual <= reach(choice);
     for (std::size_t marker = 0; marker < choice.size(); ++marker) {
       if (!fits || !chosen[marker]) choice[marker] = no_point;
     }
     if (!fits) return std::nullopt;
     for (std::size_t marker = 0; marker < choice.size(); ++marker) {
       if (choice[marker] != no_point) continue;
-      choice[marker] = nearest_free(pose->place(body_.markers[marker]), choice);
+      choice[marker] =
+          nearest_free(transformed(pose->world_from_body, body_.markers[marker]), choice);
       if (choice[marker] == no_point) continue;
       const std::optional<BodyPose> wider = fit_body(body_.markers, positions(choice));
-      if (wider && wider->worst_miss <= reach(choice)) {
+      if (wider && wider->worst_residual <= reach(choice)) {
         pose = wider;
       } else {
         choice[marker] = no_point;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "host/geometry/pose.hpp"
+
 namespace recto {
 
 struct BodyTemplate {
@@ -20,21 +22,15 @@ struct BodyTemplate {
 };
 
 struct BodyPose {
-  Eigen::Vector4d quaternion;  // w, x, y and z of `world_from_body`.
-  Eigen::Matrix3d world_from_body;
-  Eigen::Vector3d origin;
+  Pose world_from_body;
   double residual = 0;  // The RMS distance of the markers from their places.
-  double worst_miss = 0;
+  double worst_residual = 0;
   int markers = 0;
-
-  Eigen::Vector3d place(const Eigen::Vector3d& marker) const {
-    return world_from_body * marker + origin;
-  }
 };
 
 using BodyPoints = std::vector<std::optional<Eigen::Vector3d>>;  // One for each marker.
 
-// Least squares, by Horn's quaternion. Nothing unless three points are there and not in line.
+// By least squares. Nothing unless three points are there and not in line.
 [[nodiscard]] std::optional<BodyPose> fit_body(std::span<const Eigen::Vector3d> markers,
                                                const BodyPoints& points);
 

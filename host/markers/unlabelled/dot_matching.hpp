@@ -32,7 +32,7 @@ struct DotMatch {
   std::vector<int> dots;  // Their places in the frame.
   Eigen::Vector3d position;
   double variance;  // Of the position, summed over the axes.
-  double cost;      // The sum of the dots' squared misses in pixels.
+  double cost;      // The sum of the dots' squared residuals in pixels.
   Evidence evidence;
 };
 

@@ -51,7 +51,7 @@ RayFit fit_rays(const FrameRays& rays, std::span<const int> chosen, const Vec3<d
   const Symmetric3<double> covariance = sums.matrix.inverse();
   RayFit fit{covariance.times(sums.right_side), covariance.trace()};
   for (int place = 0; place < std::ssize(chosen); ++place) {
-    const double squared_px = rays[chosen[place]].squared_miss_px(fit.point);
+    const double squared_px = rays[chosen[place]].squared_residual_px(fit.point);
     fit.cost += squared_px;
     if (squared_px <= fit.worst_squared_px) continue;
     fit.worst_squared_px = squared_px;

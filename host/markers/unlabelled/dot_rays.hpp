@@ -28,7 +28,7 @@ struct DotRay {
 
   double depth(const Vec3<double>& point) const { return in_camera(*camera, point).z; }
   // Infinite for a point behind the camera.
-  double squared_miss_px(const Vec3<double>& point) const {
+  double squared_residual_px(const Vec3<double>& point) const {
     const double x = planes.x.residual(point), y = planes.y.residual(point), z = depth(point);
     return z > camera->least_depth ? (x * x + y * y) / (z * z) : HUGE_VAL;
   }
@@ -56,7 +56,7 @@ class FrameRays {
 struct RayFit {
   Vec3<double> point;
   double variance = 0;  // Summed over the axes, for a noise of one pixel.
-  double cost = 0;      // The sum of the squared misses in pixels.
+  double cost = 0;      // The sum of the squared residuals in pixels.
   double worst_squared_px = 0;
   int worst = 0;  // Its place among the rays that were fitted.
 };

@@ -129,7 +129,7 @@ bool FrameMatcher::join_known_point(std::span<const int> rays) {
   for (Accepted& known : accepted_) {
     std::vector<int>& own = known.bundle.rays;
     const auto fits = [&](int ray) {
-      return rays_[ray].squared_miss_px(known.bundle.fit.point) < squared_reach_px;
+      return rays_[ray].squared_residual_px(known.bundle.fit.point) < squared_reach_px;
     };
     if (!std::ranges::all_of(rays, fits)) continue;
     std::vector<int> joining;
@@ -153,15 +153,16 @@ void FrameMatcher::take(std::span<const int> rays) {
 }
 
 // A point that a camera misses may have taken the dot of a point behind it, and two points in line
-// may have each other's. The dot goes where the sum of their squared misses is less.
+// may have each other's. The dot goes where the sum of their squared residuals is less.
 void FrameMatcher::offer_worst_dot(RayBundle& owner) {
-  constexpr double usual_miss_in_variances = 4;
-  if (owner.fit.worst_squared_px < usual_miss_in_variances * rig_.noise_px * rig_.noise_px) return;
+  constexpr double usual_residual_in_variances = 4;
+  if (owner.fit.worst_squared_px < usual_residual_in_variances * rig_.noise_px * rig_.noise_px)
+    return;
   const int ray = owner.rays[owner.fit.worst];
   for (Accepted& accepted : accepted_) {
     RayBundle& other = accepted.bundle;
     if (&other == &owner) continue;
-    if (rays_[ray].squared_miss_px(other.fit.point) > rig_.gate_px * rig_.gate_px) continue;
+    if (rays_[ray].squared_residual_px(other.fit.point) > rig_.gate_px * rig_.gate_px) continue;
     RayBundle giver = owner, taker = other;
     const auto given = giver.rays.begin() + giver.fit.worst;
     const auto held = std::ranges::find(taker.rays, rays_[ray].camera,

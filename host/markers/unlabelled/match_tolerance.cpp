@@ -11,7 +11,7 @@ namespace {
 constexpr double gate_in_sigmas = 6, widest_gate_px = 30, reach_px = 300;
 
 struct NearestPairs {
-  std::vector<std::vector<double>> misses_px;  // For each pair of cameras.
+  std::vector<std::vector<double>> residuals_px;  // For each pair of cameras.
   Sightings pairs;
 };
 
@@ -20,7 +20,7 @@ NearestPairs find_nearest_pairs(Backend& backend, const Rig& rig,
                                 const std::vector<DotFrame>& sample) {
   const int cameras = int(rig.cameras.size());
   const int most_seeds = std::max(4096 / (cameras * cameras), seeds_per_task);
-  NearestPairs nearest{.misses_px = std::vector<std::vector<double>>(cameras * cameras)};
+  NearestPairs nearest{.residuals_px = std::vector<std::vector<double>>(cameras * cameras)};
   NeighbourSearch search(rig);
   for (const DotFrame& frame : sample) {
     const FrameRays rays(rig, frame);
@@ -39,7 +39,8 @@ NearestPairs find_nearest_pairs(Backend& backend, const Rig& rig,
       for (int seed = 0; seed < seeds.count && seeds.camera < pair % cameras; ++seed) {
         if (views[pair % cameras].count == 0) break;
         const auto neighbour = search.neighbour(queries[pair], seed, 0);
-        nearest.misses_px[pair].push_back(neighbour ? std::sqrt(neighbour->squared_px) : reach_px);
+        nearest.residuals_px[pair].push_back(neighbour ? std::sqrt(neighbour->squared_px)
+                                                       : reach_px);
         if (!neighbour || neighbour->squared_px > widest_gate_px * widest_gate_px) continue;
         nearest.pairs.views.push_back(frame.dots[rays[search.ray_of(seeds, seed)].dot]);
         nearest.pairs.views.push_back(frame.dots[rays[neighbour->ray].dot]);
@@ -54,9 +55,9 @@ NearestPairs find_nearest_pairs(Backend& backend, const Rig& rig,
 double first_guess_px(NearestPairs& nearest) {
   constexpr double lower_quartile_in_sigmas = 0.3186;
   std::vector<double> sigmas_px;
-  for (std::vector<double>& misses_px : nearest.misses_px) {
-    if (misses_px.empty()) continue;
-    sigmas_px.push_back(quantile_of(misses_px, 0.25) / lower_quartile_in_sigmas);
+  for (std::vector<double>& residuals_px : nearest.residuals_px) {
+    if (residuals_px.empty()) continue;
+    sigmas_px.push_back(quantile_of(residuals_px, 0.25) / lower_quartile_in_sigmas);
   }
   return quantile_of(sigmas_px, 0.34);
 }
@@ -66,8 +67,8 @@ struct MeasuredNoise {
   std::size_t matches = 0;
 };
 
-// From the best kind of match of which there are enough. Real misses have heavy tails, so the RMS
-// counts as far as it is plausible.
+// From the best kind of match of which there are enough. Real residuals have heavy tails, so the
+// RMS counts as far as it is plausible.
 MeasuredNoise noise_of_matches(std::span<const MatchedFrame> frames) {
   constexpr std::size_t enough = 30;
   std::vector<double> variances;

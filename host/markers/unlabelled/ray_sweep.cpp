@@ -18,7 +18,7 @@ class SeedLine {
 
   Vec3<double> at(double distance) const { return start_ + distance * direction_; }
 
-  // How fast the other ray's miss changes along this one, squared, in pixels times depth.
+  // How fast the other ray's residual changes along this one, squared, in pixels times depth.
   double steepness(const DotRay& other) const {
     const double x = dot(other.planes.x.gradient, direction_);
     const double y = dot(other.planes.y.gradient, direction_);

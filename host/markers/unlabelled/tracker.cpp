@@ -37,7 +37,7 @@ struct Tracker::Claims {
 };
 
 void Tracker::Track::count(const DotMatch& match, Evidence evidence, std::int64_t frame) {
-  last_frame = frame, misses = 0;
+  last_frame = frame, missed_frames = 0;
   if (is_believed()) return;
   // Two fixed reflections that happen to agree do so in every frame, which proves nothing.
   const bool has_moved =
@@ -64,32 +64,32 @@ void Tracker::offer_links(const MatchedFrame& matched, int index, std::vector<Of
   const bool may_swerve = track.is_believed() || !motion.has_velocity();
   for (int candidate = 0; candidate < std::ssize(matched.matches); ++candidate) {
     const DotMatch& match = matched.matches[candidate];
-    const double squared_miss = (match.position - expected).squaredNorm();
+    const double squared_residual = (match.position - expected).squaredNorm();
     const double variance = own_variance + variance_per_axis(match);
     const double squared_gate = gate_in_variances * variance;
     const double squared_reach = 2 * (squared_gate + swerve * swerve);
-    if (squared_miss > (may_swerve ? squared_reach : squared_gate)) continue;
+    if (squared_residual > (may_swerve ? squared_reach : squared_gate)) continue;
 
     // One doubtful point is no reason to think that a well-seen one has outrun all the others.
     const bool outruns_the_rest =
         !track.is_believed() && !motion.has_velocity() && match.dots.size() > 2 && top_speed_ > 0 &&
-        squared_miss > squared_gate + std::pow(3 * top_speed_ * frames, 2);
+        squared_residual > squared_gate + std::pow(3 * top_speed_ * frames, 2);
     if (outruns_the_rest) continue;
 
     const auto gain_at = [&](double spread) {
-      return new_point_cost - squared_miss / spread - 3 * std::log(spread / squared_step) -
+      return new_point_cost - squared_residual / spread - 3 * std::log(spread / squared_step) -
              (track.is_believed() ? 0 : doubt_cost);
     };
     double gain = gain_at(squared_reach / reach_in_variances);
     if (motion.has_velocity()) gain = std::max(gain - swerving_cost, gain_at(variance));
     if (is_credible(match)) {
       // Any link within reach is better than none, and the nearer the better.
-      gain = std::max(gain, least_gain * (2 - squared_miss / squared_reach));
+      gain = std::max(gain, least_gain * (2 - squared_residual / squared_reach));
       credible.push_back({index, candidate, gain});
       continue;
     }
     // A ghost would easily fall into a wide gate, and then widen it.
-    const bool is_foreseen = squared_miss <= squared_gate && squared_gate < squared_step / 9;
+    const bool is_foreseen = squared_residual <= squared_gate && squared_gate < squared_step / 9;
     if (is_foreseen || !(track.is_believed() || motion.has_velocity())) {
       weak.push_back({index, candidate, gain});
     }
@@ -170,7 +170,7 @@ void Tracker::add(MatchedFrame matched) {
   Claims claims{matched};
   continue_tracks(claims);
   start_tracks(claims);
-  for (Track& track : tracks_) track.misses += track.last_frame != frame;
+  for (Track& track : tracks_) track.missed_frames += track.last_frame != frame;
   waiting_.push_back({std::move(matched), std::move(claims.tracks)});
 }
 
@@ -178,7 +178,7 @@ void Tracker::retire_tracks(std::int64_t frame) {
   std::erase_if(tracks_, [&](const Track& track) {
     const bool is_steady = track.is_believed() && track.motion.has_velocity();
     const bool is_over = frame - track.last_frame - 1 > settings_.max_gap ||
-                         (!is_steady && track.misses > short_gap) ||
+                         (!is_steady && track.missed_frames > short_gap) ||
                          (!track.is_believed() && frame - track.first_frame > longest_doubt);
     if (is_over && !track.is_believed()) give_up(track);
     return is_over;

@@ -42,7 +42,7 @@ class Tracker {
     std::int64_t first_frame, last_frame;
     Eigen::Vector3d start;
     int belief = 0;
-    int misses = 0;  // Since its last point, in frames that were recorded.
+    int missed_frames = 0;  // Since its last point, in frames that were recorded.
 
     bool is_believed() const { return belief >= int(Evidence::disputed); }
     void count(const DotMatch& match, Evidence evidence, std::int64_t frame);

@@ -49,8 +49,8 @@ TEST(Board, GivesTheLensOfASingleCamera) {
       calibrate(record_target(make_board(7, 6, 0.15, true), truth, board_path(), corner_flaws),
                 sizes_of(truth));
 
-  EXPECT_NEAR(solved.fit.cameras[0].lens.fx, truth[0].lens.fx, 4 * solved.lens_sigmas[0][0]);
-  EXPECT_LT(solved.lens_sigmas[0][0], 10);
+  EXPECT_NEAR(solved.fit.cameras[0].lens.fx, truth[0].lens.fx, 4 * solved.focal_sigmas_px[0]);
+  EXPECT_LT(solved.focal_sigmas_px[0], 10);
 }
 
 TEST(Board, ThatIsNeverTiltedIsRefused) {

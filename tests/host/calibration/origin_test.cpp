@@ -21,12 +21,12 @@ class FloorOrigin : public testing::Test {
     return record_target(target, truth_, poses, {.noise_px = 0.1});
   }
 
-  // The largest miss of a camera's position, with the truth expressed in the expected world.
-  double miss(const Origin& origin, const Pose& expected_from_true = Pose::Identity()) const {
+  // The largest residual of a camera's position, with the truth expressed in the expected world.
+  double residual(const Origin& origin, const Pose& expected_from_true = Pose::Identity()) const {
     double worst = 0;
     for (std::size_t camera = 0; camera < truth_.size(); ++camera) {
-      worst = std::max(worst, (transformed(origin.new_from_old, position_of(fit_.cameras[camera])) -
-                               transformed(expected_from_true, position_of(truth_[camera])))
+      worst = std::max(worst, (transformed(origin.new_from_old, centre_of(fit_.cameras[camera])) -
+                               transformed(expected_from_true, centre_of(truth_[camera])))
                                   .norm());
     }
     return worst;
@@ -45,14 +45,14 @@ TEST_F(FloorOrigin, ComesFromAnUnlabelledLFrameAmongReflections) {
                      {{0, 0, 0.02}, {0.2, 0, 0.02}, {0.6, 0, 0.02}, {0, 0.4, 0.02}}};
   const Recording dots = without_labels(record(frame, {40, Pose::Identity()}), truth_, 3, 1);
 
-  EXPECT_LT(miss(find_origin(dots, fit_, z_up, 0)), 0.003);
+  EXPECT_LT(residual(find_origin(dots, fit_, z_up, 0)), 0.003);
 }
 
 TEST_F(FloorOrigin, OfAFrameWithEqualArmsHasTheCamerasAbove) {
   const Target frame{Target::Shape::frame, {{0, 0, 0}, {0.5, 0, 0}, {0, 0.5, 0}}};
   const Recording dots = without_labels(record(frame, {40, Pose::Identity()}), truth_);
 
-  EXPECT_LT(miss(find_origin(dots, fit_, z_up, 0)), 0.003);
+  EXPECT_LT(residual(find_origin(dots, fit_, z_up, 0)), 0.003);
 }
 
 TEST_F(FloorOrigin, ComesFromAWandLaidInTwoPlaces) {
@@ -61,7 +61,7 @@ TEST_F(FloorOrigin, ComesFromAWandLaidInTwoPlaces) {
 
   const Origin origin = find_origin(dots, fit_, z_up, 0.03);
 
-  EXPECT_LT(miss(origin), 0.01);
+  EXPECT_LT(residual(origin), 0.01);
   EXPECT_FALSE(origin.warning);
 }
 
@@ -71,13 +71,13 @@ TEST_F(FloorOrigin, OfAWandInOnePlaceSaysThatTheTiltIsAGuess) {
 
   EXPECT_THAT(origin.warning.value_or(""), HasSubstr("tilt"));
   const Pose y_up_from_z_up{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}};
-  EXPECT_LT(miss(origin, y_up_from_z_up), 0.05);
+  EXPECT_LT(residual(origin, y_up_from_z_up), 0.05);
 }
 
 TEST_F(FloorOrigin, IsTheBottomLeftCornerOfABoard) {
   const Pose face_up = make_pose(Eigen::Vector3d(1, -1, -1).asDiagonal(), {0, 6 * 0.15, 0});
 
-  EXPECT_LT(miss(find_origin(record(make_board(7, 6, 0.15, true), {face_up}), fit_, z_up, 0)),
+  EXPECT_LT(residual(find_origin(record(make_board(7, 6, 0.15, true), {face_up}), fit_, z_up, 0)),
             0.005);
 }
 

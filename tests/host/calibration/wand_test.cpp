@@ -28,7 +28,7 @@ TEST_P(UnknownLenses, AreSolvedWithTheRigDespiteWrongDots) {
   EXPECT_LT(worst_distance_error(solved.fit.cameras, truth), GetParam() == 2 ? 0.005 : 0.002);
   for (std::size_t camera = 0; camera < truth.size(); ++camera) {
     EXPECT_NEAR(solved.fit.cameras[camera].lens.fx, truth[camera].lens.fx,
-                4 * solved.lens_sigmas[camera][0]);
+                4 * solved.focal_sigmas_px[camera]);
   }
   EXPECT_EQ(warnings_of(solved), "");
 }
@@ -65,7 +65,7 @@ TEST(Wand, OfThreeUnlabelledMarkersTiesTwoKnownLenses) {
 
   expect_noise_level(solved);
   EXPECT_LT(worst_distance_error(solved.fit.cameras, truth), 0.001);
-  EXPECT_EQ(values_of(solved.fit.cameras[1].lens), values_of(truth[1].lens));
+  EXPECT_EQ(solved.fit.cameras[1].lens, truth[1].lens);
 }
 
 TEST(Wand, ChainsCamerasOfWhichNoThreeSeeItAtOnce) {
@@ -176,7 +176,7 @@ TEST(Wand, GivesTheSameCamerasOnEveryRun) {
   const Camera other = calibrate(recording, sizes_of(truth)).fit.cameras[2];
 
   EXPECT_EQ(one.camera_from_world, other.camera_from_world);
-  EXPECT_EQ(values_of(one.lens), values_of(other.lens));
+  EXPECT_EQ(one.lens, other.lens);
 }
 
 TEST(Wand, LengthIsMeasuredWithoutTheConstraint) {

@@ -64,7 +64,7 @@ TEST(Blunders, AThirdOfTheMarksMayBeWrongByAnyAmount) {
     const PlaneFit fit = fit_together({marks})[0];
 
     EXPECT_EQ(fit.blunders.left_out, wrong);
-    EXPECT_LT(wall.error_px(fitted(fit.homography).view.mapping), 1.5);
+    EXPECT_LT(wall.error_px(fitted(fit.homography).view.camera), 1.5);
   }
 }
 

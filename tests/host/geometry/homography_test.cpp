@@ -15,10 +15,10 @@ TEST(Homography, ReproducesAPinholeViewFromExactMarks) {
     const WallView wall(random);
     const HomographyFit fit = fitted(fit_homography(wall.marks(count, 0, random)));
 
-    EXPECT_LT(wall.error_px(fit.view.mapping), 1e-7);
+    EXPECT_LT(wall.error_px(fit.view.camera), 1e-7);
     EXPECT_EQ(fit.redundancy, 2 * count - 8);
-    EXPECT_TRUE(fit.view.mapping.shows_front());
-    const auto back = fit.view.mapping.back_project(wall.px({1, 2}));
+    EXPECT_TRUE(fit.view.camera.shows_front());
+    const auto back = fit.view.camera.back_project(wall.px({1, 2}));
     EXPECT_TRUE(back && back->isApprox(Eigen::Vector2d(1, 2), 1e-9));
   }
 }
@@ -29,7 +29,7 @@ TEST(Homography, NeedsOnlyFourMarksWithAKnownLens) {
   const Lens<double> lens{
       .fx = 2400, .fy = 2400, .cx = 1499.5, .cy = 999.5, .k1 = -0.25, .k2 = 0.1};
 
-  EXPECT_LT(wall.error_px(fitted(fit_homography(wall.marks(4, 0, random), lens)).view.mapping),
+  EXPECT_LT(wall.error_px(fitted(fit_homography(wall.marks(4, 0, random), lens)).view.camera),
             1e-6);
 }
 
@@ -53,15 +53,16 @@ TEST(Homography, PredictsItsOwnErrorBeyondTheMarks) {
   Random random(4);
   const WallView wall(random);
   const Eigen::Vector2d beyond(7, 4);
-  const Prediction expected = fitted(fit_homography(wall.marks(6, 0, random))).view.predict(beyond);
+  const Eigen::Matrix2d expected =
+      fitted(fit_homography(wall.marks(6, 0, random))).cofactor_at(beyond);
   constexpr int trials = 1000;
   double variance = 0;
   for (int trial = 0; trial < trials; ++trial) {
-    const PlaneMapping mapping = fitted(fit_homography(wall.marks(6, 1, random))).view.mapping;
+    const Camera mapping = fitted(fit_homography(wall.marks(6, 1, random))).view.camera;
     variance += (mapping.project(beyond).px - wall.px(beyond)).squaredNorm() / trials;
   }
   // The sampled variance has a standard error of 4%.
-  EXPECT_NEAR(variance / expected.cofactor.trace(), 1, 0.12);
+  EXPECT_NEAR(variance / expected.trace(), 1, 0.12);
 }
 
 Degeneracy diagnose(const std::vector<Eigen::Vector2d>& points,

@@ -21,7 +21,7 @@ struct Shoot {
   double worst_error_px(const std::vector<PlaneFit>& fits) const {
     double worst = 0;
     for (std::size_t i = 0; i < fits.size(); ++i) {
-      worst = std::max(worst, walls[i].error_px(fitted(fits[i].homography).view.mapping));
+      worst = std::max(worst, walls[i].error_px(fitted(fits[i].homography).view.camera));
     }
     return worst;
   }

@@ -14,13 +14,13 @@ struct AssessedWall {
 
   AssessedWall(const WallView& wall, const std::vector<PlaneMatch>& marks)
       : fit(fit_together({marks})[0]) {
-    const AdjustedView view = fitted(fit.homography).view;
+    const AdjustedCamera view = fitted(fit.homography).view;
     std::vector<FitProbe> probes;
     for (int u = -5; u <= 5; ++u) {
       for (int v = -3; v <= 3; ++v) {
         const Eigen::Vector2d place(u, v);
         probes.push_back(LinearHomography{view, photo_width, photo_height}.probe(place));
-        const double error = (view.mapping.back_project(wall.px(place)).value() - place).norm();
+        const double error = (view.camera.back_project(wall.px(place)).value() - place).norm();
         rms += error * error / 77;
         largest = std::max(largest, error);
       }
@@ -69,8 +69,7 @@ TEST(Reliability, ASlipThatStaysInTheFitIsWithinTheHiddenErrorAndAmongTheSuspect
 TEST(Reliability, MarksOnACircleAboutTheCentreDoNotTestTheLens) {
   Random random(3);
   const WallView wall(random, {.k1 = -0.1});
-  const PlaneMapping truth =
-      fitted(fit_together({wall.marks(40, 0, random)})[0].homography).view.mapping;
+  const Camera truth = fitted(fit_together({wall.marks(40, 0, random)})[0].homography).view.camera;
   std::vector<PlaneMatch> marks;
   for (int i = 0; i < 12; ++i) {
     const Eigen::Vector2d px =

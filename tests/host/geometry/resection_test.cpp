@@ -102,7 +102,7 @@ TEST_F(Resect, InventsNoDistortionAndEstimatesNoneWhenTold) {
   const auto photos = [&](const Lens<double>& lens) {
     return std::vector{marks_of(camera_with(lens), 30, 0.7), marks_of(camera_with(lens), 30, 0.7)};
   };
-  EXPECT_EQ(together(photos(plain))[0].model, CameraModel::focal);
+  EXPECT_EQ(together(photos(plain))[0].model, LensModel::focal);
   const Resection straight = together(photos(barrel), LensPolicy::none)[0];
   EXPECT_FALSE(straight.camera.value().lens.distorts());
   EXPECT_TRUE(straight.left_out.empty());
@@ -123,7 +123,7 @@ TEST_F(Resect, GivesAZoomedPhotoALensOfItsOwn) {
 TEST_F(Resect, FitsACroppedAndStretchedScanByTheElevenParameters) {
   const Camera truth = camera_with({.fx = 2600, .fy = 2660, .cx = 900, .cy = 1700});
   const Resection found = alone(marks_of(truth, 20, 0.3));
-  EXPECT_EQ(found.model, CameraModel::projective);
+  EXPECT_EQ(found.model, LensModel::projective);
   EXPECT_LT(check_rms_px(found, truth), 0.6);
 }
 

@@ -67,7 +67,7 @@ class WallView {
   }
 
   // The RMS error of a mapping over the whole wall.
-  double error_px(const PlaneMapping& mapping) const {
+  double error_px(const Camera& mapping) const {
     double squares = 0;
     for (int u = -5; u <= 5; ++u) {
       for (int v = -3; v <= 3; ++v)

@@ -26,9 +26,9 @@ class DotFinder : public testing::Test {
 
   static const FoundDot& nearest(const FoundDots& found, const Disc& disc) {
     return *std::ranges::min_element(found.dots, {},
-                                     [&](const auto& dot) { return miss(dot, disc); });
+                                     [&](const auto& dot) { return residual(dot, disc); });
   }
-  static double miss(const FoundDot& dot, const Disc& disc) {
+  static double residual(const FoundDot& dot, const Disc& disc) {
     return std::hypot(dot.x_px - disc.x, dot.y_px - disc.y);
   }
 
@@ -51,7 +51,7 @@ TEST_F(DotFinder, CentresDiscsOfAnySizeAndDepthWithinATwentiethOfAPixel) {
     ASSERT_EQ(found.dots.size(), discs.size());
     double squares = 0;
     for (const Disc& disc : discs) {
-      squares += std::pow(miss(nearest(found, disc), disc), 2);
+      squares += std::pow(residual(nearest(found, disc), disc), 2);
       EXPECT_NEAR(nearest(found, disc).diameter_px, disc.diameter, 0.5);
     }
     const double rms_px = std::sqrt(squares / double(discs.size()));
@@ -68,7 +68,7 @@ TEST_F(DotFinder, LeavesOutWhatIsTooSmallTooLargeMergedOrCutOff) {
       find_dots(photograph(discs), {.min_diameter_px = 5, .max_diameter_px = 25});
 
   ASSERT_EQ(found.dots.size(), 1);
-  EXPECT_LT(miss(found.dots[0], discs[0]), 0.05);
+  EXPECT_LT(residual(found.dots[0], discs[0]), 0.05);
   EXPECT_EQ(std::tie(found.wrong_size, found.not_round, found.cut_off), std::tuple(2, 1, 1));
 }
 
@@ -84,7 +84,7 @@ TEST_F(DotFinder, PartsDotsWhoseHalosTouch) {
   const FoundDots found = find_dots(grey_levels(picture.view()), {});
 
   ASSERT_EQ(found.dots.size(), 2);
-  for (const Disc& disc : {left, right}) EXPECT_LT(miss(nearest(found, disc), disc), 0.1);
+  for (const Disc& disc : {left, right}) EXPECT_LT(residual(nearest(found, disc), disc), 0.1);
 }
 
 TEST_F(DotFinder, FindsDotsThatRiseOnlyFourTimesTheNoise) {
@@ -97,7 +97,7 @@ TEST_F(DotFinder, FindsDotsThatRiseOnlyFourTimesTheNoise) {
 
   ASSERT_GE(found.dots.size(), discs.size());
   EXPECT_LE(found.dots.size(), discs.size() + 2);
-  for (const Disc& disc : discs) EXPECT_LT(miss(nearest(found, disc), disc), 0.7);
+  for (const Disc& disc : discs) EXPECT_LT(residual(nearest(found, disc), disc), 0.7);
 }
 
 TEST_F(DotFinder, MasksAFixedReflectionAndFindsNothingInNoise) {
@@ -112,7 +112,7 @@ TEST_F(DotFinder, MasksAFixedReflectionAndFindsNothingInNoise) {
 
   EXPECT_EQ(backdrop.masked_dots, 1);
   ASSERT_EQ(found.dots.size(), 1);
-  EXPECT_LT(miss(found.dots[0], marker), 0.05);
+  EXPECT_LT(residual(found.dots[0], marker), 0.05);
   EXPECT_TRUE(find_dots(photograph({}), {}).dots.empty());
   EXPECT_TRUE(find_dots(GreyLevels::Zero(1, 1), {}).dots.empty());
 }

@@ -29,8 +29,9 @@ TEST(RigidBody, HasThePoseOfItsMarkersWithoutAStrayOne) {
   const BodyPose pose = fit_body_within(bat.markers, points, 0.003).value();
 
   EXPECT_FALSE(points[1]);
-  EXPECT_NEAR(std::abs(pose.quaternion.sum()), 2, 1e-12);
-  EXPECT_LT((pose.place({0.2, 0, 0}) - moved_with_bat({0.2, 0, 0})).norm(), 1e-12);
+  EXPECT_NEAR(std::abs(quaternion_of(pose.world_from_body).sum()), 2, 1e-12);
+  EXPECT_LT((transformed(pose.world_from_body, {0.2, 0, 0}) - moved_with_bat({0.2, 0, 0})).norm(),
+            1e-12);
   EXPECT_LT(pose.residual, 1e-12);
   points[0].reset();
   EXPECT_FALSE(fit_body(bat.markers, points));

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "host/base/file.hpp"
-#include "host/calibration/projection.hpp"
+#include "host/geometry/camera.hpp"
 #include "host/io/cameras/camera_file.hpp"
 #include "tests/pipeline/calibration/job_folder.hpp"
 
@@ -42,8 +42,8 @@ TEST_F(RealRigs, TheDerivedWandGivesTheCamerasThatItsBoardGave) {
   for (int one = 0; one < 4; ++one) {
     EXPECT_EQ(solved[one].name, given[one].name);
     for (int other = 0; other < one; ++other) {
-      EXPECT_NEAR((position_of(solved[one]) - position_of(solved[other])).norm() /
-                      (position_of(given[one]) - position_of(given[other])).norm(),
+      EXPECT_NEAR((centre_of(solved[one]) - centre_of(solved[other])).norm() /
+                      (centre_of(given[one]) - centre_of(given[other])).norm(),
                   1, 0.03);
     }
   }

@@ -2,7 +2,7 @@
 
 #include "examples/markers/synthetic_recording.hpp"
 #include "host/base/file.hpp"
-#include "host/calibration/projection.hpp"
+#include "host/geometry/camera.hpp"
 #include "host/io/cameras/camera_file.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "tests/pipeline/calibration/job_folder.hpp"
@@ -63,7 +63,7 @@ TEST_F(WandJobs, PutTheCamerasWhereTheyStandAndGiveThemToTheTakes) {
   const std::vector<Camera> solved = solved_cameras();
   for (int camera = 0; camera < 3; ++camera) {
     EXPECT_EQ(solved[camera].name, truth_[camera].name);
-    EXPECT_LT((position_of(solved[camera]) - position_of(truth_[camera])).norm(), 0.02);
+    EXPECT_LT((centre_of(solved[camera]) - centre_of(truth_[camera])).norm(), 0.02);
   }
   EXPECT_LT(item("walk")["rms_px"].get<double>(), 0.12);
   EXPECT_GT(item()["cameras"][0]["coverage"], 0.4);
@@ -115,7 +115,7 @@ TEST_F(WandJobs, NameTheirCamerasAfterFoldersAndListThemInAnyOrder) {
 
   ASSERT_EQ(ended.status, 0) << ended.messages;
   for (int camera = 0; camera < 3; ++camera) {
-    EXPECT_LT((position_of(solved_cameras()[camera]) - position_of(truth_[camera])).norm(), 0.02);
+    EXPECT_LT((centre_of(solved_cameras()[camera]) - centre_of(truth_[camera])).norm(), 0.02);
   }
 }
 
@@ -140,7 +140,7 @@ TEST_F(WandJobs, WriteDltCoefficientsThatProjectAsTheCamerasDo) {
   const Pose matrix =
       read_cameras(std::array{folder_ / "out/cameras.dlt.csv"}).cameras[1].camera_from_world;
   const Eigen::Vector3d point(0.5, -0.3, 0.4), seen = transformed(matrix, point);
-  EXPECT_LT(miss_px(solved_cameras()[1], point, seen.head<2>() / seen.z()), 1e-6);
+  EXPECT_LT(recto::residual_px(solved_cameras()[1], point, seen.head<2>() / seen.z()).norm(), 1e-6);
 }
 
 TEST_F(WandJobs, FailWithTheirTakesForACameraThatSawNothingUnlessItIsExcluded) {
@@ -177,7 +177,7 @@ TEST_F(WandJobs, ReadEasyWandsTableWithoutAHeaderAndWithYFromTheBottom) {
 
   ASSERT_EQ(run(sizes + wand + "y_from = 'bottom'\n" + floor_frame + "y_from = 'top'\n").status, 0);
 
-  EXPECT_LT((position_of(solved_cameras()[2]) - position_of(truth_[2])).norm(), 0.02);
+  EXPECT_LT((centre_of(solved_cameras()[2]) - centre_of(truth_[2])).norm(), 0.02);
   EXPECT_THAT(item()["warnings"].dump(), HasSubstr("has no header"));
 }
 

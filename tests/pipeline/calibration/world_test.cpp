@@ -3,7 +3,7 @@
 
 #include "examples/markers/synthetic_recording.hpp"
 #include "host/base/file.hpp"
-#include "host/calibration/projection.hpp"
+#include "host/geometry/camera.hpp"
 #include "host/io/cameras/camera_file.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "host/io/table/table.hpp"
@@ -112,7 +112,7 @@ class Worlds : public CalibrationJobs {
     const std::vector<Camera> solved = solved_cameras();
     double worst = 0;
     for (std::size_t camera = 0; camera < rig_.size(); ++camera) {
-      worst = std::max(worst, (position_of(solved.at(camera)) - position_of(rig_[camera])).norm());
+      worst = std::max(worst, (centre_of(solved.at(camera)) - centre_of(rig_[camera])).norm());
     }
     return worst;
   }
