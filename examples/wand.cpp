@@ -41,9 +41,8 @@ std::vector<BodyMarker> walker_with_racket(double seconds) {
                                {"right", {0.45, -0.12, 0}},
                                {"tip", {0.64, 0, 0.04}}};
   std::vector<BodyMarker> markers = walker_at(seconds);
-  const Pose hand =
-      make_pose(axes_from({1, -0.3, seconds - 0.3}, {0, seconds, 1}),
-                             markers.back().position + Eigen::Vector3d(0.05, -0.05, -0.05));
+  const Pose hand = make_pose(axes_from({1, -0.3, seconds - 0.3}, {0, seconds, 1}),
+                              markers.back().position + Eigen::Vector3d(0.05, -0.05, -0.05));
   for (const auto& [name, position] : racket) {
     markers.push_back({"racket:" + name, transformed(hand, position)});
   }

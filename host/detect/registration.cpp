@@ -80,7 +80,7 @@ struct Registration::Reference {
     const std::vector<Patch>& patches = levels[0].patches;
     const auto is_close = [&](const Patch& patch) {
       const Eigen::Vector2d point = normalised(lens, patch.centre_px);
-      return miss_px(a.mapping(), {point, b.mapping().project(point).px}) < 3 * a.step_px;
+      return residual_px(a.mapping(), {point, b.mapping().project(point).px}) < 3 * a.step_px;
     };
     return 2 * std::size_t(std::ranges::count_if(patches, is_close)) > patches.size();
   }

@@ -137,7 +137,7 @@ std::optional<ReducedSystem> Elimination::solve() {
 }  // namespace
 
 std::optional<ReducedSystem> normal_equations(BlockModel& model, const Eigen::VectorXd& unknowns,
-                                                double damping) {
+                                              double damping) {
   model.move_to(unknowns);
   Elimination elimination(model, unknowns, damping);
   const auto& order = model.order();

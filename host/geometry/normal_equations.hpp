@@ -24,7 +24,7 @@ struct ReducedSystem {
 // Moves the model to `unknowns`. Each diagonal grows by the share `damping`. Nothing if a fit by
 // least squares does not see a point, or some unknown is wholly open.
 [[nodiscard]] std::optional<ReducedSystem> normal_equations(BlockModel& model,
-                                                              const Eigen::VectorXd& unknowns,
-                                                              double damping);
+                                                            const Eigen::VectorXd& unknowns,
+                                                            double damping);
 
 }  // namespace recto

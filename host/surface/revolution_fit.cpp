@@ -157,16 +157,17 @@ class SolidFitter {
   std::vector<int> free_;  // Of two tilts, three shifts, the taper and the radius.
 };
 
-std::vector<double> misses_of(const SolidFitter& fitter, const Solid& solid, const Points& points) {
-  std::vector<double> misses;
-  for (const auto& point : points) misses.push_back(std::abs(fitter.distance(solid, point)));
-  return misses;
+std::vector<double> residuals_of(const SolidFitter& fitter, const Solid& solid,
+                                 const Points& points) {
+  std::vector<double> residuals;
+  for (const auto& point : points) residuals.push_back(std::abs(fitter.distance(solid, point)));
+  return residuals;
 }
 
 // By the median, so that a second stray does not shield the first.
-double stray_limit(const SolidFitter& fitter, const std::vector<double>& misses) {
-  const double count = double(misses.size()), redundancy = count - fitter.unknowns();
-  const double noise = 1.5 * lower_median(misses) * std::sqrt(count / redundancy);
+double stray_limit(const SolidFitter& fitter, const std::vector<double>& residuals) {
+  const double count = double(residuals.size()), redundancy = count - fitter.unknowns();
+  const double noise = 1.5 * lower_median(residuals) * std::sqrt(count / redundancy);
   return std::max(least_stray, stray_ratio * (1 + 6 / redundancy) * noise);
 }
 
@@ -176,10 +177,10 @@ std::vector<int> plain_strays(const SolidFitter& fitter, const Points& points,
   constexpr std::size_t least_points = 100;
   std::vector<int> strays;
   if (points.size() < least_points) return strays;
-  const std::vector<double> misses = misses_of(fitter, fit.solid, points);
-  const double limit = stray_limit(fitter, misses);
+  const std::vector<double> residuals = residuals_of(fitter, fit.solid, points);
+  const double limit = stray_limit(fitter, residuals);
   for (int i = 0; i < std::ssize(points); ++i) {
-    if (misses[i] > limit) strays.push_back(i);
+    if (residuals[i] > limit) strays.push_back(i);
   }
   return strays;
 }
@@ -200,9 +201,9 @@ std::optional<int> find_stray(const SolidFitter& fitter, const Points& points, S
     Points rest = points;
     rest.erase(rest.begin() + suspect);
     const SolidFit without = fitter.fit(rest);
-    const double miss = std::abs(fitter.distance(without.solid, points[suspect]));
+    const double residual = std::abs(fitter.distance(without.solid, points[suspect]));
     if (without.is_fixed && without.cost < fit.cost &&
-        miss > stray_limit(fitter, misses_of(fitter, without.solid, rest))) {
+        residual > stray_limit(fitter, residuals_of(fitter, without.solid, rest))) {
       fit = without;
       stray = suspect;
     }

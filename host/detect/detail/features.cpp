@@ -143,7 +143,7 @@ std::vector<Hypothesis> propose_mappings(const Features& reference,
     // Near misses count too, or they would come back as the same hypothesis.
     const auto supporter_of = [&](const Camera& mapping) {
       return [&mapping, tolerance_px](const PlaneMatch& match) {
-        return miss_px(mapping, match) < 2 * tolerance_px;
+        return residual_px(mapping, match) < 2 * tolerance_px;
       };
     };
     for (const Motion motion : {Motion::homography, Motion::similarity}) {

@@ -66,7 +66,7 @@ enum class Motion { homography, similarity };
   return {point.u, point.v};
 }
 
-[[nodiscard]] inline double miss_px(const Camera& mapping, const PlaneMatch& match) {
+[[nodiscard]] inline double residual_px(const Camera& mapping, const PlaneMatch& match) {
   return (mapping.project(match.on_plane).px - match.in_photo).norm();
 }
 

@@ -45,19 +45,21 @@ PatchSearch search_patches(const PatchLevel& reference, const Lens<double>& lens
   return search;
 }
 
-// Those within 1.5 patch pixels of the mapping, and within three times the median miss of these.
+// Those within 1.5 patch pixels of the mapping, and within three times the median residual of
+// these.
 std::vector<PlaneMatch> agreeing(std::vector<PlaneMatch> matches, const Camera& mapping,
                                  double step_px) {
   const auto keep_within = [&](double limit_px) {
-    std::erase_if(matches,
-                  [&](const PlaneMatch& match) { return !(miss_px(mapping, match) <= limit_px); });
+    std::erase_if(matches, [&](const PlaneMatch& match) {
+      return !(residual_px(mapping, match) <= limit_px);
+    });
   };
   keep_within(1.5 * step_px);
   if (matches.empty()) return matches;
-  std::vector<double> misses_px;
-  misses_px.reserve(matches.size());
-  for (const PlaneMatch& match : matches) misses_px.push_back(miss_px(mapping, match));
-  keep_within(std::max(3 * lower_median(misses_px), 0.1 * step_px));
+  std::vector<double> residuals_px;
+  residuals_px.reserve(matches.size());
+  for (const PlaneMatch& match : matches) residuals_px.push_back(residual_px(mapping, match));
+  keep_within(std::max(3 * lower_median(residuals_px), 0.1 * step_px));
   return matches;
 }
 
