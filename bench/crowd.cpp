@@ -13,15 +13,8 @@ namespace recto {
 namespace {
 
 void write_crowd_job(const Crowd& crowd, const std::filesystem::path& folder) {
-  std::string text = "frame,camera,x,y\n";
-  for (const DotFrame& frame : crowd.frames) {
-    for (const Sighting& dot : frame.dots) {
-      text += fmt::format("{},{},{:.3f},{:.3f}\n", frame.number, crowd.cameras[dot.camera].name,
-                          dot.x_px, dot.y_px);
-    }
-  }
   create_folder(folder);
-  write_file(folder / "crowd.csv", text);
+  write_file(folder / "crowd.csv", dots_table(crowd.cameras, crowd.frames, 3));
   write_file(folder / "calibration.toml", cameras_as_toml(crowd.cameras, "m"));
   write_file(folder / "job.toml",
              "format = 1\n[cameras]\nfile = \"calibration.toml\"\n"

@@ -1,5 +1,6 @@
 #include "examples/markers/synthetic_crowd.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <numbers>
 
@@ -43,6 +44,18 @@ std::vector<DotFrame> observe_dots(std::span<const Camera> cameras, const Marker
     frames.push_back(std::move(frame));
   }
   return frames;
+}
+
+std::string dots_table(std::span<const Camera> cameras, std::span<const DotFrame> frames,
+                       int decimals) {
+  std::string text = "frame,camera,x,y\n";
+  for (const DotFrame& frame : frames) {
+    for (const Sighting& dot : frame.dots) {
+      text += fmt::format("{0},{1},{2:.{4}f},{3:.{4}f}\n", frame.number, cameras[dot.camera].name,
+                          dot.x_px, dot.y_px, decimals);
+    }
+  }
+  return text;
 }
 
 CrowdScore::CrowdScore(const MarkerPaths& truth)

@@ -34,6 +34,10 @@ struct Crowd {
                                                  const MarkerPaths& paths, Flaws flaws,
                                                  int false_dots);
 
+// As CSV, with so many decimals.
+[[nodiscard]] std::string dots_table(std::span<const Camera> cameras,
+                                     std::span<const DotFrame> frames, int decimals);
+
 // Compares tracked points with the truth. A point is its nearest marker's if that is within 5 mm
 // and has no other point in the frame. Otherwise it is a ghost.
 class CrowdScore {
