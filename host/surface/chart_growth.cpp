@@ -3,7 +3,6 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "host/base/memory_limit.hpp"
 #include "host/base/stop.hpp"

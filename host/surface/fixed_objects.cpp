@@ -20,36 +20,9 @@ constexpr float same_object_colour = 0.15F, colour_slack_per_dispute = 0.35F;
 constexpr std::size_t fewest_object_sites = 3, most_tried_sites = 16;
 constexpr int sites_per_dispute = 50;  // Bounds the time that rich relief takes.
 
-// Sites that hang together, at which one photo's view is disputed.
-struct Dispute {
-  int photo;
-  std::vector<int> sites;
-};
-
-std::vector<Dispute> gather_disputes(const SiteLattice& lattice, std::span<const Site> sites) {
-  std::vector<Dispute> disputes;
-  std::vector<std::uint8_t> taken(sites.size());  // A bit for each view.
-  const auto take = [&](int site, int photo) {
-    const SiteView* view = site < 0 ? nullptr : sites[site].view_from(photo);
-    if (view == nullptr || !view->is_disputed) return false;
-    const int bit = 1 << (view - sites[site].views().data());
-    if ((taken[site] & bit) != 0) return false;
-    taken[site] |= bit;
-    return true;
-  };
-  for (int seed = 0; seed < lattice.size(); ++seed) {
-    throw_if_stopped();
-    for (const SiteView& view : sites[seed].views()) {
-      if (!view.is_disputed || !take(seed, view.photo)) continue;
-      Dispute dispute{view.photo, {seed}};
-      for (std::size_t next = 0; next < dispute.sites.size(); ++next) {
-        for (const int site : lattice.neighbours(dispute.sites[next])) {
-          if (take(site, view.photo)) dispute.sites.push_back(site);
-        }
-      }
-      if (dispute.sites.size() >= fewest_object_sites) disputes.push_back(std::move(dispute));
-    }
-  }
+std::vector<ViewPatch> gather_disputes(const SiteLattice& lattice, std::span<const Site> sites) {
+  std::vector<ViewPatch> disputes = patches_marked(&SiteView::is_disputed, lattice, sites);
+  std::erase_if(disputes, [](auto& one) { return one.sites.size() < fewest_object_sites; });
   std::ranges::stable_sort(disputes, std::greater(), [](auto& one) { return one.sites.size(); });
   disputes.resize(std::min(disputes.size(), 100 + sites.size() / sites_per_dispute));
   return disputes;
@@ -67,7 +40,7 @@ struct Testimony {
 // A plane sweep along the rays of one dispute.
 class LiftSearch {
  public:
-  LiftSearch(const Dispute& dispute, const SiteLattice& lattice, std::span<const Site> sites,
+  LiftSearch(const ViewPatch& dispute, const SiteLattice& lattice, std::span<const Site> sites,
              const SiteGeometry& geometry)
       : photo_(dispute.photo), lattice_(lattice), sites_(sites), geometry_(geometry) {
     const std::size_t count = std::min(dispute.sites.size(), most_tried_sites);
@@ -231,24 +204,19 @@ class LiftSearch {
 };
 
 // Someone who touches the object in this photo is in the same dispute, and stays outvoted.
-void acquit(const Dispute& dispute, std::span<const int> matched, std::span<Site> sites) {
+void acquit(const ViewPatch& dispute, std::span<const int> matched, std::span<Site> sites) {
   constexpr std::size_t most_colours = 64;
   std::vector<Eigen::Array3f> colours;
   for (std::size_t i = 0; i < matched.size(); i += 1 + matched.size() / most_colours) {
     colours.push_back(sites[matched[i]].view_from(dispute.photo)->equalised());
   }
   for (const int site : dispute.sites) {
-    for (SiteView& view : sites[site].views()) {
-      const auto is_alike = [&](const Eigen::Array3f& colour) {
-        return colour_distance(colour, view.equalised()) < 2 * same_object_colour;
-      };
-      if (view.photo == dispute.photo && std::ranges::any_of(colours, is_alike))
-        view.is_outvoted = false;
-    }
+    SiteView& view = *sites[site].view_from(dispute.photo);
+    view.is_outvoted &= std::ranges::none_of(colours, [&](const Eigen::Array3f& colour) {
+      return colour_distance(colour, view.equalised()) < 2 * same_object_colour;
+    });
   }
-  for (const int site : matched) {
-    for (SiteView& view : sites[site].views()) view.is_outvoted &= view.photo != dispute.photo;
-  }
+  for (const int site : matched) sites[site].view_from(dispute.photo)->is_outvoted = false;
 }
 
 std::vector<int> with_ring(std::vector<int> sites, const SiteLattice& lattice) {
@@ -283,10 +251,35 @@ bool is_fit_to_show(const Site& site, int photo) {
 
 }  // namespace
 
+std::vector<ViewPatch> patches_marked(bool SiteView::*mark, const SiteLattice& lattice,
+                                      std::span<const Site> sites) {
+  std::vector<ViewPatch> patches;
+  std::vector<std::uint8_t> taken(sites.size());  // A bit for each view.
+  const auto take = [&](int site, int photo) {
+    const SiteView* view = site < 0 ? nullptr : sites[site].view_from(photo);
+    if (view == nullptr || !(view->*mark)) return false;
+    const int bit = 1 << (view - sites[site].views().data());
+    return (std::exchange(taken[site], taken[site] | bit) & bit) == 0;
+  };
+  for (int seed = 0; seed < lattice.size(); ++seed) {
+    throw_if_stopped();
+    for (const SiteView& view : sites[seed].views()) {
+      if (!(view.*mark) || !take(seed, view.photo)) continue;
+      std::vector<int>& found = patches.emplace_back(ViewPatch{view.photo, {seed}}).sites;
+      for (std::size_t next = 0; next < found.size(); ++next) {
+        for (const int site : lattice.neighbours(found[next])) {
+          if (take(site, view.photo)) found.push_back(site);
+        }
+      }
+    }
+  }
+  return patches;
+}
+
 std::vector<FixedObject> find_fixed_objects(const SiteLattice& lattice, std::span<Site> sites,
                                             const SiteGeometry& geometry) {
   std::vector<FixedObject> proven, likely;
-  for (const Dispute& dispute : gather_disputes(lattice, sites)) {
+  for (const ViewPatch& dispute : gather_disputes(lattice, sites)) {
     throw_if_stopped();
     if (!geometry.eyes[dispute.photo]) continue;
     const LiftSearch search(dispute, lattice, sites, geometry);

@@ -14,6 +14,15 @@
 
 namespace recto {
 
+// Sites that hang together, at which one photo's view bears some mark.
+struct ViewPatch {
+  int photo;
+  std::vector<int> sites;
+};
+[[nodiscard]] std::vector<ViewPatch> patches_marked(bool SiteView::*mark,
+                                                    const SiteLattice& lattice,
+                                                    std::span<const Site> sites);
+
 // Positions are from the chart's origin.
 struct SiteGeometry {
   struct Place {

@@ -1,7 +1,6 @@
 #include "host/surface/page_cutting.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "host/base/stop.hpp"

@@ -1,6 +1,5 @@
 #include "host/surface/page_packing.hpp"
 
-#include <algorithm>
 #include <climits>
 #include <set>
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 
 namespace recto {
 
@@ -41,6 +42,9 @@ class Site {
   const SiteView* view_from(int photo) const {
     const auto found = std::ranges::find(views(), photo, &SiteView::photo);
     return found != views().end() ? &*found : nullptr;
+  }
+  SiteView* view_from(int photo) {
+    return const_cast<SiteView*>(std::as_const(*this).view_from(photo));
   }
 
   int chosen_photo = -1;

@@ -1,6 +1,5 @@
 #include "host/surface/view_vote.hpp"
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -71,65 +70,39 @@ bool is_outvoted_at(const Site& site, int photo) {
   return view != nullptr && view->is_outvoted;
 }
 
-using SiteAndView = std::pair<int, SiteView*>;
-using Patch = std::vector<SiteAndView>;
-
-// Clears the marks of the connected patch in which one photo dissents, and returns it.
-Patch take_patch(SiteAndView seed, const SiteLattice& lattice, std::span<Site> sites) {
-  Patch patch{seed};
-  seed.second->is_outvoted = false;
-  for (std::size_t next = 0; next < patch.size(); ++next) {
-    for (const int site : lattice.neighbours(patch[next].first)) {
-      if (site < 0) continue;
-      for (SiteView& view : sites[site].views()) {
-        if (view.photo != seed.second->photo || !view.is_outvoted) continue;
-        view.is_outvoted = false;
-        patch.emplace_back(site, &view);
-      }
-    }
-  }
-  return patch;
-}
-
 // Whether the majority shows much of its colours nowhere near.
-bool is_foreign(const Patch& patch, const SiteLattice& lattice, const Consensus& consensus) {
-  const auto foreign = std::ranges::count_if(patch, [&](const SiteAndView& one) {
-    return !is_near(one.first, lattice, [&](int site) {
+bool is_foreign(const ViewPatch& patch, const SiteLattice& lattice, std::span<const Site> sites,
+                const Consensus& consensus) {
+  const auto foreign = std::ranges::count_if(patch.sites, [&](int own) {
+    const Eigen::Array3f colour = sites[own].view_from(patch.photo)->equalised();
+    return !is_near(own, lattice, [&](int site) {
       const std::optional<Eigen::Array3f>& agreed = consensus[site];
-      return agreed && colour_distance(one.second->equalised(), *agreed) < same_colour;
+      return agreed && colour_distance(colour, *agreed) < same_colour;
     });
   });
   return foreign >= least_foreign_sites &&
-         float(foreign) >= least_foreign_share * float(patch.size());
-}
-
-// Marks the patches that pass the test, and removes them from the list.
-template <typename Test>
-void uphold(std::vector<Patch>& patches, Test test) {
-  const auto upheld = std::ranges::partition(patches, std::not_fn(test));
-  for (const Patch& patch : upheld) {
-    for (const auto& [site, view] : patch) view->is_outvoted = true;
-  }
-  patches.erase(upheld.begin(), upheld.end());
+         float(foreign) >= least_foreign_share * float(patch.sites.size());
 }
 
 void forgive_parallax(const SiteLattice& lattice, std::span<Site> sites,
                       const Consensus& consensus) {
-  std::vector<Patch> patches;
-  for (int site = 0; site < lattice.size(); ++site) {
-    for (SiteView& view : sites[site].views()) {
-      if (view.is_outvoted) patches.push_back(take_patch({site, &view}, lattice, sites));
-    }
-  }
-  uphold(patches, [&](const Patch& patch) { return is_foreign(patch, lattice, consensus); });
+  const auto mark = [&](const ViewPatch& patch, bool is_outvoted) {
+    for (const int site : patch.sites)
+      sites[site].view_from(patch.photo)->is_outvoted = is_outvoted;
+  };
+  std::vector<ViewPatch> patches = patches_marked(&SiteView::is_outvoted, lattice, sites);
+  std::erase_if(patches, [&](const ViewPatch& patch) {
+    return is_foreign(patch, lattice, sites, consensus);
+  });
+  for (const ViewPatch& patch : patches) mark(patch, false);
   // A face may have the colour of the stone, but it is close to a coat that has not.
-  uphold(patches, [&](const Patch& patch) {
-    const int photo = patch[0].second->photo;
-    return std::ranges::any_of(patch, [&](const SiteAndView& one) {
-      return is_near(one.first, lattice,
-                     [&](int site) { return is_outvoted_at(sites[site], photo); });
+  std::erase_if(patches, [&](const ViewPatch& patch) {
+    return std::ranges::none_of(patch.sites, [&](int own) {
+      return is_near(own, lattice,
+                     [&](int site) { return is_outvoted_at(sites[site], patch.photo); });
     });
   });
+  for (const ViewPatch& patch : patches) mark(patch, true);
 }
 
 // A site at the edge of a passer-by shows too little of them to be outvoted itself.

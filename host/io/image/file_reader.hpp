@@ -38,7 +38,7 @@ class RowDecoder {
   // Passes over at most this many rows more cheaply than by reading them, and says how many.
   virtual int skip_rows(int /*count*/) { return 0; }
   // After the last row: checks the rest of the file.
-  virtual void finish() = 0;
+  virtual void finish() {}
 };
 
 class FileReader : public PhotoReader {

@@ -11,6 +11,7 @@
 #include <jpeglib.h>
 
 #include <cstdlib>
+#include "host/io/image/byte_order.hpp"
 #include "host/io/image/colour.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "host/io/image/jpeg_metadata.hpp"
@@ -142,33 +143,29 @@ void compress_planes(JpegEncoder& jpeg, const std::array<ImageView, 3>& planes, 
   }
 }
 
+// Where the first segment of a wanted kind starts, among those of the header; or 0.
+std::size_t first_segment(std::string_view jpeg, bool (*is_wanted)(int marker)) {
+  if (!jpeg.starts_with("\xFF\xD8")) return 0;
+  for (std::size_t at = 2; at + 4 <= jpeg.size() && jpeg[at] == '\xFF';) {
+    if (is_wanted(static_cast<unsigned char>(jpeg[at + 1]))) return at;
+    at += 2 + from_big_endian(jpeg.substr(at + 2, 2));
+  }
+  return 0;
+}
+
+bool follows_metadata(int marker) { return (marker & 0xF0) != JPEG_APP0 && marker != JPEG_COM; }
+
 // Turns a whole small JPEG into a part of the large one: drops its header, and numbers its restart
 // markers from `first_interval`. Its end marker becomes one of them, unless the picture ends there.
 void splice_band(std::string& bytes, int first_interval, bool is_last) {
-  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
   constexpr int start_of_scan = 0xDA;
-  std::size_t data_start = 2;
-  for (int marker = 0; marker != start_of_scan;) {
-    marker = byte(data_start + 1);
-    data_start += 2 + 256 * byte(data_start + 2) + byte(data_start + 3);
-  }
-  bytes.erase(0, data_start);
+  const std::size_t scan = first_segment(bytes, [](int marker) { return marker == start_of_scan; });
+  bytes.erase(0, scan + 2 + from_big_endian(bytes.substr(scan + 2, 2)));
   int interval = first_interval;
   for (auto at = bytes.find('\xFF'); at != std::string::npos; at = bytes.find('\xFF', at + 2)) {
-    if (byte(at + 1) != 0) bytes[at + 1] = char(JPEG_RST0 + interval++ % 8);
+    if (bytes[at + 1] != 0) bytes[at + 1] = char(JPEG_RST0 + interval++ % 8);
   }
   if (is_last) bytes.back() = char(JPEG_EOI);
-}
-
-// Where the application segments and comments that follow the start marker end; or 0.
-std::size_t end_of_metadata(std::string_view jpeg) {
-  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(jpeg[at]); };
-  if (!jpeg.starts_with("\xFF\xD8")) return 0;
-  for (std::size_t at = 2; at + 4 <= jpeg.size() && byte(at) == 0xFF;) {
-    if ((byte(at + 1) & 0xF0) != JPEG_APP0 && byte(at + 1) != JPEG_COM) return at;
-    at += 2 + 256 * byte(at + 2) + byte(at + 3);
-  }
-  return 0;
 }
 
 class JpegWriter final : public ImageWriter {
@@ -221,13 +218,13 @@ class JpegWriter final : public ImageWriter {
 
 bool write_spliced_jpeg(const std::filesystem::path& file, std::string_view jpeg,
                         const WriteOptions& options) {
-  const std::size_t tables = end_of_metadata(jpeg);
+  const std::size_t tables = first_segment(jpeg, follows_metadata);
   if (tables == 0 || jpeg.substr(tables).rfind("\xFF\xD9") == jpeg.npos) return false;
   WriteOptions fitting = options;
   if (!profile_fits(fitting.icc_profile, fitting.format)) fitting.icc_profile.clear();
   const std::string header = jpeg_header(fitting);
   File output = File::create(file);
-  output.write(header.data(), end_of_metadata(header));
+  output.write(header.data(), first_segment(header, follows_metadata));
   output.write(jpeg.substr(tables));
   output.close();
   return true;

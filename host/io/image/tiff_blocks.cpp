@@ -39,7 +39,7 @@ void restore_rows(const TiffLayout& layout, std::uint8_t* rows, int count) {
   }
 }
 
-class InflatedPlaneRows final : public TiffPlaneRows {
+class InflatedPlaneRows final : public RowDecoder {
  public:
   InflatedPlaneRows(const File& file, const TiffHandle& directory, const TiffLayout& layout,
                     int plane)
@@ -50,7 +50,8 @@ class InflatedPlaneRows final : public TiffPlaneRows {
   InflatedPlaneRows& operator=(const InflatedPlaneRows&) = delete;
   ~InflatedPlaneRows() override { inflateEnd(&stream_); }
 
-  void read_row(int y, std::uint8_t* out) override {
+  void read_row(std::uint8_t* out) override {
+    const int y = next_row_++;
     const int row_in_strip = y % layout_.block_height;
     if (row_in_strip == 0) {
       inflateReset(&stream_);
@@ -86,13 +87,13 @@ class InflatedPlaneRows final : public TiffPlaneRows {
   const File& file_;
   const TiffHandle& directory_;
   const TiffLayout& layout_;
-  int plane_;
+  int plane_, next_row_ = 0;
   std::uint64_t offset_ = 0;
   std::array<std::uint8_t, 64 << 10> input_;
   z_stream stream_{};
 };
 
-class LibtiffPlaneRows final : public TiffPlaneRows {
+class LibtiffPlaneRows final : public RowDecoder {
  public:
   LibtiffPlaneRows(const File& file, const TiffHandle& directory, const TiffLayout& layout,
                    int plane)
@@ -100,7 +101,8 @@ class LibtiffPlaneRows final : public TiffPlaneRows {
     ask_for_rgb(tiff_);
   }
 
-  void read_row(int y, std::uint8_t* out) override {
+  void read_row(std::uint8_t* out) override {
+    const int y = next_row_++;
     tiff_.check(TIFFReadScanline(tiff_.get(), out, y, plane_) == 1);
     if (y % layout_.block_height + 1 < layout_.stored_rows(y)) return;
     check_for_lost_sector(file_, tiff_, layout_.block_index(0, y, plane_));
@@ -110,7 +112,7 @@ class LibtiffPlaneRows final : public TiffPlaneRows {
   const File& file_;
   TiffHandle tiff_;
   const TiffLayout& layout_;
-  int plane_;
+  int plane_, next_row_ = 0;
 };
 
 }  // namespace
@@ -193,8 +195,8 @@ TiffHandle& TiffBlockDecoder::own_handle() {
   return *own_handle_;
 }
 
-std::unique_ptr<TiffPlaneRows> start_tiff_plane(const File& file, const TiffHandle& directory,
-                                                const TiffLayout& layout, int plane) {
+std::unique_ptr<RowDecoder> start_tiff_plane(const File& file, const TiffHandle& directory,
+                                             const TiffLayout& layout, int plane) {
   if (layout.codec == TiffCodec::deflate) {
     return std::make_unique<InflatedPlaneRows>(file, directory, layout, plane);
   }

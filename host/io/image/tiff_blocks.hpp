@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "host/io/image/file_reader.hpp"
 #include "host/io/image/tiff_layout.hpp"
 
 struct libdeflate_decompressor;
@@ -36,15 +37,9 @@ class TiffBlockDecoder {
 };
 
 // The rows of one plane from the top, for compressed strips too tall to hold in memory.
-class TiffPlaneRows {
- public:
-  virtual ~TiffPlaneRows() = default;
-  virtual void read_row(int y, std::uint8_t* out) = 0;
-};
-
-[[nodiscard]] std::unique_ptr<TiffPlaneRows> start_tiff_plane(const File& file,
-                                                              const TiffHandle& directory,
-                                                              const TiffLayout& layout, int plane);
+[[nodiscard]] std::unique_ptr<RowDecoder> start_tiff_plane(const File& file,
+                                                           const TiffHandle& directory,
+                                                           const TiffLayout& layout, int plane);
 
 // For a block that libtiff has decoded with this handle. It stops as soon as it has enough pixels,
 // and its codecs have no checksum. Throws if zeros stand in place of the block's data.

@@ -41,20 +41,16 @@ class TiffRows final : public RowDecoder {
 
   void read_row(std::uint8_t* row) override {
     for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
-      planes_[plane]->read_row(next_row_, &samples_[plane * layout_.row_bytes()]);
+      planes_[plane]->read_row(&samples_[plane * layout_.row_bytes()]);
     }
-    ++next_row_;
     converter_.convert(samples_.data(), layout_.row_bytes(), 0, layout_.width, row);
   }
-
-  void finish() override {}
 
  private:
   const TiffLayout& layout_;
   TiffPixelConverter converter_;
   std::vector<std::uint8_t> samples_;
-  std::vector<std::unique_ptr<TiffPlaneRows>> planes_;
-  int next_row_ = 0;
+  std::vector<std::unique_ptr<RowDecoder>> planes_;
 };
 
 class TiffReader final : public FileReader {
