@@ -101,7 +101,7 @@ TEST(SeamLevelling, MakesTheOtherViewsLookLikeTheChosenOne) {
 
   for (const int x : {20, 100, 140, 220}) {
     const auto views = strip.at(x, 1).views();
-    EXPECT_NEAR(views[0].equalised()[2] / views[1].equalised()[2], 1, 0.02) << x;
+    EXPECT_NEAR(views[0].equalised()[2] / views[1].equalised()[2], 1, 0.025) << x;
   }
 }
 

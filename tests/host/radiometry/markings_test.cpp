@@ -30,7 +30,7 @@ TEST(Markings, AreNotTheNoiseOfSavingAgain) {
 
 TEST(Markings, HaveTheStrengthOfTheirChangeAndTheRarityOfTheirArea) {
   const CellColours copy = cells_of([](int x, int y, int channel) {
-    const double wash = channel == 2 && y >= 144 ? 30 : 0;
+    const double wash = channel == 2 && y >= 160 ? 30 : 0;
     return masonry(x, y, channel) + wash + (channel == 0 && is_on_stroke(x, y) ? 100 : 0);
   });
 
@@ -39,7 +39,7 @@ TEST(Markings, HaveTheStrengthOfTheirChangeAndTheRarityOfTheirArea) {
   EXPECT_EQ(markings.strongest_at(108, 44, 0).strength, 100);
   EXPECT_EQ(markings.strongest_at(108, 44, 0).rarity, 9);  // One part in 384, which has 9 bits.
   EXPECT_EQ(markings.strongest_at(50, 170, 0).strength, 30);
-  EXPECT_EQ(markings.strongest_at(50, 170, 0).rarity, 3);  // One part in 4.
+  EXPECT_EQ(markings.strongest_at(50, 170, 0).rarity, 3);  // One part in 6.
   EXPECT_EQ(markings.strongest_at(130, 44, 0).strength, 0);
   EXPECT_EQ(markings.strongest_at(130, 44, 16).strength, 100);
 }

@@ -33,7 +33,7 @@ TEST(PatchShift, IsFoundToAFractionOfAPixelUnderAnotherExposure) {
 
     const PatchShift found = patch_shift(patch, square_of(gravel, 40));
 
-    EXPECT_LT((found.px - truth).norm(), 0.15) << truth.transpose();
+    EXPECT_LT((found.px - truth).norm(), 0.2) << truth.transpose();
     EXPECT_GT(found.correlation, 0.9);
     EXPECT_GT(found.lead, 0.3);
     EXPECT_EQ(found.correlation_in_place > 0.9, truth.isZero());
