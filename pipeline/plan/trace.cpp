@@ -14,19 +14,19 @@ namespace {
 
 constexpr std::string_view trace_opening = R"({"otherData":{"format":1},"traceEvents":[)";
 
-struct TraceEvent {
-  const char* step;
-  std::string subject;
-  pid_t thread;
-  std::chrono::duration<double, std::micro> start, length;
-};
-
 }  // namespace
 
 struct Timeline {
+  struct Event {
+    const char* step;
+    std::string subject;
+    pid_t thread;
+    std::chrono::duration<double, std::micro> start, length;
+  };
+
   std::mutex mutex;
   std::chrono::steady_clock::time_point origin = std::chrono::steady_clock::now();
-  std::vector<TraceEvent> events;
+  std::vector<Event> events;
 };
 
 void start_trace() { current_run()->timeline = std::make_shared<Timeline>(); }
@@ -35,7 +35,7 @@ std::string finish_trace() {
   const std::shared_ptr<Timeline> timeline = std::move(current_run()->timeline);
   std::string text = std::string(trace_opening) + "\n" +
                      R"({"name":"process_name","ph":"M","pid":1,"args":{"name":"recto"}})";
-  for (const TraceEvent& event : timeline->events) {
+  for (const Timeline::Event& event : timeline->events) {
     JsonObject entry;
     entry.add("name", event.step).add("ph", "X").add("pid", 1).add("tid", event.thread);
     entry.add("ts", event.start.count()).add("dur", event.length.count());
