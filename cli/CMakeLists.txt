@@ -1,8 +1,6 @@
 recto_module(recto_cli . SOURCES *.cpp init/*.cpp
   PUBLIC recto_pipeline recto_workloads
   PRIVATE recto_studio CLI11::CLI11 TBB::tbb PkgConfig::codecs)
-# CLI11's templates take long to optimise and run once.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(recto main/main.cpp)
 target_link_libraries(recto PRIVATE recto_cli glog::glog)
