@@ -112,7 +112,9 @@ std::optional<PatchFit> fit_patches(const PatchLevel& reference, const Lens<doub
   throw_if_stopped();
   const PatchSearch search = search_patches(reference, reference_lens, photo, start);
   if (search.matches.size() < least_patch_matches) return std::nullopt;
-  PatchFit fit{.step_px = lower_median(search.steps_px), .found = search.matches};
+  PatchFit fit;
+  fit.step_px = lower_median(search.steps_px);
+  fit.found = search.matches;
   const auto consensus = find_consensus(search.matches, start.lens, fit.step_px);
   if (!consensus) return std::nullopt;
 
