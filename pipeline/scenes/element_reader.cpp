@@ -53,7 +53,8 @@ TexturedMesh flat_model(const Element& element) {
   for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
     if (mesh.area_normal(face).dot(to_viewer) < 0)
       std::swap(mesh.faces[face][1], mesh.faces[face][2]);
-    FaceTexture& texture = model.textures.emplace_back(FaceTexture{0});
+    FaceTexture& texture = model.textures.emplace_back();
+    texture.page = 0;
     for (int k = 0; k < 3; ++k) {
       const Eigen::Vector3d offset = mesh.corner(face, k) - element.corner;
       texture.corners[k] = {float(u_by_offset.dot(offset)), float(v_by_offset.dot(offset))};
