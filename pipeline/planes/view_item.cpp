@@ -52,12 +52,23 @@ PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout
                     double(layout->height_px)},
                    surface.settings, survey, item);
   if (item.failure) return item;
-  RenderTask task = photo_task(surface.settings.name + "/" + photo.output_stem, settings,
-                               {photo.file, photo.info}, place_view(view, *layout));
-  task.sources[0].shown_parts = shown_parts(view, *layout);
-  task.element = describe_element(view, *layout, item.findings);
+  auto make_task = [name = surface.settings.name + "/" + photo.output_stem, settings,
+                    image = FrameImage{photo.file, photo.info},
+                    placement = place_view(view, *layout), parts = shown_parts(view, *layout),
+                    element = describe_element(view, *layout, item.findings)] {
+    RenderTask task = photo_task(name, settings, image, placement);
+    task.sources[0].shown_parts = parts;
+    task.element = element;
+    return task;
+  };
   try {
-    plan_render(std::move(task), item);
+    plan_render(make_task(), item);
+    // A task has room for all that a mosaic needs, so an archive's plan keeps only these parts.
+    item.start = [task = std::move(make_task)] {
+      PlannedItem again;
+      plan_render(task(), again);
+      return again.start();
+    };
   } catch (const Error& error) {
     item.failure = error.what();
   }
