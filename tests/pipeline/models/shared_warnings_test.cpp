@@ -1,4 +1,5 @@
 // A photo's warnings reach every image that is made of it.
+#include "host/base/file.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "tests/pipeline/models/wall_site.hpp"
 
@@ -10,9 +11,12 @@ using testing::EndsWith;
 using testing::HasSubstr;
 
 TEST_F(WallSite, AMosaicAndAViewLoseNoWarningThatASingleImageGives) {
-  // One is found as the marks are fitted, and one only as the work reads the file.
   take(shot_from("left.png", {0.5, -6, 1.6}), {wall()});
-  take(shot_from("right.png", {4, -3.2, 1.6}), {wall()});
+  take(shot_from("right.png", {5.5, -6, 1.6}), {wall()});
+  // One fault is found as the marks are fitted, and one only as the work reads the file.
+  std::string marks = read_file(folder / "marks.csv");
+  const std::size_t row = marks.find("right.png,4,");
+  folder.write("marks.csv", marks.replace(row, marks.find('\n', row) - row, "right.png,4,200,200"));
   const auto photo = folder / "photos/right.png";
   write_image(photo, picture_in(photo).view(), {.file_format = ImageFormat::png, .xmp = "<x:xmp"});
   const auto warnings_of = [&](const char* name) {
@@ -22,7 +26,7 @@ TEST_F(WallSite, AMosaicAndAViewLoseNoWarningThatASingleImageGives) {
   ASSERT_TRUE(succeeds(control + ("[[surface]]\ngroup = 'wall'\n" + coarse)));
   const std::vector<std::string> single = warnings_of("wall/right.png");
   ASSERT_THAT(single, Contains(HasSubstr("the XMP is damaged")));
-  ASSERT_THAT(single, Contains(HasSubstr("marks")));
+  ASSERT_THAT(single, Contains(HasSubstr("left out as a blunder")));
 
   ASSERT_TRUE(succeeds(control + (mosaic + coarse) + elevation + coarse));
 
