@@ -1,6 +1,7 @@
-// The files of recto's own: the job, the journal and the element.
+// The files of recto's own: the job, the journal, the element, the report and a shard's part.
 #include "pipeline/job/job.hpp"
 
+#include "pipeline/json/stored.hpp"
 #include "pipeline/scenes/element_reader.hpp"
 #include "pipeline/store/journal.hpp"
 #include "tests/fuzz/harness.hpp"
@@ -28,6 +29,7 @@ bool has_journal_records(const std::filesystem::path& file) {
 bool job(std::string_view bytes) {
   const auto file = saved_as("job", bytes);
   if (!bytes.starts_with('{')) return accepts([&] { return read_job(file); });
+  if (read_report_contents(file) || read_shard_summary(std::string(bytes))) return true;
   return has_journal_records(file) || accepts([&] {
            const Element element = read_element(file, "m");
            if (element.geometry.empty()) static_cast<void>(model_of(element));
