@@ -138,7 +138,10 @@ TEST_F(Unmarked, FollowTheReferenceThroughDriftAndDusk) {
 
   auto again = run(job);
   EXPECT_EQ(again["plane/1.tif"].status, Status::skipped);
-  EXPECT_EQ(again["plane/1.tif"].findings, outcomes["plane/1.tif"].findings);
+  // The journal gives a result back as its text.
+  Findings stored = outcomes["plane/1.tif"].findings.value();
+  stored.result = {StoredJson{json_of(stored.result)}};
+  EXPECT_EQ(again["plane/1.tif"].findings, stored);
 
   mark("0.tif", slanted, {{80, 60}, {820, 70}, {810, 640}, {90, 630}, {500, 300}});
   EXPECT_EQ(run(job)["plane/1.tif"].status, Status::done);
