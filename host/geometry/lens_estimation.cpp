@@ -14,11 +14,11 @@ namespace {
 
 constexpr std::size_t most_views = 200;
 
-// A richer model has to predict clearly better, and the more so where few points leave room for
-// luck. More photos of the same points do not help there, since they repeat the same relief.
-double needed_error_px(double before_px, int redundancy, int points) {
-  constexpr double least_gain_px = 0.01;
-  return before_px * std::exp(-0.05 - 2.0 / std::min(redundancy, 2 * points - 8)) - least_gain_px;
+// A richer model has to predict clearly better. On a plane that goes the more where few points
+// leave room for luck: their relief can pass for distortion, and it repeats in every photo.
+double needed_error_px(double before_px, bool is_plane, int redundancy, int points) {
+  if (!is_plane) return 0.97 * before_px - 0.005;
+  return before_px * std::exp(-0.05 - 2.0 / std::min(redundancy, 2 * points - 8)) - 0.01;
 }
 
 // A mark's residual and its Jacobian by the lens, were its photo fitted without it.
@@ -141,7 +141,8 @@ LensChoice choose_lens(std::vector<MarkedPhoto> photos, int width_px, int height
 
     const double reach = outermost_radius(photos);
     if (reach * reach > with_fold_limit(photos[0].camera.lens).max_r2) continue;
-    if (!is_forced && !(error_px < needed_error_px(best_error_px, redundancy, int(points.size()))))
+    if (!is_forced &&
+        !(error_px < needed_error_px(best_error_px, is_plane, redundancy, int(points.size()))))
       continue;
     best_error_px = error_px;
     best.model = model, best.fit = std::move(fit), best.reach = reach;
