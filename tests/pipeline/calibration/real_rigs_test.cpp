@@ -10,7 +10,6 @@
 namespace recto::test {
 namespace {
 
-using calibration::position_of;
 using RealRigs = CalibrationJobs;
 
 const std::filesystem::path tracks = shared_path("data/mocap/charuco-tracks-4cam");

@@ -217,7 +217,9 @@ TEST_F(Worlds, ADltdvWandGivesLensesFromZeroAndCoefficientsFromOne) {
   const Pose matrix =
       read_cameras(std::array{folder_ / "out/cameras.dlt.csv"}).cameras[1].camera_from_world;
   const Eigen::Vector3d point(0.1, -0.1, 0.4), seen = transformed(matrix, point);
-  EXPECT_LT(miss_px(rig_[1], point, seen.head<2>() / seen.z() - Eigen::Vector2d(1, 1)), 0.3);
+  EXPECT_LT(
+      recto::residual_px(rig_[1], point, seen.head<2>() / seen.z() - Eigen::Vector2d(1, 1)).norm(),
+      0.3);
 }
 
 TEST_F(Worlds, ABoardOnTheFloorHasTheCamerasAboveWhicheverRowItIsCountedFrom) {
