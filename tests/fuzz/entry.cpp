@@ -3,6 +3,10 @@
 
 #include "tests/fuzz/harness.hpp"
 
+#ifndef RECTO_FAMILY  // As for the linter, which reads this file without building a fuzzer.
+#define RECTO_FAMILY table
+#endif
+
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name.
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   recto::fuzz::RECTO_FAMILY({bytes, size});

@@ -17,7 +17,7 @@ int steps_from(const Rect& area, int x, int y) {
 class Vote : public testing::Test {
  protected:
   // Stone, with something red before it.
-  void add_photo(const Rect& red, std::optional<Eigen::Vector3f> eye = {}) {
+  void add_photo(const Rect& red, const std::optional<Eigen::Vector3f>& eye = {}) {
     wall.add_photo(int(geometry.eyes.size()), [&](int x, int y) {
       return !red.empty() && steps_from(red, x, y) == 0 ? Eigen::Array3f(0.7F, 0.1F, 0.1F)
                                                         : Eigen::Array3f(0.5F, 0.5F, 0.4F);
