@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "host/surface/view_choice.hpp"
+#include "kernels/shared/pixels.hpp"
 #include "tests/host/surface/site_wall.hpp"
 
 namespace recto::test {
