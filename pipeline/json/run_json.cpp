@@ -89,8 +89,8 @@ std::optional<ReportContents> read_report_contents(const std::filesystem::path& 
       !report["not_reached"].is_number())
     return std::nullopt;
   contents.is_complete = report["state"] == "complete";
-  if (const Json job = report.value("/job/file"_json_pointer, Json()); job.is_string())
-    contents.job_file = job.get<std::string>();
+  if (Json& job = report["job"]; job.is_object() && job["file"].is_string())
+    contents.job_file = job["file"].get<std::string>();
   return contents;
 }
 
