@@ -35,8 +35,9 @@ void compare_solvers(int marks, LensModel model) {
   blocks.reserve(photos);
   for (int i = 0; i < photos; ++i) blocks.push_back(marked_photo(marks, model, engine));
   const auto microseconds_of = [&](auto solver) {
+    std::vector<Block> copies = blocks;
     const auto start = std::chrono::steady_clock::now();
-    for (Block block : blocks) solver(block, {});
+    for (Block& block : copies) solver(block, {});
     const std::chrono::duration<double, std::micro> taken =
         std::chrono::steady_clock::now() - start;
     return taken.count() / photos;

@@ -91,7 +91,9 @@ class JobTable {
 // A setting keeps its default unless the job gives it.
 template <typename Setting, typename Value>
 void set_if_given(Setting& setting, const std::optional<Value>& given) {
-  if (given) setting = *given;
+  if (!given) return;
+  const Value& value = *given;
+  setting = value;
 }
 
 }  // namespace recto
