@@ -1,6 +1,7 @@
 
 #include "pipeline/json/results.hpp"
 #include "pipeline/results/photo_result.hpp"
+#include "pipeline/results/texture_result.hpp"
 
 namespace recto {
 namespace {

@@ -1,5 +1,11 @@
 #include "pipeline/json/results.hpp"
 
+#include "pipeline/results/calibration_result.hpp"
+#include "pipeline/results/photo_result.hpp"
+#include "pipeline/results/scene_result.hpp"
+#include "pipeline/results/surface_result.hpp"
+#include "pipeline/results/take_result.hpp"
+
 namespace recto {
 
 void add_members(JsonObject& out, const ItemResult& result) {

@@ -3,6 +3,7 @@
 #include "pipeline/json/json.hpp"
 #include "pipeline/json/results.hpp"
 #include "pipeline/json/stored.hpp"
+#include "pipeline/results/job_result.hpp"
 
 namespace recto {
 namespace {
