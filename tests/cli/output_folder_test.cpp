@@ -146,6 +146,18 @@ TEST_F(UsedFolder, TheReportNamesNoFolderAboveTheJob) {
   }
 }
 
+TEST_F(UsedFolder, TheElementsOfTheFirstReleaseGoIntoAScene) {
+  copy_released_folder();
+  folder.write("scene.toml",
+               "output = 'scene'\n[[scene]]\nname = 'all'\nformats = ['obj']\n"
+               "elements = ['out/wall/a.json', 'out/pier.json']\n");
+
+  ASSERT_EQ(run_recto({"run", folder / "scene.toml"}).status, 0);
+
+  EXPECT_THAT(read_file(folder / "scene/all.mtl"),
+              AllOf(HasSubstr("map_Kd all/texture-1.jpg"), HasSubstr("map_Kd all/texture-2.jpg")));
+}
+
 TEST_F(UsedFolder, AFolderOfTheFirstReleaseIsStillTheJobsOwn) {
   copy_released_folder();
   fs::remove(folder / "photos/b.jpg");
