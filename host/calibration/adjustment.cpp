@@ -1,5 +1,7 @@
 #include "host/calibration/adjustment.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace recto::calibration {
@@ -8,8 +10,12 @@ LensPrior lens_prior(const Camera& camera, LensTerms solved) {
   LensPrior prior = recto::lens_prior(solved);
   if (solved.none()) return prior;
   const LensVector terms = LensScale(camera.width_px, camera.height_px).terms_of(camera.lens);
+  const double width = std::min(1.0, std::pow(diagonal_px(camera) / camera.lens.fx, 2) / 2);
+  LensVector of_wide_lens = LensVector::Zero();
+  of_wide_lens.segment<3>(4) << 0.25 * width, 0.12 * std::pow(width, 2), 0.04 * std::pow(width, 3);
   for (int term = 1; term < lens_term_count; ++term) {
-    if (solved[term]) prior.sigma[term] = std::max(prior.sigma[term], std::abs(terms[term]));
+    if (solved[term])
+      prior.sigma[term] = std::max({prior.sigma[term], of_wide_lens[term], std::abs(terms[term])});
   }
   prior.mean[0] = terms[0], prior.sigma[0] = 1;
   return prior;

@@ -7,9 +7,8 @@
 
 namespace recto::calibration {
 
-// The focal length is all but free. Cropped sensors and pixels that are not square are rare, but
-// lie far outside the usual spreads, so the prior slackens on a term that the dots have drawn far
-// away.
+// The usual prior, slackened: on k1 to k3 for a wide lens, as labs use, and on any term that the
+// dots have drawn far away, as for a cropped sensor. The focal length is all but free.
 [[nodiscard]] LensPrior lens_prior(const Camera& camera, LensTerms solved);
 
 // No dot shows a wand's roll, so that is fixed.

@@ -19,10 +19,10 @@ const char* to_string(LensModel model) {
 }
 
 LensPrior lens_prior(LensTerms solved) {
-  std::array<double, lens_term_count> usual{INFINITY, 0.01, 0.05,  0.05,  0.1,
-                                            0.04,     0.02, 0.002, 0.002, 0.003};
-  // Only a scan or a crop is given a skew, and its centre may be anywhere.
-  if ((solved & skew_term).any()) usual[2] = usual[3] = 1;
+  std::array<double, lens_term_count> usual{INFINITY, 0.005, 0.05,  0.05,  0.1,
+                                            0.04,     0.02,  0.002, 0.002, 0.003};
+  // Only a scan or a crop is given a skew, and it may be stretched and have its centre anywhere.
+  if ((solved & skew_term).any()) usual[1] = 0.01, usual[2] = usual[3] = 1;
   LensPrior prior;
   for (int term = 0; term < lens_term_count; ++term) {
     if (solved[term]) prior.sigma[term] = usual[term];

@@ -54,6 +54,10 @@ TEST_F(RealRigs, TheDerivedWandKeepsItsLengthWithoutTheLenses) {
 
   // What the given cameras achieve.
   EXPECT_LT(item()["length"]["unscreened"]["cv_percent"].get<double>(), 0.81);
+  // Too tight a prior on the distortion of these wide lenses puts the cameras 15% off.
+  const std::vector<Camera> solved = solved_cameras();
+  const std::vector<Camera> given = read_cameras(std::array{tracks / "camera_array.toml"}).cameras;
+  EXPECT_LT(calibration::worst_distance_error(solved, given), 0.06);
 }
 
 TEST_F(RealRigs, CornersOfTheBoardInOneFrameSetTheOrigin) {
