@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "examples/markers/synthetic_recording.hpp"
 #include "host/base/file.hpp"
 #include "host/geometry/camera.hpp"
 #include "host/io/cameras/camera_file.hpp"
