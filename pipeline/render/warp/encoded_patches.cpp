@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "host/base/error.hpp"
 #include "pipeline/render/stream_image.hpp"
 
 namespace recto {
