@@ -1,5 +1,6 @@
 #include "studio/pyramid.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "host/base/fingerprint.hpp"

@@ -1,6 +1,7 @@
 #include "pipeline/store/output_folder.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "pipeline/takes/upside_down.hpp"
 
-#include "host/markers/rig.hpp"
+#include "kernels/shared/normal_equations.hpp"
 
 namespace recto {
 namespace {
