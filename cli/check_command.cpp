@@ -6,6 +6,7 @@
 #include "cli/job_setup.hpp"
 #include "cli/run_display.hpp"
 #include "host/base/text.hpp"
+#include "pipeline/plan_and_run.hpp"
 #include "pipeline/plan_job.hpp"
 #include "pipeline/run/admission.hpp"
 
@@ -47,10 +48,10 @@ Exit check_command(const JobArguments& arguments) {
   Devices devices =
       open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
   limit_memory(options.memory_bytes, installed_bytes());
-  Plan plan = plan_job(job);
 
   // No report is written, so nothing can be left to it.
   RunDisplay display(arguments.quiet, RunDisplay::Messages::all);
+  Plan plan = plan_job(job, planning_on(devices, display));
   display.devices_chosen(plan, devices);
   const RunResult result = check_plan(plan, options, devices);
   const std::vector<Outcome>& outcomes = result.outcomes;

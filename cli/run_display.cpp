@@ -15,8 +15,20 @@ constexpr std::size_t most_errors = 50, most_warnings = 20, most_notes = 10, wor
 
 }  // namespace
 
+// Often at first, then once a minute, so that a night's log stays short.
+void RunDisplay::show_now_and_then(const std::string& line) {
+  const double seconds = std::chrono::duration<double>(Clock::now() - started_).count();
+  if (seconds < next_line_seconds_) return;
+  say(line);
+  next_line_seconds_ = seconds + std::clamp(seconds, 2.0, 60.0);
+}
+
+void RunDisplay::planning(const std::string& doing) {
+  if (!quiet_) is_terminal() ? show_status(doing) : show_now_and_then(doing);
+}
+
 void RunDisplay::devices_chosen(const Plan& plan, const Devices& devices) {
-  started_ = Clock::now();
+  started_ = Clock::now(), next_line_seconds_ = 0;
   if (quiet_) return;
   say(fmt::format("{} on {}, {}", counted(plan.items.size(), "item"), devices.description(),
                   counted(devices.threads, "thread")));
@@ -53,10 +65,8 @@ void RunDisplay::progress(const Progress& progress) {
     constexpr int bar_width = 30;
     const std::string filled(std::size_t(progress.share * bar_width), '#');
     show_status(fmt::format("[{:.<{}}] {}", filled, bar_width, text));
-  } else if (seconds >= next_line_seconds_ && progress.share > 0) {
-    say(text);
-    // Often at first, then once a minute, so that a night's log stays short.
-    next_line_seconds_ = seconds + std::clamp(seconds, 2.0, 60.0);
+  } else if (progress.share > 0) {
+    show_now_and_then(text);
   }
 }
 

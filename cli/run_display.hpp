@@ -15,6 +15,7 @@ class RunDisplay final : public RunObserver {
 
   RunDisplay(bool quiet, Messages messages) : quiet_(quiet), messages_(messages) {}
 
+  void planning(const std::string& doing) override;
   void devices_chosen(const Plan& plan, const Devices& devices) override;
 
   void item_finished(const PlannedItem& item, const Outcome& outcome) override;
@@ -26,11 +27,12 @@ class RunDisplay final : public RunObserver {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void show_now_and_then(const std::string& line);
   bool has_room(std::size_t& shown, std::size_t most);
 
   bool quiet_;
   Messages messages_;
-  Clock::time_point started_;
+  Clock::time_point started_ = Clock::now();
   double next_line_seconds_ = 0;
   std::size_t errors_ = 0, warnings_ = 0, hidden_ = 0;
 };

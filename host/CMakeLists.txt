@@ -3,7 +3,9 @@ recto_module(recto_geometry geometry PUBLIC recto_base recto_shared Eigen3::Eige
   PRIVATE Ceres::ceres OpenCV::core TBB::tbb)
 recto_module(recto_detect detect
   PUBLIC recto_geometry
-  PRIVATE OpenCV::aruco OpenCV::calib3d OpenCV::features2d OpenCV::imgproc OpenCV::core)
+  PRIVATE recto_cpu OpenCV::aruco OpenCV::calib3d OpenCV::features2d OpenCV::imgproc OpenCV::core)
+recto_module(recto_block block PUBLIC recto_geometry)
+recto_module(recto_ties ties PUBLIC recto_block recto_detect)
 recto_module(recto_markers markers PUBLIC recto_geometry PRIVATE TBB::tbb)
 recto_module(recto_calibration calibration PUBLIC recto_markers PRIVATE TBB::tbb)
 recto_module(recto_surface surface PUBLIC recto_geometry PRIVATE TBB::tbb)

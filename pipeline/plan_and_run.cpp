@@ -9,6 +9,17 @@
 
 namespace recto {
 
+Planning planning_on(Devices& devices, RunObserver& observer) {
+  const auto backend = [&devices](double core_seconds) -> Backend& {
+    constexpr double seconds_worth_a_gpu = 3;
+    if (devices.choice.kind == DeviceChoice::Kind::automatic && devices.cards.empty() &&
+        core_seconds > seconds_worth_a_gpu * devices.threads)
+      open_gpus(devices);
+    return devices.cards.empty() ? *devices.cpu : *devices.cards[0].backend;
+  };
+  return {.backend = backend, .show = [&observer](const std::string& doing) { observer.planning(doing); }};
+}
+
 JobRun plan_and_run(const Job& job, const RunOptions& options, Devices& devices,
                     RunObserver& observer) {
   limit_memory(options.memory_bytes, installed_bytes());
@@ -20,7 +31,10 @@ JobRun plan_and_run(const Job& job, const RunOptions& options, Devices& devices,
     JobRun run;
     {
       const TraceSpan span("plan");
-      run.plan = plan_job(job);
+      Planning planning = planning_on(devices, observer);
+      planning.ties = Planning::Ties::keep;
+      planning.is_forced = options.force && options.shard.is_whole();
+      run.plan = plan_job(job, planning);
     }
     run.result = run_plan(run.plan, options, devices, observer, folder);
     return run;

@@ -15,4 +15,7 @@ struct JobRun {
 [[nodiscard]] JobRun plan_and_run(const Job& job, const RunOptions& options, Devices& devices,
                                   RunObserver& observer);
 
+// Both must outlive the plan.
+[[nodiscard]] Planning planning_on(Devices& devices, RunObserver& observer);
+
 }  // namespace recto

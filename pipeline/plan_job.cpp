@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "host/base/text.hpp"
+#include "pipeline/block/orient_block.hpp"
 #include "pipeline/calibration/plan_calibration.hpp"
 #include "pipeline/models/plan_models.hpp"
 #include "pipeline/planes/orient_on_planes.hpp"
@@ -32,16 +33,19 @@ void fail_clashing_outputs(Plan& plan) {
 
 }  // namespace
 
-Plan plan_job(const Job& job, const UnreadablePhotos& left_out) try {
+Plan plan_job(const Job& given, const Planning& planning, const UnreadablePhotos& left_out) try {
+  const Job job = in_block_units(given);
   Plan plan;
+  plan.planning = planning;
   plan.unreadable = left_out;
-  plan.plan_again = [job](const UnreadablePhotos& more) { return plan_job(job, more); };
+  plan.plan_again = [job, planning](const UnreadablePhotos& more) { return plan_job(job, planning, more); };
   plan.inputs.push_back(job.file);
   plan.result.job = {job.file.filename(),
                      absolute(job.file).lexically_normal().parent_path().filename(), job.units};
   if (job.photos) {
     const auto photos = orient_on_planes(job, plan);
     plan_planes(photos, plan);
+    if (photos->block) plan.items.push_back(*photos->block);
     plan_models({job, *photos, plan});
     plan_unusable_photos(*photos, plan);
   }
@@ -57,7 +61,7 @@ Plan plan_job(const Job& job, const UnreadablePhotos& left_out) try {
   return plan;
 } catch (PhotosLost& lost) {
   lost.photos.insert(left_out.begin(), left_out.end());
-  return plan_job(job, lost.photos);
+  return plan_job(given, planning, lost.photos);
 }
 
 }  // namespace recto

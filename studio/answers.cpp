@@ -10,8 +10,9 @@
 
 namespace recto::studio {
 
-JSON_STRUCT(RunStatus, is_running, ended_runs, finished, total, share, error)
+JSON_STRUCT(RunStatus, is_running, ended_runs, finished, total, share, doing, error)
 JSON_STRUCT(PredictedMark, id, x, y)
+JSON_STRUCT(BlockInPhoto, is_oriented, summary, reason, warnings, predicted)
 
 namespace {
 
@@ -34,6 +35,16 @@ std::string unused_name(const JobHeader& job, const std::string& stem) {
     name = fmt::format("{}-{}.csv", stem, i);
   }
   return name;
+}
+
+// Another program's ties run into thousands, and are not for marking by hand.
+std::set<std::string> ids_without_coordinates(const Snapshot& snapshot) {
+  constexpr std::size_t most_listed = 500;
+  std::set<std::string> ids;
+  for (const Mark& mark : snapshot.marks.marks) {
+    if (!snapshot.survey.find(mark.id) && ids.size() < most_listed) ids.insert(mark.id);
+  }
+  return ids;
 }
 
 const char* role_name(PointRole role) { return role == PointRole::check ? "check" : "control"; }
@@ -80,6 +91,7 @@ Reply job_answer(const Snapshot& snapshot) {
           .add("unused_marks_file", job ? unused_name(*job, "marks") : "")
           .add("unused_groups_file", job ? unused_name(*job, "groups") : "")
           .add("points", objects_of(snapshot.survey.roles, point))
+          .add("ties", ids_without_coordinates(snapshot))
           .add("members", objects_of(snapshot.members, member))
           .add("photos", objects_of(*snapshot.photos, photo)));
 }
@@ -137,6 +149,7 @@ Reply fit_answer(const Fitting& fitting, const std::string& photo) {
   const auto items = found == fitting.items_by_photo.end() ? Fitting::Items() : found->second;
   JsonObject out;
   out.add("revision", fitting.revision).add("items", objects_of(items, item));
+  out.add("block", fitting.block_in(photo));
   return json_reply(out.add("surfaces", objects_of(fitting.surfaces_in(photo), surface)));
 }
 

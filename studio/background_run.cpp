@@ -43,6 +43,11 @@ void BackgroundRun::run(const std::filesystem::path& job_file) {
   status_.error = error;
 }
 
+void BackgroundRun::planning(const std::string& doing) {
+  const std::lock_guard lock(mutex_);
+  status_.doing = doing;
+}
+
 void BackgroundRun::progress(const Progress& progress) {
   const std::lock_guard lock(mutex_);
   static_cast<Progress&>(status_) = progress;

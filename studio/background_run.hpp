@@ -12,6 +12,7 @@ namespace recto::studio {
 struct RunStatus : Progress {
   bool is_running = false;
   int ended_runs = 0;
+  std::string doing;  // While it plans.
   std::string error;  // Of the last one.
 };
 
@@ -28,6 +29,7 @@ class BackgroundRun final : RunObserver {
 
  private:
   void run(const std::filesystem::path& job_file);
+  void planning(const std::string& doing) override;
   void progress(const Progress& progress) override;
 
   DeviceChoice device_;

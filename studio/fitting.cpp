@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/geometry/homography.hpp"
+#include "pipeline/block/orient_block.hpp"
 #include "pipeline/models/orientation.hpp"
 #include "pipeline/models/surface_kinds.hpp"
 #include "pipeline/planes/orient_on_planes.hpp"
@@ -68,13 +69,15 @@ std::vector<Eigen::Vector2d> ring_in_photo(const Polyline& ring, const ToPhoto& 
 
 Fitting::Fitting(const Snapshot& snapshot) : revision(snapshot.revision) {
   try {
-    const Job job = read_job(snapshot.root());
+    const Job job = in_block_units(read_job(snapshot.root()));
+    plan_.planning.ties = Planning::Ties::use_kept;
     if (job.photos) {
       for (const ViewSettings& view : job.photos->views) {
         if (view.overlay)
           overlay_files_.insert(view.overlay->lines.begin(), view.overlay->lines.end());
       }
       const auto photos = orient_on_planes(job, plan_);
+      has_block_ = job.photos->block.has_value(), block_ = photos->block;
       plan_planes(photos, plan_);
       if (!job.photos->placing.shape) take_surfaces({job, *photos, plan_});
       plan_unusable_photos(*photos, plan_);
@@ -147,6 +150,7 @@ std::vector<PredictedMark> Fitting::predictions(const FittedSurface& surface,
   const auto sight = placed.camera ? std::optional(sight_of(*placed.camera)) : std::nullopt;
   std::vector<PredictedMark> predicted;
   for (int point = 0; point < std::ssize(survey_.ids); ++point) {
+    if (!survey_.has_position(point)) continue;
     const Eigen::Vector3d& position = survey_.positions[point];
     const bool is_off_plane = surface.plane && std::abs(surface.plane->distance(position)) > reach;
     if (is_off_plane && !surface.roles.contains(point)) continue;
@@ -180,6 +184,17 @@ std::vector<SurfaceInPhoto> Fitting::surfaces_in(const std::string& name) const 
       shown.back().rings.push_back(ring_in_photo(ring, placed.to_photo));
   }
   return shown;
+}
+
+std::optional<BlockInPhoto> Fitting::block_in(const std::string& name) const {
+  const auto photo = std::ranges::find(photos_, name, &Photo::name);
+  if (!has_block_ || photo == photos_.end()) return std::nullopt;
+  if (!block_) return BlockInPhoto{.summary = "Run the job once to find its ties. Every point is then predicted in every photo."};
+  BlockInPhoto block{photo->block_error.has_value(), block_->findings.summary,
+                     block_->failure ? block_->failure : photo->untied, block_->findings.warnings};
+  if (const std::optional<Camera>& camera = photo->camera)
+    block.predicted = predictions({}, {through_camera(*camera), camera}, *photo);
+  return block;
 }
 
 const PhotoOnSurface& Fitting::placed(const std::string& photo, const std::string& surface) const {

@@ -47,6 +47,15 @@ struct SurfaceInPhoto {
   std::optional<Placement> placement;
 };
 
+// What a job's block knows of one photo.
+struct BlockInPhoto {
+  bool is_oriented = false;
+  std::string summary;
+  std::optional<std::string> reason;  // Why the block is not solved, or lacks this photo.
+  std::vector<std::string> warnings;
+  std::vector<PredictedMark> predicted;  // Every point that it should show, ties too.
+};
+
 class Fitting {
  public:
   using Items = std::vector<const PlannedItem*>;
@@ -54,6 +63,9 @@ class Fitting {
   explicit Fitting(const Snapshot& snapshot);
 
   [[nodiscard]] std::vector<SurfaceInPhoto> surfaces_in(const std::string& name) const;
+
+  // Nothing for a job without [block].
+  [[nodiscard]] std::optional<BlockInPhoto> block_in(const std::string& name) const;
 
   // Throws if there is none.
   [[nodiscard]] const PhotoOnSurface& placed(const std::string& photo,
@@ -76,6 +88,8 @@ class Fitting {
                                          const Photo& photo) const;
 
   Plan plan_;
+  bool has_block_ = false;
+  std::optional<PlannedItem> block_;
   std::set<std::filesystem::path> overlay_files_;
   Survey survey_;
   std::vector<Photo> photos_;

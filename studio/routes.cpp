@@ -141,9 +141,10 @@ std::shared_ptr<const Snapshot> Routes::snapshot() {
 // It has its own lock, so that a slow fit holds up no edit and no tile.
 std::shared_ptr<const Fitting> Routes::fitting() {
   const std::lock_guard lock(fitting_mutex_);
-  if (const std::shared_ptr<const Snapshot> now = snapshot(); now != fitted_snapshot_) {
+  const int ended_runs = run_.status().ended_runs;  // A run may have found a block's ties.
+  if (const auto now = snapshot(); now != fitted_snapshot_ || ended_runs != fitted_after_runs_) {
     fitting_ = std::make_shared<const Fitting>(*now);
-    fitted_snapshot_ = now;
+    fitted_snapshot_ = now, fitted_after_runs_ = ended_runs;
   }
   return fitting_;
 }

@@ -38,6 +38,7 @@ class Routes {
   EditHistory history_;
   std::mutex fitting_mutex_;
   std::shared_ptr<const Snapshot> fitted_snapshot_;
+  int fitted_after_runs_ = 0;
   std::shared_ptr<const Fitting> fitting_;
   PyramidCache pyramids_;
   ResultFiles results_;

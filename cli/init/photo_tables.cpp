@@ -11,6 +11,7 @@
 #include "host/geometry/photo_frame.hpp"
 #include "host/io/control/control.hpp"
 #include "host/io/image/photo_reader.hpp"
+#include "pipeline/block/find_ties.hpp"
 
 namespace recto {
 namespace {
@@ -70,7 +71,7 @@ void write_pixel_grid(const FolderContents& contents,
     job.to_confirm.push_back("`pixel_grid`: turned photos fail until it is set; " + choices);
 }
 
-void write_marks(const FolderContents& contents, JobText& job) {
+void write_marks(const FolderContents& contents, bool is_block, JobText& job) {
   const MarkFile file = read_marks(contents.folder / contents.marks[0]);
   const auto marked = marked_photos(contents, file);
   job.choose("marks", contents.marks, "where each photo shows the points");
@@ -79,7 +80,7 @@ void write_marks(const FolderContents& contents, JobText& job) {
              R"((0, 0) is the first pixel's centre; or its "corner")");
   }
   if (!file.grid) write_pixel_grid(contents, marked, job);
-  if (marked.size() == contents.photos.size() || marked.empty()) return;
+  if (is_block || marked.size() == contents.photos.size() || marked.empty()) return;
 
   const auto most_marked =
       std::ranges::max_element(marked, {}, [](const auto& entry) { return entry.second.size(); });
@@ -151,6 +152,27 @@ void write_outline_tables(JobText& job) {
   job.to_confirm.emplace_back("`width`, `height` and `units`: nothing in the folder gives a scale");
 }
 
+bool do_photos_overlap(const FolderContents& contents) {
+  std::vector<fs::path> files;
+  for (const fs::path& photo : contents.photos) files.push_back(contents.folder / photo);
+  return seem_to_overlap(files);
+}
+
+void write_block_table(JobText& job) {
+  job.tables += "\n[block]   # the photos overlap, so they are oriented together\n";
+  job.line("ties", "\"auto\"", R"(or "marks": only marks whose id has no coordinates)");
+  job.line("# point_sigma", "0.003", "the survey's standard deviation");
+  job.line("formats", R"(["json"])", R"(also "colmap")");
+}
+
+void write_block_without_survey(const FolderContents& contents, JobText& job) {
+  job.units = "units";
+  job.to_confirm.emplace_back("`units`: nothing in the folder gives a scale. Add a survey, or a [[control.distance]]");
+  if (contents.marks.empty()) return;
+  job.tables += "\n[control]\n";
+  write_marks(contents, true, job);
+}
+
 }  // namespace
 
 void write_photo_tables(const FolderContents& contents, JobText& job) {
@@ -163,8 +185,12 @@ void write_photo_tables(const FolderContents& contents, JobText& job) {
   const bool has_poses = has_cameras && (has_survey ? !has_marks : !contents.meshes.empty());
   if (has_poses) job.choose("cameras", contents.cameras, "known poses and lenses");
 
+  const bool is_block = !has_poses && do_photos_overlap(contents);
+  if (is_block) write_block_table(job);
+
   job.tables += "\n[image]\n";
   job.line("format", "\"tiff\"", R"(or "jpeg", "png")");
+  if (!has_survey && is_block) return write_block_without_survey(contents, job);
   if (!has_survey) return has_poses ? write_mesh_tables(contents, job) : write_outline_tables(job);
 
   job.tables += "\n[lens]\n";
@@ -181,7 +207,7 @@ void write_photo_tables(const FolderContents& contents, JobText& job) {
   job.tables += "\n[control]\n";
   job.choose("points", contents.points, "the survey");
   if (!contents.groups.empty()) job.choose("groups", contents.groups, "control and check points");
-  if (has_marks) write_marks(contents, job);
+  if (has_marks) write_marks(contents, is_block, job);
   write_surfaces(contents, survey, job);
   write_mesh_tables(contents, job);
 }

@@ -49,6 +49,14 @@ void require_memory(std::uint64_t more_bytes, const std::string& doing, const Lo
                                         : "Use a machine or a container that has more.");
 }
 
+int steps_at_once(std::uint64_t bytes, const std::string& doing) {
+  constexpr int most_steps = 256;
+  require_memory(bytes, doing);
+  int steps = 1;
+  while (steps < most_steps && has_memory_for((steps + 1) * bytes)) ++steps;
+  return steps;
+}
+
 void GrowthWatch::look(double share_done) {
   constexpr double largest_share = 0.75;  // Of one container, which is copied as it doubles.
   throw_if_stopped();

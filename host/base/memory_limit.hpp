@@ -23,6 +23,9 @@ void limit_memory(std::optional<std::uint64_t> asked, std::uint64_t installed_by
 // "reading this mesh".
 void require_memory(std::uint64_t more_bytes, const std::string& doing, const Location& where = {});
 
+// How many steps of this size fit at once. Throws as require_memory() does, if none fits.
+[[nodiscard]] int steps_at_once(std::uint64_t bytes, const std::string& doing);
+
 // For a long loop whose containers grow, now and then by doubling.
 class GrowthWatch {
  public:

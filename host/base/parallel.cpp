@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
@@ -24,6 +25,20 @@ void for_each_in_parallel(int count, const std::function<void(int)>& step) {
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, try_step, context); });
   if (failure) std::rethrow_exception(failure);
+}
+
+void for_each_in_parallel(int count, int most_at_once, const std::function<void(int)>& step) {
+  std::atomic<int> next = 0;
+  for_each_in_parallel(std::min(count, most_at_once), [&](int) {
+    try {
+      // A step that waits in a loop of its own must not start another meanwhile.
+      for (int index = next++; index < count; index = next++)
+        tbb::this_task_arena::isolate([&] { step(index); });
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  });
 }
 
 }  // namespace recto

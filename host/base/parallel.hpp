@@ -9,4 +9,7 @@ namespace recto {
 // several failures that of the lowest index is thrown, so that it is the same on every run.
 void for_each_in_parallel(int count, const std::function<void(int)>& step);
 
+// For steps that each take much memory.
+void for_each_in_parallel(int count, int most_at_once, const std::function<void(int)>& step);
+
 }  // namespace recto

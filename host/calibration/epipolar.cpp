@@ -1,6 +1,5 @@
 #include "host/calibration/epipolar.hpp"
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -9,7 +8,7 @@
 #include "host/calibration/settling.hpp"
 #include "host/geometry/consensus.hpp"
 #include "host/geometry/homography.hpp"
-#include "host/geometry/linear_algebra.hpp"
+#include "host/geometry/two_views.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -23,6 +22,8 @@ constexpr double epipolar_gate = 0.02;
 struct Segment {
   std::array<Dot, 4> dots;  // Both markers in the first camera, then in the second.
   std::array<Eigen::Vector3d, 4> rays;
+
+  RayPair end(int index) const { return {rays[index], rays[2 + index]}; }
 };
 
 // The ways in which the two views of one frame could belong together, the likeliest first.
@@ -88,27 +89,13 @@ Eigen::Matrix3d normalise_side(std::vector<Pairings>& all, int side) {
 }
 
 Eigen::Matrix3d eight_point(std::span<const Segment* const> segments) {
-  Eigen::Matrix<double, 9, 9> normal = Eigen::Matrix<double, 9, 9>::Zero();
-  for (const Segment* segment : segments) {
-    for (int end = 0; end < 2; ++end) {
-      const Eigen::Matrix3d products = segment->rays[2 + end] * segment->rays[end].transpose();
-      const auto row = Eigen::Matrix<double, 9, 1>::Map(products.data());
-      normal += row.lazyProduct(row.transpose());
-    }
-  }
-  return Eigen::Matrix3d::Map(symmetric_eigen(normal).vectors.data());
+  std::vector<RayPair> pairs;
+  for (const Segment* segment : segments) pairs.insert(pairs.end(), {segment->end(0), segment->end(1)});
+  return recto::eight_point(pairs);
 }
 
-// Sampson's, squared and summed over both markers.
 double epipolar_residual(const Eigen::Matrix3d& fundamental, const Segment& segment) {
-  double sum = 0;
-  for (int end = 0; end < 2; ++end) {
-    const Eigen::Vector3d line = fundamental * segment.rays[end];
-    const Eigen::Vector3d back = fundamental.transpose() * segment.rays[2 + end];
-    sum += std::pow(line.dot(segment.rays[2 + end]), 2) /
-           (line.head<2>().squaredNorm() + back.head<2>().squaredNorm());
-  }
-  return sum;
+  return epipolar_square(fundamental, segment.end(0)) + epipolar_square(fundamental, segment.end(1));
 }
 
 struct Agreement {
@@ -223,18 +210,6 @@ std::optional<EpipolarFit> fit_epipolar(const Recording& recording, std::span<co
     fit.agreeing.push_back({best.frames[i], Pose::Identity(), {dots.begin(), dots.end()}});
   }
   return fit;
-}
-
-std::array<Pose, 4> poses_of_essential(const Eigen::Matrix3d& essential) {
-  const SingularDecomposition parts = singular_decomposition(essential);
-  Eigen::Matrix3d u = parts.u, v = parts.v;
-  u *= u.determinant();
-  v *= v.determinant();
-  const Eigen::Matrix3d quarter_turn{{0, -1, 0}, {1, 0, 0}, {0, 0, 1}};
-  const Eigen::Matrix3d one = u * quarter_turn * v.transpose();
-  const Eigen::Matrix3d other = u * quarter_turn.transpose() * v.transpose();
-  return {make_pose(one, u.col(2)), make_pose(one, -u.col(2)), make_pose(other, u.col(2)),
-          make_pose(other, -u.col(2))};
 }
 
 }  // namespace recto::calibration

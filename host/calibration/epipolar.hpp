@@ -27,7 +27,4 @@ struct EpipolarFit {
                                                       std::span<const Camera> cameras,
                                                       std::array<int, 2> pair);
 
-// The four poses of a second camera, at a distance of 1, that an essential matrix allows.
-[[nodiscard]] std::array<Pose, 4> poses_of_essential(const Eigen::Matrix3d& essential);
-
 }  // namespace recto::calibration

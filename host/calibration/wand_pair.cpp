@@ -4,6 +4,7 @@
 
 #include "host/calibration/settling.hpp"
 #include "host/geometry/statistics.hpp"
+#include "host/geometry/two_views.hpp"
 
 namespace recto::calibration {
 namespace {

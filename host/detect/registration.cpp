@@ -8,7 +8,8 @@
 
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
-#include "host/detect/detail/features.hpp"
+#include "host/detect/detail/hypotheses.hpp"
+#include "host/detect/grey_photo.hpp"
 #include "host/detect/detail/patch_fit.hpp"
 #include "host/geometry/polygon.hpp"
 
@@ -19,8 +20,12 @@ constexpr double least_share_of_view = 0.25;
 constexpr double least_matched_share = 0.15;
 constexpr double largest_corner_sigma_px = 1;
 
-// ORB's verdict stands only where it is plain; otherwise SIFT has the last word.
-int least_support_for(FeatureKind kind) { return kind == FeatureKind::orb ? 40 : 10; }
+// The verdict of a small copy stands only where it is plain; otherwise a larger has the last word.
+struct Stage {
+  int pixels, least_support;
+};
+constexpr Stage quick_stage{120'000, 30}, full_stage{600'000, 10};
+constexpr int most_photo_features = 5000;
 
 struct Candidate {
   PatchFit fit;
@@ -61,19 +66,19 @@ struct Registration::Reference {
   Lens<double> lens;
   std::vector<Eigen::Vector2d> polygon, corners;  // In pixels, and normalised.
   std::vector<PatchLevel> levels;                 // Coarsest first.
-  ReducedPhoto reduced;
-  Features orb;
+  ReducedPhoto reduced;                           // For the full stage.
+  SurfaceFeatures quick_features;
 
   // Most runs never need them. No lock is held while they are found, because OpenCV's parallel
   // loops could take up a task that asks for them too.
-  std::shared_ptr<const Features> sift() const {
-    std::shared_ptr<const Features> features = sift_cache.load();
+  std::shared_ptr<const SurfaceFeatures> full_features() const {
+    std::shared_ptr<const SurfaceFeatures> features = full_cache.load();
     if (features) return features;
-    features = std::make_shared<Features>(find_features(reduced, FeatureKind::sift, polygon));
-    sift_cache = features;
+    features = std::make_shared<SurfaceFeatures>(find_features(reduced, polygon));
+    full_cache = features;
     return features;
   }
-  mutable std::atomic<std::shared_ptr<const Features>> sift_cache;
+  mutable std::atomic<std::shared_ptr<const SurfaceFeatures>> full_cache;
 
   // Whether two fits put most of the surface in the same place.
   bool coincide(const PatchFit& a, const PatchFit& b) const {
@@ -85,13 +90,14 @@ struct Registration::Reference {
     return 2 * std::size_t(std::ranges::count_if(patches, is_close)) > patches.size();
   }
 
-  // Tries each hypothesis of one kind of feature against the coarsest patches.
-  Verdict place_roughly(const GreyPyramid& photo, const ReducedPhoto& reduced_photo,
-                        const Lens<double>& photo_lens, const Features& known) const {
+  // Tries each hypothesis of one stage against the coarsest patches.
+  Verdict place_roughly(const GreyPyramid& photo, const Lens<double>& photo_lens,
+                        const SurfaceFeatures& known, Stage stage) const {
     throw_if_stopped();
+    const Features found = find_features(reduce_photo(photo, stage.pixels), most_photo_features);
     std::vector<Candidate> candidates;
     for (const Hypothesis& hypothesis :
-         propose_mappings(known, lens, find_features(reduced_photo, known.kind), photo_lens)) {
+         propose_mappings(known, lens, found, photo_lens)) {
       std::optional<PatchFit> fit = fit_patches(levels[0], lens, photo, hypothesis.mapping);
       // Features from one part of the surface place the other parts too badly for a first search.
       if (fit && fit->share_of_view < 0.8)
@@ -105,7 +111,7 @@ struct Registration::Reference {
         same->support += hypothesis.support;
       }
     }
-    return choose_candidate(candidates, least_support_for(known.kind));
+    return choose_candidate(candidates, stage.least_support);
   }
 
   // Stops where a finer level shows only blur and noise, or the surface's relief.
@@ -148,8 +154,8 @@ Registration::Registration(ImageView reference, std::vector<Eigen::Vector2d> pol
         "the surface is too small or too plain in the reference photo to be followed",
         "Choose a reference that shows it larger, or a perimeter that takes in more detail.");
   }
-  prepared->reduced = reduce_photo(pyramid);
-  prepared->orb = find_features(prepared->reduced, FeatureKind::orb, polygon);
+  prepared->reduced = reduce_photo(pyramid, full_stage.pixels);
+  prepared->quick_features = find_features(reduce_photo(pyramid, quick_stage.pixels), polygon);
   for (const Eigen::Vector2d& corner : polygon)
     prepared->corners.push_back(normalised(lens, corner));
   prepared->polygon = std::move(polygon);
@@ -158,10 +164,9 @@ Registration::Registration(ImageView reference, std::vector<Eigen::Vector2d> pol
 
 Alignment Registration::locate(ImageView photo, const Lens<double>& lens) const {
   const GreyPyramid pyramid(photo);
-  const ReducedPhoto reduced = reduce_photo(pyramid);
-  Verdict verdict = reference_->place_roughly(pyramid, reduced, lens, reference_->orb);
+  Verdict verdict = reference_->place_roughly(pyramid, lens, reference_->quick_features, quick_stage);
   if (!verdict.fit)
-    verdict = reference_->place_roughly(pyramid, reduced, lens, *reference_->sift());
+    verdict = reference_->place_roughly(pyramid, lens, *reference_->full_features(), full_stage);
   if (verdict.ambiguous) {
     throw Error(
         "the surface's pattern repeats, and fits the photo equally well in several places",
@@ -193,9 +198,7 @@ Alignment Registration::locate(ImageView photo, const Lens<double>& lens) const 
 }
 
 std::uint64_t Registration::working_bytes(int width, int height) {
-  // Grey and alpha at 16 bits while the pyramid is made, and then SIFT's own pyramids of floats.
-  const std::uint64_t pixels = std::uint64_t(width) * height;
-  return 4 * pixels + 300 * std::min<std::uint64_t>(pixels, feature_photo_pixels) + (16 << 20);
+  return GreyPhoto::working_bytes(width, height, full_stage.pixels);
 }
 
 }  // namespace recto

@@ -13,7 +13,7 @@ constexpr double least_damping = 1e-12;
 
 double descend(BlockModel& model, const AdjustmentLimits& limits) {
   Eigen::VectorXd unknowns = Eigen::VectorXd::Zero(model.size());
-  double damping = least_damping;
+  double damping = model.is_joint() ? 1e-8 : least_damping;
   std::optional<ReducedSystem> at = normal_equations(model, unknowns, damping);
   for (int count = 0; at && count < limits.most_steps && damping < 1e4; ++count) {
     Eigen::VectorXd moved = unknowns + at->step;
@@ -64,7 +64,7 @@ Pivot pivot_of(std::span<const SpaceMatch> matches) {
 
 double adjust(Block& block, const AdjustmentLimits& limits) {
   BlockModel model(block);
-  if (model.is_joint()) return adjust_with_ceres(block, limits);
+  if (model.is_joint() && !block.targets.empty()) return adjust_with_ceres(block, limits);
   const double cost_px2 = descend(model, limits);
   model.write_to(block);
   return cost_px2;
@@ -89,10 +89,10 @@ std::optional<Fit> assess(const Block& block) {
       normal_equations(model, Eigen::VectorXd::Zero(model.size()), 0);
   if (!at) return std::nullopt;
   Fit fit{.cost_px2 = at->cost_px2};
-  std::vector<int> places;  // Of the shared unknowns in the cofactor.
+  std::vector<int> places(model.shared_size());  // Of the shared unknowns in the cofactor.
   int size = 0;
   const auto place = [&](const Unknowns& part, int width) {
-    for (int i = 0; i < part.count; ++i) places.push_back(size + part.index[i]);
+    for (int i = 0; i < part.count; ++i) places[part.first + i] = size + part.index[i];
     size += width;
   };
   for (int lens = 0; lens < std::ssize(block.lenses); ++lens)
@@ -103,9 +103,11 @@ std::optional<Fit> assess(const Block& block) {
     if (!model.has_free_bodies()) fit.cameras.push_back(adjusted_camera(model, *at, camera));
   }
   fit.cofactor.setZero(size, size);
-  for (int i = 0; i < std::ssize(places); ++i) {
-    for (int j = 0; j < std::ssize(places); ++j)
-      fit.cofactor(places[j], places[i]) = at->shared_cofactor(j, i);
+  Eigen::VectorXd column(places.size());
+  for (int i = 0; i < column.size(); ++i) {
+    column.setUnit(i);
+    at->shared_factor.solve(column.data());
+    for (int j = 0; j < column.size(); ++j) fit.cofactor(places[j], places[i]) = column[j];
   }
   return fit;
 }

@@ -54,36 +54,39 @@ PixelByPose MovingPose::px_by_step(const Eigen::Matrix<double, 2, 3>& px_by_move
 }
 
 BlockModel::BlockModel(const Block& block) : block_(block) {
-  const std::size_t poses = block.cameras.size() + block.targets.size();
-  const std::size_t most_unknowns = lens_term_count * block.lenses.size() + 8 * poses;
-  poses_.reserve(poses), parts_.reserve(block.lenses.size() + poses);
+  const auto is_solved = [](const BlockPoint& point) { return !point.sigma.isZero(0); };
+  if (std::ranges::any_of(block.points, is_solved)) {
+    points_.reserve(block.points.size());
+    for (const BlockPoint& point : block.points) points_.push_back(point.position);
+  }
+  const std::size_t lenses = block.lenses.size(), poses = block.cameras.size() + block.targets.size();
+  const std::size_t most_unknowns = lens_term_count * lenses + 8 * poses + 3 * points_.size();
+  poses_.reserve(poses), parts_.resize(lenses + poses + points_.size());
   prior_weights_.reserve(most_unknowns), prior_means_.reserve(most_unknowns);
+
+  std::vector<const BlockCamera*> last_camera(points_.empty() ? 0 : lenses);
+  for (const BlockCamera& camera : block.cameras) {
+    if (!points_.empty()) last_camera[camera.lens] = &camera;
+  }
   for (const BlockLens& own : block.lenses) {
+    const int lens = int(lenses_.size());
     lenses_.push_back(own.lens);
-    const LensScale& scale = scales_.emplace_back(own.width_px, own.height_px);
-    const bool is_held = own.prior.sigma.isZero(0);
-    add_part(own.prior.sigma.data(), lens_term_count,
-             is_held ? own.prior.mean : LensVector(own.prior.mean - scale.terms_of(own.lens)));
+    scales_.emplace_back(own.width_px, own.height_px);
+    if (points_.empty() || last_camera[lens] == nullptr) add_lens(lens);
   }
   shared_size_ = size();
+  Unknowns* next = parts_.data() + lenses;
   for (const BlockCamera& camera : block.cameras) {
     poses_.emplace_back(camera.camera_from_world, camera.pivot, camera.is_homography);
-    add_part(camera.sigma.data(), camera.is_homography ? 8 : 6);
+    add_part(*next++, camera.sigma.data(), camera.is_homography ? 8 : 6);
+    if (!points_.empty() && last_camera[camera.lens] == &camera) add_lens(camera.lens);
   }
   const int before_bodies = size();
   for (const BlockTarget& target : block.targets) {
     poses_.emplace_back(target.world_from_target);
-    add_part(target.sigma.data(), 6);
+    add_part(*next++, target.sigma.data(), 6);
   }
-  for (std::size_t index = 0; index < block.points.size(); ++index) {
-    const Eigen::Vector3d& sigma = block.points[index].sigma;
-    if (sigma.isZero(0)) continue;
-    // It moves as a target that cannot turn.
-    pose_of_point_.resize(block.points.size(), -1);
-    pose_of_point_[index] = int(poses_.size());
-    poses_.emplace_back(Pose::Identity());
-    add_part(std::array{0.0, 0.0, 0.0, sigma.x(), sigma.y(), sigma.z()}.data(), 6);
-  }
+  for (std::size_t i = 0; i < points_.size(); ++i) add_part(*next++, block.points[i].sigma.data(), 3);
   has_free_bodies_ = size() > before_bodies;
   if (has_free_bodies_) shared_size_ = before_bodies;
 
@@ -94,42 +97,75 @@ BlockModel::BlockModel(const Block& block) : block_(block) {
   }
   if (!std::ranges::is_sorted(order_, {}, &Ordered::eliminated))
     std::ranges::stable_sort(order_, {}, &Ordered::eliminated);
+  find_envelope();
 }
 
-void BlockModel::add_part(const double* sigmas, int count, const LensVector& means) {
-  Unknowns& part = parts_.emplace_back(Unknowns{size()});
+void BlockModel::add_part(Unknowns& part, const double* sigmas, int count, const double* means) {
+  part.first = size();
   for (int i = 0; i < count; ++i) {
     if (sigmas[i] == 0) continue;
     part.index[part.count++] = std::uint8_t(i);
     prior_weights_.push_back(block_.noise_px / sigmas[i]);
-    prior_means_.push_back(means[i]);
+    prior_means_.push_back(means != nullptr ? means[i] : 0);
   }
 }
 
-int BlockModel::body_of(const BlockObservation& observation) const {
-  if (observation.target >= 0) return int(block_.cameras.size()) + observation.target;
-  return pose_of_point_.empty() ? -1 : pose_of_point_[observation.point];
+void BlockModel::add_lens(int lens) {
+  const LensPrior& prior = block_.lenses[lens].prior;
+  LensVector means = prior.mean;
+  if (!prior.sigma.isZero(0)) means -= scales_[lens].terms_of(lenses_[lens]);
+  add_part(parts_[lens], prior.sigma.data(), lens_term_count, means.data());
+}
+
+void BlockModel::find_envelope() {
+  envelope_.resize(shared_size_ + 1);
+  if (!is_joint()) return;
+  for (std::size_t index = 0; index < lenses_.size() + block_.cameras.size(); ++index)
+    std::fill_n(envelope_.begin() + parts_[index].first, parts_[index].count, parts_[index].first);
+  std::vector<const Unknowns*> coupled;
+  for (auto next = order_.begin(); next != order_.end(); coupled.clear()) {
+    const Unknowns* eliminated = next->eliminated;
+    do {
+      const auto parts = of(*next->observation);
+      for (const Unknowns* part : {parts[0], parts[1]}) {
+        if (part->count > 0) coupled.push_back(part);
+      }
+    } while (++next != order_.end() && eliminated != nullptr && next->eliminated == eliminated);
+    if (coupled.empty()) continue;
+    const int first = std::ranges::min(coupled, {}, &Unknowns::first)->first;
+    for (const Unknowns* part : coupled) {
+      if (first < envelope_[part->first])
+        std::fill_n(envelope_.begin() + part->first, part->count, first);
+    }
+  }
 }
 
 std::array<const Unknowns*, 3> BlockModel::of(const BlockObservation& observation) const {
   static constexpr Unknowns none;
-  const int body = body_of(observation);
-  return {&of_lens(block_.cameras[observation.camera].lens), &of_camera(observation.camera),
-          body < 0 ? &none : &parts_[lenses_.size() + body]};
+  const Unknowns* body = &none;
+  if (observation.target >= 0) {
+    body = &parts_[lenses_.size() + block_.cameras.size() + observation.target];
+  } else if (!points_.empty()) {
+    body = &parts_[lenses_.size() + poses_.size() + observation.point];
+  }
+  return {&of_lens(block_.cameras[observation.camera].lens), &of_camera(observation.camera), body};
 }
 
 void BlockModel::move_to(const Eigen::VectorXd& unknowns) {
+  const std::size_t first_point = lenses_.size() + poses_.size();
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const Unknowns& part = parts_[index];
     if (part.count == 0) continue;
     LensVector step = LensVector::Zero();
     for (int i = 0; i < part.count; ++i) step[part.index[i]] = unknowns[part.first + i];
-    if (index >= lenses_.size()) {
+    if (index >= first_point) {
+      points_[index - first_point] = block_.points[index - first_point].position + step.head<3>();
+    } else if (index >= lenses_.size()) {
       poses_[index - lenses_.size()].move_to(step.head<8>());
-      continue;
+    } else {
+      const Lens<double>& start = block_.lenses[index].lens;
+      lenses_[index] = scales_[index].lens_of(scales_[index].terms_of(start) + step, start.fisheye);
     }
-    const Lens<double>& start = block_.lenses[index].lens;
-    lenses_[index] = scales_[index].lens_of(scales_[index].terms_of(start) + step, start.fisheye);
   }
 }
 
@@ -138,9 +174,7 @@ void BlockModel::write_to(Block& block) const {
   auto moved = poses_.begin();
   for (BlockCamera& camera : block.cameras) camera.camera_from_world = moved++->pose();
   for (BlockTarget& target : block.targets) target.world_from_target = moved++->pose();
-  for (BlockPoint& point : block.points) {
-    if (!point.sigma.isZero(0)) point.position += moved++->pose().col(3);
-  }
+  for (std::size_t i = 0; i < points_.size(); ++i) block.points[i].position = points_[i];
 }
 
 bool BlockModel::evaluate(const BlockObservation& observation, bool with_jacobian,
@@ -149,9 +183,11 @@ bool BlockModel::evaluate(const BlockObservation& observation, bool with_jacobia
   const MovingPose& camera = poses_[observation.camera];
   const Lens<double>& lens = lenses_[given.lens];
   const auto [of_terms, of_pose, of_body] = of(observation);
-  const int body = body_of(observation);
-  const Eigen::Vector3d& own = block_.points[observation.point].position;
-  const Eigen::Vector3d point = body < 0 ? own : transformed(poses_[body].pose(), own);
+  const MovingPose* target =
+      observation.target < 0 ? nullptr : &poses_[block_.cameras.size() + observation.target];
+  const Eigen::Vector3d& own =
+      points_.empty() ? block_.points[observation.point].position : points_[observation.point];
+  const Eigen::Vector3d point = target == nullptr ? own : transformed(target->pose(), own);
   const PhotoPoint at = project(lens, camera.pose(), point);
 
   // A robust fit passes over what is beyond 89.4 degrees, where a lens's polynomial runs wild.
@@ -174,8 +210,9 @@ bool BlockModel::evaluate(const BlockObservation& observation, bool with_jacobia
   if (of_terms->count > 0) gather(*of_terms, scales_[given.lens].px_by_terms(lens, at).data());
   if (of_pose->count > 0) gather(*of_pose, camera.px_by_step(at.px_by_seen, point).data());
   if (of_body->count > 0) {
-    gather(*of_body,
-           poses_[body].px_by_step(at.px_by_seen * camera.pose().leftCols<3>(), own).data());
+    const Eigen::Matrix<double, 2, 3> by_point = at.px_by_seen * camera.pose().leftCols<3>();
+    target == nullptr ? gather(*of_body, by_point.data())
+                      : gather(*of_body, target->px_by_step(by_point, own).data());
   }
   return true;
 }

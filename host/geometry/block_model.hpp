@@ -43,6 +43,7 @@ struct LinearObservation {
 
 // The unknowns are steps from the block as it was given. First come the shared ones, and then
 // those that can be eliminated part by part: the targets' and points', or else the cameras'.
+// Where points are solved, each lens follows its last camera, which keeps the envelope narrow.
 class BlockModel {
  public:
   explicit BlockModel(const Block& block);
@@ -66,6 +67,9 @@ class BlockModel {
   };
   const std::vector<Ordered>& order() const { return order_; }
 
+  // For each shared unknown, the first that an eliminated part couples it to; and a last 0.
+  const std::vector<int>& envelope() const { return envelope_; }
+
   // An unknown's prior has the residual weight * (unknown - mean).
   const std::vector<double>& prior_weights() const { return prior_weights_; }
   const std::vector<double>& prior_means() const { return prior_means_; }
@@ -78,15 +82,17 @@ class BlockModel {
                 LinearObservation& result) const;
 
  private:
-  void add_part(const double* sigmas, int count, const LensVector& means = LensVector::Zero());
-  int body_of(const BlockObservation& observation) const;
+  void add_part(Unknowns& part, const double* sigmas, int count, const double* means = nullptr);
+  void add_lens(int lens);
+  void find_envelope();
 
   const Block& block_;
   std::vector<Lens<double>> lenses_;
   std::vector<LensScale> scales_;
-  std::vector<MovingPose> poses_;  // The cameras, the targets, and the points that are not fixed.
-  std::vector<int> pose_of_point_;
-  std::vector<Unknowns> parts_;  // The lenses, and then as `poses_`.
+  std::vector<MovingPose> poses_;        // The cameras, and then the targets.
+  std::vector<Eigen::Vector3d> points_;  // None if all are fixed.
+  std::vector<Unknowns> parts_;          // As `lenses_`, `poses_` and `points_`.
+  std::vector<int> envelope_;
   std::vector<Ordered> order_;
   std::vector<double> prior_weights_, prior_means_;
   int shared_size_ = 0;

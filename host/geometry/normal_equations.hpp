@@ -7,18 +7,20 @@
 #include <vector>
 
 #include "host/geometry/block_model.hpp"
+#include "host/geometry/envelope_matrix.hpp"
 
 namespace recto {
 
 struct ReducedSystem {
   double cost_px2 = 0;                     // With the priors, and through the robust loss.
   std::vector<double> squared_errors_px2;  // Of each camera's observations alone.
-  Eigen::MatrixXd shared_cofactor;
-  Eigen::VectorXd step;  // Of Gauss-Newton. In a joint block, of the shared unknowns alone.
+  EnvelopeMatrix shared_factor;            // Cholesky's.
+  Eigen::VectorXd step;                    // Of Gauss-Newton.
   double expected_gain_px2 = 0;
-  // These have a row for each eliminated unknown, unless the block is joint: how it follows the
-  // shared unknowns, and its cofactor with the others of its part while those are held.
-  Eigen::MatrixXd by_shared, own_cofactors;
+  // These have a row for each eliminated unknown: its cofactor with the others of its part while
+  // the shared unknowns are held, and, unless the block is joint, how it follows those.
+  Eigen::Matrix<double, Eigen::Dynamic, 8, Eigen::RowMajor> own_cofactors;
+  Eigen::MatrixXd by_shared;
 };
 
 // Moves the model to `unknowns`. Each diagonal grows by the share `damping`. Nothing if a fit by

@@ -1,4 +1,4 @@
-// The shared kernels for texels, markers and dots as SIMD loops, each on the calling thread.
+// The shared kernels for texels, markers, dots and descriptors as SIMD loops, on the calling thread.
 #pragma once
 
 #include "kernels/shared/backend.hpp"
@@ -10,5 +10,6 @@ void look_up_texels(const TexelBatch& batch);
 // The groups of points, or the tasks, from `first` up to `last`.
 void triangulate_groups(const TriangulationBatch& batch, int first, int last);
 void search_tasks(const EpipolarSearch& search, int first, int last);
+void search_tasks(const DescriptorSearch& search, int first, int last);
 
 }  // namespace recto

@@ -8,6 +8,7 @@
 
 #include "kernels/cpu/batch_loops.hpp"
 #include "kernels/cpu/warp_rows.hpp"
+#include "kernels/shared/descriptor_search.hpp"
 #include "kernels/shared/epipolar_search.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
 
@@ -55,6 +56,10 @@ class CpuBackend final : public Backend {
 
   void search(const EpipolarSearch& batch) override {
     in_parts(batch.task_count, 512, [&](int first, int last) { search_tasks(batch, first, last); });
+  }
+
+  void search(const DescriptorSearch& batch) override {
+    in_parts(batch.task_count, 8, [&](int first, int last) { search_tasks(batch, first, last); });
   }
 };
 

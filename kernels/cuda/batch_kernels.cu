@@ -1,5 +1,6 @@
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/shared/descriptor_search.hpp"
 #include "kernels/shared/epipolar_search.hpp"
 #include "kernels/shared/texel_projection.hpp"
 #include "kernels/shared/texel_sampling.hpp"
@@ -7,7 +8,7 @@
 namespace recto {
 namespace {
 
-constexpr int texel_threads = 256, epipolar_threads = 128;
+constexpr int texel_threads = 256, epipolar_threads = 128, descriptor_threads = 128;
 
 __global__ void __launch_bounds__(texel_threads)
     projection_kernel(const __grid_constant__ TexelBatch batch) {
@@ -28,6 +29,15 @@ __global__ void __launch_bounds__(epipolar_threads)
   if (task < search.task_count) search_lanes<float>(search, task, seed);
 }
 
+// A warp for each task. Its queries stay in registers, and all its lanes read the same candidate,
+// which the cache broadcasts.
+__global__ void __launch_bounds__(descriptor_threads)
+    descriptor_kernel(const __grid_constant__ DescriptorSearch search) {
+  static_assert(queries_per_task == warp_lanes * queries_per_lane);
+  const std::size_t query = std::size_t(thread_in_grid()) * queries_per_lane;
+  if (query < search.query_count()) search_descriptors<std::int32_t>(search, query);
+}
+
 }  // namespace
 
 cudaError_t launch_projection(const TexelBatch& batch, cudaStream_t stream) {
@@ -44,6 +54,11 @@ cudaError_t launch_sampling(const TexelBatch& batch, cudaStream_t stream) {
 cudaError_t launch_epipolar_search(const EpipolarSearch& search, cudaStream_t stream) {
   return launch(epipolar_kernel, parts_of(search.task_count * seeds_per_task, epipolar_threads),
                 epipolar_threads, stream, search);
+}
+
+cudaError_t launch_descriptor_search(const DescriptorSearch& search, cudaStream_t stream) {
+  return launch(descriptor_kernel, parts_of(search.task_count * warp_lanes, descriptor_threads),
+                descriptor_threads, stream, search);
 }
 
 }  // namespace recto

@@ -8,6 +8,7 @@
 
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/workspace.hpp"
+#include "kernels/shared/descriptor_search.hpp"
 #include "kernels/shared/epipolar_search.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
 
@@ -108,6 +109,24 @@ class CudaBackend final : public GpuBackend {
     launch.neighbours = space->memory().take<float>(batch.neighbour_values());
     check_cuda(launch_epipolar_search(launch, space->stream()), "starting the matching kernel");
     space->bus().download(launch.neighbours, batch.neighbour_values(), batch.neighbours);
+    space->finish();
+  }
+
+  void search(const DescriptorSearch& batch) override {
+    if (batch.task_count == 0) return;
+    const auto space = lease();
+    const std::size_t queries = batch.query_count();
+    DescriptorSearch launch = batch;
+    launch.descriptors = space->upload(batch.descriptors, batch.descriptor_count);
+    launch.half_squares = space->upload(batch.half_squares, batch.descriptor_count);
+    launch.tasks = space->upload(batch.tasks, batch.task_count);
+    launch.queries = space->upload(batch.queries, queries);
+    launch.nearest = space->memory().take<std::int32_t>(queries);
+    launch.second = space->memory().take<std::int32_t>(queries);
+    space->run_kernel("starting the descriptor search",
+                      [&](cudaStream_t stream) { return launch_descriptor_search(launch, stream); });
+    space->bus().download(launch.nearest, queries, batch.nearest);
+    space->bus().download(launch.second, queries, batch.second);
     space->finish();
   }
 

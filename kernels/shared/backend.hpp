@@ -14,6 +14,7 @@ struct WarpTile;            // kernels/shared/warp.hpp
 struct TexelBatch;          // kernels/shared/texel_batch.hpp
 struct TriangulationBatch;  // kernels/shared/triangulation_batch.hpp
 struct EpipolarSearch;      // kernels/shared/epipolar_search.hpp
+struct DescriptorSearch;    // kernels/shared/descriptor_search.hpp
 
 // The device failed or ran out of memory. The input may be fine, so the CPU can still try.
 class DeviceError : public std::runtime_error {
@@ -52,6 +53,7 @@ class Backend {
                        const DeviceImage& photo) = 0;
   virtual void triangulate(const TriangulationBatch& batch) = 0;
   virtual void search(const EpipolarSearch& batch) = 0;
+  virtual void search(const DescriptorSearch& batch) = 0;
 };
 
 }  // namespace recto

@@ -12,9 +12,11 @@
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
 #define RECTO_UNROLL _Pragma("unroll")
+#define RECTO_UNROLL_ON_CARD RECTO_UNROLL  // So that the arrays which it indexes stay in registers.
 #else
 #define HOST_DEVICE inline __attribute__((always_inline))
 #define RECTO_UNROLL _Pragma("GCC unroll 16")
+#define RECTO_UNROLL_ON_CARD _Pragma("GCC unroll 2")
 #endif
 
 namespace recto {

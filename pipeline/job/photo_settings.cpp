@@ -61,13 +61,14 @@ ArchiveSettings read_archive(const JobTable& root) {
 
 std::optional<PhotoSettings> read_photo_settings(const JobTable& root, const JobHeader& job) {
   const std::array tables{"photos",  "control", "align", "target", "lens",
-                          "surface", "texture", "layer", "view"};
+                          "surface", "texture", "layer", "view", "block"};
   if (std::ranges::none_of(tables, [&](const char* key) { return root.has(key); }))
     return std::nullopt;
   PhotoSettings settings{.archive = read_archive(root),
                          .lens = read_lens(root.table("lens")),
+                         .block = read_block(root),
                          .has_texture_table = root.has("texture")};
-  const bool has_default_planes = !root.has("surface");
+  const bool has_default_planes = !root.has("surface") && !settings.block;
   bool needs_marks = settings.needs_photos = has_default_planes, has_planes = has_default_planes;
   for (const JobTable& table : root.tables("surface")) {
     const SurfaceSettings& surface = settings.surfaces.emplace_back(read_surface(table, root, job));
@@ -79,8 +80,12 @@ std::optional<PhotoSettings> read_photo_settings(const JobTable& root, const Job
   const auto& [align, target, shape] = settings.placing;
   const bool has_cameras = !settings.archive.cameras.empty();
   const bool has_own_points = shape || (target && target->is_board());
-  const bool needs_points = !has_own_points && (has_cameras ? has_planes : needs_marks);
+  bool needs_points = !has_own_points && (has_cameras ? has_planes : needs_marks);
   needs_marks &= align || (!has_cameras && !root.has("target"));
+  if (settings.block) {
+    settings.needs_photos = true, needs_points = false;
+    needs_marks = settings.block->tape || (!settings.block->finds_ties && !has_cameras);
+  }
   settings.control = read_control(root.table("control"), needs_points, needs_marks);
   if (has_default_planes) {
     settings.default_plane = {.place = shape ? shape->place : settings.control.place,

@@ -8,7 +8,7 @@
 
 #include "host/geometry/lens_estimation.hpp"
 #include "host/io/control/control.hpp"
-#include "pipeline/job/placing_settings.hpp"
+#include "pipeline/job/block_settings.hpp"
 #include "pipeline/job/view_settings.hpp"
 
 namespace recto {
@@ -43,6 +43,7 @@ struct PhotoSettings {
   ControlSettings control;
   LensSettings lens;
   PlacingSettings placing;
+  std::optional<BlockSettings> block;
   std::vector<SurfaceSettings> surfaces;
   SurfaceSettings default_plane;  // For a job that has none, but for its name and group.
   std::vector<LayerSettings> layers;

@@ -81,18 +81,7 @@ std::vector<std::string> read_ids(const JobTable& table, std::size_t most) {
 }
 
 ShapeSettings read_lines(const JobTable& control) {
-  ShapeSettings shape{control.place()};
-  for (const JobTable& line : control.tables("line")) {
-    line.allow_only({"direction", "points"});
-    line.require("direction", "\"vertical\"");
-    const bool is_vertical = line.keyword("direction", {"vertical", "horizontal"}) == "vertical";
-    (is_vertical ? shape.vertical : shape.horizontal).push_back(read_ids(line, SIZE_MAX));
-  }
-  for (const JobTable& distance : control.tables("distance")) {
-    distance.allow_only({"points", "length"});
-    const std::vector<std::string> ids = read_ids(distance, 2);
-    shape.distances.push_back({ids[0], ids[1], required_length(distance, "length")});
-  }
+  ShapeSettings shape = read_lines_and_distances(control);
   if (control.has("line") && (shape.vertical.size() < 2 || shape.horizontal.size() < 2)) {
     throw Error(control.location("line"), "the lines are too few to undo the perspective",
                 "Give at least two vertical and two horizontal ones, as far apart as they can be.");
@@ -106,12 +95,28 @@ ShapeSettings read_lines(const JobTable& control) {
 
 }  // namespace
 
+ShapeSettings read_lines_and_distances(const JobTable& control) {
+  ShapeSettings shape{control.place()};
+  for (const JobTable& line : control.tables("line")) {
+    line.allow_only({"direction", "points"});
+    line.require("direction", "\"vertical\"");
+    const bool is_vertical = line.keyword("direction", {"vertical", "horizontal"}) == "vertical";
+    (is_vertical ? shape.vertical : shape.horizontal).push_back(read_ids(line, SIZE_MAX));
+  }
+  for (const JobTable& distance : control.tables("distance")) {
+    distance.allow_only({"points", "length"});
+    const std::vector<std::string> ids = read_ids(distance, 2);
+    shape.distances.push_back({ids[0], ids[1], required_length(distance, "length")});
+  }
+  return shape;
+}
+
 PlacingSettings read_placing_settings(const JobTable& root) {
   using Kind = TargetSettings::Kind;
   PlacingSettings placing;
   const JobTable control = root.table("control"), target = root.table("target");
   const bool has_lines = control.has("line") || control.has("distance");
-  if (has_lines) placing.shape = read_lines(control);
+  if (has_lines && !root.has("block")) placing.shape = read_lines(control);
   if (root.has("align")) placing.align = read_align(root.table("align"));
   if (target.exists()) {
     target.require("kind", "\"aruco\"");

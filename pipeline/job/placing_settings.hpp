@@ -51,6 +51,9 @@ struct PlacingSettings {
   std::optional<ShapeSettings> shape;
 };
 
+[[nodiscard]] ShapeSettings read_lines_and_distances(const JobTable& control);
+
+// The lines and distances of a job with [block] are the block's.
 [[nodiscard]] PlacingSettings read_placing_settings(const JobTable& root);
 
 }  // namespace recto

@@ -50,7 +50,7 @@ void add_members(JsonObject& out, const CameraResult& camera) {
 }
 
 void add_members(JsonObject& out, const PlacingResult& placing) {
-  constexpr std::array names{"marks", "camera", "target", "alignment", "rectangle", "lines"};
+  constexpr std::array names{"marks", "camera", "target", "alignment", "rectangle", "lines", "block"};
   out.add("placed_by", names[int(placing.placed_by)]);
   out.add("alignment", placing.alignment).merge(placing.proportions);
 }

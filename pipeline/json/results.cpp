@@ -1,5 +1,6 @@
 #include "pipeline/json/results.hpp"
 
+#include "pipeline/results/block_result.hpp"
 #include "pipeline/results/calibration_result.hpp"
 #include "pipeline/results/photo_result.hpp"
 #include "pipeline/results/scene_result.hpp"

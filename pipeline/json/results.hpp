@@ -12,6 +12,7 @@ void add_members(JsonObject& out, const SceneResult& scene);
 void add_members(JsonObject& out, const TakeResult& take);
 void add_members(JsonObject& out, const DotsResult& value);
 void add_members(JsonObject& out, const CalibrationResult& value);
+void add_members(JsonObject& out, const BlockResult& block);
 
 // Its stated errors and its summary, but neither its warnings nor its result.
 void add_members(JsonObject& out, const Findings& findings);

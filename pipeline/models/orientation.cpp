@@ -74,7 +74,7 @@ std::vector<Orientation> orient_photos(const ModelJob& model, std::span<const Ph
 std::vector<Orientation> orient_photos(const ModelJob& model, const SurfaceSettings& surface) {
   std::vector<const Photo*> readable;
   for (const Photo& photo : model.placed.photos) {
-    if (!photo.failure) readable.push_back(&photo);
+    if (!photo.failure && !photo.untied) readable.push_back(&photo);
   }
   PointRoles roles = members_of(surface, model.survey());
   for (const auto& group : surface.orient_by.names) {
@@ -86,11 +86,6 @@ std::vector<Orientation> orient_photos(const ModelJob& model, const SurfaceSetti
   std::vector<Orientation> all = orient_photos(model, readable, roles);
   judge_attitudes(all, model);
   return all;
-}
-
-std::optional<double> nominal_focal_px(const PhotoInfo& info) {
-  if (info.capture.focal_length_35mm <= 0) return std::nullopt;
-  return info.capture.focal_length_35mm * std::hypot(info.width, info.height) / std::hypot(36, 24);
 }
 
 std::map<const Photo*, Camera> find_viewpoints(const ModelJob& model,

@@ -34,9 +34,6 @@ struct Orientation {
 [[nodiscard]] std::vector<Orientation> orient_photos(const ModelJob& model,
                                                      const SurfaceSettings& surface);
 
-// The focal length that the photo's EXIF data imply, if they do.
-[[nodiscard]] std::optional<double> nominal_focal_px(const PhotoInfo& info);
-
 // Cameras that are good enough to tell what hides what, for photos that are placed on planes only.
 // Where the marks are coplanar, the nominal focal length stands in.
 [[nodiscard]] std::map<const Photo*, Camera> find_viewpoints(const ModelJob& model,

@@ -23,6 +23,7 @@ std::shared_ptr<const CameraResult> describe_camera(const Orientation& orientati
   constexpr std::array methods{"marks", "known camera", "outline"};
   CameraResult result{
       methods[int(orientation.method)], coordinates(centre_of(camera)), {}, camera.lens};
+  if (orientation.photo->block_error) result.oriented_by = "block";
   if (orientation.method == OrientedBy::marks) result.lens_model = to_string(orientation.fit.model);
   return std::make_shared<CameraResult>(std::move(result));
 }
@@ -85,10 +86,10 @@ class SpaceItem {
       return mark.used && members_.contains(survey_.index_of.at(mark.id));
     };
     // The control points did not shape the geometry, so they test it too.
-    const double error = std::fmax(checks_.units, rms_error(marks, is_own_control).units);
+    const double error = std::fmax(std::fmax(checks_.units, rms_error(marks, is_own_control).units), photo_.block_error ? photo_.block_error->units : NAN);
     if (!std::isnan(error)) findings.error_units = shortened(error);
     const double telling_px = !std::isnan(checks_.px) ? checks_.px : control_rms_px_;
-    findings.summary = "unchecked (no marks)";
+    findings.summary = photo_.block_error ? "tied" : "unchecked (no marks)";
     if (std::isnan(telling_px)) return;
     findings.error_px = telling_px;
     findings.summary =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "host/base/text.hpp"
 #include "pipeline/photos/photo_names.hpp"
@@ -127,7 +128,7 @@ void warn_of_shared_places(Photo& photo, const Survey& survey) {
     for (auto b = a + 1; b != marks.end() && b->px.x() - a->px.x() < same_place_px; ++b) {
       const double apart_px = (b->px - a->px).norm();
       const double apart = (survey.positions[a->point] - survey.positions[b->point]).norm();
-      if (apart_px >= same_place_px || apart <= apart_share * survey.object_size) continue;
+      if (apart_px >= same_place_px || !(apart > apart_share * survey.object_size)) continue;
       photo.warnings.push_back(fmt::format(
           "{} are {} apart, but marked {:.1f} px apart. Unless one hides the other, one of the two "
           "marks is a blunder: check its id.",
@@ -151,10 +152,19 @@ void move_to_stored_grid(Photo& photo, std::optional<PixelGrid> grid,
   for (PhotoMark& mark : photo.marks) mark.px = photo.frame().stored_from_upright(mark.px);
 }
 
+// In the order of their ids, so that the order of the table's rows does not count.
+void add_ties(const MarkFile& file, Survey& survey) {
+  std::set<std::string> ids;
+  for (const Mark& mark : file.marks) {
+    if (!survey.find(mark.id)) ids.insert(mark.id);
+  }
+  for (const std::string& id : ids) survey.add(id, Eigen::Vector3d::Constant(NAN));
+}
+
 }  // namespace
 
-void attach_marks(const ControlSettings& control, const Survey& survey, std::span<Photo> photos,
-                  Plan& plan, const Photo* model) {
+void attach_marks(const ControlSettings& control, Survey& survey, std::span<Photo> photos,
+                  Plan& plan, const Photo* model, bool takes_ties) {
   if (control.marks.empty()) return;
   const MarkFile file = read_marks(control.marks);
   plan.inputs.push_back(control.marks);
@@ -169,6 +179,7 @@ void attach_marks(const ControlSettings& control, const Survey& survey, std::spa
     rows[i] = rows[model - photos.data()];
     fail_if_other_size(photos[i], *model, grid);
   }
+  if (takes_ties) add_ties(file, survey);
   UnknownNames unknown;
   for (std::size_t i = 0; i < photos.size(); ++i) {
     Photo& photo = photos[i];

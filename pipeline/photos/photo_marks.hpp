@@ -9,8 +9,9 @@
 namespace recto {
 
 // A photo whose marks could be meant in either of its grids gets a failure. With a `model`, the
-// photos that have no marks get copies of its rows.
-void attach_marks(const ControlSettings& control, const Survey& survey, std::span<Photo> photos,
-                  Plan& plan, const Photo* model = nullptr);
+// photos that have no marks get copies of its rows. If `takes_ties`, an id that the survey lacks is
+// added to it, without a position.
+void attach_marks(const ControlSettings& control, Survey& survey, std::span<Photo> photos,
+                  Plan& plan, const Photo* model, bool takes_ties);
 
 }  // namespace recto

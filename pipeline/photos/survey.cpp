@@ -56,6 +56,13 @@ std::optional<int> Survey::find(const std::string& id) const {
   return found == index_of.end() ? std::nullopt : std::optional(found->second);
 }
 
+void Survey::forget_points_without_position() {
+  const auto lacks_it = [&](const auto& member) { return !has_position(member.first); };
+  std::erase_if(roles, lacks_it);
+  for (auto& [name, members] : groups) std::erase_if(members, lacks_it);
+  std::erase_if(index_of, [&](const auto& entry) { return !has_position(entry.second); });
+}
+
 PointRoles Survey::all_points() const {
   PointRoles all = roles;
   for (const PointRole wanted : {PointRole::control, PointRole::check}) {
@@ -105,6 +112,12 @@ void find_usual_tables(ControlSettings& control) {
 }
 
 Survey read_survey(const ControlSettings& control, const std::string& units, Plan& plan) {
+  Survey survey = read_survey_points(control, units, plan);
+  if (!control.points.empty()) read_survey_groups(control, survey, plan);
+  return survey;
+}
+
+Survey read_survey_points(const ControlSettings& control, const std::string& units, Plan& plan) {
   Survey survey{.file = control.points, .units = units};
   if (control.points.empty()) return survey;
   const PointFile file = read_points(control.points);
@@ -115,28 +128,37 @@ Survey read_survey(const ControlSettings& control, const std::string& units, Pla
   survey.map = file.map;
   survey.names_axes = file.names_axes;
   const double scale = scale_to_job_units(file, survey, plan);
+  const auto of_sigmas = metres_per_unit(file.sigma_units.value_or("")), of_job = metres_per_unit(units);
+  const double sigma_scale = of_sigmas && of_job ? *of_sigmas / *of_job : scale;
+  survey.sigma_fault = file.sigma_fault;
   for (const SurveyPoint& point : file.points) {
-    survey.roles[survey.add(point.id, scale * Eigen::Vector3d(point.position.data()))] = point.role;
+    const int index = survey.add(point.id, scale * Eigen::Vector3d(point.position.data()));
+    survey.roles[index] = point.role;
+    const Eigen::Vector3d sigma(point.sigma.data());
+    if (!sigma.array().isNaN().all()) survey.sigmas[index] = sigma_scale * sigma;
   }
   Bounds bounds;
   bounds.add(survey.positions);
   survey.object_size = bounds.diagonal();
-  if (!control.groups) return survey;
+  return survey;
+}
 
+void read_survey_groups(const ControlSettings& control, Survey& survey, Plan& plan) {
+  if (!control.groups) return;
   plan.inputs.push_back(*control.groups);
   UnknownNames unknown;
   const std::vector<GroupMember> members = read_groups(*control.groups);
   for (const GroupMember& member : members) {
     PointRoles& group = survey.groups[member.group];
     if (const std::optional<int> point = survey.find(member.id)) {
-      group[*point] = member.states_role ? member.role : survey.roles[*point];
+      const bool has_own = !member.states_role && survey.roles.contains(*point);
+      group[*point] = has_own ? survey.roles[*point] : member.role;
     } else {
       unknown.add(member.id, {*control.groups, member.line});
     }
   }
-  unknown.warn("point", "is not in " + survey.file.filename().string(), survey.ids, plan);
+  unknown.warn("point", "is not in " + (survey.file.empty() ? control.marks : survey.file).filename().string(), survey.ids, plan);
   warn_of_mistyped_groups(members, *control.groups, plan);
-  return survey;
 }
 
 void UnknownNames::add(const std::string& name, const Location& where) {

@@ -32,10 +32,17 @@ struct Survey {
   std::string file_units;  // Those that the points were in, if their file says.
   std::string map;         // As in PointFile.
   bool names_axes = false;
+  std::map<int, Eigen::Vector3d> sigmas;  // Those that the file states; the rest are not a number.
+  std::optional<Error> sigma_fault;
 
   // Returns its index. It has no role yet.
   int add(const std::string& id, const Eigen::Vector3d& position);
   [[nodiscard]] std::optional<int> find(const std::string& id) const;
+
+  // A block's manual tie has none, until the block gives it one.
+  bool has_position(int point) const { return !std::isnan(positions[point].x()); }
+  // They keep their indices, but are in no group and are not found.
+  void forget_points_without_position();
 
   // Every point. One that checks any group is a check point here too.
   [[nodiscard]] PointRoles all_points() const;
@@ -58,6 +65,10 @@ void find_usual_tables(ControlSettings& control);
 // Adds its files and warnings to the plan.
 [[nodiscard]] Survey read_survey(const ControlSettings& control, const std::string& units,
                                  Plan& plan);
+
+// The same in two steps, between which a block adds its manual ties.
+[[nodiscard]] Survey read_survey_points(const ControlSettings& control, const std::string& units, Plan& plan);
+void read_survey_groups(const ControlSettings& control, Survey& survey, Plan& plan);
 
 // The names in one of the user's tables that match nothing, each with its first line.
 class UnknownNames {

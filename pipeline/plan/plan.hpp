@@ -76,7 +76,23 @@ void warn_of_left_out(const std::vector<std::string>& photos, Findings& findings
 // In the output folder, for files that are in a run's way.
 inline constexpr const char* set_aside_folder = "set-aside";
 
+// What the caller lends to the one step of planning that is long: finding a block's ties.
+struct Planning {
+  enum class Ties {
+    find,      // Those that the output folder does not hold, and write nothing there.
+    keep,      // Find them, and keep them there.
+    use_kept,  // Do without the block unless they are there.
+  };
+  Ties ties = Ties::find;
+  bool is_forced = false;  // What is kept does not count.
+  // For a search that would take one core so long. Without it the CPU searches.
+  std::function<Backend&(double core_seconds)> backend;
+  // Is called from one thread at a time.
+  std::function<void(const std::string& doing)> show = [](const std::string&) {};
+};
+
 struct Plan {
+  Planning planning;
   std::vector<PlannedItem> items;
   std::vector<std::filesystem::path> inputs;  // Every file that is read; none may be overwritten.
   std::vector<std::string> warnings;          // About the job as a whole.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "host/base/memory_limit.hpp"
+#include "host/base/parallel.hpp"
 #include "host/detect/registration.hpp"
 #include "pipeline/json/results.hpp"
 #include "pipeline/planes/fit_verdict.hpp"
@@ -53,14 +55,18 @@ Lens<double> mirrored(Lens<double> lens, int width_px) {
 
 class Aligner {
  public:
-  Aligner(ReferenceView reference, std::shared_ptr<const OrientedPhotos> job)
+  Aligner(ReferenceView reference, const OrientedPhotos& job)
       : reference_(std::move(reference)),
-        job_(std::move(job)),
+        job_(&job),
         reference_error_units_(assess_view(reference_.view, &reference_.layout, reference_.survey)
                                    .error_units.value_or(0)) {}
 
-  // The reference's marks are carried into the photo, which is then fitted like any other.
   PlannedItem place(Photo photo) {
+    return plan_view(view_of(photo), reference_.layout, reference_.survey, job_->image);
+  }
+
+  // The reference's marks are carried into the photo, which is then fitted like any other.
+  SurfaceView view_of(Photo& photo) {
     SurfaceView view = reference_.view;
     view.photo = &photo;
     view.control = reference_.view.used();
@@ -85,7 +91,8 @@ class Aligner {
     if (!view.fit.homography) {
       view.failure = cannot_fit(view, "The reference's marks leave its view. Mark it itself.");
     }
-    return report(view, photo, found);
+    report(view, photo, found);
+    return view;
   }
 
  private:
@@ -118,29 +125,23 @@ class Aligner {
     return {};
   }
 
-  PlannedItem report(SurfaceView& view, Photo& photo, const Alignment& found) const {
+  void report(SurfaceView& view, Photo& photo, const Alignment& found) const {
     const double error_units =
         view.fit.homography ? found.surface_sigma_px * resolved_size(view) : NAN;
     view.placing = {PlacedBy::alignment,
                     std::make_shared<AlignmentResult>(AlignmentResult{
                         reference_.view.photo->name, found.matches, found.matched_share,
-                        found.rms_px, found.corner_sigma_px, error_units})};
+                        found.rms_px, found.corner_sigma_px, error_units, found.surface_sigma_px, reference_error_units_})};
     if (found.corner_sigma_px > promised_px) {
       photo.warnings.push_back(fmt::format(
           "its alignment may be {:.1f} px off at a corner: {:.0f}% of the surface was recognised.",
           found.corner_sigma_px, 100 * found.matched_share));
     }
-    PlannedItem item = plan_view(view, reference_.layout, reference_.survey, job_->image);
-    item.findings.summary += fmt::format(", aligned to {:.2f} px", found.surface_sigma_px);
-    item.findings.error_px = std::hypot(item.findings.error_px.value_or(0), found.surface_sigma_px);
-    if (std::optional<double>& error = item.findings.error_units)
-      error = std::hypot(std::max(*error, reference_error_units_), error_units);
-    return item;
   }
 
   ReferenceView reference_;
-  std::shared_ptr<const OrientedPhotos> job_;
-  double reference_error_units_;  // A nearer photo does not make its marks any better.
+  const OrientedPhotos* job_;
+  double reference_error_units_;
   std::mutex mutex_;
   std::optional<Registration> registration_;
   std::optional<Error> failure_;
@@ -148,7 +149,7 @@ class Aligner {
 
 }  // namespace
 
-LatePlacer aligning_placer(ReferenceView reference, std::shared_ptr<const OrientedPhotos> job) {
+LatePlacer aligning_placer(ReferenceView reference, const std::shared_ptr<const OrientedPhotos>& job) {
   const Photo& photo = *reference.view.photo;
   const Placement placement = place_view(reference.view, reference.layout);
   LatePlacer placer{.surface = reference.view.surface->settings.name,
@@ -164,9 +165,40 @@ LatePlacer aligning_placer(ReferenceView reference, std::shared_ptr<const Orient
   for (const double entry : placement.mapping.homography) placer.inputs.add(entry);
   add_to(placer.inputs, placement.grid);
   add_to(placer.inputs, reference.view.surface->settings, *job);
-  placer.place = [aligner = std::make_shared<Aligner>(std::move(reference), std::move(job))](
+  placer.place = [aligner = std::make_shared<Aligner>(std::move(reference), *job), job](
                      const Photo& other) { return aligner->place(other); };
   return placer;
+}
+
+bool aligns_while_planning(const PhotoSettings& settings) {
+  return settings.placing.align && settings.placing.align->track && settings.has_mosaics_or_models();
+}
+
+void add_aligned_views(OrientedPhotos& job, Plan& plan) {
+  std::vector<Photo*> photos;
+  std::uint64_t bytes = placing_bytes(job.reference->info);
+  for (Photo& photo : job.photos) {
+    if (!photo.is_unmarked()) continue;
+    photos.push_back(&photo);
+    bytes = std::max(bytes, placing_bytes(photo.info));
+  }
+  std::vector<SurfaceView> added;
+  for (const SurfaceView& view : job.views) {
+    const std::optional<SurfaceLayout>& layout = job.layout_of(view);
+    if (view.photo != job.reference || view.posed_middle || view.failure || !layout) continue;
+    plan.planning.show("aligning the photos");
+    Aligner aligner({view, *layout, job.survey}, job);
+    const std::size_t first = added.size();
+    added.resize(first + photos.size());
+    for_each_in_parallel(int(photos.size()), steps_at_once(bytes, "aligning a photo"), [&](int i) {
+      try {
+        added[first + i] = aligner.view_of(*photos[i]);
+      } catch (const Error& error) {
+        added[first + i] = {.photo = photos[i], .surface = view.surface, .failure = naming(*photos[i], error).what()};
+      }
+    });
+  }
+  for (SurfaceView& view : added) job.views.push_back(std::move(view));
 }
 
 }  // namespace recto

@@ -16,6 +16,12 @@ struct ReferenceView {
 };
 
 [[nodiscard]] LatePlacer aligning_placer(ReferenceView reference,
-                                         std::shared_ptr<const OrientedPhotos> job);
+                                         const std::shared_ptr<const OrientedPhotos>& job);
+
+// Photos that join a mosaic or a view cannot wait to be placed until they are read.
+[[nodiscard]] bool aligns_while_planning(const PhotoSettings& settings);
+
+// Gives each photo without marks a view of each plane that the reference is fitted to.
+void add_aligned_views(OrientedPhotos& job, Plan& plan);
 
 }  // namespace recto

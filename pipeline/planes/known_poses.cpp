@@ -158,7 +158,7 @@ void attach_cameras(const PhotoSettings& settings, const std::string& units,
                     std::span<Photo> photos, Plan& plan) {
   const ArchiveSettings& archive = settings.archive;
   const auto& [align, target, shape] = settings.placing;
-  const bool has_other_means = !settings.control.marks.empty() || align || target || shape;
+  const bool has_other_means = !settings.control.marks.empty() || align || target || shape || settings.block;
   const Location where = archive.place.location("cameras");
   const CameraFile file = read_cameras(archive.cameras);
   plan.inputs.insert(plan.inputs.end(), archive.cameras.begin(), archive.cameras.end());
@@ -203,7 +203,7 @@ std::vector<SurfaceView> posed_views(const Photo& photo, std::span<const Surface
     view.posed_middle = middle_of_view(photo, *photo.camera, surface, survey);
     if (!view.posed_middle) continue;
     view.known_camera = &*photo.camera;
-    view.placing = {PlacedBy::camera};
+    view.placing = {photo.block_error ? PlacedBy::block : PlacedBy::camera};
     HomographyFit& fit = view.fit.homography.emplace();
     fit.view.camera = mapping_onto(surface.plane(), *photo.camera);
     judge_by_marks(view);

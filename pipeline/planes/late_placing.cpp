@@ -47,9 +47,7 @@ class LateWork final : public Work {
       // OpenCV's loops run on TBB too, and a thread that waits in one must not start another photo.
       for_each_in_parallel(1, [&](int) { item = placer_->place(photo_); });
     } catch (const Error& error) {
-      // The detectors' errors name no file.
-      if (!std::string_view(error.what()).starts_with(error.problem())) throw;
-      throw Error({photo_.file}, error.problem(), error.remedy());
+      throw naming(photo_, error);
     }
     context.findings() = item.findings;
     if (item.failure) throw std::runtime_error(*item.failure);
@@ -86,12 +84,13 @@ PlannedItem late_item(const LatePlacer& placer, const Photo& photo) {
 
 }  // namespace
 
-Image pixels_of(const Photo& photo) {
-  return reopen_photo(photo.file, photo.info)->read({0, 0, photo.info.width, photo.info.height});
-}
-
 Image upright_pixels_of(const Photo& photo) {
   return turned_upright(pixels_of(photo), photo.info.orientation);
+}
+
+Error naming(const Photo& photo, const Error& error) {
+  if (!std::string_view(error.what()).starts_with(error.problem())) return error;
+  return {{photo.file}, error.problem(), error.remedy()};
 }
 
 std::uint64_t placing_bytes(const PhotoInfo& info) {

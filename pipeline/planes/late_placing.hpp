@@ -12,9 +12,10 @@
 
 namespace recto {
 
-// Decodes the whole photo.
-[[nodiscard]] Image pixels_of(const Photo& photo);
 [[nodiscard]] Image upright_pixels_of(const Photo& photo);
+
+// The detectors' errors name no file.
+[[nodiscard]] Error naming(const Photo& photo, const Error& error);
 
 // The peak memory of decoding such a photo and searching it.
 [[nodiscard]] std::uint64_t placing_bytes(const PhotoInfo& info);

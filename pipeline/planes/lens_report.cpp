@@ -68,7 +68,7 @@ std::vector<LensUse> lenses_in_use(std::span<const SurfaceView> views) {
   std::vector<LensUse> uses;
   std::unordered_map<const void*, std::size_t> index_of;
   for (const SurfaceView& view : views) {
-    if (view.failure) continue;
+    if (view.failure || view.photo->block_error) continue;
     const void* lens = view.fit.lens_estimate.get();
     if (view.known_camera != nullptr) lens = view.known_camera;
     const auto [entry, is_new] = index_of.emplace(lens, uses.size());
@@ -82,6 +82,7 @@ std::vector<LensUse> lenses_in_use(std::span<const SurfaceView> views) {
 }  // namespace
 
 LensResult describe_lens(const SurfaceView& view) {
+  if (view.photo->block_error) return {"block", view.mapping().lens, "solved with the block"};
   if (view.known_camera != nullptr) {
     return {"file", view.mapping().lens,
             fmt::format("known lens, that of camera \"{}\" in the file", view.known_camera->name)};

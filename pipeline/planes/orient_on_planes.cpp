@@ -6,10 +6,12 @@
 
 #include "host/base/memory_limit.hpp"
 #include "host/base/text.hpp"
+#include "pipeline/block/orient_block.hpp"
 #include "pipeline/photos/photo_marks.hpp"
 #include "pipeline/photos/photo_names.hpp"
 #include "pipeline/photos/photo_pages.hpp"
 #include "pipeline/photos/photo_search.hpp"
+#include "pipeline/planes/alignment.hpp"
 #include "pipeline/planes/attitude_verdict.hpp"
 #include "pipeline/planes/fit_verdict.hpp"
 #include "pipeline/planes/known_poses.hpp"
@@ -29,6 +31,10 @@ std::vector<std::filesystem::path> result_folders(const Job& job,
   std::vector<std::filesystem::path> folders{job.output, job.output_in_file};
   for (const PlaneSurface& surface : surfaces)
     folders.push_back(job.output / surface.settings.name);
+  // A block's planes are defined only once it is solved.
+  for (const SurfaceSettings& surface : job.photos.value().surfaces) {
+    if (surfaces.empty() && surface.is_photo_plane()) folders.push_back(job.output / surface.name);
+  }
   folders.push_back(job.output / set_aside_folder);
   return folders;
 }
@@ -36,6 +42,7 @@ std::vector<std::filesystem::path> result_folders(const Job& job,
 std::string why_unusable(const Photo& photo, const SurfaceView* best,
                          const ControlSettings& control, const Survey& survey) {
   if (photo.failure) return *photo.failure;
+  if (photo.untied) return *photo.untied;
   if (photo.camera) {
     return Error({photo.file}, "its camera shows none of the job's surfaces",
                  "Check that the cameras and the points share one coordinate system, or leave the "
@@ -77,6 +84,8 @@ std::vector<SurfaceView> select_views(std::vector<std::vector<SurfaceView>> cand
     std::vector<SurfaceView> own = std::move(candidates[i]);
     if (photos[i].failure || photos[i].camera ||
         std::ranges::none_of(own, &SurfaceView::has_enough_marks)) {
+      // A photo that only ties the others together has done its part.
+      if (photos[i].block_error && !photos[i].failure) continue;
       state.unusable[&photos[i]] =
           unusable_item(photos[i], own, state.settings.control, state.survey);
       continue;
@@ -156,9 +165,9 @@ void find_and_mark_photos(const Job& job, OrientedPhotos& state, Plan& plan) {
         &photo_named(state.photos, align->reference, align->place.location("reference"));
     if (!align->track) model = state.reference;
   }
-  attach_marks(settings.control, state.survey, state.photos, plan, model);
+  attach_marks(settings.control, state.survey, state.photos, plan, model, settings.block.has_value());
   const auto& [align, target, shape] = settings.placing;
-  const bool finds_its_own_marks = align || target || (shape && shape->is_rectangle);
+  const bool finds_its_own_marks = settings.block || align || target || (shape && shape->is_rectangle);
   if (!finds_its_own_marks) drop_unnamed_pages(state.photos, plan);
 }
 
@@ -189,13 +198,29 @@ void prepare_to_join(std::span<const Photo> photos, Plan& plan) {
   require_memory(bytes, "planning " + counted(photos.size(), "photo"));
 }
 
+// Its manual ties may be the points of its planes.
+void orient_as_block(const Job& job, OrientedPhotos& state, Plan& plan) {
+  ControlSettings& control = state.settings.control;
+  if (state.settings.block.value().tape) control.points.clear();
+  state.survey = read_survey_points(control, job.units, plan);
+  find_and_mark_photos(job, state, plan);
+  read_survey_groups(control, state.survey, plan);
+  state.block = orient_block(job, state.photos, state.survey, state.lenses.get(), plan);
+  if (!state.settings.surfaces.empty()) state.planes = define_planes(job, state.survey, plan);
+}
+
 void orient_on_survey(const Job& job, OrientedPhotos& state, Plan& plan) {
   const PhotoSettings& settings = state.settings;
   const std::optional<TargetSettings>& target = settings.placing.target;
-  state.survey = read_survey(settings.control, job.units, plan);
-  if (target && target->is_board()) add_board_points(*target, state.survey);
-  state.planes = define_planes(job, state.survey, plan);
-  find_and_mark_photos(job, state, plan);
+  if (settings.block) {
+    orient_as_block(job, state, plan);
+  } else {
+    state.survey = read_survey(settings.control, job.units, plan);
+    if (target && target->is_board()) add_board_points(*target, state.survey);
+    state.planes = define_planes(job, state.survey, plan);
+    find_and_mark_photos(job, state, plan);
+    if (!settings.archive.cameras.empty()) move_cameras_onto_control(state.photos, state.survey, plan);
+  }
   const bool joins_photos = settings.has_mosaics_or_models() || !job.scenes.empty();
   if (target && joins_photos) mark_by_targets(*target, state.survey, state.photos);
   if (joins_photos || !settings.layers.empty()) prepare_to_join(state.photos, plan);
@@ -204,6 +229,7 @@ void orient_on_survey(const Job& job, OrientedPhotos& state, Plan& plan) {
   compare_attitudes(state.views);  // Now with the views of known cameras.
   fail_planes_without_outline(state);
   state.layouts = lay_out_surfaces(state, plan);
+  if (aligns_while_planning(settings)) add_aligned_views(state, plan);
   fail_damaged_outline_photos(state, plan.unreadable);
   keep_holes_out_of_report(state);
 }

@@ -17,6 +17,7 @@ struct OrientedPhotos {
   Survey survey;
   std::vector<PlaneSurface> planes;
   std::vector<Photo> photos;
+  std::optional<PlannedItem> block;
   const Photo* reference = nullptr;  // That of [align].
   std::vector<SurfaceView> views;    // Their items are the first of the plan, in this order.
   std::vector<std::optional<SurfaceLayout>> layouts;  // For each plane.

@@ -20,6 +20,7 @@ std::string summary_of(const SurfaceView& view, const ViewAccuracy& accuracy,
   if (view.taped)
     return fmt::format("{} (taped){}", accuracy.tested.is_checked ? "checked" : "unchecked",
                        overall);
+  if (view.photo->block_error && std::isnan(telling.px)) return "tied" + overall;
   if (view.checks.empty() && !accuracy.tested.is_checked) {
     if (view.posed_middle) return "unchecked (known camera)";
     const std::size_t marks = view.used().size();
@@ -94,6 +95,13 @@ void report_fit(const SurfaceView& view, const ViewAccuracy& accuracy, const Sur
   if (!is_exact && !std::isnan(telling.px)) findings.error_px = shortened(telling.px);
   if (accuracy.error_units) findings.error_units = shortened(*accuracy.error_units);
   findings.summary = summary_of(view, accuracy, telling, survey);
+  const std::shared_ptr<const AlignmentResult>& aligned = view.placing.alignment;
+  if (!aligned) return;
+  findings.summary += fmt::format(", aligned to {:.2f} px", aligned->surface_sigma_px);
+  findings.error_px = std::hypot(findings.error_px.value_or(0), aligned->surface_sigma_px);
+  // A nearer photo does not make the reference's marks any better.
+  if (std::optional<double>& error = findings.error_units)
+    error = std::hypot(std::max(*error, aligned->reference_error_units), aligned->error_units);
 }
 
 PlannedElement describe_element(const SurfaceView& view, const SurfaceLayout& layout,

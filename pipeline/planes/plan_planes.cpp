@@ -13,10 +13,6 @@
 namespace recto {
 namespace {
 
-bool is_unmarked(const Photo& photo) {
-  return !photo.failure && !photo.camera && photo.marks.empty();
-}
-
 bool tracks(const OrientedPhotos& job) {
   return job.settings.placing.align && job.settings.placing.align->track;
 }
@@ -79,15 +75,9 @@ void plan_unmarked(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan)
   }
   std::vector<const Photo*> photos;
   for (const Photo& photo : job->photos) {
-    if (is_unmarked(photo) && !placers.empty()) photos.push_back(&photo);
+    if (photo.is_unmarked() && !placers.empty()) photos.push_back(&photo);
   }
-  if (photos.empty()) return;
-  for (const PlaneSurface& plane : job->planes) {
-    if (!plane.settings.mosaic) continue;
-    throw Error(plane.settings.place.location("mosaic"),
-                "photos that are placed by alignment cannot join a mosaic",
-                "Remove `mosaic` to get an image of each, or give them marks or known cameras.");
-  }
+  if (photos.empty() || aligns_while_planning(job->settings)) return;
   for (LatePlacer& placer : placers) plan_late_items(std::move(placer), photos, plan);
 }
 
@@ -95,7 +85,7 @@ void plan_shapes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
   const bool places_later = tracks(*job) || job->settings.placing.shape.value().is_rectangle;
   std::vector<const Photo*> now, later;
   for (const Photo& photo : job->photos)
-    (places_later && is_unmarked(photo) ? later : now).push_back(&photo);
+    (places_later && photo.is_unmarked() ? later : now).push_back(&photo);
 
   plan.items.resize(now.size());
   for_each_in_parallel(int(now.size()), [&](int i) {

@@ -9,6 +9,7 @@
 #include "host/geometry/plane_fitting.hpp"
 #include "pipeline/photos/known_lenses.hpp"
 #include "pipeline/photos/photo.hpp"
+#include "pipeline/photos/photo_camera.hpp"
 #include "pipeline/planes/plane_surface.hpp"
 
 namespace recto {
@@ -62,11 +63,5 @@ struct SurfaceView {
 // view whose fit is of no use gets a failure.
 void fit_views(std::span<SurfaceView> views, const KnownLenses* lenses, LensPolicy policy,
                const Survey& survey);
-
-// "Canon EOS 5D at 24 mm, 5616 x 3744 pixels".
-[[nodiscard]] std::string describe_camera(const PhotoInfo& info);
-
-// Equal for photos that share a lens. It holds the serial number, so it is not for the report.
-[[nodiscard]] std::string camera_key(const PhotoInfo& info);
 
 }  // namespace recto

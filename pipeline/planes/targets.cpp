@@ -96,7 +96,7 @@ void mark_by_targets(const TargetSettings& target, const Survey& survey, std::sp
   // One by one, since planning has no share of the memory limit.
   for (Photo& photo : photos) {
     throw_if_stopped();
-    if (photo.failure || photo.camera || !photo.marks.empty()) continue;
+    if (!photo.is_unmarked()) continue;
     try {
       photo = with_target_marks(photo, target, markers, survey);
     } catch (const Error& error) {

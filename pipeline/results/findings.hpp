@@ -57,7 +57,7 @@ struct AnyResult {
 };
 
 using ItemResult = AnyResult<struct PhotoResult, struct MosaicResult, struct SceneResult,
-                             struct TakeResult, struct DotsResult, struct CalibrationResult>;
+                             struct TakeResult, struct DotsResult, struct CalibrationResult, struct BlockResult>;
 
 struct Findings {
   std::vector<std::string> warnings;

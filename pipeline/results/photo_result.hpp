@@ -43,6 +43,8 @@ struct AlignmentResult {
   std::string reference;
   int patches = 0;
   double matched_share = 0, rms_px = 0, sigma_px = 0, error_units = 0;
+  // These two are not written: over all the surface, and of the reference itself.
+  double surface_sigma_px = 0, reference_error_units = 0;
 };
 
 struct ProportionsResult {
@@ -51,7 +53,7 @@ struct ProportionsResult {
   std::vector<double> distance_residuals;
 };
 
-enum class PlacedBy { marks, camera, target, alignment, rectangle, lines };
+enum class PlacedBy { marks, camera, target, alignment, rectangle, lines, block };
 
 // How a photo was placed on a plane.
 struct PlacingResult {

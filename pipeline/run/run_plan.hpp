@@ -30,6 +30,7 @@ struct Progress {
 class RunObserver {
  public:
   virtual ~RunObserver() = default;
+  virtual void planning(const std::string& /*doing*/) {}
   virtual void devices_chosen(const Plan&, const Devices&) {}
   virtual void item_finished(const PlannedItem&, const Outcome&) {}
   virtual void progress(const Progress&) {}

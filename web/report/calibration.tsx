@@ -5,9 +5,9 @@ import { count, counted, length, percent, pixels, smallUnit } from "./format";
 import { Box3, Matrix3, Vector3 } from "./maths";
 import { CameraErrors, ChartPanel, colours, Panel, Table, Tiles } from "./parts";
 import { type Shape, Space } from "./space";
-import type { CalibrationFields, RigCamera } from "./types";
+import type { CalibrationFields, DrawnCamera, RigCamera } from "./types";
 
-function cameraShape(camera: RigCamera, depth: number): Shape {
+function cameraShape(camera: DrawnCamera, depth: number): Shape {
   // Read by columns, the rows of camera_from_world give its inverse.
   const worldFromCamera = new Matrix3().fromArray(camera.rotation);
   const [width, height] = camera.image_size;
@@ -22,9 +22,9 @@ function cameraShape(camera: RigCamera, depth: number): Shape {
   return { colour: "#1c2430", lines: [...edges, frame], title: camera.name, isLabelled: true };
 }
 
-export function cameraShapes({ cameras }: CalibrationFields): Shape[] {
+export function cameraShapes({ cameras }: { cameras: DrawnCamera[] }): Shape[] {
   const box = new Box3().setFromArray(cameras.flatMap((camera) => camera.position));
-  const depth = box.getSize(new Vector3()).length() / 12 || 1;
+  const depth = box.getSize(new Vector3()).length() / Math.max(12, cameras.length / 2) || 1;
   return cameras.map((camera) => cameraShape(camera, depth));
 }
 

@@ -1,6 +1,7 @@
 // Items as small pictures that open them.
 import type { JSX } from "preact";
 import { useAwaited } from "../shared/hooks";
+import { blockShapes } from "./block";
 import { cameraShapes } from "./calibration";
 import { problemOf } from "./causes";
 import { linkTo, report, urlOf } from "./data";
@@ -9,11 +10,11 @@ import { StatusBadge } from "./item";
 import { uprightFromStored } from "./residuals";
 import { Space } from "./space";
 import { trackShapes } from "./take";
-import type { CalibrationFields, Item, PhotoFields, SceneFields } from "./types";
+import type { BlockFields, CalibrationFields, Item, PhotoFields, SceneFields } from "./types";
 
 async function thumbnailOf(item: Item): Promise<JSX.Element> {
   if (item.reason) return <span>{sentence(problemOf(item.reason), item)}</span>;
-  const { pictures, motion } = (await report.preview(item)) ?? {};
+  const { pictures, motion, ties } = (await report.preview(item)) ?? {};
   if (pictures?.result) return <img src={urlOf(pictures.result)} alt="" />;
   if (pictures?.photo) {
     const { orientation } = (await report.fields(item)) as PhotoFields;
@@ -21,6 +22,10 @@ async function thumbnailOf(item: Item): Promise<JSX.Element> {
     return <img src={urlOf(pictures.photo)} style={{ transform: transform.toString() }} alt="" />;
   }
   if (motion) return <Space shapes={trackShapes(motion)} up={motion.up} />;
+  if (ties) {
+    const block = (await report.fields(item)) as BlockFields;
+    return <Space shapes={blockShapes(block, ties).map((shape) => ({ ...shape, isLabelled: false }))} up={block.up} />;
+  }
 
   const fields: Partial<CalibrationFields & SceneFields> = item.name.includes("/")
     ? {}

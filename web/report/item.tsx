@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useAwaited } from "../shared/hooks";
 import { outputUrl } from "../shared/report";
+import { BlockView } from "./block";
 import { CalibrationView } from "./calibration";
 import { report } from "./data";
 import { length, sentence } from "./format";
@@ -23,6 +24,9 @@ export function StatusBadge({ item }: { item: Data.Item }): JSX.Element {
 function viewOf(item: Data.Item, fields: object, preview?: Data.Preview): JSX.Element | null {
   if ("photo" in fields) {
     return <PhotoView fields={fields as Data.PhotoFields} preview={preview} />;
+  }
+  if ("oriented" in fields) {
+    return <BlockView fields={fields as Data.BlockFields} ties={preview?.ties} />;
   }
   if ("scene" in fields) return <SceneView fields={fields as Data.SceneFields} />;
   if ("target" in fields) return <CalibrationView fields={fields as Data.CalibrationFields} />;

@@ -12,6 +12,7 @@ export interface Shape {
   lines: Vec3[][];
   title: string;
   isLabelled?: boolean;
+  dotSize?: number;
 }
 
 const width = 520;
@@ -67,14 +68,14 @@ export function Space(props: { shapes: Shape[]; up: Vec3; units?: string }): JSX
     >
       <title>Drag to turn it</title>
       <path d={pathOf(grid)} stroke="#dde2e8" />
-      {props.shapes.map(({ colour, title, isLabelled }, index) => {
+      {props.shapes.map(({ colour, title, isLabelled, dotSize = 3.5 }, index) => {
         const lines = shapes[index] ?? [];
         const anchor = lines[0]?.[0];
         const isDots = lines.every((line) => line.length === 1);
         return (
           <g key={title}>
             <title>{title}</title>
-            <path d={pathOf(lines)} stroke={colour} stroke-width={isDots ? 3.5 : 1.2} />
+            <path d={pathOf(lines)} stroke={colour} stroke-width={isDots ? dotSize : 1.2} />
             {isLabelled && anchor && (
               <text x={anchor.x} y={anchor.y - 8} text-anchor="middle">
                 {title}

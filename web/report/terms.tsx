@@ -6,14 +6,19 @@ const ofPhotos = {
   "Control point": "A surveyed point that a photo was fitted to. Its residual flatters the fit.",
   "Check point": "A surveyed point that was kept out of the fit. Its residual tests the result.",
 };
+const ofBlocks = {
+  Tie: "A detail that several photos show, and that holds them together.",
+};
 const ofMarkers = {
   Reprojection: "How far a solved point, seen through a camera, lies from where it was observed.",
   "Standard error": "How far a solved point may be off through noise, given the calibration.",
 };
 
 export function Terms(): JSX.Element {
+  const hasBlock = report.find("block")?.outputs.includes("ties.ply");
   const terms = {
-    ...(report.items.some((item) => item.name.includes("/")) ? ofPhotos : ofMarkers),
+    ...(hasBlock || report.items.some((item) => item.name.includes("/")) ? ofPhotos : ofMarkers),
+    ...(hasBlock && ofBlocks),
     RMS: "The root mean square of the errors' lengths. Pixels (px) are those of the original images.",
   };
   return (

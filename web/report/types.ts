@@ -1,5 +1,5 @@
 // The report's data, as docs/results.md describes it.
-import type { Counts, Figure, FitFields, Outcome, Vec3 } from "../shared/report";
+import type { Counts, Figure, FitFields, Outcome, Role, Vec3 } from "../shared/report";
 
 export interface Summary {
   version: string;
@@ -112,17 +112,20 @@ export interface TakeFields {
   }[];
 }
 
-export interface RigCamera {
+export interface DrawnCamera {
   name: string;
+  position: Vec3;
+  rotation: number[];
+  image_size: [number, number];
+  focal_px: number;
+}
+
+export interface RigCamera extends DrawnCamera {
   rms_px: number;
   coverage: number;
   coverage_cells: number[][];
   dots: number;
   used: number;
-  position: Vec3;
-  rotation: number[];
-  image_size: [number, number];
-  focal_px: number;
   focal_sigma_px?: number;
 }
 
@@ -141,6 +144,52 @@ export interface CalibrationFields {
     worst_error: number;
     samples?: [...Vec3, error: number][];
   };
+}
+
+export interface BlockPoint {
+  id: string;
+  role: Role;
+  used: boolean;
+  marks: number;
+  position: Vec3;
+  error: Figure[];
+  error_units: Figure;
+  error_px: Figure;
+}
+
+export interface BlockLens {
+  camera: string;
+  photos: number;
+  terms: Record<string, number>;
+  sigmas: Record<string, number>;
+}
+
+export interface BlockFields extends Omit<FitFields, "points"> {
+  photos: number;
+  oriented: number;
+  ties: number;
+  tie_rms_px: Figure;
+  sigma0_px: Figure;
+  units: string;
+  up: Vec3;
+  frame: "survey" | "cameras" | "tape" | "none";
+  cameras: (DrawnCamera & {
+    sigma: Figure[];
+    turn_sigma_deg: Figure;
+    error_units: Figure;
+    rms_px: Figure;
+    ties: number;
+    marks: number;
+  })[];
+  lenses: BlockLens[];
+  points: BlockPoint[];
+  distances: { points: string[]; length: number; error_units: number; used: boolean }[];
+  links: [first: number, second: number, ties: number][];
+}
+
+export interface TieSketch {
+  origin: Vec3;
+  points: Vec3[];
 }
 
 export interface Picture {
@@ -170,4 +219,5 @@ export interface Preview {
   format: number;
   pictures: Record<string, Picture>;
   motion?: Motion;
+  ties?: TieSketch;
 }

@@ -40,6 +40,7 @@ export interface JobFile {
     distance?: { points?: Names }[];
   };
   target?: { kind?: string };
+  block?: object;
   surface?: SurfaceTable[];
   texture?: { mask?: Drawing[] };
   layer?: { name?: string }[];
@@ -60,6 +61,8 @@ export interface Point {
   position?: Vec3;
   /** Absent for a point that is not on the surface. */
   role?: Role;
+  /** It has no coordinates, and ties the photos of a block together. */
+  isTie?: boolean;
 }
 
 export function readJobFile(text: string): JobFile {
@@ -94,7 +97,7 @@ export function surfacesOf(job: Job, file: JobFile): Surface[] {
 export function takenNames(file: JobFile, surfaces: Surface[]): string[] {
   const others = [file.view, file.scene, file.layer, file.take];
   const named = [...surfaces, ...others.flatMap((tables) => listOf<{ name?: string }>(tables))];
-  return ["report", "cameras", ...named.map(({ name }) => `${name}`.toLowerCase())];
+  return ["report", "cameras", "block", ...named.map(({ name }) => `${name}`.toLowerCase())];
 }
 
 export function unusedName(wanted: string, taken: string[]): string {
@@ -103,8 +106,15 @@ export function unusedName(wanted: string, taken: string[]): string {
   return name;
 }
 
-/** All points, with those of the surface first. */
+/** All points: those of the surface first, and a block's manual ties last. */
 export function pointsOf(job: Job, file: JobFile, surface: Surface | undefined): Point[] {
+  const known = knownPoints(job, file, surface);
+  const ids = new Set(known.map(({ id }) => id));
+  const ties = file.block ? job.ties.filter((id) => !ids.has(id)) : [];
+  return [...known, ...ties.map((id) => ({ id, isTie: true }))];
+}
+
+function knownPoints(job: Job, file: JobFile, surface: Surface | undefined): Point[] {
   const figures = [...listOf(file.control?.line), ...listOf(file.control?.distance)];
   const isRectangle = file.target?.kind?.toLowerCase() === "rectangle";
   const unsurveyed = isRectangle

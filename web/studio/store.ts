@@ -146,6 +146,7 @@ async function adopt(next: Status): Promise<void> {
   }
   if (JSON.stringify(next) !== JSON.stringify(before)) status.value = next;
   if (!before || next.run.ended_runs === before.run.ended_runs) return;
+  if (jobFile.value.block) refit(false);
   if (next.run.error) complain(next.run.error);
   else tab.value = "results";
 }

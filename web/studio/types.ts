@@ -18,6 +18,7 @@ export interface Status {
     finished: number;
     total: number;
     share: number;
+    doing: string;
     error: string;
   };
 }
@@ -60,6 +61,8 @@ export interface Job {
   unused_marks_file: string;
   unused_groups_file: string;
   points: { id: string; position: Vec3; role: Role }[];
+  /** The ids of marks that the survey lacks. */
+  ties: string[];
   members: Member[];
   photos: Photo[];
 }
@@ -110,6 +113,13 @@ export interface Fit {
   revision: string;
   items: Figures[];
   surfaces: SurfaceInPhoto[];
+  block?: {
+    is_oriented: boolean;
+    summary: string;
+    reason?: string;
+    warnings: string[];
+    predicted: Mark[];
+  };
 }
 
 export interface Item extends Figures, Outcome {
@@ -119,6 +129,8 @@ export interface Item extends Figures, Outcome {
   rate?: number;
   units?: string;
   scene?: string;
+  oriented?: number;
+  summary?: string;
   elements?: string[];
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/base/stop.hpp"
-#include "host/detect/detail/features.hpp"
+#include "host/detect/detail/hypotheses.hpp"
 #include "host/geometry/statistics.hpp"
 
 namespace recto {

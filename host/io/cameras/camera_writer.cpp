@@ -4,6 +4,7 @@
 
 #include <Eigen/Geometry>
 #include <array>
+#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "host/base/error.hpp"
@@ -12,7 +13,7 @@ namespace recto {
 namespace {
 
 // Python's toml package refuses an array that mixes integers and floats.
-std::string toml_floats(const std::vector<double>& numbers) {
+std::string float_list(const std::vector<double>& numbers) {
   std::string text;
   for (const double number : numbers) {
     std::string digits = fmt::format("{}", number);
@@ -46,15 +47,15 @@ std::string toml_fields(const Camera& camera) {
   std::string text =
       fmt::format("name = {}\nsize = [{}, {}]\nmatrix = [{}, {}, {}]\ndistortions = {}\n",
                   toml_string(camera.name), camera.width_px, camera.height_px,
-                  toml_floats({lens.fx, lens.skew, lens.cx}), toml_floats({0, lens.fy, lens.cy}),
-                  toml_floats({0, 0, 1}), toml_floats(distortion_of(lens)));
+                  float_list({lens.fx, lens.skew, lens.cx}), float_list({0, lens.fy, lens.cy}),
+                  float_list({0, 0, 1}), float_list(distortion_of(lens)));
   if (camera.has_pose) {
     const Eigen::AngleAxisd rotation(Eigen::Matrix3d(camera.camera_from_world.leftCols<3>()));
     const Eigen::Vector3d turn = rotation.angle() * rotation.axis();
     const Eigen::Vector3d shift = camera.camera_from_world.col(3);
     text +=
-        fmt::format("rotation = {}\ntranslation = {}\n", toml_floats({turn.begin(), turn.end()}),
-                    toml_floats({shift.begin(), shift.end()}));
+        fmt::format("rotation = {}\ntranslation = {}\n", float_list({turn.begin(), turn.end()}),
+                    float_list({shift.begin(), shift.end()}));
   }
   return text + fmt::format("fisheye = {}\n", lens.fisheye);
 }
@@ -71,6 +72,27 @@ std::string cameras_as_toml(std::span<const Camera> cameras, std::string_view un
   text += fmt::format("[metadata]\nformat = {}\nadjusted = false\n", camera_toml_format);
   if (!units.empty()) text += fmt::format("units = {}\n", toml_string(units));
   return text;
+}
+
+std::string cameras_as_json(std::span<const Camera> cameras, std::string_view units) {
+  std::string text;
+  for (const Camera& camera : cameras) {
+    const Lens<double>& lens = camera.lens;
+    const Pose& pose = camera.camera_from_world;
+    const auto row = [&](int i) { return float_list({pose(i, 0), pose(i, 1), pose(i, 2)}); };
+    text += fmt::format(
+        R"({}  {}: {{"width": {}, "height": {}, "fx": {}, "fy": {}, "cx": {}, "cy": {}, )"
+        R"("k1": {}, "k2": {}, "p1": {}, "p2": {}, "k3": {}, )",
+        text.empty() ? "" : ",\n",
+        nlohmann::json(camera.name).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
+        camera.width_px, camera.height_px, lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2, lens.p1, lens.p2, lens.k3);
+    for (const auto& [key, value] : {std::pair("k4", lens.k4), {"k5", lens.k5}, {"k6", lens.k6}, {"skew", lens.skew}}) {
+      if (value != 0) text += fmt::format(R"("{}": {}, )", key, value);
+    }
+    text += fmt::format(R"({}"R": [{}, {}, {}], "t": {}, "units": "{}"}})", lens.fisheye ? R"("fisheye": true, )" : "",
+                        row(0), row(1), row(2), float_list({pose(0, 3), pose(1, 3), pose(2, 3)}), units);
+  }
+  return "{\n" + text + "\n}\n";
 }
 
 std::string cameras_as_dlt(std::span<const Camera> cameras, int first_pixel) {

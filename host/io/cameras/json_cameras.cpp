@@ -35,8 +35,11 @@ class CameraCollector : public nlohmann::json::json_sax_t {
   bool number_unsigned(std::uint64_t value) override { return add(static_cast<double>(value)); }
   bool number_float(double value, const std::string&) override { return add(value); }
   bool string(std::string& value) override {
-    if (depth_ == 1 && folded(key_) == "units") units_ = value;
-    return add(parse_number(value).value_or(NAN));
+    if (!names_units_) return add(parse_number(value).value_or(NAN));
+    if (!units_.empty() && units_ != value)
+      throw Error({file_}, "its cameras are in different units", "Convert them to one.");
+    units_ = value;
+    return true;
   }
   bool binary(binary_t&) override { return true; }
   bool start_array(std::size_t) override { return true; }
@@ -54,6 +57,7 @@ class CameraCollector : public nlohmann::json::json_sax_t {
   }
 
   bool key(std::string& key) override {
+    names_units_ = depth_ <= 2 && folded(key) == "units";
     if (depth_ == 1) key_ = key;
     if (depth_ != 2) return true;
     const auto [field, is_new] = cameras_.back().fields.try_emplace(folded(key));
@@ -83,6 +87,7 @@ class CameraCollector : public nlohmann::json::json_sax_t {
   std::string key_, units_;
   std::vector<double>* field_ = nullptr;
   int depth_ = 0;
+  bool names_units_ = false;
 };
 
 CameraBuilder camera_from_json(const JsonCamera& entry, const std::filesystem::path& file) {

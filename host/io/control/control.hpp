@@ -3,11 +3,14 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "host/base/error.hpp"
 
 namespace recto {
 
@@ -24,6 +27,7 @@ struct SurveyPoint {
   std::array<double, 3> position{};
   std::int64_t line = 0;
   PointRole role = PointRole::control;  // As the file itself says. A group's role overrides it.
+  std::array<double, 3> sigma{NAN, NAN, NAN};  // East, north and up, where the file states them.
 };
 
 struct Mark {
@@ -47,6 +51,8 @@ struct PointFile {
   std::string map;                   // Their projected coordinate system, if the file names one.
   bool names_axes = false;           // The file says which coordinate is the easting.
   std::vector<std::string> notes;
+  std::optional<std::string> sigma_units;  // Where they are not those of the coordinates.
+  std::optional<Error> sigma_fault;        // It matters only to a job that uses the sigmas.
 };
 
 struct MarkFile {

@@ -73,6 +73,41 @@ PointRole role_of_point(const RowReader& row, const Table& table) {
   return PointRole::control;
 }
 
+// For each axis: "sigma X", "SD E" or "sx"; else "sigma XY"; else a plain "sigma" or "accuracy".
+std::array<std::optional<std::size_t>, 3> sigma_columns(const Table& table) {
+  const std::array<std::vector<std::string>, 3> axes{
+      {{"x", "e", "east", "easting", "xy", "horizontal", "xyz", ""},
+       {"y", "n", "north", "northing", "xy", "horizontal", "xyz", ""},
+       {"z", "h", "height", "elevation", "vertical", "xyz", ""}}};
+  std::array<std::optional<std::size_t>, 3> columns;
+  for (std::size_t i = 0; i < 3; ++i) {
+    for (const std::string& axis : axes[i]) {
+      if (!columns[i] && axis.size() == 1) columns[i] = column_called(table, 's' + axis);
+      for (const char* word : {"sigma", "sd", "std", "stddev", "stdev", "accuracy", "precision"}) {
+        if (!columns[i]) columns[i] = column_called(table, word + axis);
+        if (!columns[i]) columns[i] = column_called(table, axis + word);
+      }
+    }
+  }
+  return columns;
+}
+
+// Of the last point. An empty cell leaves it to the job.
+void read_sigma(const RowReader& row, const Table& table, std::size_t column, int axis, PointFile& found) {
+  if (is_missing_value(row.text(column))) return;
+  const std::string& note = table.layout().headings[column].note;
+  try {
+    const double sigma = row.number(column);
+    if (sigma < 0) throw Error(row.where(), "a sigma is below 0", "Give a standard deviation, or leave it empty.");
+    if (metres_per_unit(note) && found.sigma_units.value_or(note) != note)
+      throw Error(row.where(), "the sigmas are in different units", "Convert them to one.");
+    if (metres_per_unit(note)) found.sigma_units = note;
+    found.points.back().sigma[axis] = sigma;
+  } catch (const Error& error) {
+    if (!found.sigma_fault) found.sigma_fault = error;
+  }
+}
+
 std::vector<std::string> warnings_about(const Table& table) {
   std::vector<std::string> lines;
   for (const std::int64_t line : table.lines_commented_out()) lines.push_back(std::to_string(line));
@@ -190,6 +225,7 @@ PointFile read_point_table(const std::string& text, const std::filesystem::path&
   // Metashape also lists the markers that it has only estimated.
   const bool has_estimates = column_called(table, "xest").has_value();
   std::vector<std::string> unsurveyed;
+  const auto sigmas = sigma_columns(table);
   for (RowReader row = table.rows(); row.next();) {
     const std::size_t x = table.column(1), y = table.column(2), z = table.column(3);
     if (has_estimates && row.text(x).empty() && row.text(y).empty()) {
@@ -200,6 +236,10 @@ PointFile read_point_table(const std::string& text, const std::filesystem::path&
                             .position = {row.number(x), row.number(y), row.number(z)},
                             .line = row.line(),
                             .role = role_of_point(row, table)});
+    for (int axis = 0; const std::optional<std::size_t>& column : sigmas) {
+      if (column) read_sigma(row, table, *column, axis, found);
+      ++axis;
+    }
   }
   warn_of_left_out(found.warnings, file, "for lack of coordinates", unsurveyed);
   if (!found.points.empty()) refuse_summary_row(found.points.back(), file);

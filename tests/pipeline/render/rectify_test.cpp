@@ -26,6 +26,7 @@ class WindowedBackend final : public Backend {
   void look_up(const TexelBatch&, const DeviceImage&, const DeviceImage&) override {}
   void triangulate(const TriangulationBatch&) override {}
   void search(const EpipolarSearch&) override {}
+  void search(const DescriptorSearch&) override {}
   void warp(const WarpSource& source, const WarpTile& tile) override {
     const Picture window(source.pixels);
     WarpSource copy = source;

@@ -25,6 +25,7 @@ class FakeGpu final : public Backend {
   void look_up(const TexelBatch&, const DeviceImage&, const DeviceImage&) override {}
   void triangulate(const TriangulationBatch&) override {}
   void search(const EpipolarSearch&) override {}
+  void search(const DescriptorSearch&) override {}
 
   // Takes as many microseconds as the tile's column says, and leaves its pixels black.
   void warp(const WarpSource&, const WarpTile& tile) override {

@@ -17,6 +17,7 @@ import {
   choose,
   chosen,
   isAskedFor,
+  isInBlock,
   moveDraft,
   viewport as openViewport,
   place,
@@ -51,7 +52,7 @@ export function meaningOfClick(
   const mark = pointNear(at, reach, (other) => other.mark);
   if (mark) return { action: mark.id === point?.id ? "move" : "choose", id: mark.id };
   const predicted = pointNear(at, reach, (other) =>
-    other.mark || !other.role ? undefined : other.predicted,
+    other.mark || !(other.role || isInBlock.value) ? undefined : other.predicted,
   );
   if (predicted) return { action: "mark", id: predicted.id };
   // A stray click must not throw a finished mark across the photo.

@@ -7,7 +7,8 @@ import { isLeftOut } from "../../shared/report";
 import { editJob, makeCheckPoints, type Setting, switchRole } from "../edits";
 import { coordinateTexts, counted, errorText, pixelText } from "../format";
 import { ErrorFigures, Field, IconButton, Message, Warnings } from "../parts";
-import { fits, job, jobFile, surface, surfaceName, surfaces } from "../store";
+import { fit, fits, job, jobFile, surface, surfaceName, surfaces } from "../store";
+import type { Fit } from "../types";
 import { suggestCheckPoints } from "./check_points";
 import { Guide } from "./guide";
 import { removeShape, shapes } from "./shapes";
@@ -19,6 +20,7 @@ import {
   removeMark,
   type ShownPoint,
   shownPoints,
+  startTie,
   viewport,
 } from "./state";
 
@@ -59,7 +61,8 @@ function FitVerdict(): JSX.Element {
   const isFitted = own?.points !== undefined || own?.control_rms_px != null;
   const ofJob = isFitted ? (fits.value?.warnings ?? []) : [];
   const isPlacedByRun = own !== undefined && own.reason === undefined && !isFitted;
-  const isShort = !isFitted && !isPlacedByRun && marked < needed;
+  const block = fit.value?.block;
+  const isShort = !block && !isFitted && !isPlacedByRun && marked < needed;
   return (
     <>
       {isFitted && own && (
@@ -83,7 +86,8 @@ function FitVerdict(): JSX.Element {
         {isPlacedByRun && (
           <Message kind="info" text="The run will place this photo without marks." />
         )}
-        {own?.reason && !isShort && <Message kind="error" text={own.reason} />}
+        {block && <BlockVerdict block={block} />}
+        {own?.reason && !isShort && !block && <Message kind="error" text={own.reason} />}
         <Warnings texts={own?.warnings ?? []} />
         {ofJob.length > 0 && (
           <details>
@@ -92,6 +96,19 @@ function FitVerdict(): JSX.Element {
           </details>
         )}
       </div>
+    </>
+  );
+}
+
+function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Element {
+  return (
+    <>
+      <Message kind={block.reason ? "error" : "info"} text={block.reason ?? block.summary}>
+        <Button title="Mark a detail without coordinates, here and in other photos" onClick={startTie}>
+          New tie
+        </Button>
+      </Message>
+      <Warnings texts={block.warnings} />
     </>
   );
 }
@@ -185,7 +202,7 @@ function PointRow({
           title={role ? "Switch between control and check (C)" : "Add it to this surface"}
           onClick={stopping(() => surface.value && switchRole(id, surface.value))}
         >
-          {role ?? "add"}
+          {role ?? (point.isTie ? "tie" : "add")}
         </Button>
       </td>
       <td

@@ -2,7 +2,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { isLeftOut, type Residual } from "../../shared/report";
 import { saveMark } from "../edits";
-import type { Point } from "../job_file";
+import { type Point, unusedName } from "../job_file";
 import { markConvention, pictureFrom, serverConvention } from "../pixels";
 import {
   fit,
@@ -38,6 +38,9 @@ const placedId = signal("");
 /** Marks that are being moved or saved. `undefined` is one that is being removed. */
 const drafts = signal(new Map<string, Vec2 | undefined>());
 
+/** A manual tie that has no mark yet. */
+const newTieId = signal("");
+
 /** From a key's change of a mark until the pointer moves again. */
 export const isUnderKeys = signal(false);
 
@@ -47,13 +50,15 @@ effect(() => {
 });
 effect(() => {
   photoName.value;
-  chosenId.value = placedId.value = "";
+  chosenId.value = placedId.value = newTieId.value = "";
   drafts.value = new Map();
 });
 
 export const surfaceInPhoto = computed(() =>
   fit.value?.surfaces.find(({ name }) => name === surface.value?.name),
 );
+
+export const isInBlock = computed(() => fit.value?.block?.is_oriented ?? false);
 
 export const figures = computed(() => {
   const items = fit.value?.items ?? [];
@@ -72,13 +77,15 @@ export const shownPoints = computed((): ShownPoint[] => {
     ...drafts.value,
   ]);
   const predicted = new Map(
-    surfaceInPhoto.value?.predicted.map(({ id, x, y }) => [
+    (isInBlock.value ? fit.value?.block : surfaceInPhoto.value)?.predicted.map(({ id, x, y }) => [
       id,
       pictureFrom(serverConvention, frame, [x, y]),
     ]),
   );
   const residuals = new Map(figures.value?.points?.map((residual) => [residual.id, residual]));
-  return points.value.map((point) => {
+  const isNew = newTieId.value !== "" && !job.value.ties.includes(newTieId.value);
+  const all: Point[] = isNew ? [...points.value, { id: newTieId.value, isTie: true }] : points.value;
+  return all.map((point) => {
     const mark = marked.get(point.id);
     return {
       ...point,
@@ -90,6 +97,7 @@ export const shownPoints = computed((): ShownPoint[] => {
 });
 
 function awaitsMark(point: ShownPoint): boolean {
+  if (isInBlock.value) return point.predicted !== undefined && !point.mark;
   const isInSight = point.predicted !== undefined || (surfaceInPhoto.value?.is_rough ?? true);
   return point.role !== undefined && !point.mark && isInSight;
 }
@@ -117,6 +125,11 @@ export function choose(id: string): void {
   placedId.value = "";
   const at = chosen.value?.mark ?? chosen.value?.predicted;
   if (at) viewport.value?.reveal(at);
+}
+
+export function startTie(): void {
+  newTieId.value = unusedName("tie", points.value.map(({ id }) => id));
+  choose(newTieId.value);
 }
 
 export function chooseNeighbour(step: 1 | -1): void {

@@ -159,11 +159,11 @@ function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
   }
   if (csv && item.units && item.rms_px !== undefined)
     return <TakeResult item={item} csv={csv} summary={summary} />;
-  if (element) return <ElementResult item={item} name={element} />;
+  if (element && item.oriented === undefined) return <ElementResult item={item} name={element} />;
   const isTake = outputOf(item, ".c3d") ?? outputOf(item, ".trc");
   const text = isTake
     ? 'To play this take, add "csv" to its formats.'
-    : "The report has all its figures.";
+    : `${item.oriented ? `${item.summary}. ` : ""}The report has all its figures.`;
   return (
     <Plain item={item}>
       <Empty icon={FileCheck} title="This item has no image of its own" text={text} />
@@ -189,7 +189,7 @@ export function ResultsView(): JSX.Element {
   }
   const { counts } = report.value;
   const rank = (item: Item): number =>
-    item.outputs.some((name) => !name.startsWith("cameras."))
+    item.outputs.some((name) => !/^(cameras\.|ties\.ply$|colmap\/)/.test(name))
       ? 0
       : item.status === "failed"
         ? 1

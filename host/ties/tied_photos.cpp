@@ -1,0 +1,160 @@
+#include "host/ties/tied_photos.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include "/tmp/tune.hpp"
+
+#include "host/block/growth.hpp"
+#include "host/block/network_block.hpp"
+#include "host/block/screening.hpp"
+#include "host/ties/chains.hpp"
+#include "host/ties/loops.hpp"
+#include "host/ties/measuring.hpp"
+#include "host/ties/pair_search.hpp"
+
+namespace recto {
+namespace {
+
+double now() { static auto t0 = std::chrono::steady_clock::now(); return std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(); } // LOG
+
+class Tying {
+ public:
+  Tying(const Network& start, const TieSource& source)
+      : start_(start), source_(source), search_(start, source), is_free_(start.photos.size(), true), group_of_(start.photos.size(), -1) {
+    result_.troubles.resize(start.photos.size());
+  }
+
+  TiedPhotos run() {
+    LOG("%.1f matched\n", now());
+    if (!start_.oriented_photos().empty()) {
+      Network given = start_;
+      chain_all(given);
+      finish(std::move(given), false);
+      for (NetworkPhoto& photo : start_.photos) photo.is_oriented = false;
+    }
+    for (std::vector<const PhotoPair*> pairs; !(pairs = next_cluster()).empty();) {
+      Network network = start_;
+      network.tracks = trusted_tracks(pairs, search_.photos());
+      if (seed(network, is_free_, least_verified)) {
+        LOG("%.1f seeded\n", now());
+        finish(std::move(network), true);
+        continue;
+      }
+      for (const PhotoPair* pair : pairs) is_unseeded_.insert({pair->first, pair->second});
+    }
+    name_partners();
+    std::ranges::stable_sort(result_.groups, std::greater(), [](const Network& group) { return group.oriented_photos().size(); });
+    return std::move(result_);
+  }
+
+ private:
+  // A weaker pair may be borne out by the network, but cannot bring a photo into it.
+  static bool can_join(const PhotoPair& pair) { return pair.strength > TUNE("JOIN", 0.01); }
+
+  // The pairs among those free photos that are joined to the strongest such pair.
+  std::vector<const PhotoPair*> next_cluster() const {
+    PhotoSets sets(is_free_.size());
+    std::vector<const PhotoPair*> pairs;
+    for (const PhotoPair& pair : search_.pairs()) {
+      if (!is_free_[pair.first] || !is_free_[pair.second] || !can_join(pair) || is_unseeded_.contains(pair.first)) continue;
+      sets.join(pair.first, pair.second);
+      pairs.push_back(&pair);
+    }
+    const int chosen = pairs.empty() ? 0 : sets.set_of(pairs[0]->first);
+    std::erase_if(pairs, [&](const PhotoPair* pair) { return sets.set_of(pair->first) != chosen; });
+    return pairs;
+  }
+
+  std::vector<PairMiss> misses_of(const Network& network) const {
+    return measure_pairs(network, search_.pairs(), search_.photos());
+  }
+
+  // Tracks anew, from the pairs that agree with the network, and those that reach out from it.
+  void chain_all(Network& network) const {
+    Chains chains(search_.photos());
+    for (const auto& [pair, miss_rad, agrees] : misses_of(network)) {
+      if (agrees) chains.add(*pair, meeting_matches(network, *pair, search_.photos()));
+    }
+    for (const PhotoPair& pair : search_.pairs()) {
+      const bool is_inside = network.photos[pair.first].is_oriented && network.photos[pair.second].is_oriented;
+      if (!is_inside && is_free_[pair.first] && is_free_[pair.second] && can_join(pair) && reaches(network, pair))
+        chains.add(pair, pair.verified_matches());
+    }
+    network.tracks = {};
+    network.tracks = chains.tracks();
+    network.place_all();
+  }
+
+  // Also from the neighbours onwards, since a photo can only be resected on what two others see.
+  bool reaches(const Network& network, const PhotoPair& pair) const {
+    return network.photos[pair.first].is_oriented || network.photos[pair.second].is_oriented;
+  }
+
+  void finish(Network network, bool needs_audit) {
+    grow(network, is_free_);
+    LOG("%.1f grown %zu\n", now(), network.oriented_photos().size());
+    do chain_all(network);
+    while (grow(network, is_free_) > 0);
+    search_.add_overlapping(network);
+    for (int round = 0; round < 3 && close_loops(network, misses_of(network), search_.photos()); ++round) chain_all(network);
+    chain_all(network);
+    adjust_roughly(network, rough_terms);
+
+    const std::vector<int> photos = network.oriented_photos();
+    LOG("%.1f closed %zu f %.1f\n", now(), photos.size(), network.lens_of(photos[0]).lens.fx);
+    if (TUNE("PAIRS", 0)) for (auto& m : misses_of(network)) LOG("pair %d-%d n %d/%zu strength %.3f miss %.4f %s\n", m.pair->first, m.pair->second, m.pair->verified, m.pair->matches.size(), m.pair->strength, m.miss_rad, m.agrees ? "" : "BAD");
+    for (const int photo : photos) is_free_[photo] = false;
+    if (const PhotoPair* pair = needs_audit ? undecided_pair(misses_of(network), is_free_.size()) : nullptr) {
+      for (const int photo : photos) result_.troubles[photo] = {TieTrouble::Cause::undecided, pair->first, pair->second, pair->verified};
+      return;
+    }
+    measure_ties(network, search_.photos(), source_);
+    LOG("%.1f measured\n", now());
+    screen_ties(network);
+    LOG("%.1f screened\n", now());
+    for (const int photo : photos) group_of_[photo] = int(result_.groups.size());
+    // A few photos say less of a lens than the many before them did.
+    for (const int photo : photos) {
+      BlockLens& shared = start_.lenses[network.photos[photo].lens];
+      if (photos.size() < 5) break;
+      shared.lens = network.lens_of(photo).lens, shared.prior = {};
+    }
+    result_.groups.push_back(std::move(network));
+  }
+
+  void name_partners() {
+    for (const PhotoPair& pair : search_.pairs()) {
+      if (group_of_[pair.first] >= 0 && group_of_[pair.first] == group_of_[pair.second]) continue;
+      for (const bool is_first : {true, false}) {
+        const int photo = is_first ? pair.first : pair.second;
+        TieTrouble& trouble = result_.troubles[photo];
+        if (trouble.partner >= 0) continue;
+        Chains chains(search_.photos());
+        chains.add(pair, pair.verified_matches());
+        const Network both{start_.lenses, start_.photos, chains.tracks()};
+        Eigen::Vector2d middle = Eigen::Vector2d::Zero();
+        for (const Track& track : both.tracks) middle += track.view_in(photo)->px / double(both.tracks.size());
+        using enum TieTrouble::Cause;
+        trouble = {are_from_one_spot(both, pair.first, pair.second) ? one_spot : too_little,
+                   is_first ? pair.second : pair.first, -1, pair.verified, float(middle.x()), float(middle.y())};
+      }
+    }
+  }
+
+  Network start_;
+  const TieSource& source_;
+  PairSearch search_;
+  std::vector<bool> is_free_;
+  std::set<int> is_unseeded_;
+  std::vector<int> group_of_;
+  TiedPhotos result_;
+};
+
+}  // namespace
+
+TiedPhotos tie_photos(const Network& start, const TieSource& source) {
+  now(); // LOG
+  return Tying(start, source).run();
+}
+
+}  // namespace recto

@@ -1,0 +1,24 @@
+// The ties between a job's photos, from the output folder or else from the photos themselves.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "pipeline/block/tie_store.hpp"
+#include "pipeline/job/job_header.hpp"
+#include "pipeline/photos/photo.hpp"
+#include "pipeline/plan/plan.hpp"
+
+namespace recto {
+
+// `start` has their lenses, and any cameras that are given. Nothing if the plan may use only what
+// is kept, and nothing is.
+[[nodiscard]] std::optional<FoundTies> find_ties(const JobHeader& job, std::span<const Photo> photos, const Network& start, Plan& plan);
+
+// A mirror image has no camera, and a photo with a failure cannot be read.
+[[nodiscard]] bool can_be_tied(const Photo& photo);
+
+// Whether some neighbours among a few of these files show the same thing from different places.
+[[nodiscard]] bool seem_to_overlap(const std::vector<std::filesystem::path>& files);
+
+}  // namespace recto

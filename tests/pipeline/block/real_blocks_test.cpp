@@ -1,0 +1,87 @@
+// Public photographs, against other programs' adjustments of them.
+#include <fmt/core.h>
+
+#include "host/io/control/control.hpp"
+#include "host/io/table/table.hpp"
+#include "host/io/table/text_file.hpp"
+#include "tests/pipeline/block/street_job.hpp"
+
+namespace recto::test {
+namespace {
+
+class RealBlock : public JobFolder {
+ protected:
+  const std::filesystem::path ring = shared_path("data/photos/constantine-ring");
+  const std::string ring_photos = fmt::format("[photos]\nfiles = '{}/photos'\n", ring.string());
+
+  double median_error_of_ring() const {
+    Centres published;
+    const Table table(read_text(ring / "centres.csv"), ring / "centres.csv");
+    RowReader row = table.rows();
+    for (row.next(); row.next();) published[row.name(0)] = {row.number(1), row.number(2), row.number(3)};
+    return errors_in_any_frame(centres_in(out("cameras.json")), published)[30];
+  }
+
+  // The planes' check errors: with all marks and no block, and as a block whose control points are
+  // marked in two photos only.
+  void expect_no_worse_with_two_marks(const std::string& set, const std::vector<std::string>& planes) {
+    const std::filesystem::path data = shared_path("data/photos/" + set);
+    SKIP_WITHOUT(data);
+    std::map<std::string, int> marks_left;
+    for (const GroupMember& member : read_groups(data / "groups.csv")) marks_left[member.id] += member.role == PointRole::check ? 99 : 0;
+    std::string rows = "photo,id,x,y\n";
+    for (const Mark& mark : read_marks(data / "marks.csv").marks) {
+      if (marks_left[mark.id]-- > -2) rows += fmt::format("{},{},{},{}\n", mark.photo, mark.id, mark.x_px, mark.y_px);
+    }
+    const auto job_with = [&](const std::filesystem::path& marks) {
+      std::string job = fmt::format("[photos]\nfiles = '{0}/photos'\n[control]\npoints = '{0}/points.csv'\ngroups = '{0}/groups.csv'\n"
+                                    "marks = '{1}'\npixel_grid = 'stored'\n", data.string(), marks.string());
+      for (const std::string& plane : planes) job += fmt::format("[[surface]]\nname = '{0}'\ngroup = '{0}'\nmosaic = true\npixel_size = 0.02\n", plane);
+      return job;
+    };
+    // Over the check marks of the photos that both jobs place.
+    std::map<std::string, std::array<double, 2>> squares;
+    run(job_with(data / "marks.csv"));
+    const Json before = items();
+    ASSERT_TRUE(succeeds(job_with(folder.write("two.csv", rows)) + "[block]\n"));
+    for (const Json& one : before) {
+      if (!one.contains("photo") || one["status"] == "failed" || one["check_rms_units"].is_null()) continue;
+      const auto square_of = [](const Json& own) { return own["check_marks"].get<int>() * std::pow(own["check_rms_units"].get<double>(), 2); };
+      squares[one["surface"]][0] += square_of(one), squares[one["surface"]][1] += square_of(item(one["name"]));
+    }
+    EXPECT_EQ(item("block")["oriented"], item("block")["photos"]);
+    ASSERT_EQ(squares.size(), planes.size());
+    for (const auto& [plane, both] : squares) EXPECT_LE(both[1], both[0]) << plane;
+  }
+};
+
+TEST_F(RealBlock, CyprusArch) { expect_no_worse_with_two_marks("cyprus-arch", {"pier_front", "pier_side"}); }
+TEST_F(RealBlock, BerlinCathedral) { expect_no_worse_with_two_marks("berlin-cathedral", {"mosaic"}); }
+TEST_F(RealBlock, ArchOfConstantine) { expect_no_worse_with_two_marks("constantine-arch", {"attic", "end_wall"}); }
+
+TEST_F(RealBlock, PublishedMeasurementsGiveThePublishedAdjustment) {
+  SKIP_WITHOUT(ring);
+
+  ASSERT_TRUE(succeeds(ring_photos + fmt::format("[control]\nmarks = '{}/ties.csv'\npixel_grid = 'stored'\n[block]\nties = 'marks'\n", ring.string())));
+
+  const Json block = item("block");
+  EXPECT_EQ(block["oriented"], 60);
+  EXPECT_GT(block["ties"], 26'000);
+  EXPECT_NEAR(block["sigma0_px"], 0.583, 0.017);
+  EXPECT_NEAR(block["lenses"][0]["terms"]["fx"], 3828.6, 0.002 * 3828.6);
+  EXPECT_LT(median_error_of_ring(), 0.05);
+}
+
+TEST_F(RealBlock, ARingWhoseSidesLookAlikeClosesWithoutAMark) {
+  SKIP_WITHOUT(ring);
+
+  const Ended ended = run(ring_photos + "[block]\n", {"--memory", "1GB"});
+
+  ASSERT_EQ(ended.status, 0) << ended.messages;
+  EXPECT_EQ(item("block")["oriented"], 60);
+  EXPECT_LT(median_error_of_ring(), 0.05);
+  EXPECT_LT(ended.peak_bytes, 1e9);
+}
+
+}  // namespace
+}  // namespace recto::test
