@@ -65,21 +65,24 @@ NetworkBlock::NetworkBlock(const Network& network, std::vector<int> placed_track
   block.points.reserve(tracks.size());
   for (const int index : tracks) {
     const Track& track = network.tracks[index];
+    double distance = 0;
     for (const TrackView& view : track.views) {
       if (!view.is_used) continue;
       const double sigma_px = freedom.is_rough ? network.gate_px(view.photo) / 3 : view.sigma_px;
       block.observations.push_back(
           {camera_of[view.photo], int(block.points.size()), view.px, -1, 1 / sigma_px});
       BlockCamera& camera = block.cameras[camera_of[view.photo]];
+      distance = (track.position - camera.pivot.centre).norm();
       if (!camera.sigma.isZero(0) ||
           (!freedom.photos.empty() && std::ranges::count(freedom.photos, view.photo) == 0))
         continue;
       camera.sigma.head<3>().setConstant(1);
-      camera.sigma.segment<3>(3).setConstant((track.position - camera.pivot.centre).norm());
+      camera.sigma.segment<3>(3).setConstant(distance);
     }
     const auto surveyed = network.control.find(track.mark);
+    control_points += surveyed == network.control.end() ? 0 : 1;
     block.points.push_back(surveyed == network.control.end()
-                               ? BlockPoint{track.position, Eigen::Vector3d::Constant(INFINITY)}
+                               ? BlockPoint{track.position, Eigen::Vector3d::Constant(100 * distance)}
                                : BlockPoint{surveyed->second.position, surveyed->second.sigma});
   }
 }
@@ -100,12 +103,11 @@ double NetworkBlock::adjust(Network& network, const AdjustmentLimits& limits) {
 }
 
 double NetworkBlock::redundancy() const {
-  const auto is_free = [](const BlockPoint& point) { return std::isinf(point.sigma.x()); };
-  const auto free_points = std::ranges::count_if(block.points, is_free);
+  const auto free_points = std::ssize(block.points) - control_points;
   double count = 2.0 * double(block.observations.size()) - 3.0 * double(free_points) -
                  6.0 * double(block.cameras.size());
   for (const BlockLens& lens : block.lenses) count -= double((lens.prior.sigma.array() > 0).count());
-  return free_points == std::ssize(block.points) ? count + 7 : count;
+  return control_points == 0 ? count + 7 : count;
 }
 
 void adjust_roughly(Network& network, LensTerms terms) {

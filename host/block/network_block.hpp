@@ -18,10 +18,11 @@ struct NetworkFreedom {
 };
 
 // Its noise is 1, and its points are the tracks in their given order. Faint priors hold the frame
-// where nothing else does. Each camera turns about its own centre.
+// and the points where nothing else does. Each camera turns about its own centre.
 struct NetworkBlock {
   Block block;
   std::vector<int> photos, tracks;  // Of its cameras and its points.
+  int control_points = 0;
 
   NetworkBlock(const Network& network, std::vector<int> placed_tracks, const NetworkFreedom& freedom);
 

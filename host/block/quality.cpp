@@ -56,25 +56,30 @@ void hold_three_points(const Network& network, std::span<const int> tracks, Bloc
 }
 
 void add_residuals(const Network& network, double redundancy, NetworkQuality& quality) {
-  std::vector<double> squares_px2(network.photos.size()), sigmas_px;
-  double of_ties_px2 = 0, tie_views = 0, cost = 0;
+  struct Kind {
+    double cost = 0;
+    std::vector<double> sigmas_px;
+  } found, marked;
+  std::vector<double> squares_px2(network.photos.size());
+  double of_ties_px2 = 0, tie_views = 0;
   for (const Track& track : network.tracks) {
-    const auto surveyed = network.control.find(track.mark);
-    const bool is_tie = surveyed == network.control.end();
+    const bool is_tie = !network.control.contains(track.mark);
     if (track.used_views() == 0) continue;
     quality.ties += is_tie ? 1 : 0;
-    if (!is_tie) cost += (track.position - surveyed->second.position).cwiseQuotient(surveyed->second.sigma).squaredNorm();
+    Kind& kind = track.mark < 0 ? found : marked;
     for (const TrackView& view : track.views) {
       if (!view.is_used) continue;
       const double square = network.residual_px(view, track.position).squaredNorm();
-      squares_px2[view.photo] += square, cost += square / (view.sigma_px * view.sigma_px);
-      sigmas_px.push_back(view.sigma_px);
+      squares_px2[view.photo] += square, kind.cost += square / (view.sigma_px * view.sigma_px);
+      kind.sigmas_px.push_back(view.sigma_px);
       ++(is_tie ? quality.cameras[view.photo].ties : quality.cameras[view.photo].marks);
       if (is_tie) of_ties_px2 += square, ++tie_views;
     }
   }
   quality.tie_rms_px = std::sqrt(of_ties_px2 / tie_views);
-  if (redundancy > 0) quality.sigma0_px = std::sqrt(cost / redundancy) * quantile_of(sigmas_px, 0.5);
+  Kind& usual = found.sigmas_px.size() > marked.sigmas_px.size() ? found : marked;
+  const double share = double(usual.sigmas_px.size()) / double(found.sigmas_px.size() + marked.sigmas_px.size());
+  if (redundancy > 0) quality.sigma0_px = std::sqrt(usual.cost / (share * redundancy)) * quantile_of(usual.sigmas_px, 0.5);
   for (std::size_t photo = 0; photo < squares_px2.size(); ++photo) {
     CameraQuality& camera = quality.cameras[photo];
     camera.rms_px = std::sqrt(squares_px2[photo] / (camera.ties + camera.marks));

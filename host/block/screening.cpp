@@ -4,8 +4,8 @@
 #include <cmath>
 #include "/tmp/tune.hpp"
 
-#include "host/block/network_block.hpp"
-#include "host/geometry/precision.hpp"
+#include "host/block/quality.hpp"
+#include "host/geometry/lens_support.hpp"
 #include "host/geometry/statistics.hpp"
 
 namespace recto {
@@ -40,6 +40,25 @@ void remove_misfits(Network& network, double most_sigmas) {
   std::erase_if(network.tracks, [&](const Track& track) { return !network.intersection(track.views); });
 }
 
+// By how much the sum of the residuals in a part of a photo exceeds that of independent ones, in
+// variance. A rolling shutter or a lens that breathes moves neighbours alike, and a thousand such
+// ties say no more than a few.
+double design_effect(const Network& network, int across) {
+  std::map<std::array<int, 3>, Eigen::Vector2d> sums;
+  double squares = 0, of_sums = 0;
+  for (const Track& track : network.tracks) {
+    for (const TrackView& view : track.views) {
+      const BlockLens& lens = network.lens_of(view.photo);
+      const std::array cell{view.photo, int(across * view.px.x() / lens.width_px), int(across * view.px.y() / lens.height_px)};
+      const Eigen::Vector2d residual = network.residual_px(view, track.position) / view.sigma_px;
+      sums.try_emplace(cell, 0, 0).first->second += residual;
+      squares += residual.squaredNorm();
+    }
+  }
+  for (const auto& [cell, sum] : sums) of_sums += sum.squaredNorm();
+  return of_sums / squares;
+}
+
 }  // namespace
 
 void screen_ties(Network& network) {
@@ -54,15 +73,36 @@ void screen_ties(Network& network) {
   NetworkBlock last(network, network.placed_tracks(), {all});
   const double cost = last.adjust(network, {10, 1e-4});
   LOG("screened: %zu tracks %zu views, factor %.2f\n", last.tracks.size(), last.block.observations.size(), cost / last.redundancy());
-  if (last.redundancy() > 10) scale_sigmas(network, std::sqrt(cost / last.redundancy()));
+  remove_misfits(network, INFINITY);
+  if (last.redundancy() < 10) return;
+  LOG("design effect %.1f %.1f %.1f\n", design_effect(network, 3), design_effect(network, 5), design_effect(network, 8));
+  // The cameras and the lens have taken up the broadest part of such errors, which no residual shows.
+  const double effect = std::max(1.0, std::pow(TUNE("DF", 1.5) * std::max(design_effect(network, 3), design_effect(network, 5)), TUNE("DE", 2)));
+  scale_sigmas(network, std::sqrt(effect * cost / last.redundancy()));
 }
 
 void choose_lens_terms(Network& network) {
-  const LensTerms kept(unsigned(TUNE("TERMS", 0x1FF)));
-  for (BlockLens& own : network.lenses) {
+  const WholeBlock whole(network);
+  std::vector<double> costs(network.lenses.size());
+  for (const Track& track : network.tracks) {
+    for (const TrackView& view : track.views) {
+      if (view.is_used) costs[network.photos[view.photo].lens] += (network.residual_px(view, track.position) / view.sigma_px).squaredNorm();
+    }
+  }
+  const std::optional<Precision> precision = whole.precision(network);
+  for (std::size_t lens = 0; precision && lens < network.lenses.size(); ++lens) {
+    BlockLens& own = network.lenses[lens];
     if (own.prior.sigma.isZero(0)) continue;
-    own.lens = LensScale(own.width_px, own.height_px).restricted(own.lens, kept);
-    for (int term = 0; term < lens_term_count; ++term) own.prior.sigma[term] *= kept[term];
+    const LensScale scale(own.width_px, own.height_px);
+    LensVector terms = scale.terms_of(own.lens);
+    SolvedTerms solved;
+    solved.add(terms, own.prior);
+    const double least_gain = std::max(15.0, 0.015 * costs[lens]);
+    const LensTerms kept = supported_terms(solved, precision->lenses[lens], rough_terms | centre_terms, least_gain);
+    for (int term = 0; term < lens_term_count; ++term) {
+      if (!kept[term]) terms[term] = own.prior.mean[term], own.prior.sigma[term] = 0;
+    }
+    own.lens = with_fold_limit(scale.lens_of(terms, false));
   }
 }
 

@@ -6,11 +6,11 @@
 namespace recto {
 
 // Adjusts the network, removes the views that do not fit and the tracks that are left without a
-// place, and scales the sigmas to what the residuals show.
+// place, and scales the sigmas to what the residuals show, with what they have in common.
 void screen_ties(Network& network);
 
-// Adjusts the network with each further group of lens terms, and keeps those that it needs. The
-// priors of its lenses then hold the others at 0.
+// Of an adjusted network. The aspect, k3 and the tangential terms are held unless it plainly needs
+// them, since they take up any error of the model as readily as one of the lens.
 void choose_lens_terms(Network& network);
 
 }  // namespace recto

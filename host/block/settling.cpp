@@ -62,6 +62,7 @@ class Settling {
     for (int round = 0, rescalings = 0;; ++round) {
       WholeBlock whole(network_);
       whole.adjust(network_, {40, 1e-7});
+      if (round < most_rounds && drop_lost_ties()) continue;
       const std::optional<Precision> precision = whole.precision(network_);
       result_.quality = whole.quality(network_, precision);
       if (!precision || round == most_rounds) break;
@@ -172,6 +173,18 @@ class Settling {
     }
     leave_out(network_.tracks[worst.track], photo);
     result_.blunders.back().rivals = rivals;
+  }
+
+  // A point that two nearly parallel rays hold can pass through infinity to behind their cameras.
+  bool drop_lost_ties() {
+    bool has_dropped = false;
+    for (Track& track : network_.tracks) {
+      const auto is_lost = [&](const TrackView& view) { return view.is_used && !network_.residual_px(view, track.position).allFinite(); };
+      if (std::ranges::none_of(track.views, is_lost)) continue;
+      for (TrackView& view : track.views) view.is_used = false;
+      track.is_placed = false, has_dropped = true;
+    }
+    return has_dropped;
   }
 
   bool rescale_sigmas() {

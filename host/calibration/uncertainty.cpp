@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "host/calibration/adjustment.hpp"
+#include "host/geometry/lens_support.hpp"
 
 namespace recto::calibration {
 
@@ -20,49 +20,12 @@ std::optional<Eigen::MatrixXd> camera_covariance(const Target& target, const Rig
 }
 
 LensTerms supported_terms(const RigFit& fit, Eigen::MatrixXd covariance) {
-  std::vector<double> offsets, prior_sigmas;
+  SolvedTerms solved;
   for (int index = 0; const Camera& camera : fit.cameras) {
-    const LensPrior prior = lens_prior(camera, fit.solved_terms[index++]);
-    const LensVector terms = LensScale(camera.width_px, camera.height_px).terms_of(camera.lens);
-    for (int term = 0; term < lens_term_count; ++term) {
-      offsets.push_back(terms[term] - prior.mean[term]);
-      prior_sigmas.push_back(prior.sigma[term]);
-    }
+    solved.add(LensScale(camera.width_px, camera.height_px).terms_of(camera.lens),
+               lens_prior(camera, fit.solved_terms[index++]));
   }
-  const int count = int(offsets.size());
-  LensTerms supported = focal_term;
-  for (const LensTermGroup& group : lens_term_groups | std::views::drop(1) | std::views::reverse) {
-    std::vector<int> tested;
-    double determined = 0;  // How many of them the dots fix, rather than the prior.
-    for (int index = 0; index < count; ++index) {
-      if (!group.terms[index % lens_term_count] || prior_sigmas[index] == 0) continue;
-      tested.push_back(index);
-      determined += 1 - covariance(index, index) / std::pow(prior_sigmas[index], 2);
-    }
-    if (tested.empty()) continue;
-    // Setting each to zero in turn adds up their Mahalanobis distance. The other terms take over
-    // what these explained, and may be needed all the more.
-    std::vector<double> rest = offsets;
-    Eigen::MatrixXd narrowed = covariance.topLeftCorner(count, count);
-    double distance2 = 0;
-    for (const int index : tested) {
-      const Eigen::VectorXd coupling = narrowed.col(index);
-      const double variance = coupling[index], value = rest[index];
-      distance2 += variance > 0 ? value * value / variance : INFINITY;
-      for (int other = 0; other < count; ++other) {
-        rest[other] -= coupling[other] * value / variance;
-        narrowed.col(other) -= coupling[other] / variance * coupling;
-      }
-    }
-    const bool is_below_kept_term =
-        (group.terms & (k1_term | k2_term)).any() && (supported & (k2_term | k3_term)).any();
-    if (is_below_kept_term || distance2 > 2 * determined) {
-      supported |= group.terms;
-    } else {
-      offsets = std::move(rest), covariance = std::move(narrowed);
-    }
-  }
-  return supported;
+  return recto::supported_terms(std::move(solved), std::move(covariance), focal_term, 2);
 }
 
 double worst_distance_sigma(const RigFit& fit, const Eigen::MatrixXd& covariance) {

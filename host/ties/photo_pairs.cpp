@@ -128,6 +128,7 @@ bool is_periodic(const PhotoKeypoints& photo, const std::vector<FeatureMatch>& t
 PhotoPair verify_matches(const PhotoKeypoints& first, const PhotoKeypoints& second,
                          const std::vector<FeatureMatch>& matches) {
   constexpr double tolerance = 0.006;  // Wide, since no lens is known yet.
+  constexpr double most_parallax = 0.4;  // Both are in half sides of the photo.
   PhotoPair pair;
   if (matches.size() < least_verified) return pair;
   pair.matches = coherent(first.keypoints, second.keypoints,
@@ -143,9 +144,15 @@ PhotoPair verify_matches(const PhotoKeypoints& first, const PhotoKeypoints& seco
   std::vector<RayPair> sample;
   for (std::size_t i = 0; i < pair.matches.size(); i += 1 + pair.matches.size() / 500)
     sample.push_back(rays_of(pair.matches[i]));
+  // A match with the next window along the baseline fits the epipolar geometry as well, but lies
+  // further from the main plane than most relief does.
+  const Eigen::Matrix3d homography = homography_consensus(sample, most_parallax / 6);
+  const auto is_apart = [&](const RayPair& rays) { return !(transfer_square(homography, rays) < most_parallax * most_parallax); };
+  std::erase_if(sample, is_apart);
   const Eigen::Matrix3d fundamental = epipolar_consensus(sample, tolerance);
   const auto others = std::ranges::stable_partition(pair.matches, [&](const FeatureMatch& match) {
-    return epipolar_square(fundamental, rays_of(match)) < tolerance * tolerance;
+    const RayPair rays = rays_of(match);
+    return !is_apart(rays) && epipolar_square(fundamental, rays) < tolerance * tolerance;
   });
   pair.verified = int(others.begin() - pair.matches.begin());
   pair.matches.shrink_to_fit();

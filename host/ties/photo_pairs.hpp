@@ -16,7 +16,7 @@ struct PhotoKeypoints {
 struct PhotoPair {
   int first = 0, second = 0;
   // Each moves as its neighbours do. Those that fit one epipolar geometry come first; the others
-  // may yet be right, where a lens distorts much.
+  // may yet be right, where a lens distorts much or something stands far in front.
   std::vector<FeatureMatch> matches;
   int verified = 0;
   // Their number, lowered steeply where they leave much of the overlap empty. That is how like

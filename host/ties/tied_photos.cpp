@@ -49,7 +49,7 @@ class Tying {
 
  private:
   // A weaker pair may be borne out by the network, but cannot bring a photo into it.
-  static bool can_join(const PhotoPair& pair) { return pair.strength > TUNE("JOIN", 0.01); }
+  static bool can_join(const PhotoPair& pair) { return pair.strength > TUNE("JOIN", 0.1); }
 
   // The pairs among those free photos that are joined to the strongest such pair.
   std::vector<const PhotoPair*> next_cluster() const {

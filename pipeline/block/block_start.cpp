@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include "/tmp/tune.hpp"
 
 #include "host/geometry/blunders.hpp"
 #include "pipeline/block/block_state.hpp"
@@ -18,6 +19,7 @@ BlockLens estimated_lens(const PhotoInfo& info, std::optional<Lens<double>> give
   const std::optional<double> stated_px = given ? given->fx : nominal_focal_px(info);
   BlockLens lens{given.value_or(plain_lens(info.width, info.height, stated_px.value_or(usual_diagonals * diagonal_px) / diagonal_px)),
                  info.width, info.height, lens_prior(policy == LensPolicy::none ? focal_term : ~skew_term)};
+  lens.prior.sigma.segment<2>(2) *= TUNE("CEN", 0.4);
   lens.prior.mean[0] = std::log(lens.lens.fx);
   lens.prior.sigma[0] = stated_px ? sigma_of_stated : sigma_of_usual;
   if (given) lens.prior.mean = LensScale(info.width, info.height).terms_of(*given);
