@@ -1,12 +1,58 @@
 #include "host/block/assembly.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include "/tmp/tune.hpp"
 
 #include "host/block/growth.hpp"
 #include "host/block/network_block.hpp"
 
 namespace recto {
 namespace {
+
+// Where its marks put a control point. One ray leaves it as near to its survey as it can be.
+void place_by_marks(const Network& network, const ControlPoint& surveyed, Track& track) {
+  network.triangulate(track);
+  const auto is_oriented = [&](const TrackView& view) { return network.photos[view.photo].is_oriented; };
+  if (std::ranges::count_if(track.views, is_oriented) != 1) return;
+  TrackView& view = *std::ranges::find_if(track.views, is_oriented);
+  track.position = surveyed.position + network.to_ray(view, surveyed.position);
+  track.is_placed = view.is_used = network.residual_px(view, track.position).allFinite();
+}
+
+// A long block bends and twists, so that a similarity leaves it far from its control. Each point
+// pulls with a sigma that grows with its distance from its survey: the block gives way to many
+// that agree, and not to one that is mistyped. Small steps keep the rays' model good.
+void draw_onto_control(Network& network) {
+  constexpr int most_steps = 60;
+  constexpr double sigmas_off = 5, most_step_share = 0.1;  // Of the distance from the camera.
+  const std::map<int, ControlPoint> control = network.control;
+  std::vector<Track*> pulling;
+  for (Track& track : network.tracks) {
+    if (!control.contains(track.mark)) continue;
+    place_by_marks(network, control.at(track.mark), track);
+    if (track.is_placed) pulling.push_back(&track);
+  }
+  const std::vector<int> sample = spread_tracks(network, network.placed_tracks(), 64);
+  const auto distance_of = [&](const Track& track) {
+    return (track.position - network.centre(std::ranges::find_if(track.views, &TrackView::is_used)->photo)).norm();
+  };
+  std::vector<Eigen::Vector3d> before(pulling.size());
+  for (int step = 0; step < most_steps && !pulling.empty(); ++step) {
+    for (std::size_t i = 0; const Track* track : pulling) {
+      const auto& [surveyed, sigma] = control.at(track->mark);
+      const Eigen::Vector3d misfit = surveyed - (before[i++] = track->position);
+      const double share = std::min(1.0, most_step_share * distance_of(*track) / misfit.norm());
+      network.control[track->mark] = {track->position + share * misfit, std::sqrt(share) * (sigma.array() + misfit.norm() / sigmas_off)};
+    }
+    NetworkBlock(network, sample, {LensTerms().set()}).adjust(network, {6, 1e-4});
+    double moved = 0;
+    for (std::size_t i = 0; const Track* track : pulling) moved = std::max(moved, (track->position - before[i++]).norm() / distance_of(*track));
+    LOG("draw %d moved %.5f\n", step, moved);
+    if (moved < 2e-3) break;
+  }
+  network.control = control;
+}
 
 class Assembly {
  public:
@@ -80,6 +126,7 @@ class Assembly {
       }
       const bool is_first = world_.oriented_photos().empty();
       merge(std::move(*group), fit.known_from_network);
+      draw_onto_control(world_);
       world_.place_all();
       if (!is_first) adjust_roughly(world_);
       groups_.erase(group);

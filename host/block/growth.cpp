@@ -90,7 +90,7 @@ class Growth {
         adjust_around(photo);
         continue;
       }
-      adjust_roughly(network_, count < 4 ? focal_term | k1_term : rough_terms);
+      adjust_roughly(network_, count < 4 ? focal_term | k1_term : (count < 10 ? rough_terms : rough_terms | centre_terms));
       adjusted = count;
       count_evidence();
     }

@@ -11,8 +11,6 @@
 namespace recto {
 namespace {
 
-constexpr double least_ray_angle = 0.015;  // About a degree.
-
 // Uses the views that agree with the point. Returns a cost that counts the others.
 double choose_views(const Network& network, Track& track, const Eigen::Vector3d& point) {
   double cost = 0;
@@ -110,7 +108,7 @@ Eigen::Vector3d Network::to_ray(const TrackView& view, const Eigen::Vector3d& po
   return along * std::max(0.0, along.dot(apart)) - apart;
 }
 
-std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> views) const {
+std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> views, double least_angle_rad) const {
   struct Ray {
     Eigen::Vector3d start, along;
     double per_rad;
@@ -123,7 +121,7 @@ std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> 
     rays.push_back({centre(view.photo), direction(view), lens_of(view.photo).lens.fx / view.sigma_px});
     widest = std::max(widest, rays.back().along.cross(rays[0].along).norm());
   }
-  if (widest < least_ray_angle) return std::nullopt;
+  if (widest < least_angle_rad) return std::nullopt;
   // The second pass weighs each ray's distance as the angle that it is.
   Eigen::Vector3d point = rays[0].start;
   for (int pass = 0; pass < 2; ++pass) {
@@ -162,8 +160,9 @@ void Network::place(Track& track) const {
   track.position = surveyed->second.position;
   track.is_placed = true;
   for (TrackView& view : track.views) {
+    const double reach = std::min(control_reach, 0.1 * (track.position - centre(view.photo)).norm());
     view.is_used = photos[view.photo].is_oriented &&
-                   (to_ray(view, track.position).norm() < control_reach ||
+                   (to_ray(view, track.position).norm() < reach ||
                     residual_px(view, track.position).norm() < 2 * gate_px(view.photo));
   }
 }

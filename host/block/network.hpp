@@ -70,8 +70,8 @@ struct Network {
   // In the world, and of length 1.
   [[nodiscard]] Eigen::Vector3d direction(const TrackView& view) const;
 
-  // Where the used views meet. Nothing if their rays are all but parallel.
-  [[nodiscard]] std::optional<Eigen::Vector3d> intersection(std::span<const TrackView> views) const;
+  // Where the used views meet. Nothing unless one ray is at this angle to the first.
+  [[nodiscard]] std::optional<Eigen::Vector3d> intersection(std::span<const TrackView> views, double least_angle_rad = 0.015) const;
 
   // Gives the track the position that most of its views agree on, and chooses those.
   void place(Track& track) const;

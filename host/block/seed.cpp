@@ -108,16 +108,19 @@ struct SeedPair {
     return chosen;
   }
 
-  double cost_in(const std::vector<bool>& photos) const {
-    double cost = 0;
+  // Of the views that fit closely. The first two of a track fit a wrong pose nearly as well.
+  double support() const {
+    double sum = 0;
     for (const Track& track : network.tracks) {
+      double own = 0;
       for (const TrackView& view : track.views) {
-        if (!photos[view.photo]) continue;
-        const double share = view.is_used ? network.residual_px(view, track.position).norm() / network.gate_px(view.photo) : 1;
-        cost += std::log1p(100 * std::min(share * share, 1.0));
+        if (!view.is_used) continue;
+        const double share = network.residual_px(view, track.position).norm() / network.gate_px(view.photo);
+        own += 1 - std::log1p(100 * std::min(share * share, 1.0)) / std::log1p(100);
       }
+      sum += track.used_views() > 2 ? own : own / 3;
     }
-    return cost;
+    return sum;
   }
 };
 
@@ -132,24 +135,25 @@ std::optional<SeedPair> best_start(const SeedPair& pair, const std::vector<bool>
   }
   if (starts.empty()) return std::nullopt;
   const std::vector<bool> witnesses = pair.witnesses(is_available);
-  std::vector<double> costs(starts.size());
+  std::vector<double> supports(starts.size());
   for_each_in_parallel(int(starts.size()), [&](int i) {
     Network& network = starts[i].network;
     adjust_roughly(network, k1_term);
     adjust_roughly(network, focal_term | k1_term);
     grow(network, witnesses);
-    costs[i] = starts[i].cost_in(witnesses);
-    LOG("  start %d-%d #%d cost %.0f f %.0f photos %zu angle %.3f\n", pair.first, pair.second, i, costs[i], network.lens_of(pair.first).lens.fx, network.oriented_photos().size(), starts[i].angle());
+    supports[i] = starts[i].support();
+    LOG("  start %d-%d #%d cost %.0f f %.0f photos %zu angle %.3f\n", pair.first, pair.second, i, supports[i], network.lens_of(pair.first).lens.fx, network.oriented_photos().size(), starts[i].angle());
   });
-  return starts[std::ranges::min_element(costs) - costs.begin()];
+  // Of equals the first wins, whose focal length is the likeliest.
+  const double most = std::ranges::max(supports);
+  return starts[std::ranges::find_if(supports, [&](double one) { return one >= 0.995 * most; }) - supports.begin()];
 }
 
-}  // namespace
-
-bool are_from_one_spot(const Network& network, int first, int second) {
+// By how many gates the best turn of the camera misses what the two photos share, as a median.
+double miss_of_turn(const Network& network, int first, int second) {
   const SeedPair pair(network, first, second, 60);
   const Eigen::Matrix3d homography = homography_consensus(pair.rays(), 3 * pair.gate_rad());
-  if (!homography.allFinite()) return false;
+  if (!homography.allFinite()) return INFINITY;
   const Eigen::Matrix3d rough_turn = nearest_rotation(homography);
   const double gate_px = network.gate_px(second);
   // The unknowns are a turn, the logarithm of a zoom, and k1.
@@ -169,11 +173,17 @@ bool are_from_one_spot(const Network& network, int first, int second) {
     return residuals;
   };
   const Eigen::VectorXd left = minimise_squares(residuals_of, Eigen::VectorXd::Zero(5)).residuals.cwiseAbs();
-  return lower_median({left.begin(), left.end()}) < 0.1;
+  return lower_median({left.begin(), left.end()});
+}
+
+}  // namespace
+
+bool are_from_one_spot(const Network& network, int first, int second) {
+  return miss_of_turn(network, first, second) < 0.15;
 }
 
 bool seed(Network& network, const std::vector<bool>& is_available, int least_shared) {
-  constexpr int most_tries = 6, most_looks = 100;
+  constexpr int least_tries = 3, most_tries = 8, most_looks = 100;
   std::vector<PhotoLink> links = links_of(network, false);
   std::erase_if(links, [&](const PhotoLink& link) {
     return !is_available[link.first] || !is_available[link.second] || link.ties < least_shared;
@@ -181,14 +191,17 @@ bool seed(Network& network, const std::vector<bool>& is_available, int least_sha
   std::ranges::stable_sort(links, std::greater(), &PhotoLink::ties);
   links.resize(std::min<std::size_t>(links.size(), most_looks));
   Network best;
-  double best_angle = 0;
+  double best_worth = 0;
+  bool is_wide = false;
   for (int tries = 0; const auto& [first, second, ties] : links) {
     if (are_from_one_spot(network, first, second)) continue;
     const std::optional<SeedPair> start = best_start({network, first, second, 200}, is_available);
-    if (start && start->angle() > best_angle) best_angle = start->angle(), best = start->network;
-    if (best_angle > good_seed_angle || (++tries >= most_tries && best_angle > 0)) break;
+    const double angle = start ? start->angle() : 0;
+    const double worth = start ? start->support() * std::min(angle / good_seed_angle, 1.0) : 0;
+    if (start && worth > best_worth) best_worth = worth, best = start->network, is_wide = angle > good_seed_angle;
+    if (++tries >= (is_wide ? least_tries : most_tries) && best_worth > 0) break;
   }
-  if (best_angle == 0) return false;
+  if (best_worth == 0) return false;
   network.lenses = best.lenses, network.photos = best.photos;
   network.place_all();
   adjust_roughly(network, focal_term | k1_term);

@@ -61,7 +61,7 @@ class Settling {
     choose_lens_terms(network_);
     for (int round = 0, rescalings = 0;; ++round) {
       WholeBlock whole(network_);
-      whole.adjust(network_, {40, 1e-7});
+      whole.adjust(network_, {25, 1e-6});
       if (round < most_rounds && drop_lost_ties()) continue;
       const std::optional<Precision> precision = whole.precision(network_);
       result_.quality = whole.quality(network_, precision);

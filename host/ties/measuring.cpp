@@ -98,7 +98,12 @@ class TieMeasuring {
     std::vector<PhotoLink> links = links_of(network, true);
     std::ranges::stable_sort(links, std::greater(), &PhotoLink::ties);
     for (const auto& [first, second, ties] : links) partners_[first].push_back(second), partners_[second].push_back(first);
-    for (const int index : spread_tracks(network, network.placed_tracks(), TUNE("CELLS", 1600))) {
+    // Patches that overlap would count the same pixels twice.
+    constexpr double most_cells = 1600, least_cell_px = 24;
+    double cells = 36;
+    for (const int photo : network.oriented_photos())
+      cells = std::max(cells, photos[photo].width_px / least_cell_px * photos[photo].height_px / least_cell_px);
+    for (const int index : spread_tracks(network, network.placed_tracks(), int(std::min(cells, most_cells)))) {
       Track& track = kept_.emplace_back(network.tracks[index]);
       std::erase_if(track.views, [](const TrackView& view) { return !view.is_used; });
       std::swap(track.views[0], track.views[middle_view(network, track)]);

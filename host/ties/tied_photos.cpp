@@ -76,8 +76,8 @@ class Tying {
       if (agrees) chains.add(*pair, meeting_matches(network, *pair, search_.photos()));
     }
     for (const PhotoPair& pair : search_.pairs()) {
-      const bool is_inside = network.photos[pair.first].is_oriented && network.photos[pair.second].is_oriented;
-      if (!is_inside && is_free_[pair.first] && is_free_[pair.second] && can_join(pair) && reaches(network, pair))
+      const bool reaches_out = network.photos[pair.first].is_oriented != network.photos[pair.second].is_oriented;
+      if (reaches_out && is_free_[pair.first] && is_free_[pair.second] && can_join(pair))
         chains.add(pair, pair.verified_matches());
     }
     network.tracks = {};
@@ -85,20 +85,40 @@ class Tying {
     network.place_all();
   }
 
-  // Also from the neighbours onwards, since a photo can only be resected on what two others see.
-  bool reaches(const Network& network, const PhotoPair& pair) const {
-    return network.photos[pair.first].is_oriented || network.photos[pair.second].is_oriented;
+  void complete(Network& network) const {
+    do chain_all(network);
+    while (grow(network, is_free_) > 0);
+  }
+
+  void close(Network& network) const {
+    for (int round = 0; round < 3 && close_loops(network, misses_of(network), search_.photos()); ++round) chain_all(network);
+    chain_all(network);
+    adjust_roughly(network);
+  }
+
+  // A photo that was resected while the lens was still far off can stay in a wrong place. One that
+  // then finds no place at all proves nothing, so the network stays as it was.
+  void resect_misfits(Network& network) const {
+    std::vector<double> balance(network.photos.size());
+    for (const auto& [pair, miss_rad, agrees] : misses_of(network)) {
+      for (const int photo : {pair->first, pair->second}) balance[photo] += agrees ? pair->strength : -pair->strength;
+    }
+    if (std::ranges::min(balance) >= 0) return;
+    Network mended{network.lenses, network.photos};
+    for (std::size_t photo = 0; photo < balance.size(); ++photo) mended.photos[photo].is_oriented &= balance[photo] >= 0;
+    complete(mended);
+    if (mended.oriented_photos() != network.oriented_photos()) return;
+    close(mended);
+    network = std::move(mended);
   }
 
   void finish(Network network, bool needs_audit) {
     grow(network, is_free_);
     LOG("%.1f grown %zu\n", now(), network.oriented_photos().size());
-    do chain_all(network);
-    while (grow(network, is_free_) > 0);
+    complete(network);
     search_.add_overlapping(network);
-    for (int round = 0; round < 3 && close_loops(network, misses_of(network), search_.photos()); ++round) chain_all(network);
-    chain_all(network);
-    adjust_roughly(network, rough_terms);
+    close(network);
+    resect_misfits(network);
 
     const std::vector<int> photos = network.oriented_photos();
     LOG("%.1f closed %zu f %.1f\n", now(), photos.size(), network.lens_of(photos[0]).lens.fx);

@@ -53,9 +53,10 @@ void report_cameras(BlockState& state) {
   for (const auto& [first, second, ties] : links_of(network, true)) result.links.push_back({place_of_photo[first], place_of_photo[second], ties});
 }
 
-// By its marks alone, whether it is control or not. One ray tells only the error across it.
+// By its marks alone, whether it is control or not. Rays that meet at under five degrees tell only
+// the error across them: along them it would be their own noise, a dozen times over.
 BlockPointResult measure_point(const Network& network, const std::vector<TrackView>& views, const Eigen::Vector3d& surveyed) {
-  const std::optional<Eigen::Vector3d> found = network.intersection(views);
+  const std::optional<Eigen::Vector3d> found = network.intersection(views, 5 * std::numbers::pi / 180);
   Eigen::Vector3d error = found.value_or(surveyed) - surveyed;
   double squares_px2 = 0;
   for (const TrackView& view : views) {
