@@ -155,7 +155,7 @@ void write_outline_tables(JobText& job) {
 bool do_photos_overlap(const FolderContents& contents) {
   std::vector<fs::path> files;
   for (const fs::path& photo : contents.photos) files.push_back(contents.folder / photo);
-  return seem_to_overlap(files);
+  return files.size() <= most_block_photos && seem_to_overlap(files);
 }
 
 void write_block_table(JobText& job) {

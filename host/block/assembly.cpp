@@ -5,6 +5,7 @@
 #include "/tmp/tune.hpp"
 
 #include "host/block/growth.hpp"
+#include "host/block/lens_sharing.hpp"
 #include "host/block/network_block.hpp"
 
 namespace recto {
@@ -102,8 +103,10 @@ class Assembly {
   void form_groups_from_marks(int least_shared) {
     while (std::ranges::count(is_free_, true) >= 2) {
       Network group{world_.lenses, marked_.photos, marked_.tracks};
+      group.lenses.resize(marked_.lenses.size());
       if (!seed(group, is_free_, least_shared)) return;
       grow(group, is_free_);
+      separate_lenses(group, marked_);
       claim_photos(group);
       groups_.push_back(std::move(group));
     }
@@ -134,15 +137,20 @@ class Assembly {
     }
   }
 
-  // A lens is taken from the first group that has it.
+  // A lens is taken from the first group that has it. Those that the group has added stay its own.
   void merge(Network group, const Similarity& world_from_group) {
     group.move(world_from_group);
     std::vector<bool> is_known(world_.lenses.size());
     for (const int photo : world_.oriented_photos()) is_known[world_.photos[photo].lens] = true;
     for (const int photo : group.oriented_photos()) {
-      const NetworkPhoto& own = world_.photos[photo] = group.photos[photo];
-      if (!is_known[own.lens]) world_.lenses[own.lens].lens = group.lenses[own.lens].lens;
+      NetworkPhoto& own = world_.photos[photo] = group.photos[photo];
+      if (own.lens >= std::ssize(marked_.lenses)) {
+        own.lens += int(world_.lenses.size() - marked_.lenses.size());
+      } else if (!is_known[own.lens]) {
+        world_.lenses[own.lens].lens = group.lenses[own.lens].lens;
+      }
     }
+    world_.lenses.insert(world_.lenses.end(), group.lenses.begin() + std::ssize(marked_.lenses), group.lenses.end());
     for (Track& track : group.tracks) {
       if (track.mark < 0) world_.tracks.push_back(std::move(track));
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include "/tmp/tune.hpp"
 
+#include "host/block/lens_sharing.hpp"
 #include "host/block/network_block.hpp"
 #include "host/geometry/consensus.hpp"
 #include "host/geometry/first_pose.hpp"
@@ -54,6 +55,20 @@ struct PoseSearch {
     block.lenses[0] = lens, block.soft_limit_px = gate_px / 4;
     adjust(block, {20, 1e-4});
     return block.camera(0);
+  }
+
+  Scored<Camera> best_camera(const BlockLens& lens, std::initializer_list<double> zooms) const {
+    Scored<Camera> best{{}, INFINITY};
+    for (const double zoom : zooms) {
+      Lens<double> tried = lens.lens;
+      tried.fx *= zoom, tried.fy *= zoom;
+      for (const Scored<Camera>& found : best_with(tried)) {
+        const Camera camera = refined(refined(found.model, lens), lens);
+        const double cost = cost_of(camera);
+        if (cost < best.cost - 0.01) best = {camera, cost};
+      }
+    }
+    return best;
   }
 
   bool is_borne_out(const Camera& camera) const {
@@ -139,31 +154,29 @@ class Growth {
     return search;
   }
 
-  // The first photo of a lens also tries other focal lengths.
+  // The first photo of a lens tries other focal lengths too, and so does one that fits it badly.
   bool resect(int photo) {
-    NetworkPhoto& own = network_.photos[photo];
-    BlockLens lens = network_.lenses[own.lens];
-    const bool is_lens_known =
-        lens.prior.sigma[0] == 0 || std::ranges::any_of(network_.photos, [&](const auto& other) {
-          return other.is_oriented && other.lens == own.lens;
-        });
-    lens.prior.sigma.tail(lens_term_count - (is_lens_known ? 0 : 1)).setZero();
+    constexpr double doubtful_cost = 0.4;
+    BlockLens lens = network_.lens_of(photo);
+    const bool is_focal_open = lens.prior.sigma[0] > 0;
+    const bool is_shared = std::ranges::any_of(network_.photos, [&](const NetworkPhoto& other) {
+      return other.is_oriented && other.lens == network_.photos[photo].lens;
+    });
     const PoseSearch search = search_for(photo);
     Scored<Camera> best{{}, INFINITY};
-    for (const double zoom : {1.0, 0.8, 1.25, 0.62, 1.6, 0.48, 2.1, 3.0}) {
-      Lens<double> tried = lens.lens;
-      tried.fx *= zoom, tried.fy *= zoom;
-      for (const Scored<Camera>& found : search.best_with(tried)) {
-        const Camera camera = search.refined(search.refined(found.model, lens), lens);
-        const double cost = search.cost_of(camera);
-        if (cost < best.cost - 0.01) best = {camera, cost};
+    if (is_shared || !is_focal_open) best = search.best_camera({lens.lens, lens.width_px, lens.height_px}, {1});
+    if (is_focal_open && best.cost > doubtful_cost && (!is_shared || search.matches.size() >= least_evidence)) {
+      lens.prior.sigma.tail(lens_term_count - 1).setZero();
+      const Scored<Camera> zoomed = search.best_camera(lens, {1, 0.8, 1.25, 0.62, 1.6, 0.48, 2.1, 3});
+      if (zoomed.cost < best.cost / 3 && search.is_borne_out(zoomed.model)) {
+        best = zoomed;
+        is_shared ? give_own_lens(network_, photo, best.model.lens) : void(network_.lenses[network_.photos[photo].lens].lens = best.model.lens);
       }
-      if (is_lens_known) break;
     }
     LOG("resect %d evidence %d cost %.2f f %.0f\n", photo, evidence_[photo], best.cost, best.model.lens.fx);
     if (std::isinf(best.cost) || !search.is_borne_out(best.model)) return false;
-    own.is_oriented = true, own.camera_from_world = best.model.camera_from_world;
-    network_.lenses[own.lens].lens = best.model.lens;
+    network_.photos[photo].is_oriented = true;
+    network_.photos[photo].camera_from_world = best.model.camera_from_world;
     return true;
   }
 

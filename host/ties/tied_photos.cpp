@@ -5,6 +5,7 @@
 #include "/tmp/tune.hpp"
 
 #include "host/block/growth.hpp"
+#include "host/block/lens_sharing.hpp"
 #include "host/block/network_block.hpp"
 #include "host/block/screening.hpp"
 #include "host/ties/chains.hpp"
@@ -29,7 +30,7 @@ class Tying {
     if (!start_.oriented_photos().empty()) {
       Network given = start_;
       chain_all(given);
-      finish(std::move(given), false);
+      finish(std::move(given), true);
       for (NetworkPhoto& photo : start_.photos) photo.is_oriented = false;
     }
     for (std::vector<const PhotoPair*> pairs; !(pairs = next_cluster()).empty();) {
@@ -37,7 +38,7 @@ class Tying {
       network.tracks = trusted_tracks(pairs, search_.photos());
       if (seed(network, is_free_, least_verified)) {
         LOG("%.1f seeded\n", now());
-        finish(std::move(network), true);
+        finish(std::move(network), false);
         continue;
       }
       for (const PhotoPair* pair : pairs) is_unseeded_.insert({pair->first, pair->second});
@@ -112,10 +113,11 @@ class Tying {
     network = std::move(mended);
   }
 
-  void finish(Network network, bool needs_audit) {
+  void finish(Network network, bool is_given) {
     grow(network, is_free_);
     LOG("%.1f grown %zu\n", now(), network.oriented_photos().size());
     complete(network);
+    if (!is_given) separate_lenses(network, start_);
     search_.add_overlapping(network);
     close(network);
     resect_misfits(network);
@@ -124,7 +126,7 @@ class Tying {
     LOG("%.1f closed %zu f %.1f\n", now(), photos.size(), network.lens_of(photos[0]).lens.fx);
     if (TUNE("PAIRS", 0)) for (auto& m : misses_of(network)) LOG("pair %d-%d n %d/%zu strength %.3f miss %.4f %s\n", m.pair->first, m.pair->second, m.pair->verified, m.pair->matches.size(), m.pair->strength, m.miss_rad, m.agrees ? "" : "BAD");
     for (const int photo : photos) is_free_[photo] = false;
-    if (const PhotoPair* pair = needs_audit ? undecided_pair(misses_of(network), is_free_.size()) : nullptr) {
+    if (const PhotoPair* pair = is_given ? nullptr : undecided_pair(misses_of(network), is_free_.size())) {
       for (const int photo : photos) result_.troubles[photo] = {TieTrouble::Cause::undecided, pair->first, pair->second, pair->verified};
       return;
     }
@@ -135,8 +137,8 @@ class Tying {
     for (const int photo : photos) group_of_[photo] = int(result_.groups.size());
     // A few photos say less of a lens than the many before them did.
     for (const int photo : photos) {
+      if (photos.size() < 5 || network.lenses.size() > start_.lenses.size()) break;
       BlockLens& shared = start_.lenses[network.photos[photo].lens];
-      if (photos.size() < 5) break;
       shared.lens = network.lens_of(photo).lens, shared.prior = {};
     }
     result_.groups.push_back(std::move(network));

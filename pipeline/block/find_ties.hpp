@@ -11,6 +11,9 @@
 
 namespace recto {
 
+// Beyond it, a block would take hours and gigabytes.
+inline constexpr std::size_t most_block_photos = 5000;
+
 // `start` has their lenses, and any cameras that are given. Nothing if the plan may use only what
 // is kept, and nothing is.
 [[nodiscard]] std::optional<FoundTies> find_ties(const JobHeader& job, std::span<const Photo> photos, const Network& start, Plan& plan);

@@ -161,6 +161,10 @@ std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos,
   const PhotoSettings& settings = job.photos.value();
   BlockState state{job, settings.block.value(), photos, survey};
   plan.claim_name("block", state.settings.place.location());
+  if (photos.size() > most_block_photos) {
+    throw Error(state.settings.place.location(), fmt::format("a block holds at most {} photos, and this one has {}", most_block_photos, photos.size()),
+                "Make a job for each part, with control points in common.");
+  }
   if (survey.sigma_fault) throw Error(*survey.sigma_fault);
   const Network start = start_network(photos, settings.lens, lenses);
   const bool holds_cameras = !state.settings.adjusts_cameras && !start.oriented_photos().empty();

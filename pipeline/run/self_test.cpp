@@ -8,6 +8,7 @@
 #include "host/markers/triangulation.hpp"
 #include "host/markers/unlabelled/dot_matching.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/shared/descriptor_search.hpp"
 #include "kernels/shared/warp.hpp"
 #include "pipeline/run/devices.hpp"
 
@@ -126,12 +127,29 @@ std::optional<std::string> test_matching(Backend& backend) {
   return fmt::format("{} of {} unlabelled test points are found", found, test.points.size());
 }
 
+// Each descriptor has one byte of its own, so it is its own nearest by half of its square.
+std::optional<std::string> test_descriptors(Backend& backend) {
+  std::array<Descriptor, queries_per_task> descriptors{};
+  std::array<std::int32_t, queries_per_task> half_squares{}, queries{}, nearest{}, second{};
+  for (int i = 0; i < queries_per_task; ++i)
+    descriptors[i].words[i / 2] = 100 << 24 * (i % 2), half_squares[i] = 5000, queries[i] = i;
+  const DescriptorTask task{0, queries_per_task};
+  backend.search(DescriptorSearch{descriptors.data(), half_squares.data(), queries_per_task, &task, 1,
+                                  queries.data(), nearest.data(), second.data()});
+  for (int i = 0; i < queries_per_task; ++i) {
+    if (candidate_of(nearest[i]) != i || closeness_of(nearest[i]) != 5000 || closeness_of(second[i]) != -5000)
+      return "a test descriptor is matched wrongly";
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> self_test(Backend& backend) {
   try {
     if (std::optional<std::string> fault = test_warp(backend)) return fault;
     if (std::optional<std::string> fault = test_triangulation(backend)) return fault;
+    if (std::optional<std::string> fault = test_descriptors(backend)) return fault;
     return test_matching(backend);
   } catch (const DeviceError& error) {
     return error.what();

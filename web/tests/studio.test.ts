@@ -324,3 +324,28 @@ test("names of photos, points and groups stay text", async (context) => {
   await studio.page.locator('.stage[data-state="shown"]').waitFor();
   assert.equal(await studio.page.locator("img").count(), 0);
 });
+
+test("once a block is solved, a photo without marks predicts its points, and a click marks one", async (context) => {
+  const job = new JobFolder("facade", []);
+  recto(["example", "block", job.path]);
+  const targets = targetsIn(job, "0004.jpg");
+  job.replace("marks.csv", /^0004.*\n/gm, "");
+  const studio = await StudioPage.open(context, job);
+  await studio.pick("0004.jpg");
+  await studio.sees("Run the job once");
+
+  await studio.run();
+  await studio.page.getByRole("tab", { name: /^Mark/ }).click();
+  await studio.sees("8 of 8 photos oriented");
+  assert.ok((await studio.page.locator(".overlay .predicted").count()) >= targets.size);
+  await screenshot(studio.page, "studio-block");
+  await studio.click(valueAt(targets, "P6"));
+  assert.deepEqual([...targetsIn(job, "0004.jpg").keys()], ["P6"]);
+
+  await studio.button("New tie").click();
+  await studio.click([320, 240]);
+  await studio.pick("0005.jpg");
+  await studio.choose("tie");
+  await studio.click([200, 240]);
+  assert.equal(job.rows("marks.csv").filter(([, id]) => id === "tie").length, 2);
+});

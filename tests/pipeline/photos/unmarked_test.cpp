@@ -147,6 +147,20 @@ TEST_F(Unmarked, FollowTheReferenceThroughDriftAndDusk) {
   EXPECT_EQ(run(job)["plane/1.tif"].status, Status::done);
 }
 
+TEST_F(Unmarked, JoinTheMosaicOfTheReference) {
+  photograph("0.tif", slanted);
+  photograph("1.tif", drifted);
+  save("other.tif", drifted.of(plaster(sheet_px, 4)));
+  mark("0.tif", slanted, sheet_corners);
+
+  auto outcomes = run("[align]\nreference = '0.tif'\n[[surface]]\nmosaic = true\ntexture = { photos = ['1.tif'] }");
+
+  EXPECT_EQ(outcomes["plane"].status, Status::done);
+  EXPECT_LT(dot_error_mm("../plane"), most_dot_error_mm);
+  EXPECT_THAT(outcomes["plane/1.tif"].findings->summary, testing::HasSubstr("aligned to"));
+  EXPECT_THAT(outcomes["plane/other.tif"].reason, testing::HasSubstr("other.tif: the surface"));
+}
+
 TEST_F(Unmarked, CopyTheMarksOfAFixedCamera) {
   photograph("0.tif", slanted);
   photograph("1.tif", slanted, 0.7);
