@@ -17,7 +17,8 @@ struct Street {
   Repeats repeats = Repeats::nothing;
   double bay = 3, step = 1.3, distance = 5;
   double recess = 0.25;
-  GeneratedCamera camera{640, 480, {.fx = 620, .fy = 620, .cx = 323, .cy = 236, .k1 = -0.08, .k2 = 0.03}};
+  GeneratedCamera camera{
+      640, 480, {.fx = 620, .fy = 620, .cx = 323, .cy = 236, .k1 = -0.08, .k2 = 0.03}};
   int seed = 0;
 
   [[nodiscard]] std::string name_of(int photo) const;

@@ -17,7 +17,8 @@ Planning planning_on(Devices& devices, RunObserver& observer) {
       open_gpus(devices);
     return devices.cards.empty() ? *devices.cpu : *devices.cards[0].backend;
   };
-  return {.backend = backend, .show = [&observer](const std::string& doing) { observer.planning(doing); }};
+  return {.backend = backend,
+          .show = [&observer](const std::string& doing) { observer.planning(doing); }};
 }
 
 JobRun plan_and_run(const Job& job, const RunOptions& options, Devices& devices,

@@ -38,7 +38,9 @@ Plan plan_job(const Job& given, const Planning& planning, const UnreadablePhotos
   Plan plan;
   plan.planning = planning;
   plan.unreadable = left_out;
-  plan.plan_again = [job, planning](const UnreadablePhotos& more) { return plan_job(job, planning, more); };
+  plan.plan_again = [job, planning](const UnreadablePhotos& more) {
+    return plan_job(job, planning, more);
+  };
   plan.inputs.push_back(job.file);
   plan.result.job = {job.file.filename(),
                      absolute(job.file).lexically_normal().parent_path().filename(), job.units};

@@ -6,6 +6,7 @@
 namespace recto {
 
 // Reads and fits everything that the items depend on. Throws if the job is wrong.
-[[nodiscard]] Plan plan_job(const Job& job, const Planning& planning = {}, const UnreadablePhotos& left_out = {});
+[[nodiscard]] Plan plan_job(const Job& job, const Planning& planning = {},
+                            const UnreadablePhotos& left_out = {});
 
 }  // namespace recto

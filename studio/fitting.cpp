@@ -189,7 +189,10 @@ std::vector<SurfaceInPhoto> Fitting::surfaces_in(const std::string& name) const 
 std::optional<BlockInPhoto> Fitting::block_in(const std::string& name) const {
   const auto photo = std::ranges::find(photos_, name, &Photo::name);
   if (!has_block_ || photo == photos_.end()) return std::nullopt;
-  if (!block_) return BlockInPhoto{.summary = "Run the job once to find its ties. Every point is then predicted in every photo."};
+  if (!block_)
+    return BlockInPhoto{
+        .summary =
+            "Run the job once to find its ties. Every point is then predicted in every photo."};
   BlockInPhoto block{photo->block_error.has_value(), block_->findings.summary,
                      block_->failure ? block_->failure : photo->untied, block_->findings.warnings};
   if (const std::optional<Camera>& camera = photo->camera)

@@ -84,7 +84,8 @@ void Snapshot::read_tables() {
 
 void Snapshot::find_the_photos(const Snapshot* earlier) {
   const JobTable& root = root_;
-  if (!root.has("photos") && !root.has("control") && !root.has("target") && !root.has("block")) return;
+  if (!root.has("photos") && !root.has("control") && !root.has("target") && !root.has("block"))
+    return;
   const bool is_known =
       earlier != nullptr && earlier->job_file.bytes == job_file.bytes && !earlier->photos->empty();
   photos =

@@ -167,7 +167,8 @@ void write_block_table(JobText& job) {
 
 void write_block_without_survey(const FolderContents& contents, JobText& job) {
   job.units = "units";
-  job.to_confirm.emplace_back("`units`: nothing in the folder gives a scale. Add a survey, or a [[control.distance]]");
+  job.to_confirm.emplace_back(
+      "`units`: nothing in the folder gives a scale. Add a survey, or a [[control.distance]]");
   if (contents.marks.empty()) return;
   job.tables += "\n[control]\n";
   write_marks(contents, true, job);

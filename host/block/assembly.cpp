@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "/tmp/tune.hpp"
 
 #include "host/block/growth.hpp"
 #include "host/block/lens_sharing.hpp"
@@ -14,7 +13,9 @@ namespace {
 // Where its marks put a control point. One ray leaves it as near to its survey as it can be.
 void place_by_marks(const Network& network, const ControlPoint& surveyed, Track& track) {
   network.triangulate(track);
-  const auto is_oriented = [&](const TrackView& view) { return network.photos[view.photo].is_oriented; };
+  const auto is_oriented = [&](const TrackView& view) {
+    return network.photos[view.photo].is_oriented;
+  };
   if (std::ranges::count_if(track.views, is_oriented) != 1) return;
   TrackView& view = *std::ranges::find_if(track.views, is_oriented);
   track.position = surveyed.position + network.to_ray(view, surveyed.position);
@@ -36,7 +37,9 @@ void draw_onto_control(Network& network) {
   }
   const std::vector<int> sample = spread_tracks(network, network.placed_tracks(), 64);
   const auto distance_of = [&](const Track& track) {
-    return (track.position - network.centre(std::ranges::find_if(track.views, &TrackView::is_used)->photo)).norm();
+    return (track.position -
+            network.centre(std::ranges::find_if(track.views, &TrackView::is_used)->photo))
+        .norm();
   };
   std::vector<Eigen::Vector3d> before(pulling.size());
   for (int step = 0; step < most_steps && !pulling.empty(); ++step) {
@@ -44,12 +47,14 @@ void draw_onto_control(Network& network) {
       const auto& [surveyed, sigma] = control.at(track->mark);
       const Eigen::Vector3d misfit = surveyed - (before[i++] = track->position);
       const double share = std::min(1.0, most_step_share * distance_of(*track) / misfit.norm());
-      network.control[track->mark] = {track->position + share * misfit, std::sqrt(share) * (sigma.array() + misfit.norm() / sigmas_off)};
+      network.control[track->mark] = {
+          track->position + share * misfit,
+          std::sqrt(share) * (sigma.array() + misfit.norm() / sigmas_off)};
     }
     NetworkBlock(network, sample, {LensTerms().set()}).adjust(network, {6, 1e-4});
     double moved = 0;
-    for (std::size_t i = 0; const Track* track : pulling) moved = std::max(moved, (track->position - before[i++]).norm() / distance_of(*track));
-    LOG("draw %d moved %.5f\n", step, moved);
+    for (std::size_t i = 0; const Track* track : pulling)
+      moved = std::max(moved, (track->position - before[i++]).norm() / distance_of(*track));
     if (moved < 2e-3) break;
   }
   network.control = control;
@@ -58,7 +63,10 @@ void draw_onto_control(Network& network) {
 class Assembly {
  public:
   Assembly(const Network& marked, std::vector<Network> groups)
-      : marked_(marked), world_(marked), groups_(std::move(groups)), is_free_(marked.photos.size(), true) {
+      : marked_(marked),
+        world_(marked),
+        groups_(std::move(groups)),
+        is_free_(marked.photos.size(), true) {
     for (const Network& group : groups_) claim_photos(group);
     for (Network& group : groups_) {
       for (const Track& track : marked.tracks) group.triangulate(group.tracks.emplace_back(track));
@@ -150,7 +158,8 @@ class Assembly {
         world_.lenses[own.lens].lens = group.lenses[own.lens].lens;
       }
     }
-    world_.lenses.insert(world_.lenses.end(), group.lenses.begin() + std::ssize(marked_.lenses), group.lenses.end());
+    world_.lenses.insert(world_.lenses.end(), group.lenses.begin() + std::ssize(marked_.lenses),
+                         group.lenses.end());
     for (Track& track : group.tracks) {
       if (track.mark < 0) world_.tracks.push_back(std::move(track));
     }

@@ -13,7 +13,8 @@ namespace recto {
 namespace {
 
 // A point that only one photo marks is about as far from it as the ties around the mark are.
-std::optional<Eigen::Vector3d> among_ties(const Network& network, const std::vector<int>& tracks, const TrackView& mark) {
+std::optional<Eigen::Vector3d> among_ties(const Network& network, const std::vector<int>& tracks,
+                                          const TrackView& mark) {
   std::vector<Eigen::Vector2d> places;
   std::vector<double> distances;
   const Eigen::Vector3d eye = network.centre(mark.photo);
@@ -23,24 +24,28 @@ std::optional<Eigen::Vector3d> among_ties(const Network& network, const std::vec
     if (view.is_used) places.push_back(view.px), distances.push_back((track.position - eye).norm());
   }
   if (places.empty()) return std::nullopt;
-  return eye + network.direction(mark) * lower_median(picked(distances, Neighbours(places).nearest(mark.px, 5)));
+  return eye + network.direction(mark) *
+                   lower_median(picked(distances, Neighbours(places).nearest(mark.px, 5)));
 }
 
 class FrameSearch {
  public:
-  FrameSearch(const Network& network, const std::map<int, Eigen::Vector3d>& known) : network_(network) {
+  FrameSearch(const Network& network, const std::map<int, Eigen::Vector3d>& known)
+      : network_(network) {
     const std::vector<std::vector<int>> tracks_of = network.tracks_by_photo();
     for (const Track& track : network.tracks) {
       const auto point = known.find(track.mark);
       if (point == known.end()) continue;
       const std::size_t before = marks_.size();
       for (const TrackView& view : track.views) {
-        if (network.photos[view.photo].is_oriented) marks_.push_back({track.mark, point->second, view});
+        if (network.photos[view.photo].is_oriented)
+          marks_.push_back({track.mark, point->second, view});
       }
       if (marks_.size() == before) continue;
       marked_.push_back(track.mark);
       const TrackView& last = marks_.back().view;
-      const auto place = track.is_placed ? track.position : among_ties(network, tracks_of[last.photo], last);
+      const auto place =
+          track.is_placed ? track.position : among_ties(network, tracks_of[last.photo], last);
       if (place) from_.push_back(point->second), to_.push_back(*place);
     }
     if (!to_.empty()) reach_ = gross_share * extent_of(to_);
@@ -58,8 +63,10 @@ class FrameSearch {
         [&](const Similarity& similarity) { return cost_of(similarity, 3); });
     if (best.empty()) return fit;
     std::vector<Similarity> refined;
-    for (const auto& [start, cost] : best) refined.push_back(refine(refine(refine(start, 3), 1), 0.1));
-    const Similarity network_from_known = std::ranges::min(refined, {}, [&](const Similarity& one) { return cost_of(one, 1); });
+    for (const auto& [start, cost] : best)
+      refined.push_back(refine(refine(refine(start, 3), 1), 0.1));
+    const Similarity network_from_known =
+        std::ranges::min(refined, {}, [&](const Similarity& one) { return cost_of(one, 1); });
     std::vector<KnownMark> fitting;
     for (const KnownMark& mark : marks_) {
       if (off(network_from_known, mark).norm() < 1) {
@@ -104,7 +111,8 @@ class FrameSearch {
     const auto similarity_of = [&](const Eigen::VectorXd& unknowns) {
       const Eigen::Matrix3d turn = rotation_by(unknowns.head<3>());
       const double growth = std::exp(unknowns[6]);
-      const Eigen::Vector3d shift = middle + growth * (turn * (start.motion.col(3) - middle)) + unknowns.segment<3>(3) * reach_ / gross_share;
+      const Eigen::Vector3d shift = middle + growth * (turn * (start.motion.col(3) - middle)) +
+                                    unknowns.segment<3>(3) * reach_ / gross_share;
       return Similarity{start.scale * growth, make_pose(turn * start.motion.leftCols<3>(), shift)};
     };
     const auto residuals_of = [&](const Eigen::VectorXd& unknowns) {
@@ -122,7 +130,8 @@ class FrameSearch {
   const Network& network_;
   std::vector<KnownMark> marks_;
   std::vector<int> marked_;
-  std::vector<Eigen::Vector3d> from_, to_;  // The known points that have a place in the network too.
+  std::vector<Eigen::Vector3d> from_,
+      to_;  // The known points that have a place in the network too.
   double reach_ = 0;
 };
 
@@ -134,7 +143,8 @@ FrameFit fit_frame(const Network& network, const std::map<int, Eigen::Vector3d>&
   std::map<int, Eigen::Vector3d> mirrored = known;
   for (auto& [mark, position] : mirrored) position.x() *= -1;
   const FrameFit other = FrameSearch(network, mirrored).run();
-  if (other.outcome == FrameFit::Outcome::fitted && 2 * other.misfits.size() + 1 < fit.misfits.size())
+  if (other.outcome == FrameFit::Outcome::fitted &&
+      2 * other.misfits.size() + 1 < fit.misfits.size())
     fit.outcome = FrameFit::Outcome::mirrored;
   return fit;
 }
@@ -146,7 +156,8 @@ double extent_of(const std::vector<Eigen::Vector3d>& points) {
     return quantile_of(values, share);
   };
   Eigen::Vector3d middle;
-  for (int axis = 0; axis < 3; ++axis) middle[axis] = quantile(0.5, [&](const auto& point) { return point[axis]; });
+  for (int axis = 0; axis < 3; ++axis)
+    middle[axis] = quantile(0.5, [&](const auto& point) { return point[axis]; });
   return 2 * quantile(0.7, [&](const auto& point) { return (point - middle).norm(); });
 }
 

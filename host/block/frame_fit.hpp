@@ -25,7 +25,8 @@ struct FrameFit {
 };
 
 // `known` is by mark. The network's marked tracks are placed without it.
-[[nodiscard]] FrameFit fit_frame(const Network& network, const std::map<int, Eigen::Vector3d>& known);
+[[nodiscard]] FrameFit fit_frame(const Network& network,
+                                 const std::map<int, Eigen::Vector3d>& known);
 
 // Of one or more points: about their diameter, whatever a few wild ones do.
 [[nodiscard]] double extent_of(const std::vector<Eigen::Vector3d>& points);

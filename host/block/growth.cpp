@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "/tmp/tune.hpp"
 
 #include "host/block/lens_sharing.hpp"
 #include "host/block/network_block.hpp"
@@ -37,7 +36,8 @@ struct PoseSearch {
 
   std::vector<Scored<Camera>> best_with(const Lens<double>& lens) const {
     return consensus<Camera>(
-        {int(matches.size()), 3, 300, 1, [](double cost) { return 15 + 6 / std::pow(1 - cost, 3); }},
+        {int(matches.size()), 3, 300, 1,
+         [](double cost) { return 15 + 6 / std::pow(1 - cost, 3); }},
         [&](const std::vector<int>& three) {
           return three_point_cameras(picked(matches, three), lens, false);
         },
@@ -105,7 +105,8 @@ class Growth {
         adjust_around(photo);
         continue;
       }
-      adjust_roughly(network_, count < 4 ? focal_term | k1_term : (count < 10 ? rough_terms : rough_terms | centre_terms));
+      adjust_roughly(network_, count < 4 ? focal_term | k1_term
+                                         : (count < 10 ? rough_terms : rough_terms | centre_terms));
       adjusted = count;
       count_evidence();
     }
@@ -164,16 +165,19 @@ class Growth {
     });
     const PoseSearch search = search_for(photo);
     Scored<Camera> best{{}, INFINITY};
-    if (is_shared || !is_focal_open) best = search.best_camera({lens.lens, lens.width_px, lens.height_px}, {1});
-    if (is_focal_open && best.cost > doubtful_cost && (!is_shared || search.matches.size() >= least_evidence)) {
+    if (is_shared || !is_focal_open)
+      best = search.best_camera({lens.lens, lens.width_px, lens.height_px}, {1});
+    if (is_focal_open && best.cost > doubtful_cost &&
+        (!is_shared || search.matches.size() >= least_evidence)) {
       lens.prior.sigma.tail(lens_term_count - 1).setZero();
-      const Scored<Camera> zoomed = search.best_camera(lens, {1, 0.8, 1.25, 0.62, 1.6, 0.48, 2.1, 3});
+      const Scored<Camera> zoomed =
+          search.best_camera(lens, {1, 0.8, 1.25, 0.62, 1.6, 0.48, 2.1, 3});
       if (zoomed.cost < best.cost / 3 && search.is_borne_out(zoomed.model)) {
         best = zoomed;
-        is_shared ? give_own_lens(network_, photo, best.model.lens) : void(network_.lenses[network_.photos[photo].lens].lens = best.model.lens);
+        is_shared ? give_own_lens(network_, photo, best.model.lens)
+                  : void(network_.lenses[network_.photos[photo].lens].lens = best.model.lens);
       }
     }
-    LOG("resect %d evidence %d cost %.2f f %.0f\n", photo, evidence_[photo], best.cost, best.model.lens.fx);
     if (std::isinf(best.cost) || !search.is_borne_out(best.model)) return false;
     network_.photos[photo].is_oriented = true;
     network_.photos[photo].camera_from_world = best.model.camera_from_world;
@@ -185,7 +189,8 @@ class Growth {
     constexpr std::size_t most_moving = 4;
     std::map<int, int> shared;
     for (const int index : tracks_of_[photo]) {
-      for (const TrackView& view : network_.tracks[index].views) shared[view.photo] += view.is_used ? 1 : 0;
+      for (const TrackView& view : network_.tracks[index].views)
+        shared[view.photo] += view.is_used ? 1 : 0;
     }
     std::vector<int> moving, tracks;
     for (const auto& [other, count] : shared) {
@@ -193,7 +198,8 @@ class Growth {
     }
     std::ranges::stable_sort(moving, std::greater(), [&](int other) { return shared[other]; });
     moving.resize(std::min(moving.size(), most_moving));
-    for (const int other : moving) tracks.insert(tracks.end(), tracks_of_[other].begin(), tracks_of_[other].end());
+    for (const int other : moving)
+      tracks.insert(tracks.end(), tracks_of_[other].begin(), tracks_of_[other].end());
     std::ranges::sort(tracks);
     tracks.erase(std::ranges::unique(tracks).begin(), tracks.end());
     NetworkBlock(network_, spread_tracks(network_, tracks, 144),

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
-#include "/tmp/tune.hpp"
 
 #include "host/block/quality.hpp"
 
@@ -18,7 +17,8 @@ struct OwnFocal {
 // On a sample of the tracks, each photo with a lens of its own.
 Network with_own_focals(const Network& network) {
   Network trial{network.lenses, network.photos};
-  for (const int index : spread_tracks(network, network.placed_tracks(), 100)) trial.tracks.push_back(network.tracks[index]);
+  for (const int index : spread_tracks(network, network.placed_tracks(), 100))
+    trial.tracks.push_back(network.tracks[index]);
   for (Track& track : trial.tracks) {
     for (TrackView& view : track.views) view.sigma_px = float(network.gate_px(view.photo) / 10);
   }
@@ -35,16 +35,20 @@ std::vector<std::vector<OwnFocal>> clusters_of(std::vector<OwnFocal> focals) {
   constexpr double least_gap = 0.02, most_sigma = 0.02, least_sigmas = 5;
   std::ranges::stable_sort(focals, {}, &OwnFocal::logarithm);
   std::vector<std::vector<OwnFocal>> clusters(1);
-  const auto uncertain = std::ranges::stable_partition(focals, [](const OwnFocal& own) { return own.sigma < most_sigma; });
+  const auto uncertain = std::ranges::stable_partition(
+      focals, [](const OwnFocal& own) { return own.sigma < most_sigma; });
   for (auto own = focals.begin(); own != uncertain.begin(); ++own) {
-    if (own != focals.begin() && own->logarithm - own[-1].logarithm > std::max(least_gap, least_sigmas * std::hypot(own->sigma, own[-1].sigma)))
+    if (own != focals.begin() &&
+        own->logarithm - own[-1].logarithm >
+            std::max(least_gap, least_sigmas * std::hypot(own->sigma, own[-1].sigma)))
       clusters.emplace_back();
     clusters.back().push_back(*own);
   }
   std::ranges::stable_sort(clusters, std::greater(), &std::vector<OwnFocal>::size);
   for (const OwnFocal& own : uncertain) {
     const auto is_near = [&](const std::vector<OwnFocal>& cluster) {
-      return cluster.empty() || std::abs(cluster[0].logarithm - own.logarithm) < least_gap + least_sigmas * own.sigma;
+      return cluster.empty() ||
+             std::abs(cluster[0].logarithm - own.logarithm) < least_gap + least_sigmas * own.sigma;
     };
     const auto near = std::ranges::find_if(clusters, is_near);
     (near != clusters.end() ? *near : clusters.emplace_back()).push_back(own);
@@ -67,15 +71,16 @@ void separate_lenses(Network& network, const Network& given) {
   if (photos.size() < least_photos) return;
   Network trial = with_own_focals(network);
   WholeBlock whole(trial, 2);
-  const double noise = std::sqrt(std::max(1.0, whole.adjust(trial, {15, 1e-3}) / whole.redundancy()));
+  const double noise =
+      std::sqrt(std::max(1.0, whole.adjust(trial, {15, 1e-3}) / whole.redundancy()));
   const std::optional<Precision> precision = whole.precision(trial);
   if (!precision) return;
   std::map<int, std::vector<OwnFocal>> by_lens;
   for (const int photo : photos) {
     const int lens = trial.photos[photo].lens;
     if (trial.lenses[lens].prior.sigma[0] == 0) continue;
-    by_lens[given.photos[photo].lens].push_back({photo, std::log(trial.lenses[lens].lens.fx), noise * std::sqrt(precision->lenses[lens](0, 0))});
-    LOG("focal %d %.1f +- %.3f\n", photo, trial.lenses[lens].lens.fx, by_lens[given.photos[photo].lens].back().sigma);
+    by_lens[given.photos[photo].lens].push_back({photo, std::log(trial.lenses[lens].lens.fx),
+                                                 noise * std::sqrt(precision->lenses[lens](0, 0))});
   }
   Network regrouped{network.lenses, trial.photos};
   regrouped.lenses.resize(given.lenses.size());
@@ -88,10 +93,13 @@ void separate_lenses(Network& network, const Network& given) {
         continue;
       }
       give_own_lens(regrouped, middle, trial.lens_of(middle).lens);
-      for (const OwnFocal& own : cluster) regrouped.photos[own.photo].lens = regrouped.photos[middle].lens;
+      for (const OwnFocal& own : cluster)
+        regrouped.photos[own.photo].lens = regrouped.photos[middle].lens;
     }
   }
-  if (regrouped.lenses.size() == given.lenses.size() && network.lenses.size() == given.lenses.size()) return;
+  if (regrouped.lenses.size() == given.lenses.size() &&
+      network.lenses.size() == given.lenses.size())
+    return;
   regrouped.tracks = std::move(trial.tracks);
   adjust_roughly(regrouped);
   network.lenses = regrouped.lenses, network.photos = regrouped.photos;

@@ -108,7 +108,8 @@ Eigen::Vector3d Network::to_ray(const TrackView& view, const Eigen::Vector3d& po
   return along * std::max(0.0, along.dot(apart)) - apart;
 }
 
-std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> views, double least_angle_rad) const {
+std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> views,
+                                                     double least_angle_rad) const {
   struct Ray {
     Eigen::Vector3d start, along;
     double per_rad;
@@ -118,7 +119,8 @@ std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> 
   double widest = 0;
   for (const TrackView& view : views) {
     if (!view.is_used) continue;
-    rays.push_back({centre(view.photo), direction(view), lens_of(view.photo).lens.fx / view.sigma_px});
+    rays.push_back(
+        {centre(view.photo), direction(view), lens_of(view.photo).lens.fx / view.sigma_px});
     widest = std::max(widest, rays.back().along.cross(rays[0].along).norm());
   }
   if (widest < least_angle_rad) return std::nullopt;
@@ -129,7 +131,8 @@ std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> 
     Eigen::Vector3d right = Eigen::Vector3d::Zero();
     for (const auto& [start, along, per_rad] : rays) {
       const double weight = pass == 0 ? 1 : per_rad * per_rad / (point - start).squaredNorm();
-      const Eigen::Matrix3d across = weight * (Eigen::Matrix3d::Identity() - along * along.transpose());
+      const Eigen::Matrix3d across =
+          weight * (Eigen::Matrix3d::Identity() - along * along.transpose());
       normal += across, right += across * (start - point);
     }
     point += normal.inverse() * right;
@@ -139,7 +142,8 @@ std::optional<Eigen::Vector3d> Network::intersection(std::span<const TrackView> 
 
 void Network::triangulate(Track& track) const {
   int count = 0;
-  for (TrackView& view : track.views) count += (view.is_used = photos[view.photo].is_oriented) ? 1 : 0;
+  for (TrackView& view : track.views)
+    count += (view.is_used = photos[view.photo].is_oriented) ? 1 : 0;
   std::optional<Eigen::Vector3d> point = count < 2 ? std::nullopt : intersection(track.views);
   if (point) choose_views(*this, track, *point);
   if (point && count > 2 && track.used_views() < count) {
@@ -160,7 +164,8 @@ void Network::place(Track& track) const {
   track.position = surveyed->second.position;
   track.is_placed = true;
   for (TrackView& view : track.views) {
-    const double reach = std::min(control_reach, 0.1 * (track.position - centre(view.photo)).norm());
+    const double reach =
+        std::min(control_reach, 0.1 * (track.position - centre(view.photo)).norm());
     view.is_used = photos[view.photo].is_oriented &&
                    (to_ray(view, track.position).norm() < reach ||
                     residual_px(view, track.position).norm() < 2 * gate_px(view.photo));
@@ -214,7 +219,8 @@ std::vector<PhotoLink> links_of(const Network& network, bool is_used_only) {
     for (const int index : own) {
       const Track& track = network.tracks[index];
       if (is_used_only && !track.view_in(photo)->is_used) continue;
-      for (const TrackView& view : track.views) shared[view.photo] += view.is_used || !is_used_only ? 1 : 0;
+      for (const TrackView& view : track.views)
+        shared[view.photo] += view.is_used || !is_used_only ? 1 : 0;
     }
     for (int other = 0; other < std::ssize(shared) && !own.empty(); ++other) {
       if (other > photo && shared[other] > 0) links.push_back({photo, other, shared[other]});

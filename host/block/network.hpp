@@ -64,14 +64,16 @@ struct Network {
   [[nodiscard]] double gate_px(int photo) const;
 
   // Predicted minus measured; infinite behind the camera.
-  [[nodiscard]] Eigen::Vector2d residual_px(const TrackView& view, const Eigen::Vector3d& point) const;
+  [[nodiscard]] Eigen::Vector2d residual_px(const TrackView& view,
+                                            const Eigen::Vector3d& point) const;
   // From the point to the nearest place on the view's ray.
   [[nodiscard]] Eigen::Vector3d to_ray(const TrackView& view, const Eigen::Vector3d& point) const;
   // In the world, and of length 1.
   [[nodiscard]] Eigen::Vector3d direction(const TrackView& view) const;
 
   // Where the used views meet. Nothing unless one ray is at this angle to the first.
-  [[nodiscard]] std::optional<Eigen::Vector3d> intersection(std::span<const TrackView> views, double least_angle_rad = 0.015) const;
+  [[nodiscard]] std::optional<Eigen::Vector3d> intersection(std::span<const TrackView> views,
+                                                            double least_angle_rad = 0.015) const;
 
   // Gives the track the position that most of its views agree on, and chooses those.
   void place(Track& track) const;

@@ -54,7 +54,8 @@ NetworkBlock::NetworkBlock(const Network& network, std::vector<int> placed_track
   for (const int photo : photos) {
     const NetworkPhoto& own = network.photos[photo];
     camera_of[photo] = int(block.cameras.size());
-    block.cameras.push_back({own.camera_from_world, own.lens, PoseStep::Zero(), false, {network.centre(photo)}});
+    block.cameras.push_back(
+        {own.camera_from_world, own.lens, PoseStep::Zero(), false, {network.centre(photo)}});
     solved[own.lens] = freedom.terms;
   }
   for (std::size_t lens = 0; lens < solved.size(); ++lens) {
@@ -81,9 +82,10 @@ NetworkBlock::NetworkBlock(const Network& network, std::vector<int> placed_track
     }
     const auto surveyed = network.control.find(track.mark);
     control_points += surveyed == network.control.end() ? 0 : 1;
-    block.points.push_back(surveyed == network.control.end()
-                               ? BlockPoint{track.position, Eigen::Vector3d::Constant(100 * distance)}
-                               : BlockPoint{surveyed->second.position, surveyed->second.sigma});
+    block.points.push_back(
+        surveyed == network.control.end()
+            ? BlockPoint{track.position, Eigen::Vector3d::Constant(100 * distance)}
+            : BlockPoint{surveyed->second.position, surveyed->second.sigma});
   }
 }
 
@@ -106,7 +108,8 @@ double NetworkBlock::redundancy() const {
   const auto free_points = std::ssize(block.points) - control_points;
   double count = 2.0 * double(block.observations.size()) - 3.0 * double(free_points) -
                  6.0 * double(block.cameras.size());
-  for (const BlockLens& lens : block.lenses) count -= double((lens.prior.sigma.array() > 0).count());
+  for (const BlockLens& lens : block.lenses)
+    count -= double((lens.prior.sigma.array() > 0).count());
   return control_points == 0 ? count + 7 : count;
 }
 

@@ -24,7 +24,8 @@ struct NetworkBlock {
   std::vector<int> photos, tracks;  // Of its cameras and its points.
   int control_points = 0;
 
-  NetworkBlock(const Network& network, std::vector<int> placed_tracks, const NetworkFreedom& freedom);
+  NetworkBlock(const Network& network, std::vector<int> placed_tracks,
+               const NetworkFreedom& freedom);
 
   // Returns the cost.
   double adjust(Network& network, const AdjustmentLimits& limits);

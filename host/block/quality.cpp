@@ -14,8 +14,10 @@ std::vector<int> in_order_of_detail(const Network& network, int& detailed) {
   std::vector<int> tracks = network.placed_tracks();
   std::erase_if(tracks, [&](int index) { return network.tracks[index].used_views() == 0; });
   const std::vector<int> sample = spread_tracks(network, tracks, 36);
-  const auto others = std::ranges::stable_partition(tracks, [&](int index) { return network.tracks[index].mark >= 0; });
-  const auto rest = std::ranges::stable_partition(others, [&](int index) { return std::ranges::binary_search(sample, index); });
+  const auto others = std::ranges::stable_partition(
+      tracks, [&](int index) { return network.tracks[index].mark >= 0; });
+  const auto rest = std::ranges::stable_partition(
+      others, [&](int index) { return std::ranges::binary_search(sample, index); });
   detailed = int(rest.begin() - tracks.begin());
   return tracks;
 }
@@ -36,15 +38,19 @@ double weakness_of(const Network& network, const Track& track) {
 // Two points fix the place, the scale and two turns, and the third's height the last turn.
 void hold_three_points(const Network& network, std::span<const int> tracks, Block& block) {
   std::vector<std::pair<double, int>> firm;
-  for (const int index : tracks) firm.emplace_back(weakness_of(network, network.tracks[index]), int(firm.size()));
+  for (const int index : tracks)
+    firm.emplace_back(weakness_of(network, network.tracks[index]), int(firm.size()));
   std::ranges::sort(firm);
   firm.resize(std::min(firm.size(), 10 + firm.size() / 3));
   const auto furthest = [&](const auto& distance_of) -> BlockPoint& {
-    return block.points[std::ranges::max(firm, {}, [&](const auto& one) { return distance_of(block.points[one.second].position); }).second];
+    return block.points[std::ranges::max(firm, {}, [&](const auto& one) {
+                          return distance_of(block.points[one.second].position);
+                        }).second];
   };
   const Eigen::Vector3d start = block.points[firm[0].second].position;
   BlockPoint& first = furthest([&](const Eigen::Vector3d& at) { return (at - start).norm(); });
-  BlockPoint& second = furthest([&](const Eigen::Vector3d& at) { return (at - first.position).norm(); });
+  BlockPoint& second =
+      furthest([&](const Eigen::Vector3d& at) { return (at - first.position).norm(); });
   const auto normal_with = [&](const Eigen::Vector3d& at) -> Eigen::Vector3d {
     return (at - first.position).cross(second.position - first.position);
   };
@@ -78,8 +84,11 @@ void add_residuals(const Network& network, double redundancy, NetworkQuality& qu
   }
   quality.tie_rms_px = std::sqrt(of_ties_px2 / tie_views);
   Kind& usual = found.sigmas_px.size() > marked.sigmas_px.size() ? found : marked;
-  const double share = double(usual.sigmas_px.size()) / double(found.sigmas_px.size() + marked.sigmas_px.size());
-  if (redundancy > 0) quality.sigma0_px = std::sqrt(usual.cost / (share * redundancy)) * quantile_of(usual.sigmas_px, 0.5);
+  const double share =
+      double(usual.sigmas_px.size()) / double(found.sigmas_px.size() + marked.sigmas_px.size());
+  if (redundancy > 0)
+    quality.sigma0_px =
+        std::sqrt(usual.cost / (share * redundancy)) * quantile_of(usual.sigmas_px, 0.5);
   for (std::size_t photo = 0; photo < squares_px2.size(); ++photo) {
     CameraQuality& camera = quality.cameras[photo];
     camera.rms_px = std::sqrt(squares_px2[photo] / (camera.ties + camera.marks));
@@ -88,10 +97,13 @@ void add_residuals(const Network& network, double redundancy, NetworkQuality& qu
 
 }  // namespace
 
-WholeBlock::WholeBlock(const Network& network, double soft_limit) : WholeBlock(network, soft_limit, 0) {}
+WholeBlock::WholeBlock(const Network& network, double soft_limit)
+    : WholeBlock(network, soft_limit, 0) {}
 
 WholeBlock::WholeBlock(const Network& network, double soft_limit, int count)
-    : NetworkBlock(network, in_order_of_detail(network, count), {LensTerms().set(), false, soft_limit}), detailed(count) {}
+    : NetworkBlock(network, in_order_of_detail(network, count),
+                   {LensTerms().set(), false, soft_limit}),
+      detailed(count) {}
 
 std::optional<Precision> WholeBlock::precision(const Network& network) const {
   if (!network.control.empty() || detailed == 0) return precision_of(block, detailed);
@@ -100,13 +112,14 @@ std::optional<Precision> WholeBlock::precision(const Network& network) const {
   return precision_of(held, detailed);
 }
 
-NetworkQuality WholeBlock::quality(const Network& network, const std::optional<Precision>& precision) const {
-  NetworkQuality quality{std::vector<CameraQuality>(network.photos.size()),
-                         std::vector<LensVector>(network.lenses.size(), LensVector::Constant(NAN))};
+NetworkQuality WholeBlock::quality(const Network& network,
+                                   const std::optional<Precision>& precision) const {
+  NetworkQuality quality{
+      std::vector<CameraQuality>(network.photos.size()),
+      std::vector<LensCovariance>(network.lenses.size(), LensCovariance::Constant(NAN))};
   add_residuals(network, redundancy(), quality);
   if (!precision) return quality;
-  for (std::size_t lens = 0; lens < network.lenses.size(); ++lens)
-    quality.lens_sigmas[lens] = precision->lenses[lens].diagonal().cwiseSqrt();
+  quality.lenses = precision->lenses;
   for (int point = 0; point < detailed; ++point) {
     const int mark = network.tracks[tracks[point]].mark;
     if (mark >= 0) quality.point_sigmas[mark] = std::sqrt(precision->points[point].trace() / 3);

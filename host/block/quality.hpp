@@ -23,11 +23,12 @@ struct CameraQuality {
 
 struct NetworkQuality {
   std::vector<CameraQuality> cameras;  // By photo.
-  std::vector<LensVector> lens_sigmas;
+  std::vector<LensCovariance> lenses;
   std::map<int, double> point_sigmas;  // By mark, as the RMS of three coordinates.
   int ties = 0;                        // Points that are not control.
   double tie_rms_px = NAN;
-  double sigma0_px = NAN;  // The noise of one coordinate of a typical view, as the residuals show it.
+  double sigma0_px =
+      NAN;  // The noise of one coordinate of a typical view, as the residuals show it.
 };
 
 // The whole network in one adjustment, with the marked tracks first.
@@ -39,7 +40,8 @@ struct WholeBlock : NetworkBlock {
   // Without control, it is relative to three well measured ties that lie far apart.
   [[nodiscard]] std::optional<Precision> precision(const Network& network) const;
 
-  [[nodiscard]] NetworkQuality quality(const Network& network, const std::optional<Precision>& precision) const;
+  [[nodiscard]] NetworkQuality quality(const Network& network,
+                                       const std::optional<Precision>& precision) const;
 
  private:
   WholeBlock(const Network& network, double soft_limit, int count);

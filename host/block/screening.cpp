@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "/tmp/tune.hpp"
 
 #include "host/block/quality.hpp"
 #include "host/geometry/lens_support.hpp"
@@ -27,17 +26,20 @@ void scale_sigmas_by_median(Network& network) {
   constexpr double median_of_normal = 1.177;  // Of the length of two coordinates.
   std::vector<double> residuals;
   for (const Track& track : network.tracks) {
-    for (const TrackView& view : track.views) residuals.push_back(standard_residual(network, track, view));
+    for (const TrackView& view : track.views)
+      residuals.push_back(standard_residual(network, track, view));
   }
   scale_sigmas(network, std::max(quantile_of(residuals, 0.5) / median_of_normal, 0.05));
 }
 
 void remove_misfits(Network& network, double most_sigmas) {
   for (Track& track : network.tracks) {
-    for (TrackView& view : track.views) view.is_used = standard_residual(network, track, view) < most_sigmas;
+    for (TrackView& view : track.views)
+      view.is_used = standard_residual(network, track, view) < most_sigmas;
     std::erase_if(track.views, [](const TrackView& view) { return !view.is_used; });
   }
-  std::erase_if(network.tracks, [&](const Track& track) { return !network.intersection(track.views); });
+  std::erase_if(network.tracks,
+                [&](const Track& track) { return !network.intersection(track.views); });
 }
 
 // By how much the sum of the residuals in a part of a photo exceeds that of independent ones, in
@@ -49,7 +51,8 @@ double design_effect(const Network& network, int across) {
   for (const Track& track : network.tracks) {
     for (const TrackView& view : track.views) {
       const BlockLens& lens = network.lens_of(view.photo);
-      const std::array cell{view.photo, int(across * view.px.x() / lens.width_px), int(across * view.px.y() / lens.height_px)};
+      const std::array cell{view.photo, int(across * view.px.x() / lens.width_px),
+                            int(across * view.px.y() / lens.height_px)};
       const Eigen::Vector2d residual = network.residual_px(view, track.position) / view.sigma_px;
       sums.try_emplace(cell, 0, 0).first->second += residual;
       squares += residual.squaredNorm();
@@ -62,23 +65,24 @@ double design_effect(const Network& network, int across) {
 }  // namespace
 
 void screen_ties(Network& network) {
+  constexpr double soft_limit_sigmas = 2.5;
   const LensTerms all = ~skew_term;
   remove_misfits(network, INFINITY);
-  for (const double most_sigmas : {8.0, TUNE("CUT", 4.0)}) {
+  for (const double most_sigmas : {8.0, 4.0}) {
     scale_sigmas_by_median(network);
-    NetworkBlock(network, network.placed_tracks(), {all, false, TUNE("SOFT", 2.5)}).adjust(network, {10, 1e-3});
+    NetworkBlock(network, network.placed_tracks(), {all, false, soft_limit_sigmas})
+        .adjust(network, {10, 1e-3});
     scale_sigmas_by_median(network);
     remove_misfits(network, most_sigmas);
   }
   NetworkBlock last(network, network.placed_tracks(), {all});
   const double cost = last.adjust(network, {10, 1e-4});
-  LOG("screened: %zu tracks %zu views, factor %.2f\n", last.tracks.size(), last.block.observations.size(), cost / last.redundancy());
   remove_misfits(network, INFINITY);
   if (last.redundancy() < 10) return;
-  LOG("design effect %.1f %.1f %.1f\n", design_effect(network, 3), design_effect(network, 5), design_effect(network, 8));
-  // The cameras and the lens have taken up the broadest part of such errors, which no residual shows.
-  const double effect = std::max(1.0, std::pow(TUNE("DF", 1.5) * std::max(design_effect(network, 3), design_effect(network, 5)), TUNE("DE", 2)));
-  scale_sigmas(network, std::sqrt(effect * cost / last.redundancy()));
+  // The cameras and the lens have taken up the broadest part of such errors, which no residual
+  // shows.
+  const double effect = 1.5 * std::max(design_effect(network, 3), design_effect(network, 5));
+  scale_sigmas(network, std::max(1.0, effect) * std::sqrt(cost / last.redundancy()));
 }
 
 void choose_lens_terms(Network& network) {
@@ -86,7 +90,9 @@ void choose_lens_terms(Network& network) {
   std::vector<double> costs(network.lenses.size());
   for (const Track& track : network.tracks) {
     for (const TrackView& view : track.views) {
-      if (view.is_used) costs[network.photos[view.photo].lens] += (network.residual_px(view, track.position) / view.sigma_px).squaredNorm();
+      if (view.is_used)
+        costs[network.photos[view.photo].lens] +=
+            (network.residual_px(view, track.position) / view.sigma_px).squaredNorm();
     }
   }
   const std::optional<Precision> precision = whole.precision(network);
@@ -98,7 +104,8 @@ void choose_lens_terms(Network& network) {
     SolvedTerms solved;
     solved.add(terms, own.prior);
     const double least_gain = std::max(15.0, 0.015 * costs[lens]);
-    const LensTerms kept = supported_terms(solved, precision->lenses[lens], rough_terms | centre_terms, least_gain);
+    const LensTerms kept =
+        supported_terms(solved, precision->lenses[lens], rough_terms | centre_terms, least_gain);
     for (int term = 0; term < lens_term_count; ++term) {
       if (!kept[term]) terms[term] = own.prior.mean[term], own.prior.sigma[term] = 0;
     }

@@ -3,7 +3,6 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
-#include "/tmp/tune.hpp"
 
 #include "host/base/parallel.hpp"
 #include "host/block/growth.hpp"
@@ -26,17 +25,21 @@ struct SeedPair {
       : first(one), second(other), network{whole.lenses, whole.photos} {
     std::vector<const Track*> shared;
     for (const Track& track : whole.tracks) {
-      if (track.view_in(first) != nullptr && track.view_in(second) != nullptr) shared.push_back(&track);
+      if (track.view_in(first) != nullptr && track.view_in(second) != nullptr)
+        shared.push_back(&track);
     }
     const std::size_t count = std::min(shared.size(), most_tracks);
-    for (std::size_t i = 0; i < count; ++i) network.tracks.push_back(*shared[i * shared.size() / count]);
+    for (std::size_t i = 0; i < count; ++i)
+      network.tracks.push_back(*shared[i * shared.size() / count]);
   }
 
   std::vector<RayPair> rays() const {
-    const Lens<double>&of_first = network.lens_of(first).lens, &of_second = network.lens_of(second).lens;
+    const Lens<double>&of_first = network.lens_of(first).lens,
+          &of_second = network.lens_of(second).lens;
     std::vector<RayPair> pairs;
     for (const Track& track : network.tracks)
-      pairs.push_back({ray_of(of_first, track.view_in(first)->px), ray_of(of_second, track.view_in(second)->px)});
+      pairs.push_back({ray_of(of_first, track.view_in(first)->px),
+                       ray_of(of_second, track.view_in(second)->px)});
     return pairs;
   }
 
@@ -46,7 +49,8 @@ struct SeedPair {
   double angle() const {
     std::vector<double> angles;
     for (const Track& track : network.tracks) {
-      const Eigen::Vector3d across = network.direction(*track.view_in(first)).cross(network.direction(*track.view_in(second)));
+      const Eigen::Vector3d across =
+          network.direction(*track.view_in(first)).cross(network.direction(*track.view_in(second)));
       angles.push_back(track.is_placed ? across.norm() : 0);
     }
     return lower_median(angles);
@@ -67,12 +71,14 @@ struct SeedPair {
     const std::array of_space = poses_of_essential(epipolar_consensus(pairs, gate_rad()));
     std::vector<SeedPair> found;
     for (const std::span<const Pose> family :
-         {std::span<const Pose>(of_space), std::span<const Pose>(of_plane).first(2), std::span<const Pose>(of_plane).last(2)}) {
+         {std::span<const Pose>(of_space), std::span<const Pose>(of_plane).first(2),
+          std::span<const Pose>(of_plane).last(2)}) {
       SeedPair best = *this;
       for (const Pose& pose : family) {
         SeedPair tried = *this;
         tried.set_poses(pose);
-        if (tried.network.placed_tracks().size() > best.network.placed_tracks().size()) best = std::move(tried);
+        if (tried.network.placed_tracks().size() > best.network.placed_tracks().size())
+          best = std::move(tried);
       }
       if (2 * best.network.placed_tracks().size() >= pairs.size()) found.push_back(std::move(best));
     }
@@ -103,7 +109,8 @@ struct SeedPair {
     }
     std::ranges::sort(ranked);
     std::vector<bool> chosen(ranked.size());
-    for (int i = 0; i < std::min(most_witnesses, int(ranked.size())); ++i) chosen[ranked[i].second] = ranked[i].first < 0;
+    for (int i = 0; i < std::min(most_witnesses, int(ranked.size())); ++i)
+      chosen[ranked[i].second] = ranked[i].first < 0;
     chosen[first] = chosen[second] = true;
     return chosen;
   }
@@ -115,7 +122,8 @@ struct SeedPair {
       double own = 0;
       for (const TrackView& view : track.views) {
         if (!view.is_used) continue;
-        const double share = network.residual_px(view, track.position).norm() / network.gate_px(view.photo);
+        const double share =
+            network.residual_px(view, track.position).norm() / network.gate_px(view.photo);
         own += 1 - std::log1p(100 * std::min(share * share, 1.0)) / std::log1p(100);
       }
       sum += track.used_views() > 2 ? own : own / 3;
@@ -142,11 +150,11 @@ std::optional<SeedPair> best_start(const SeedPair& pair, const std::vector<bool>
     adjust_roughly(network, focal_term | k1_term);
     grow(network, witnesses);
     supports[i] = starts[i].support();
-    LOG("  start %d-%d #%d cost %.0f f %.0f photos %zu angle %.3f\n", pair.first, pair.second, i, supports[i], network.lens_of(pair.first).lens.fx, network.oriented_photos().size(), starts[i].angle());
   });
   // Of equals the first wins, whose focal length is the likeliest.
   const double most = std::ranges::max(supports);
-  return starts[std::ranges::find_if(supports, [&](double one) { return one >= 0.995 * most; }) - supports.begin()];
+  return starts[std::ranges::find_if(supports, [&](double one) { return one >= 0.995 * most; }) -
+                supports.begin()];
 }
 
 // By how many gates the best turn of the camera misses what the two photos share, as a median.
@@ -160,19 +168,22 @@ double miss_of_turn(const Network& network, int first, int second) {
   const auto residuals_of = [&](const Eigen::VectorXd& unknowns) {
     std::array lenses{network.lens_of(first).lens, network.lens_of(second).lens};
     const double zoom = std::exp(std::tanh(unknowns[3]));
-    for (Lens<double>& lens : lenses) lens.fx *= zoom, lens.fy *= zoom, lens.k1 += 0.3 * std::tanh(unknowns[4]);
+    for (Lens<double>& lens : lenses)
+      lens.fx *= zoom, lens.fy *= zoom, lens.k1 += 0.3 * std::tanh(unknowns[4]);
     const Eigen::Matrix3d turn = rotation_by(unknowns.head<3>()) * rough_turn;
     Eigen::VectorXd residuals(2 * pair.network.tracks.size());
     Eigen::Index row = 0;
     for (const Track& track : pair.network.tracks) {
       const Eigen::Vector3d ray = turn * ray_of(lenses[0], track.view_in(first)->px);
       const auto seen = to_pixel(lenses[1], ray.x() / ray.z(), ray.y() / ray.z());
-      const Eigen::Vector2d off = (Eigen::Vector2d(seen.x, seen.y) - track.view_in(second)->px) / gate_px;
+      const Eigen::Vector2d off =
+          (Eigen::Vector2d(seen.x, seen.y) - track.view_in(second)->px) / gate_px;
       residuals.segment<2>(2 * row++) = off / std::pow(1 + off.squaredNorm(), 0.3);
     }
     return residuals;
   };
-  const Eigen::VectorXd left = minimise_squares(residuals_of, Eigen::VectorXd::Zero(5)).residuals.cwiseAbs();
+  const Eigen::VectorXd left =
+      minimise_squares(residuals_of, Eigen::VectorXd::Zero(5)).residuals.cwiseAbs();
   return lower_median({left.begin(), left.end()});
 }
 
@@ -198,7 +209,8 @@ bool seed(Network& network, const std::vector<bool>& is_available, int least_sha
     const std::optional<SeedPair> start = best_start({network, first, second, 200}, is_available);
     const double angle = start ? start->angle() : 0;
     const double worth = start ? start->support() * std::min(angle / good_seed_angle, 1.0) : 0;
-    if (start && worth > best_worth) best_worth = worth, best = start->network, is_wide = angle > good_seed_angle;
+    if (start && worth > best_worth)
+      best_worth = worth, best = start->network, is_wide = angle > good_seed_angle;
     if (++tries >= (is_wide ? least_tries : most_tries) && best_worth > 0) break;
   }
   if (best_worth == 0) return false;

@@ -90,12 +90,14 @@ Eigen::Matrix3d normalise_side(std::vector<Pairings>& all, int side) {
 
 Eigen::Matrix3d eight_point(std::span<const Segment* const> segments) {
   std::vector<RayPair> pairs;
-  for (const Segment* segment : segments) pairs.insert(pairs.end(), {segment->end(0), segment->end(1)});
+  for (const Segment* segment : segments)
+    pairs.insert(pairs.end(), {segment->end(0), segment->end(1)});
   return recto::eight_point(pairs);
 }
 
 double epipolar_residual(const Eigen::Matrix3d& fundamental, const Segment& segment) {
-  return epipolar_square(fundamental, segment.end(0)) + epipolar_square(fundamental, segment.end(1));
+  return epipolar_square(fundamental, segment.end(0)) +
+         epipolar_square(fundamental, segment.end(1));
 }
 
 struct Agreement {

@@ -9,8 +9,8 @@
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
 #include "host/detect/detail/hypotheses.hpp"
-#include "host/detect/grey_photo.hpp"
 #include "host/detect/detail/patch_fit.hpp"
+#include "host/detect/grey_photo.hpp"
 #include "host/geometry/polygon.hpp"
 
 namespace recto {
@@ -96,8 +96,7 @@ struct Registration::Reference {
     throw_if_stopped();
     const Features found = find_features(reduce_photo(photo, stage.pixels), most_photo_features);
     std::vector<Candidate> candidates;
-    for (const Hypothesis& hypothesis :
-         propose_mappings(known, lens, found, photo_lens)) {
+    for (const Hypothesis& hypothesis : propose_mappings(known, lens, found, photo_lens)) {
       std::optional<PatchFit> fit = fit_patches(levels[0], lens, photo, hypothesis.mapping);
       // Features from one part of the surface place the other parts too badly for a first search.
       if (fit && fit->share_of_view < 0.8)
@@ -164,7 +163,8 @@ Registration::Registration(ImageView reference, std::vector<Eigen::Vector2d> pol
 
 Alignment Registration::locate(ImageView photo, const Lens<double>& lens) const {
   const GreyPyramid pyramid(photo);
-  Verdict verdict = reference_->place_roughly(pyramid, lens, reference_->quick_features, quick_stage);
+  Verdict verdict =
+      reference_->place_roughly(pyramid, lens, reference_->quick_features, quick_stage);
   if (!verdict.fit)
     verdict = reference_->place_roughly(pyramid, lens, *reference_->full_features(), full_stage);
   if (verdict.ambiguous) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "/tmp/tune.hpp"
 
 #include "host/geometry/normal_equations.hpp"
 
@@ -17,7 +16,6 @@ double descend(BlockModel& model, const AdjustmentLimits& limits) {
   double damping = least_damping;
   std::optional<ReducedSystem> at = normal_equations(model, unknowns, damping);
   for (int count = 0; at && count < limits.most_steps && damping < 1e4; ++count) {
-    if (model.size() > 20000 && TUNE("LM", 0)) LOG("   lm %d n %d cost %.1f gain %.1f damping %g\n", count, model.size(), at->cost_px2, at->expected_gain_px2, damping);
     Eigen::VectorXd moved = unknowns + at->step;
     if (at->expected_gain_px2 < limits.least_gain * at->cost_px2 + 1e-14) {
       if (damping > 1e-6) break;  // A larger step has failed, and so might this one.
@@ -28,7 +26,8 @@ double descend(BlockModel& model, const AdjustmentLimits& limits) {
     std::optional<ReducedSystem> next = normal_equations(model, moved, less);
     // A step that bends a long block is right in the large and raises the cost by what it spoils in
     // the small, which the next steps mend.
-    for (int more = 0; more < 3 && model.is_joint() && next && next->cost_px2 >= at->cost_px2; ++more) {
+    for (int more = 0; more < 3 && model.is_joint() && next && next->cost_px2 >= at->cost_px2;
+         ++more) {
       const double spoilt_px2 = next->cost_px2;
       next = normal_equations(model, moved += next->step, less);
       if (next && next->cost_px2 >= spoilt_px2) break;

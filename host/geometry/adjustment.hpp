@@ -18,9 +18,8 @@ struct AdjustmentLimits {
 };
 
 // Returns the cost in px^2, which compares fits to the same observations, or infinity where it
-// cannot start. Ceres solves a joint block. Any other is a few unknowns for each photo or frame, of
-// which an archive has millions, and takes Levenberg-Marquardt steps on its normal equations
-// directly: bench/adjustment.cpp shows what that saves.
+// cannot start. Ceres solves a joint block of wands or boards. Any other takes Levenberg-Marquardt
+// steps on its normal equations directly: bench/adjustment.cpp shows what that saves.
 double adjust(Block& block, const AdjustmentLimits& limits = {});
 double adjust_with_ceres(Block& block, const AdjustmentLimits& limits = {});
 

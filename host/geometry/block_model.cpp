@@ -59,7 +59,8 @@ BlockModel::BlockModel(const Block& block) : block_(block) {
     points_.reserve(block.points.size());
     for (const BlockPoint& point : block.points) points_.push_back(point.position);
   }
-  const std::size_t lenses = block.lenses.size(), poses = block.cameras.size() + block.targets.size();
+  const std::size_t lenses = block.lenses.size(),
+                    poses = block.cameras.size() + block.targets.size();
   const std::size_t most_unknowns = lens_term_count * lenses + 8 * poses + 3 * points_.size();
   poses_.reserve(poses), parts_.resize(lenses + poses + points_.size());
   prior_weights_.reserve(most_unknowns), prior_means_.reserve(most_unknowns);
@@ -86,7 +87,8 @@ BlockModel::BlockModel(const Block& block) : block_(block) {
     poses_.emplace_back(target.world_from_target);
     add_part(*next++, target.sigma.data(), 6);
   }
-  for (std::size_t i = 0; i < points_.size(); ++i) add_part(*next++, block.points[i].sigma.data(), 3);
+  for (std::size_t i = 0; i < points_.size(); ++i)
+    add_part(*next++, block.points[i].sigma.data(), 3);
   has_free_bodies_ = size() > before_bodies;
   if (has_free_bodies_) shared_size_ = before_bodies;
 

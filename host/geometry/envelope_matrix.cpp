@@ -10,7 +10,8 @@ namespace recto {
 namespace {
 
 double dot_between(const double* a, const double* b, int first, int end) {
-  return Eigen::VectorXd::Map(a + first, end - first).dot(Eigen::VectorXd::Map(b + first, end - first));
+  return Eigen::VectorXd::Map(a + first, end - first)
+      .dot(Eigen::VectorXd::Map(b + first, end - first));
 }
 
 void add_between(double* sums, double factor, const double* values, int first, int end) {

@@ -1,5 +1,6 @@
-// A symmetric matrix of which each row is stored from its first entry up to the diagonal. Cholesky's
-// factor fills no more than that, so a long strip of photos costs time in proportion to its length.
+// A symmetric matrix of which each row is stored from its first entry up to the diagonal.
+// Cholesky's factor fills no more than that, so a long strip of photos costs time in proportion to
+// its length.
 #pragma once
 
 #include <cstddef>

@@ -12,7 +12,8 @@ void SolvedTerms::add(const LensVector& terms, const LensPrior& prior) {
   }
 }
 
-LensTerms supported_terms(SolvedTerms solved, Eigen::MatrixXd covariance, LensTerms always_kept, double least_gain) {
+LensTerms supported_terms(SolvedTerms solved, Eigen::MatrixXd covariance, LensTerms always_kept,
+                          double least_gain) {
   std::vector<double>&offsets = solved.offsets, &prior_sigmas = solved.prior_sigmas;
   const int count = int(offsets.size());
   LensTerms supported = always_kept;

@@ -14,6 +14,7 @@ namespace recto {
 // they mean the same at any focal length: k1 = -0.1 draws the corners in by a tenth.
 inline constexpr int lens_term_count = 10;
 using LensVector = Eigen::Vector<double, lens_term_count>;
+using LensCovariance = Eigen::Matrix<double, lens_term_count, lens_term_count>;
 using PixelByLens = Eigen::Matrix<double, 2, lens_term_count>;
 using LensTerms = std::bitset<lens_term_count>;
 

@@ -236,8 +236,9 @@ bool solve_jointly(const BlockModel& model, Elimination& total, ReducedSystem& s
   const int count = int(stretches.size());
   std::vector<Elimination> others(std::max(count - 1, 0), total);
   std::vector<char> are_sound(count);
-  for_each_in_parallel(
-      count, [&](int i) { are_sound[i] = char((i == 0 ? total : others[i - 1]).add(stretches[i])); });
+  for_each_in_parallel(count, [&](int i) {
+    are_sound[i] = char((i == 0 ? total : others[i - 1]).add(stretches[i]));
+  });
   if (std::ranges::count(are_sound, 0) > 0) return false;
   for (const Elimination& other : others) total.add(other);
   if (!total.solve()) return false;

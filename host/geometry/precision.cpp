@@ -31,7 +31,8 @@ struct SplitJacobian {
       for (int i = 0; i < part->count; ++i)
         by_shared.emplace_back(part->first + i, at.jacobian.col(column++));
     }
-    for (int i = 0; i < point->count; ++i) by_point.col(point->index[i]) = at.jacobian.col(column++);
+    for (int i = 0; i < point->count; ++i)
+      by_point.col(point->index[i]) = at.jacobian.col(column++);
   }
 
   // The cofactor between two predictions, while their point is held.

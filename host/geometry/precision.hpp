@@ -12,7 +12,7 @@ namespace recto {
 
 // All are cofactors: covariances per px^2 of noise.
 struct Precision {
-  std::vector<Eigen::Matrix<double, lens_term_count, lens_term_count>> lenses;
+  std::vector<LensCovariance> lenses;
   std::vector<Eigen::Matrix<double, 6, 6>> cameras;  // Of the turn and the shift.
 
   // These are for the first `points` alone, and their observations, which must come first too.

@@ -52,8 +52,9 @@ Eigen::Matrix3d matrix_consensus(std::span<const RayPair> pairs, double toleranc
   const auto trials_needed = [&](double cost) {
     return least_trials + 5 / std::pow(1 - cost / double(pairs.size()), sample_size);
   };
-  const auto best = consensus<Model>({int(pairs.size()), sample_size, most_trials, 1, trials_needed},
-                                     solve, [](const Model& found) { return found.cost; });
+  const auto best =
+      consensus<Model>({int(pairs.size()), sample_size, most_trials, 1, trials_needed}, solve,
+                       [](const Model& found) { return found.cost; });
   return best.empty() ? Eigen::Matrix3d::Constant(NAN) : best[0].model.model;
 }
 

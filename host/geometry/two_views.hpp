@@ -28,7 +28,8 @@ struct RayPair {
 [[nodiscard]] Eigen::Matrix3d epipolar_consensus(std::span<const RayPair> pairs, double tolerance);
 
 // The same for a homography from the first to the second, signed to keep them in front.
-[[nodiscard]] Eigen::Matrix3d homography_consensus(std::span<const RayPair> pairs, double tolerance);
+[[nodiscard]] Eigen::Matrix3d homography_consensus(std::span<const RayPair> pairs,
+                                                   double tolerance);
 [[nodiscard]] double transfer_square(const Eigen::Matrix3d& homography, const RayPair& pair);
 
 [[nodiscard]] Eigen::Matrix3d essential_of(const Pose& first_from_world,

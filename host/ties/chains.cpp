@@ -14,7 +14,8 @@ int& Chains::chain_of(Member member) {
 }
 
 bool Chains::share_a_photo(int chain, int other) const {
-  return std::ranges::find_first_of(chains_[chain], chains_[other], {}, &Member::photo, &Member::photo) != chains_[chain].end();
+  return std::ranges::find_first_of(chains_[chain], chains_[other], {}, &Member::photo,
+                                    &Member::photo) != chains_[chain].end();
 }
 
 void Chains::add(const PhotoPair& pair, std::span<const FeatureMatch> matches) {
@@ -58,11 +59,13 @@ std::vector<Track> Chains::tracks() const {
   return all;
 }
 
-std::vector<Track> trusted_tracks(std::span<const PhotoPair* const> pairs, std::span<const PhotoKeypoints> photos) {
+std::vector<Track> trusted_tracks(std::span<const PhotoPair* const> pairs,
+                                  std::span<const PhotoKeypoints> photos) {
   Chains chains(photos);
   PhotoSets joined(photos.size());
   for (const PhotoPair* pair : pairs) {
-    if (joined.join(pair->first, pair->second) || chains.confirm(*pair)) chains.add(*pair, pair->verified_matches());
+    if (joined.join(pair->first, pair->second) || chains.confirm(*pair))
+      chains.add(*pair, pair->verified_matches());
   }
   return chains.tracks();
 }

@@ -11,7 +11,8 @@ namespace recto {
 
 class Chains {
  public:
-  explicit Chains(std::span<const PhotoKeypoints> photos) : photos_(photos), chain_of_(photos.size()) {}
+  explicit Chains(std::span<const PhotoKeypoints> photos)
+      : photos_(photos), chain_of_(photos.size()) {}
 
   void add(const PhotoPair& pair, std::span<const FeatureMatch> matches);
 

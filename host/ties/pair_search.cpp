@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include "/tmp/tune.hpp"
 
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
@@ -55,7 +54,9 @@ std::vector<std::vector<int>> shortlists(Backend& backend, const CoarseFeatures&
       for (const int other : users[word]) scores[other] += rarity * rarity;
     }
     for (int other = 0; other < count; ++other)
-      scores[other] = coarse[other].empty() || other == photo ? 0 : 1 + scores[other] / std::sqrt(words[other].size());
+      scores[other] = coarse[other].empty() || other == photo
+                          ? 0
+                          : 1 + scores[other] / std::sqrt(words[other].size());
     if (!coarse[photo].empty()) lists[photo] = highest(scores, shortlisted);
   });
   return lists;
@@ -69,7 +70,8 @@ std::vector<std::vector<int>> likely_partners(Backend& backend, const CoarseFeat
     std::vector<std::span<const Descriptor>> others;
     for (const int other : lists[photo]) others.emplace_back(coarse[other]);
     std::vector<double> scores;
-    for (const auto& matches : match_features(backend, coarse[photo], others)) scores.push_back(1 + double(matches.size()));
+    for (const auto& matches : match_features(backend, coarse[photo], others))
+      scores.push_back(1 + double(matches.size()));
     std::vector<int> ranked;
     for (const int place : highest(scores, shortlisted)) ranked.push_back(lists[photo][place]);
     lists[photo] = ranked;
@@ -103,7 +105,8 @@ PairSearch::PairSearch(const Network& network, const TieSource& source)
     const BlockLens& lens = network.lens_of(photo);
     photos_[photo] = {lens.width_px, lens.height_px, std::move(features.keypoints)};
     const auto first = features.descriptors.begin();
-    coarse[photo].assign(first, first + std::ptrdiff_t(std::min(features.descriptors.size(), coarse_features)));
+    coarse[photo].assign(
+        first, first + std::ptrdiff_t(std::min(features.descriptors.size(), coarse_features)));
   });
   const Partners likely = likely_partners(source.backend, coarse);
   coarse = {};
@@ -153,7 +156,8 @@ void PairSearch::add_overlapping(const Network& network) {
         if (!pixel_in_image(camera, point)) continue;
         const Eigen::Vector3d own = point - own_eye, others = point - other_eye;
         const double ratio = others.norm() / own.norm();
-        if (ratio > 0.33 && ratio < 3) scores[other] += std::max(0.0, own.normalized().dot(others.normalized()) - least_cosine);
+        if (ratio > 0.33 && ratio < 3)
+          scores[other] += std::max(0.0, own.normalized().dot(others.normalized()) - least_cosine);
       }
       if (scores[other] < 0.02 * double(seen[photo].size())) scores[other] = 0;
     }
@@ -176,7 +180,8 @@ void PairSearch::match(const Partners& wanted) {
     CoarseFeatures descriptors;
     for (const int other : fresh[photo]) descriptors.push_back(source_.features(other).descriptors);
     const std::vector<std::span<const Descriptor>> others(descriptors.begin(), descriptors.end());
-    const auto matches = match_features(source_.backend, source_.features(photo).descriptors, others);
+    const auto matches =
+        match_features(source_.backend, source_.features(photo).descriptors, others);
     for (std::size_t i = 0; i < matches.size(); ++i) {
       PhotoPair pair = verify_matches(photos_[photo], photos_[fresh[photo][i]], matches[i]);
       pair.first = photo, pair.second = fresh[photo][i];
@@ -186,7 +191,6 @@ void PairSearch::match(const Partners& wanted) {
   for (std::vector<PhotoPair>& own : found) std::ranges::move(own, std::back_inserter(pairs_));
   weigh_pairs(pairs_, photos_);
   std::ranges::stable_sort(pairs_, std::greater(), &PhotoPair::strength);
-  LOG("pairs tried %zu verified %zu\n", tried_.size(), pairs_.size());
 }
 
 }  // namespace recto

@@ -4,7 +4,6 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
-#include "/tmp/tune.hpp"
 
 #include "host/base/parallel.hpp"
 #include "host/geometry/neighbours.hpp"
@@ -14,7 +13,8 @@ namespace recto {
 namespace {
 
 // Those whose neighbours are where their own change of size and direction would put them.
-std::vector<FeatureMatch> coherent(std::span<const Keypoint> first, std::span<const Keypoint> second,
+std::vector<FeatureMatch> coherent(std::span<const Keypoint> first,
+                                   std::span<const Keypoint> second,
                                    const std::vector<FeatureMatch>& matches) {
   constexpr int neighbours = 12, least_agreeing = 3;
   std::vector<Eigen::Vector2d> places;
@@ -23,7 +23,9 @@ std::vector<FeatureMatch> coherent(std::span<const Keypoint> first, std::span<co
   std::vector<FeatureMatch> kept;
   for (const FeatureMatch& match : matches) {
     const Keypoint &from = first[match.first], &to = second[match.second];
-    const Eigen::Matrix2d change = double(to.size_px / from.size_px) * Eigen::Rotation2Dd(to.angle_rad - from.angle_rad).toRotationMatrix();
+    const Eigen::Matrix2d change =
+        double(to.size_px / from.size_px) *
+        Eigen::Rotation2Dd(to.angle_rad - from.angle_rad).toRotationMatrix();
     int agreeing = 0;
     for (const int other : near.nearest(from.px(), neighbours)) {
       const Eigen::Vector2d expected = change * (places[other] - from.px());
@@ -36,7 +38,8 @@ std::vector<FeatureMatch> coherent(std::span<const Keypoint> first, std::span<co
 }
 
 // The first of a detail's features stands for them all.
-std::vector<FeatureMatch> one_for_each_detail(std::span<const Keypoint> first, std::span<const Keypoint> second,
+std::vector<FeatureMatch> one_for_each_detail(std::span<const Keypoint> first,
+                                              std::span<const Keypoint> second,
                                               const std::vector<FeatureMatch>& matches) {
   const auto first_of = [](std::span<const Keypoint> keypoints, int index) {
     while (index > 0 && keypoints[index - 1].px() == keypoints[index].px()) --index;
@@ -75,7 +78,8 @@ class CellTally {
     bool is_rich() const { return offered >= 3; }
   };
   Cell& cell_at(const Eigen::Vector2d& px) {
-    const Eigen::Array2i cell = (across * px.array() / size_px_.array()).cast<int>().max(0).min(across - 1);
+    const Eigen::Array2i cell =
+        (across * px.array() / size_px_.array()).cast<int>().max(0).min(across - 1);
     return cells_[cell.y() * across + cell.x()];
   }
 
@@ -85,7 +89,8 @@ class CellTally {
 
 // Of the cells of `own` that the other photo should show too, by an affine map of the matches.
 double filled_share(const PhotoKeypoints& own, const std::vector<bool>& is_matchable,
-                    const PhotoKeypoints& other, std::span<const FeatureMatch> matches, bool is_first) {
+                    const PhotoKeypoints& other, std::span<const FeatureMatch> matches,
+                    bool is_first) {
   CellTally tally(own.width_px, own.height_px);
   Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
   Eigen::Matrix<double, 2, 3> right = Eigen::Matrix<double, 2, 3>::Zero();
@@ -99,7 +104,8 @@ double filled_share(const PhotoKeypoints& own, const std::vector<bool>& is_match
   const CellTally frame(other.width_px, other.height_px);
   for (std::size_t i = 0; i < own.keypoints.size(); ++i) {
     const Eigen::Vector2d px = own.keypoints[i].px();
-    if (is_matchable[i] && frame.contains(other_from_own * Eigen::Vector3d(px.x(), px.y(), 1))) tally.offer(px);
+    if (is_matchable[i] && frame.contains(other_from_own * Eigen::Vector3d(px.x(), px.y(), 1)))
+      tally.offer(px);
   }
   return tally.filled_share();
 }
@@ -127,7 +133,7 @@ bool is_periodic(const PhotoKeypoints& photo, const std::vector<FeatureMatch>& t
 
 PhotoPair verify_matches(const PhotoKeypoints& first, const PhotoKeypoints& second,
                          const std::vector<FeatureMatch>& matches) {
-  constexpr double tolerance = 0.006;  // Wide, since no lens is known yet.
+  constexpr double tolerance = 0.006;    // Wide, since no lens is known yet.
   constexpr double most_parallax = 0.4;  // Both are in half sides of the photo.
   PhotoPair pair;
   if (matches.size() < least_verified) return pair;
@@ -147,7 +153,9 @@ PhotoPair verify_matches(const PhotoKeypoints& first, const PhotoKeypoints& seco
   // A match with the next window along the baseline fits the epipolar geometry as well, but lies
   // further from the main plane than most relief does.
   const Eigen::Matrix3d homography = homography_consensus(sample, most_parallax / 6);
-  const auto is_apart = [&](const RayPair& rays) { return !(transfer_square(homography, rays) < most_parallax * most_parallax); };
+  const auto is_apart = [&](const RayPair& rays) {
+    return !(transfer_square(homography, rays) < most_parallax * most_parallax);
+  };
   std::erase_if(sample, is_apart);
   const Eigen::Matrix3d fundamental = epipolar_consensus(sample, tolerance);
   const auto others = std::ranges::stable_partition(pair.matches, [&](const FeatureMatch& match) {
@@ -170,14 +178,15 @@ void weigh_pairs(std::span<PhotoPair> pairs, std::span<const PhotoKeypoints> pho
     PhotoPair& pair = pairs[i];
     if (pair.strength > 0) return;
     const PhotoKeypoints &first = photos[pair.first], &second = photos[pair.second];
-    const double both = filled_share(first, is_matchable[pair.first], second, pair.verified_matches(), true) *
-                        filled_share(second, is_matchable[pair.second], first, pair.verified_matches(), false);
+    const double both =
+        filled_share(first, is_matchable[pair.first], second, pair.verified_matches(), true) *
+        filled_share(second, is_matchable[pair.second], first, pair.verified_matches(), false);
     pair.strength = pair.verified * both * both;
   });
 }
 
 double drop_repeated_features(Backend& backend, int width_px, int height_px, Features& features) {
-  const float twin_distance = TUNE("TWIN", 0.2);
+  constexpr float twin_distance = 0.2F;
   constexpr int neighbours = 12, least_twins = 5;
   const std::vector<Keypoint>& keypoints = features.keypoints;
   std::vector<FeatureMatch> twins;

@@ -23,7 +23,9 @@ struct PhotoPair {
   // windows in unlike walls match.
   double strength = 0;
 
-  std::span<const FeatureMatch> verified_matches() const { return std::span(matches).first(verified); }
+  std::span<const FeatureMatch> verified_matches() const {
+    return std::span(matches).first(verified);
+  }
 };
 
 // So many can hardly agree by chance.

@@ -13,7 +13,9 @@ struct TieSource {
   Backend& backend;
   std::function<Features(int photo)> features;  // None for a photo that takes no part.
   // Calls `visit` with each of these photos, decoded, as many at once as memory allows.
-  std::function<void(const std::vector<int>& photos, const std::function<void(int photo, const GreyPhoto&)>& visit)> for_each_photo;
+  std::function<void(const std::vector<int>& photos,
+                     const std::function<void(int photo, const GreyPhoto&)>& visit)>
+      for_each_photo;
 };
 
 }  // namespace recto

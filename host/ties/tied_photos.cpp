@@ -1,8 +1,6 @@
 #include "host/ties/tied_photos.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include "/tmp/tune.hpp"
 
 #include "host/block/growth.hpp"
 #include "host/block/lens_sharing.hpp"
@@ -16,17 +14,20 @@
 namespace recto {
 namespace {
 
-double now() { static auto t0 = std::chrono::steady_clock::now(); return std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(); } // LOG
+constexpr double least_joining_strength = 0.1;
 
 class Tying {
  public:
   Tying(const Network& start, const TieSource& source)
-      : start_(start), source_(source), search_(start, source), is_free_(start.photos.size(), true), group_of_(start.photos.size(), -1) {
+      : start_(start),
+        source_(source),
+        search_(start, source),
+        is_free_(start.photos.size(), true),
+        group_of_(start.photos.size(), -1) {
     result_.troubles.resize(start.photos.size());
   }
 
   TiedPhotos run() {
-    LOG("%.1f matched\n", now());
     if (!start_.oriented_photos().empty()) {
       Network given = start_;
       chain_all(given);
@@ -37,27 +38,29 @@ class Tying {
       Network network = start_;
       network.tracks = trusted_tracks(pairs, search_.photos());
       if (seed(network, is_free_, least_verified)) {
-        LOG("%.1f seeded\n", now());
         finish(std::move(network), false);
         continue;
       }
       for (const PhotoPair* pair : pairs) is_unseeded_.insert({pair->first, pair->second});
     }
     name_partners();
-    std::ranges::stable_sort(result_.groups, std::greater(), [](const Network& group) { return group.oriented_photos().size(); });
+    std::ranges::stable_sort(result_.groups, std::greater(),
+                             [](const Network& group) { return group.oriented_photos().size(); });
     return std::move(result_);
   }
 
  private:
   // A weaker pair may be borne out by the network, but cannot bring a photo into it.
-  static bool can_join(const PhotoPair& pair) { return pair.strength > TUNE("JOIN", 0.1); }
+  static bool can_join(const PhotoPair& pair) { return pair.strength > least_joining_strength; }
 
   // The pairs among those free photos that are joined to the strongest such pair.
   std::vector<const PhotoPair*> next_cluster() const {
     PhotoSets sets(is_free_.size());
     std::vector<const PhotoPair*> pairs;
     for (const PhotoPair& pair : search_.pairs()) {
-      if (!is_free_[pair.first] || !is_free_[pair.second] || !can_join(pair) || is_unseeded_.contains(pair.first)) continue;
+      if (!is_free_[pair.first] || !is_free_[pair.second] || !can_join(pair) ||
+          is_unseeded_.contains(pair.first))
+        continue;
       sets.join(pair.first, pair.second);
       pairs.push_back(&pair);
     }
@@ -77,7 +80,8 @@ class Tying {
       if (agrees) chains.add(*pair, meeting_matches(network, *pair, search_.photos()));
     }
     for (const PhotoPair& pair : search_.pairs()) {
-      const bool reaches_out = network.photos[pair.first].is_oriented != network.photos[pair.second].is_oriented;
+      const bool reaches_out =
+          network.photos[pair.first].is_oriented != network.photos[pair.second].is_oriented;
       if (reaches_out && is_free_[pair.first] && is_free_[pair.second] && can_join(pair))
         chains.add(pair, pair.verified_matches());
     }
@@ -92,7 +96,9 @@ class Tying {
   }
 
   void close(Network& network) const {
-    for (int round = 0; round < 3 && close_loops(network, misses_of(network), search_.photos()); ++round) chain_all(network);
+    for (int round = 0; round < 3 && close_loops(network, misses_of(network), search_.photos());
+         ++round)
+      chain_all(network);
     chain_all(network);
     adjust_roughly(network);
   }
@@ -102,11 +108,13 @@ class Tying {
   void resect_misfits(Network& network) const {
     std::vector<double> balance(network.photos.size());
     for (const auto& [pair, miss_rad, agrees] : misses_of(network)) {
-      for (const int photo : {pair->first, pair->second}) balance[photo] += agrees ? pair->strength : -pair->strength;
+      for (const int photo : {pair->first, pair->second})
+        balance[photo] += agrees ? pair->strength : -pair->strength;
     }
     if (std::ranges::min(balance) >= 0) return;
     Network mended{network.lenses, network.photos};
-    for (std::size_t photo = 0; photo < balance.size(); ++photo) mended.photos[photo].is_oriented &= balance[photo] >= 0;
+    for (std::size_t photo = 0; photo < balance.size(); ++photo)
+      mended.photos[photo].is_oriented &= balance[photo] >= 0;
     complete(mended);
     if (mended.oriented_photos() != network.oriented_photos()) return;
     close(mended);
@@ -115,7 +123,6 @@ class Tying {
 
   void finish(Network network, bool is_given) {
     grow(network, is_free_);
-    LOG("%.1f grown %zu\n", now(), network.oriented_photos().size());
     complete(network);
     if (!is_given) separate_lenses(network, start_);
     search_.add_overlapping(network);
@@ -123,17 +130,16 @@ class Tying {
     resect_misfits(network);
 
     const std::vector<int> photos = network.oriented_photos();
-    LOG("%.1f closed %zu f %.1f\n", now(), photos.size(), network.lens_of(photos[0]).lens.fx);
-    if (TUNE("PAIRS", 0)) for (auto& m : misses_of(network)) LOG("pair %d-%d n %d/%zu strength %.3f miss %.4f %s\n", m.pair->first, m.pair->second, m.pair->verified, m.pair->matches.size(), m.pair->strength, m.miss_rad, m.agrees ? "" : "BAD");
     for (const int photo : photos) is_free_[photo] = false;
-    if (const PhotoPair* pair = is_given ? nullptr : undecided_pair(misses_of(network), is_free_.size())) {
-      for (const int photo : photos) result_.troubles[photo] = {TieTrouble::Cause::undecided, pair->first, pair->second, pair->verified};
+    if (const PhotoPair* pair =
+            is_given ? nullptr : undecided_pair(misses_of(network), is_free_.size())) {
+      for (const int photo : photos)
+        result_.troubles[photo] = {TieTrouble::Cause::undecided, pair->first, pair->second,
+                                   pair->verified};
       return;
     }
     measure_ties(network, search_.photos(), source_);
-    LOG("%.1f measured\n", now());
     screen_ties(network);
-    LOG("%.1f screened\n", now());
     for (const int photo : photos) group_of_[photo] = int(result_.groups.size());
     // A few photos say less of a lens than the many before them did.
     for (const int photo : photos) {
@@ -155,10 +161,15 @@ class Tying {
         chains.add(pair, pair.verified_matches());
         const Network both{start_.lenses, start_.photos, chains.tracks()};
         Eigen::Vector2d middle = Eigen::Vector2d::Zero();
-        for (const Track& track : both.tracks) middle += track.view_in(photo)->px / double(both.tracks.size());
+        for (const Track& track : both.tracks)
+          middle += track.view_in(photo)->px / double(both.tracks.size());
         using enum TieTrouble::Cause;
         trouble = {are_from_one_spot(both, pair.first, pair.second) ? one_spot : too_little,
-                   is_first ? pair.second : pair.first, -1, pair.verified, float(middle.x()), float(middle.y())};
+                   is_first ? pair.second : pair.first,
+                   -1,
+                   pair.verified,
+                   float(middle.x()),
+                   float(middle.y())};
       }
     }
   }
@@ -175,7 +186,6 @@ class Tying {
 }  // namespace
 
 TiedPhotos tie_photos(const Network& start, const TieSource& source) {
-  now(); // LOG
   return Tying(start, source).run();
 }
 

@@ -23,7 +23,7 @@ struct TieTrouble {
 };
 
 struct TiedPhotos {
-  std::vector<Network> groups;  // The largest first. Their views have sigmas that hold.
+  std::vector<Network> groups;       // The largest first. Their views have sigmas that hold.
   std::vector<TieTrouble> troubles;  // For each photo, with its best match outside its group.
 };
 

@@ -1,4 +1,5 @@
-// The shared kernels for texels, markers, dots and descriptors as SIMD loops, on the calling thread.
+// The shared kernels for texels, markers, dots and descriptors as SIMD loops, on the calling
+// thread.
 #pragma once
 
 #include "kernels/shared/backend.hpp"

@@ -22,7 +22,8 @@ inline Words greater(Words a, Words b) { return hn::Max(a.raw, b.raw); }
 // them. Highway 1.0 lacks the instruction.
 inline Words add_products(Words sums, Words bytes, Words others) {
 #if HWY_TARGET == HWY_AVX2
-  sums.raw.raw = _mm256_add_epi16(sums.raw.raw, _mm256_maddubs_epi16(bytes.raw.raw, others.raw.raw));
+  sums.raw.raw =
+      _mm256_add_epi16(sums.raw.raw, _mm256_maddubs_epi16(bytes.raw.raw, others.raw.raw));
 #else
   sums.raw.raw = _mm_add_epi16(sums.raw.raw, _mm_maddubs_epi16(bytes.raw.raw, others.raw.raw));
 #endif

@@ -123,8 +123,9 @@ class CudaBackend final : public GpuBackend {
     launch.queries = space->upload(batch.queries, queries);
     launch.nearest = space->memory().take<std::int32_t>(queries);
     launch.second = space->memory().take<std::int32_t>(queries);
-    space->run_kernel("starting the descriptor search",
-                      [&](cudaStream_t stream) { return launch_descriptor_search(launch, stream); });
+    space->run_kernel("starting the descriptor search", [&](cudaStream_t stream) {
+      return launch_descriptor_search(launch, stream);
+    });
     space->bus().download(launch.nearest, queries, batch.nearest);
     space->bus().download(launch.second, queries, batch.second);
     space->finish();

@@ -21,7 +21,7 @@ inline bool suits_texture_unit(ImageView source, Filter filter, PixelFormat outp
 [[nodiscard]] cudaError_t launch_sampling(const TexelBatch& batch, cudaStream_t stream);
 [[nodiscard]] cudaError_t launch_epipolar_search(const EpipolarSearch& search, cudaStream_t stream);
 [[nodiscard]] cudaError_t launch_descriptor_search(const DescriptorSearch& search,
- cudaStream_t stream);
+                                                   cudaStream_t stream);
 
 // The doubles of scratch memory that a batch needs.
 [[nodiscard]] std::size_t triangulation_room(const TriangulationBatch& batch);

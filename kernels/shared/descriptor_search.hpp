@@ -36,7 +36,7 @@ struct DescriptorSearch {
   int descriptor_count = 0;
   const DescriptorTask* tasks = nullptr;
   int task_count = 0;
-  const std::int32_t* queries = nullptr;              // Indices of descriptors, task by task.
+  const std::int32_t* queries = nullptr;               // Indices of descriptors, task by task.
   std::int32_t *nearest = nullptr, *second = nullptr;  // A rank for each query.
 
   HOST_DEVICE std::size_t query_count() const { return std::size_t(task_count) * queries_per_task; }

@@ -34,7 +34,9 @@ struct BlockFiles {
       if (track.used_views() < 2 || network->control.contains(track.mark)) continue;
       ModelPoint& point = points.emplace_back(ModelPoint{track.position, track.colour});
       for (const TrackView& view : track.views) {
-        if (view.is_used) point.views.push_back({int(std::ranges::lower_bound(oriented, view.photo) - oriented.begin()), view.px});
+        if (view.is_used)
+          point.views.push_back(
+              {int(std::ranges::lower_bound(oriented, view.photo) - oriented.begin()), view.px});
       }
     }
     return points;
@@ -45,13 +47,16 @@ struct BlockFiles {
 std::string sketch_of(const std::vector<ModelPoint>& ties, const Eigen::Vector3d& origin) {
   constexpr std::size_t most_shown = 4000;
   std::vector<Eigen::Vector3d> sample;
-  for (std::size_t i = 0; i < ties.size(); i += 1 + ties.size() / most_shown) sample.emplace_back(ties[i].position - origin);
+  for (std::size_t i = 0; i < ties.size(); i += 1 + ties.size() / most_shown)
+    sample.emplace_back(ties[i].position - origin);
   std::vector<double> distances;
   for (const Eigen::Vector3d& point : sample) distances.push_back(point.norm());
   const double reach = 1.5 * quantile_of(distances, 0.9);
   std::string numbers;
   for (const Eigen::Vector3d& point : sample) {
-    if (point.norm() <= reach) numbers += fmt::format("{}[{:.4g},{:.4g},{:.4g}]", numbers.empty() ? "" : ",", point.x(), point.y(), point.z());
+    if (point.norm() <= reach)
+      numbers += fmt::format("{}[{:.4g},{:.4g},{:.4g}]", numbers.empty() ? "" : ",", point.x(),
+                             point.y(), point.z());
   }
   return JsonObject().add("origin", origin).add("points", StoredJson{'[' + numbers + ']'}).text();
 }
@@ -72,7 +77,9 @@ class BlockWork final : public Work {
     }
     std::vector<Eigen::Vector3d> centres;
     for (const Camera& camera : cameras) centres.push_back(centre_of(camera));
-    Preview().add_data("ties", sketch_of(ties, centroid(centres))).stage(context, block_cameras_file);
+    Preview()
+        .add_data("ties", sketch_of(ties, centroid(centres)))
+        .stage(context, block_cameras_file);
   }
 
  private:
@@ -84,13 +91,18 @@ Findings findings_of(const BlockState& state) {
   Findings findings{state.warnings};
   findings.result.edit<BlockResult>() = result;
   if (result.oriented == 0) return findings;
-  findings.summary = fmt::format("{} of {} oriented, {}", result.oriented, counted(result.photos, "photo"), counted(result.ties, "tie"));
-  if (!std::isnan(result.tie_rms_px)) findings.summary += fmt::format(" at {:.2f} px", *(findings.error_px = result.tie_rms_px));
-  if (!std::isnan(result.check_rms_units)) findings.summary += ", check " + state.survey.length(result.check_rms_units);
+  findings.summary = fmt::format("{} of {} oriented, {}", result.oriented,
+                                 counted(result.photos, "photo"), counted(result.ties, "tie"));
+  if (!std::isnan(result.tie_rms_px))
+    findings.summary += fmt::format(" at {:.2f} px", *(findings.error_px = result.tie_rms_px));
+  if (!std::isnan(result.check_rms_units))
+    findings.summary += ", check " + state.survey.length(result.check_rms_units);
   double squares = 0;
-  for (const BlockCameraResult& camera : result.cameras) squares += camera.error_units * camera.error_units;
+  for (const BlockCameraResult& camera : result.cameras)
+    squares += camera.error_units * camera.error_units;
   const double of_cameras = std::sqrt(squares / result.oriented);
-  const double error = std::fmax(std::isnan(of_cameras) ? result.control_rms_units : of_cameras, result.check_rms_units);
+  const double error = std::fmax(std::isnan(of_cameras) ? result.control_rms_units : of_cameras,
+                                 result.check_rms_units);
   if (!std::isnan(error)) findings.error_units = shortened(error);
   return findings;
 }
@@ -99,8 +111,10 @@ Findings findings_of(const BlockState& state) {
 
 PlannedItem block_item(const BlockState& state) {
   PlannedItem item{"block", findings_of(state), {}, {block_cameras_file, block_ties_file}};
-  const auto files = std::make_shared<BlockFiles>(BlockFiles{state.network, {}, state.job.units, state.settings.writes_colmap});
-  for (std::size_t i = 0; i < 2 * colmap_files.size() && files->writes_colmap; ++i) item.outputs.push_back(colmap_output(i / 2, i % 2 == 1));
+  const auto files = std::make_shared<BlockFiles>(
+      BlockFiles{state.network, {}, state.job.units, state.settings.writes_colmap});
+  for (std::size_t i = 0; i < 2 * colmap_files.size() && files->writes_colmap; ++i)
+    item.outputs.push_back(colmap_output(i / 2, i % 2 == 1));
   for (const int photo : state.network->oriented_photos()) {
     files->cameras.push_back(state.network->camera(photo));
     files->cameras.back().name = state.photos[photo].name;

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include "/tmp/tune.hpp"
 
 #include "host/geometry/blunders.hpp"
 #include "pipeline/block/block_state.hpp"
@@ -13,13 +12,17 @@ namespace recto {
 namespace {
 
 // EXIF's focal length is rounded, and the photo may have been cropped since.
-BlockLens estimated_lens(const PhotoInfo& info, std::optional<Lens<double>> given, LensPolicy policy) {
+BlockLens estimated_lens(const PhotoInfo& info, std::optional<Lens<double>> given,
+                         LensPolicy policy) {
   constexpr double usual_diagonals = 0.8, sigma_of_stated = 0.15, sigma_of_usual = 0.5;
   const double diagonal_px = std::hypot(info.width, info.height);
   const std::optional<double> stated_px = given ? given->fx : nominal_focal_px(info);
-  BlockLens lens{given.value_or(plain_lens(info.width, info.height, stated_px.value_or(usual_diagonals * diagonal_px) / diagonal_px)),
-                 info.width, info.height, lens_prior(policy == LensPolicy::none ? focal_term : ~skew_term)};
-  lens.prior.sigma.segment<2>(2) *= TUNE("CEN", 0.4);
+  BlockLens lens{
+      given.value_or(plain_lens(info.width, info.height,
+                                stated_px.value_or(usual_diagonals * diagonal_px) / diagonal_px)),
+      info.width, info.height, lens_prior(policy == LensPolicy::none ? focal_term : ~skew_term)};
+  // Photos of one wall hardly show the principal point, and would let it wander.
+  lens.prior.sigma.segment<2>(2) *= 0.4;
   lens.prior.mean[0] = std::log(lens.lens.fx);
   lens.prior.sigma[0] = stated_px ? sigma_of_stated : sigma_of_usual;
   if (given) lens.prior.mean = LensScale(info.width, info.height).terms_of(*given);
@@ -30,7 +33,8 @@ BlockLens estimated_lens(const PhotoInfo& info, std::optional<Lens<double>> give
 
 }  // namespace
 
-Network start_network(std::span<Photo> photos, const LensSettings& settings, const KnownLenses* lenses) {
+Network start_network(std::span<Photo> photos, const LensSettings& settings,
+                      const KnownLenses* lenses) {
   Network network{.lenses = {{plain_lens(1, 1, 1), 1, 1}}};  // For the photos that take no part.
   std::map<std::uint64_t, int> lens_of;
   for (Photo& photo : photos) {
@@ -38,7 +42,8 @@ Network start_network(std::span<Photo> photos, const LensSettings& settings, con
     if (!can_be_tied(photo)) continue;
     const PhotoInfo& info = photo.info;
     if (photo.camera && !photo.camera->has_lens) photo.camera.reset();
-    BlockLens lens = estimated_lens(info, photo.camera ? std::optional(photo.camera->lens) : std::nullopt, settings.policy);
+    BlockLens lens = estimated_lens(
+        info, photo.camera ? std::optional(photo.camera->lens) : std::nullopt, settings.policy);
     try {
       if (lenses != nullptr) lens.lens = lenses->for_photo(photo).lens, lens.prior = {};
     } catch (const Error& error) {
@@ -50,20 +55,24 @@ Network start_network(std::span<Photo> photos, const LensSettings& settings, con
     const auto [entry, is_new] = lens_of.emplace(key.value(), int(network.lenses.size()));
     if (is_new) network.lenses.push_back(lens);
     own.lens = entry->second;
-    if (photo.camera) own.is_oriented = true, own.camera_from_world = photo.camera->camera_from_world;
+    if (photo.camera)
+      own.is_oriented = true, own.camera_from_world = photo.camera->camera_from_world;
   }
   return network;
 }
 
-void add_marks(const Survey& survey, std::span<const Photo> photos, std::optional<double> sigma_px, double point_sigma, Network& network) {
+void add_marks(const Survey& survey, std::span<const Photo> photos, std::optional<double> sigma_px,
+               double point_sigma, Network& network) {
   const PointRoles roles = survey.all_points();
   std::map<int, Track> tracks;
   for (int i = 0; i < std::ssize(photos); ++i) {
     if (!can_be_tied(photos[i])) continue;
-    const double own_sigma_px = sigma_px.value_or(usual_noise_px(photos[i].info.width, photos[i].info.height));
+    const double own_sigma_px =
+        sigma_px.value_or(usual_noise_px(photos[i].info.width, photos[i].info.height));
     for (const auto& [point, px] : photos[i].marks) {
       const auto role = roles.find(point);
-      if (role == roles.end() || role->second == PointRole::control) tracks[point].views.push_back({px, i, -1, float(own_sigma_px)});
+      if (role == roles.end() || role->second == PointRole::control)
+        tracks[point].views.push_back({px, i, -1, float(own_sigma_px)});
     }
   }
   std::vector<Eigen::Vector3d> surveyed;
@@ -72,9 +81,11 @@ void add_marks(const Survey& survey, std::span<const Photo> photos, std::optiona
     network.tracks.push_back(std::move(track));
     if (!survey.has_position(point)) continue;
     const auto own = survey.sigmas.find(point);
-    const Eigen::Array3d stated = own == survey.sigmas.end() ? Eigen::Vector3d::Constant(NAN) : own->second;
+    const Eigen::Array3d stated =
+        own == survey.sigmas.end() ? Eigen::Vector3d::Constant(NAN) : own->second;
     // A sigma of 0 means a point that is held.
-    network.control[point] = {surveyed.emplace_back(survey.positions[point]), stated.isNaN().select(point_sigma, stated.max(0.01 * point_sigma))};
+    network.control[point] = {surveyed.emplace_back(survey.positions[point]),
+                              stated.isNaN().select(point_sigma, stated.max(0.01 * point_sigma))};
   }
   if (!surveyed.empty()) network.control_reach = gross_share * extent_of(surveyed);
 }

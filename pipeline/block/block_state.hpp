@@ -41,8 +41,10 @@ struct BlockState {
 };
 
 // block_start.cpp: the lenses, any cameras that are given, and the marks but for those of checks.
-[[nodiscard]] Network start_network(std::span<Photo> photos, const LensSettings& settings, const class KnownLenses* lenses);
-void add_marks(const Survey& survey, std::span<const Photo> photos, std::optional<double> sigma_px, double point_sigma, Network& network);
+[[nodiscard]] Network start_network(std::span<Photo> photos, const LensSettings& settings,
+                                    const class KnownLenses* lenses);
+void add_marks(const Survey& survey, std::span<const Photo> photos, std::optional<double> sigma_px,
+               double point_sigma, Network& network);
 
 // local_frame.cpp: stands a block without a survey upright, and scales it by the tape.
 void move_to_local_frame(BlockState& state);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <mutex>
-#include "/tmp/tune.hpp"
 
 #include "host/base/memory_limit.hpp"
 #include "host/base/parallel.hpp"
@@ -17,7 +16,7 @@
 namespace recto {
 namespace {
 
-const int feature_pixels = TUNE("PIX", 1'000'000), most_features = TUNE("FEAT", 5000);
+constexpr int feature_pixels = 1'000'000, most_features = 5000;
 
 std::uint64_t bytes_to_search(const PhotoInfo& info, int pixels) {
   return std::uint64_t(info.width) * info.height * info.format.pixel_bytes() + info.decoder_bytes +
@@ -29,8 +28,10 @@ std::vector<std::array<std::uint8_t, 3>> colours_of(ImageView pixels) {
   const PixelFormat format = pixels.format;
   std::vector<std::array<std::uint8_t, 3>> colours;
   for (int i = 0; i < across * across; ++i) {
-    const std::uint8_t* high_byte = format.sample_bytes - 1 +
-        pixels.at(int((i % across + 0.5) * pixels.width / across), int((int(i / across) + 0.5) * pixels.height / across));
+    const std::uint8_t* high_byte =
+        format.sample_bytes - 1 +
+        pixels.at(int((i % across + 0.5) * pixels.width / across),
+                  int((int(i / across) + 0.5) * pixels.height / across));
     const std::ptrdiff_t step = format.colours() == 1 ? 0 : format.sample_bytes;
     colours.push_back({high_byte[0], high_byte[step], high_byte[2 * step]});
   }
@@ -45,18 +46,26 @@ Image brightness_of(const Photo& photo) {
 class TieFinder {
  public:
   TieFinder(const JobHeader& job, std::span<const Photo> photos, const Network& start, Plan& plan)
-      : photos_(photos), start_(start), plan_(plan),
-        store_(job.output / ".recto/ties" / fmt::format("{:016x}", Fingerprint().add(job.file.filename().native()).value())),
+      : photos_(photos),
+        start_(start),
+        plan_(plan),
+        store_(job.output / ".recto/ties" /
+               fmt::format("{:016x}", Fingerprint().add(job.file.filename().native()).value())),
         keys_(photos.size()) {
     for_each_in_parallel(int(photos.size()), [&](int i) {
       if (!can_be_tied(photos[i])) return;
       const FileStamp stamp = file_stamp(photos[i].file);
-      keys_[i] = Fingerprint().add_all(TUNE("DEV", 0) ? 0 : source_hash(), feature_pixels, most_features, stamp.is_reliable ? stamp.value : content_hash(photos[i].file), photos[i].info.page.number).value();
+      keys_[i] = Fingerprint()
+                     .add_all(source_hash(),
+                              stamp.is_reliable ? stamp.value : content_hash(photos[i].file),
+                              photos[i].info.page.number)
+                     .value();
     });
     Fingerprint hash;
-    for (const NetworkPhoto& photo : start.photos) hash.add_all(photo.lens, photo.is_oriented, photo.camera_from_world.reshaped());
+    for (const NetworkPhoto& photo : start.photos)
+      hash.add_all(photo.lens, photo.is_oriented, photo.camera_from_world.reshaped());
     for (const BlockLens& lens : start.lenses) add_to(hash.add_all(lens.prior.sigma), lens.lens);
-    key_ = hash.add_all(keys_, TUNE("DEV", 0) == 1 ? double(time(nullptr)) : 0.0).value();
+    key_ = hash.add_all(keys_).value();
   }
 
   std::optional<FoundTies> run() {
@@ -66,7 +75,8 @@ class TieFinder {
     if (kept || planning.ties == Planning::Ties::use_kept) return kept;
     if (planning.ties == Planning::Ties::find) store_.open_for_now();
 
-    FoundTies found{{}, std::vector<FeatureSummary>(photos_.size()), std::vector<std::string>(photos_.size())};
+    FoundTies found{
+        {}, std::vector<FeatureSummary>(photos_.size()), std::vector<std::string>(photos_.size())};
     find_features(found);
     static_cast<TiedPhotos&>(found) = tie_on_any_device(found);
     for (Network& group : found.groups) colour_ties(group);
@@ -79,9 +89,11 @@ class TieFinder {
   }
 
  private:
-  void for_each_photo(const std::vector<int>& photos, const char* doing, int pixels, const std::function<void(int)>& step) const {
+  void for_each_photo(const std::vector<int>& photos, const char* doing, int pixels,
+                      const std::function<void(int)>& step) const {
     std::uint64_t bytes = 0;
-    for (const int photo : photos) bytes = std::max(bytes, bytes_to_search(photos_[photo].info, pixels));
+    for (const int photo : photos)
+      bytes = std::max(bytes, bytes_to_search(photos_[photo].info, pixels));
     std::mutex mutex;
     int done = 0;
     for_each_in_parallel(int(photos.size()), steps_at_once(bytes, doing), [&](int i) {
@@ -89,7 +101,8 @@ class TieFinder {
       const TraceSpan span("ties", photos_[photos[i]].name);
       step(photos[i]);
       const std::lock_guard lock(mutex);
-      plan_.planning.show(fmt::format("{}: {} of {}", doing, ++done, counted(photos.size(), "photo")));
+      plan_.planning.show(
+          fmt::format("{}: {} of {}", doing, ++done, counted(photos.size(), "photo")));
     });
   }
 
@@ -98,7 +111,9 @@ class TieFinder {
     for (int photo = 0; photo < std::ssize(photos_); ++photo) {
       if (!can_be_tied(photos_[photo])) continue;
       const auto kept = plan_.planning.is_forced ? std::nullopt : store_.features(keys_[photo]);
-      kept ? void(found.features[photo] = {int(kept->features.keypoints.size()), kept->repeated_share}) : missing.push_back(photo);
+      kept ? void(found.features[photo] = {int(kept->features.keypoints.size()),
+                                           kept->repeated_share})
+           : missing.push_back(photo);
     }
     for_each_photo(missing, "finding features", feature_pixels, [&](int photo) {
       Image pixels;
@@ -108,9 +123,10 @@ class TieFinder {
         found.failures[photo] = error.what();
         return;
       }
-      PhotoFeatures own{GreyPhoto(pixels.view()).features(feature_pixels, most_features), 0, colours_of(pixels.view())};
-      own.repeated_share = drop_repeated_features(*cpu_, pixels.width(), pixels.height(), own.features);
-      LOG("photo %d features %zu repeated %.2f\n", photo, own.features.keypoints.size(), own.repeated_share);
+      PhotoFeatures own{GreyPhoto(pixels.view()).features(feature_pixels, most_features), 0,
+                        colours_of(pixels.view())};
+      own.repeated_share =
+          drop_repeated_features(*cpu_, pixels.width(), pixels.height(), own.features);
       found.features[photo] = {int(own.features.keypoints.size()), own.repeated_share};
       store_.put(keys_[photo], std::move(own));
     });
@@ -118,32 +134,39 @@ class TieFinder {
 
   PhotoFeatures features_of(int photo) const {
     if (std::optional<PhotoFeatures> kept = store_.features(keys_[photo])) return std::move(*kept);
-    throw Error({photos_[photo].file}, "its features have vanished from the output folder", "Run the job again.");
+    throw Error({photos_[photo].file}, "its features have vanished from the output folder",
+                "Run the job again.");
   }
 
   // The results are the same on every device.
   TiedPhotos tie_on_any_device(const FoundTies& found) {
-    constexpr std::uint64_t bytes_a_feature = 150;  // Of keypoints, matches and tracks, as measured.
+    constexpr std::uint64_t bytes_a_feature =
+        150;  // Of keypoints, matches and tracks, as measured.
     constexpr double seconds_a_square_feature = 7e-9;
     std::uint64_t count = 0;
     double seconds = 0;
-    for (const FeatureSummary& own : found.features) count += own.count, seconds += seconds_a_square_feature * own.count * own.count;
+    for (const FeatureSummary& own : found.features)
+      count += own.count, seconds += seconds_a_square_feature * own.count * own.count;
     require_memory(bytes_a_feature * count, "tying " + counted(photos_.size(), "photo"));
     plan_.planning.show("matching and orienting the photos");
     try {
       return tie_with(plan_.planning.backend ? plan_.planning.backend(seconds) : *cpu_, found);
     } catch (const DeviceError& error) {
-      plan_.warnings.push_back(fmt::format("the GPU failed, so the CPU matched the photos: {}.", error.what()));
+      plan_.warnings.push_back(
+          fmt::format("the GPU failed, so the CPU matched the photos: {}.", error.what()));
       return tie_with(*cpu_, found);
     }
   }
 
   TiedPhotos tie_with(Backend& backend, const FoundTies& found) const {
     const TraceSpan span("ties");
-    const auto features = [&](int photo) { return found.features[photo].count > 0 ? features_of(photo).features : Features(); };
+    const auto features = [&](int photo) {
+      return found.features[photo].count > 0 ? features_of(photo).features : Features();
+    };
     const auto decoded = [&](const std::vector<int>& photos, const auto& visit) {
       for_each_photo(photos, "measuring ties", 0, [&](int photo) {
-        if (found.features[photo].count > 0) visit(photo, GreyPhoto(brightness_of(photos_[photo]).view()));
+        if (found.features[photo].count > 0)
+          visit(photo, GreyPhoto(brightness_of(photos_[photo]).view()));
       });
     };
     return tie_photos(start_, {backend, features, decoded});
@@ -157,7 +180,8 @@ class TieFinder {
       const Eigen::Array2d size(photos_[photo].info.width, photos_[photo].info.height);
       for (const int index : tracks) {
         Track& track = group.tracks[index];
-        const Eigen::Array2i cell = (across * track.views[0].px.array() / size).cast<int>().max(0).min(across - 1);
+        const Eigen::Array2i cell =
+            (across * track.views[0].px.array() / size).cast<int>().max(0).min(across - 1);
         if (track.views[0].photo == photo) track.colour = colours[cell.y() * across + cell.x()];
       }
     }
@@ -174,7 +198,8 @@ class TieFinder {
 
 }  // namespace
 
-std::optional<FoundTies> find_ties(const JobHeader& job, std::span<const Photo> photos, const Network& start, Plan& plan) {
+std::optional<FoundTies> find_ties(const JobHeader& job, std::span<const Photo> photos,
+                                   const Network& start, Plan& plan) {
   return TieFinder(job, photos, start, plan).run();
 }
 
@@ -194,7 +219,8 @@ bool seem_to_overlap(const std::vector<std::filesystem::path>& files) {
       try {
         Photo photo{files[i * (files.size() - 1) / pairs + side]};
         photo.info = open_photo(photo.file)->info();
-        Features found = GreyPhoto(brightness_of(photo).view()).features(quick_pixels, quick_features);
+        Features found =
+            GreyPhoto(brightness_of(photo).view()).features(quick_pixels, quick_features);
         photos[side] = {photo.info.width, photo.info.height, std::move(found.keypoints)};
         descriptors[side] = std::move(found.descriptors);
       } catch (const Error&) {
@@ -202,15 +228,18 @@ bool seem_to_overlap(const std::vector<std::filesystem::path>& files) {
       }
     });
     const std::span<const Descriptor> second = descriptors[1];
-    PhotoPair pair = verify_matches(photos[0], photos[1], match_features(*cpu, descriptors[0], {&second, 1})[0]);
+    PhotoPair pair =
+        verify_matches(photos[0], photos[1], match_features(*cpu, descriptors[0], {&second, 1})[0]);
     pair.second = 1;
     const auto has_moved = [&](const FeatureMatch& match) {
-      return (photos[0].keypoints[match.first].px() - photos[1].keypoints[match.second].px()).norm() > least_move_share * photos[0].width_px;
+      return (photos[0].keypoints[match.first].px() - photos[1].keypoints[match.second].px())
+                 .norm() > least_move_share * photos[0].width_px;
     };
     const auto moved = std::ranges::count_if(pair.verified_matches(), has_moved);
     if (moved < std::max(2 * least_verified, pair.verified / 2)) continue;
     Network network{.photos = {{0}, {1}}};
-    for (const auto& [width, height, keypoints] : photos) network.lenses.push_back({plain_lens(width, height, 0.8), width, height});
+    for (const auto& [width, height, keypoints] : photos)
+      network.lenses.push_back({plain_lens(width, height, 0.8), width, height});
     Chains chains(photos);
     chains.add(pair, pair.verified_matches());
     network.tracks = chains.tracks();

@@ -16,7 +16,9 @@ inline constexpr std::size_t most_block_photos = 5000;
 
 // `start` has their lenses, and any cameras that are given. Nothing if the plan may use only what
 // is kept, and nothing is.
-[[nodiscard]] std::optional<FoundTies> find_ties(const JobHeader& job, std::span<const Photo> photos, const Network& start, Plan& plan);
+[[nodiscard]] std::optional<FoundTies> find_ties(const JobHeader& job,
+                                                 std::span<const Photo> photos,
+                                                 const Network& start, Plan& plan);
 
 // A mirror image has no camera, and a photo with a failure cannot be read.
 [[nodiscard]] bool can_be_tied(const Photo& photo);

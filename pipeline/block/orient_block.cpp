@@ -21,7 +21,8 @@ namespace {
 double usual_point_sigma(const Survey& survey) {
   const double of_object = survey.object_size > 0 ? survey.object_size / 3000 : INFINITY;
   const std::optional<double> metres = metres_per_unit(survey.units);
-  return metres || std::isinf(of_object) ? std::min(0.003 / metres.value_or(1), of_object) : of_object;
+  return metres || std::isinf(of_object) ? std::min(0.003 / metres.value_or(1), of_object)
+                                         : of_object;
 }
 
 std::map<int, Eigen::Vector3d> positions_of(const std::map<int, ControlPoint>& control) {
@@ -43,7 +44,8 @@ double median_miss(const Network& network, const std::map<int, ControlPoint>& co
   for (const Track& track : network.tracks) {
     for (const TrackView& view : track.views) {
       if (!control.contains(track.mark) || !network.photos[view.photo].is_oriented) continue;
-      misses.push_back(network.residual_px(view, control.at(track.mark).position).norm() / diagonal_px(network.camera(view.photo)));
+      misses.push_back(network.residual_px(view, control.at(track.mark).position).norm() /
+                       diagonal_px(network.camera(view.photo)));
     }
   }
   return quantile_of(misses, 0.5);
@@ -74,7 +76,8 @@ void solve(BlockState& state, const Network& start) {
   state.loose = std::move(assembled.loose);
   Network& network = *state.network = std::move(assembled.network);
   // A survey that no mark names cannot place what the photos have solved.
-  if (state.frame == BlockFrame::survey && state.marked.control.empty() && !network.oriented_photos().empty()) {
+  if (state.frame == BlockFrame::survey && state.marked.control.empty() &&
+      !network.oriented_photos().empty()) {
     state.loose.insert(state.loose.begin(), {network.oriented_photos(), {}});
     network.photos = state.marked.photos;
   }
@@ -98,15 +101,18 @@ void warn_of_lone_ties(BlockState& state) {
   std::vector<int> lone;
   std::vector<std::string> others;
   for (const Track& track : state.marked.tracks) {
-    if (track.views.size() == 1 && !state.survey.has_position(track.mark)) lone.push_back(track.mark);
+    if (track.views.size() == 1 && !state.survey.has_position(track.mark))
+      lone.push_back(track.mark);
   }
   if (lone.empty()) return;
   for (int point = 0; point < std::ssize(state.survey.ids); ++point) {
     if (!std::ranges::binary_search(lone, point)) others.push_back(state.survey.ids[point]);
   }
   const std::optional<std::string> meant = nearest_name(state.survey.ids[lone[0]], others);
-  state.warnings.push_back(fmt::format("the marks of {} are not used: a point without coordinates must be marked in two photos.{}", state.survey.names(lone),
-                                       meant ? fmt::format(" The nearest other name is \"{}\".", *meant) : ""));
+  state.warnings.push_back(fmt::format(
+      "the marks of {} are not used: a point without coordinates must be marked in two photos.{}",
+      state.survey.names(lone),
+      meant ? fmt::format(" The nearest other name is \"{}\".", *meant) : ""));
 }
 
 void hand_over_points(const BlockState& state) {
@@ -115,9 +121,11 @@ void hand_over_points(const BlockState& state) {
   for (const BlockBlunder& blunder : state.settlement.blunders) {
     for (int photo = 0; photo < std::ssize(state.photos); ++photo) {
       if (blunder.kind == BlockBlunder::Kind::mark && photo != blunder.photo) continue;
-      std::erase_if(state.photos[photo].marks, [&](const PhotoMark& mark) { return mark.point == blunder.mark; });
+      std::erase_if(state.photos[photo].marks,
+                    [&](const PhotoMark& mark) { return mark.point == blunder.mark; });
     }
-    if (blunder.kind == BlockBlunder::Kind::coordinates) survey.positions[blunder.mark].setConstant(NAN);
+    if (blunder.kind == BlockBlunder::Kind::coordinates)
+      survey.positions[blunder.mark].setConstant(NAN);
   }
   const bool is_surveyed = !survey.file.empty();
   Bounds bounds;
@@ -135,21 +143,29 @@ void hand_over_cameras(const BlockState& state, const std::optional<Error>& refu
   const bool has_surfaces = !state.job.photos.value().surfaces.empty();
   for (int i = 0; i < std::ssize(state.photos); ++i) {
     Photo& photo = state.photos[i];
-    std::erase_if(photo.marks, [&](const PhotoMark& mark) { return !state.survey.has_position(mark.point); });
+    std::erase_if(photo.marks,
+                  [&](const PhotoMark& mark) { return !state.survey.has_position(mark.point); });
     photo.camera.reset();
     if (state.network->photos[i].is_oriented) {
       (photo.camera = state.network->camera(i))->name = photo.name;
       const CameraQuality& own = state.settlement.quality.cameras[i];
       // The check points show what the sigmas cannot: an error of the model, or of the survey.
-      const double px = std::fmax(std::isnan(own.error_px) ? state.result.control_rms_px : own.error_px, state.result.check_rms_px);
-      photo.block_error = {px, std::fmax(own.error, px * own.distance / state.network->lens_of(i).lens.fx)};
+      const double px =
+          std::fmax(std::isnan(own.error_px) ? state.result.control_rms_px : own.error_px,
+                    state.result.check_rms_px);
+      photo.block_error = {
+          px, std::fmax(own.error, px * own.distance / state.network->lens_of(i).lens.fx)};
     } else if (!photo.failure) {
       const bool is_own_fault = !refusal || state.settlement.quality.cameras.empty();
-      const Error error = is_own_fault ? why_not_oriented(state, i) : Error({photo.file}, "it is not oriented: the block is refused", "The item \"block\" says why.");
+      const Error error = is_own_fault
+                              ? why_not_oriented(state, i)
+                              : Error({photo.file}, "it is not oriented: the block is refused",
+                                      "The item \"block\" says why.");
       if (!has_surfaces || photo.marks.size() < 4) {
         photo.untied = error.what();
       } else {
-        photo.warnings.push_back(fmt::format("{}. It is placed by its own marks.", error.problem()));
+        photo.warnings.push_back(
+            fmt::format("{}. It is placed by its own marks.", error.problem()));
       }
     }
   }
@@ -157,12 +173,15 @@ void hand_over_cameras(const BlockState& state, const std::optional<Error>& refu
 
 }  // namespace
 
-std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos, Survey& survey, const KnownLenses* lenses, Plan& plan) {
+std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos, Survey& survey,
+                                        const KnownLenses* lenses, Plan& plan) {
   const PhotoSettings& settings = job.photos.value();
   BlockState state{job, settings.block.value(), photos, survey};
   plan.claim_name("block", state.settings.place.location());
   if (photos.size() > most_block_photos) {
-    throw Error(state.settings.place.location(), fmt::format("a block holds at most {} photos, and this one has {}", most_block_photos, photos.size()),
+    throw Error(state.settings.place.location(),
+                fmt::format("a block holds at most {} photos, and this one has {}",
+                            most_block_photos, photos.size()),
                 "Make a job for each part, with control points in common.");
   }
   if (survey.sigma_fault) throw Error(*survey.sigma_fault);
@@ -172,12 +191,15 @@ std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos,
     std::optional<FoundTies> found = find_ties(job, photos, start, plan);
     if (!found) {
       survey.forget_points_without_position();
-      for (Photo& photo : photos) std::erase_if(photo.marks, [&](const PhotoMark& mark) { return !survey.has_position(mark.point); });
+      for (Photo& photo : photos)
+        std::erase_if(photo.marks,
+                      [&](const PhotoMark& mark) { return !survey.has_position(mark.point); });
       return std::nullopt;
     }
     state.found = std::move(*found);
     for (std::size_t i = 0; i < photos.size(); ++i) {
-      if (!state.found.failures[i].empty()) photos[i].failure = plan.unreadable[photos[i].name] = state.found.failures[i];
+      if (!state.found.failures[i].empty())
+        photos[i].failure = plan.unreadable[photos[i].name] = state.found.failures[i];
     }
   }
   state.found.troubles.resize(photos.size());
@@ -192,7 +214,8 @@ std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos,
   holds_cameras ? move_given_cameras(state, start) : solve(state, start);
   std::optional<Error> refusal = why_refused(state);
   try {
-    if (!refusal && (state.frame == BlockFrame::tape || state.frame == BlockFrame::none)) move_to_local_frame(state);
+    if (!refusal && (state.frame == BlockFrame::tape || state.frame == BlockFrame::none))
+      move_to_local_frame(state);
   } catch (const Error& error) {
     refusal = error;
   }
@@ -234,12 +257,19 @@ void move_cameras_onto_control(std::span<Photo> photos, const Survey& survey, Pl
   Network network = with_marks(marked, marked);
   const FrameFit fit = fit_frame(network, positions_of(marked.control));
   network.move(fit.known_from_network);
-  if (fit.outcome != FrameFit::Outcome::fitted || median_miss(network, marked.control) > gross_miss_share / 5) return;
+  if (fit.outcome != FrameFit::Outcome::fitted ||
+      median_miss(network, marked.control) > gross_miss_share / 5)
+    return;
   for (Photo& photo : photos) {
-    if (photo.camera) photo.camera->camera_from_world = fit.known_from_network.of_camera(photo.camera->camera_from_world);
+    if (photo.camera)
+      photo.camera->camera_from_world =
+          fit.known_from_network.of_camera(photo.camera->camera_from_world);
   }
-  plan.notes.push_back(fmt::format("The cameras were in another frame, and are moved onto {} with a scale of {:.6g}. [block] would adjust them too.",
-                                   counted(fit.marked.size() - fit.misfits.size(), "control point"), fit.known_from_network.scale));
+  plan.notes.push_back(
+      fmt::format("The cameras were in another frame, and are moved onto {} with a scale of "
+                  "{:.6g}. [block] would adjust them too.",
+                  counted(fit.marked.size() - fit.misfits.size(), "control point"),
+                  fit.known_from_network.scale));
 }
 
 }  // namespace recto

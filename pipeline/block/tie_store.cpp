@@ -57,7 +57,8 @@ class Packing {
   void pass(Network& network) { (*this)(network.lenses, network.photos, network.tracks); }
   void pass(FoundTies& ties) { (*this)(ties.groups, ties.troubles, ties.features, ties.failures); }
   void pass(PhotoFeatures& photo) {
-    (*this)(photo.features.step_px, photo.features.keypoints, photo.features.descriptors, photo.repeated_share, photo.colours);
+    (*this)(photo.features.step_px, photo.features.keypoints, photo.features.descriptors,
+            photo.repeated_share, photo.colours);
   }
 
   std::string_view left_;
@@ -102,7 +103,9 @@ void TieStore::write(std::uint64_t key, Value& value) const {
   write_file((scratch_ ? scratch_->path() : kept_) / in_hex(key), packing.bytes);
 }
 
-std::optional<PhotoFeatures> TieStore::features(std::uint64_t key) const { return read<PhotoFeatures>(key); }
+std::optional<PhotoFeatures> TieStore::features(std::uint64_t key) const {
+  return read<PhotoFeatures>(key);
+}
 std::optional<FoundTies> TieStore::ties(std::uint64_t key) const { return read<FoundTies>(key); }
 void TieStore::put(std::uint64_t key, PhotoFeatures features) const { write(key, features); }
 void TieStore::put(std::uint64_t key, FoundTies& ties) const { write(key, ties); }

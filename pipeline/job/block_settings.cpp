@@ -24,12 +24,16 @@ std::optional<BlockSettings> read_block(const JobTable& root) {
   }
   for (const char* other : {"align", "target"}) {
     if (!root.has(other)) continue;
-    throw Error(table.location(), fmt::format("[block] and [{}] both say how to place the photos", other),
+    throw Error(table.location(),
+                fmt::format("[block] and [{}] both say how to place the photos", other),
                 "Remove one of the two.");
   }
-  if (control.has("line") || control.has("distance")) block.tape = read_lines_and_distances(control);
+  if (control.has("line") || control.has("distance"))
+    block.tape = read_lines_and_distances(control);
   if (block.tape && control.has("points")) {
-    throw Error(control.location("points"), "lines and distances stand in for a survey, and this job has one", "Remove them, or else `points`.");
+    throw Error(control.location("points"),
+                "lines and distances stand in for a survey, and this job has one",
+                "Remove them, or else `points`.");
   }
   return block;
 }

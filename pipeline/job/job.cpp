@@ -14,9 +14,9 @@ JobHeader read_job_header(const JobTable& root) {
     throw Error(root.location("format"), fmt::format("this job is in format {}", format),
                 "This version of recto reads format 1. Use a newer version.");
   }
-  root.allow_only({"format", "output",  "units",       "up",      "photos",  "control", "align", "block",
-                   "target", "lens",    "image",       "surface", "texture", "layer",   "view",
-                   "scene",  "cameras", "calibration", "dots",    "body",    "take"});
+  root.allow_only({"format", "output", "units",   "up",          "photos",  "control", "align",
+                   "block",  "target", "lens",    "image",       "surface", "texture", "layer",
+                   "view",   "scene",  "cameras", "calibration", "dots",    "body",    "take"});
   const std::filesystem::path output = root.path("output").value_or(root.resolve("out"));
   return {.file = root.location().file,
           .output = output,

@@ -61,7 +61,7 @@ ArchiveSettings read_archive(const JobTable& root) {
 
 std::optional<PhotoSettings> read_photo_settings(const JobTable& root, const JobHeader& job) {
   const std::array tables{"photos",  "control", "align", "target", "lens",
-                          "surface", "texture", "layer", "view", "block"};
+                          "surface", "texture", "layer", "view",   "block"};
   if (std::ranges::none_of(tables, [&](const char* key) { return root.has(key); }))
     return std::nullopt;
   PhotoSettings settings{.archive = read_archive(root),

@@ -50,7 +50,8 @@ void add_members(JsonObject& out, const CameraResult& camera) {
 }
 
 void add_members(JsonObject& out, const PlacingResult& placing) {
-  constexpr std::array names{"marks", "camera", "target", "alignment", "rectangle", "lines", "block"};
+  constexpr std::array names{"marks",     "camera", "target", "alignment",
+                             "rectangle", "lines",  "block"};
   out.add("placed_by", names[int(placing.placed_by)]);
   out.add("alignment", placing.alignment).merge(placing.proportions);
 }

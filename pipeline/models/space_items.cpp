@@ -86,7 +86,8 @@ class SpaceItem {
       return mark.used && members_.contains(survey_.index_of.at(mark.id));
     };
     // The control points did not shape the geometry, so they test it too.
-    const double error = std::fmax(std::fmax(checks_.units, rms_error(marks, is_own_control).units), photo_.block_error ? photo_.block_error->units : NAN);
+    const double error = std::fmax(std::fmax(checks_.units, rms_error(marks, is_own_control).units),
+                                   photo_.block_error ? photo_.block_error->units : NAN);
     if (!std::isnan(error)) findings.error_units = shortened(error);
     const double telling_px = !std::isnan(checks_.px) ? checks_.px : control_rms_px_;
     findings.summary = photo_.block_error ? "tied" : "unchecked (no marks)";

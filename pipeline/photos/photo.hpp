@@ -32,7 +32,7 @@ struct Photo {
   std::string output_stem;  // The same for its outputs, unique also when case is ignored.
   PhotoInfo info;
   std::vector<PhotoMark> marks;
-  std::optional<Camera> camera;  // A known pose and lens, with w > 0 in front.
+  std::optional<Camera> camera;           // A known pose and lens, with w > 0 in front.
   std::optional<BlockError> block_error;  // Set where the block has solved that.
   std::optional<std::string> untied;      // Why the block has not.
   std::vector<std::string> warnings;

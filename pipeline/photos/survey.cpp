@@ -128,7 +128,8 @@ Survey read_survey_points(const ControlSettings& control, const std::string& uni
   survey.map = file.map;
   survey.names_axes = file.names_axes;
   const double scale = scale_to_job_units(file, survey, plan);
-  const auto of_sigmas = metres_per_unit(file.sigma_units.value_or("")), of_job = metres_per_unit(units);
+  const auto of_sigmas = metres_per_unit(file.sigma_units.value_or("")),
+             of_job = metres_per_unit(units);
   const double sigma_scale = of_sigmas && of_job ? *of_sigmas / *of_job : scale;
   survey.sigma_fault = file.sigma_fault;
   for (const SurveyPoint& point : file.points) {
@@ -157,7 +158,10 @@ void read_survey_groups(const ControlSettings& control, Survey& survey, Plan& pl
       unknown.add(member.id, {*control.groups, member.line});
     }
   }
-  unknown.warn("point", "is not in " + (survey.file.empty() ? control.marks : survey.file).filename().string(), survey.ids, plan);
+  unknown.warn(
+      "point",
+      "is not in " + (survey.file.empty() ? control.marks : survey.file).filename().string(),
+      survey.ids, plan);
   warn_of_mistyped_groups(members, *control.groups, plan);
 }
 

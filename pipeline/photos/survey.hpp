@@ -67,7 +67,8 @@ void find_usual_tables(ControlSettings& control);
                                  Plan& plan);
 
 // The same in two steps, between which a block adds its manual ties.
-[[nodiscard]] Survey read_survey_points(const ControlSettings& control, const std::string& units, Plan& plan);
+[[nodiscard]] Survey read_survey_points(const ControlSettings& control, const std::string& units,
+                                        Plan& plan);
 void read_survey_groups(const ControlSettings& control, Survey& survey, Plan& plan);
 
 // The names in one of the user's tables that match nothing, each with its first line.

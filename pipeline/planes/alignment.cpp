@@ -128,10 +128,11 @@ class Aligner {
   void report(SurfaceView& view, Photo& photo, const Alignment& found) const {
     const double error_units =
         view.fit.homography ? found.surface_sigma_px * resolved_size(view) : NAN;
-    view.placing = {PlacedBy::alignment,
-                    std::make_shared<AlignmentResult>(AlignmentResult{
-                        reference_.view.photo->name, found.matches, found.matched_share,
-                        found.rms_px, found.corner_sigma_px, error_units, found.surface_sigma_px, reference_error_units_})};
+    view.placing = {
+        PlacedBy::alignment,
+        std::make_shared<AlignmentResult>(AlignmentResult{
+            reference_.view.photo->name, found.matches, found.matched_share, found.rms_px,
+            found.corner_sigma_px, error_units, found.surface_sigma_px, reference_error_units_})};
     if (found.corner_sigma_px > promised_px) {
       photo.warnings.push_back(fmt::format(
           "its alignment may be {:.1f} px off at a corner: {:.0f}% of the surface was recognised.",
@@ -149,7 +150,8 @@ class Aligner {
 
 }  // namespace
 
-LatePlacer aligning_placer(ReferenceView reference, const std::shared_ptr<const OrientedPhotos>& job) {
+LatePlacer aligning_placer(ReferenceView reference,
+                           const std::shared_ptr<const OrientedPhotos>& job) {
   const Photo& photo = *reference.view.photo;
   const Placement placement = place_view(reference.view, reference.layout);
   LatePlacer placer{.surface = reference.view.surface->settings.name,
@@ -165,13 +167,14 @@ LatePlacer aligning_placer(ReferenceView reference, const std::shared_ptr<const 
   for (const double entry : placement.mapping.homography) placer.inputs.add(entry);
   add_to(placer.inputs, placement.grid);
   add_to(placer.inputs, reference.view.surface->settings, *job);
-  placer.place = [aligner = std::make_shared<Aligner>(std::move(reference), *job), job](
-                     const Photo& other) { return aligner->place(other); };
+  placer.place = [aligner = std::make_shared<Aligner>(std::move(reference), *job),
+                  job](const Photo& other) { return aligner->place(other); };
   return placer;
 }
 
 bool aligns_while_planning(const PhotoSettings& settings) {
-  return settings.placing.align && settings.placing.align->track && settings.has_mosaics_or_models();
+  return settings.placing.align && settings.placing.align->track &&
+         settings.has_mosaics_or_models();
 }
 
 void add_aligned_views(OrientedPhotos& job, Plan& plan) {
@@ -194,7 +197,9 @@ void add_aligned_views(OrientedPhotos& job, Plan& plan) {
       try {
         added[first + i] = aligner.view_of(*photos[i]);
       } catch (const Error& error) {
-        added[first + i] = {.photo = photos[i], .surface = view.surface, .failure = naming(*photos[i], error).what()};
+        added[first + i] = {.photo = photos[i],
+                            .surface = view.surface,
+                            .failure = naming(*photos[i], error).what()};
       }
     });
   }

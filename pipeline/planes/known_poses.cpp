@@ -158,7 +158,8 @@ void attach_cameras(const PhotoSettings& settings, const std::string& units,
                     std::span<Photo> photos, Plan& plan) {
   const ArchiveSettings& archive = settings.archive;
   const auto& [align, target, shape] = settings.placing;
-  const bool has_other_means = !settings.control.marks.empty() || align || target || shape || settings.block;
+  const bool has_other_means =
+      !settings.control.marks.empty() || align || target || shape || settings.block;
   const Location where = archive.place.location("cameras");
   const CameraFile file = read_cameras(archive.cameras);
   plan.inputs.insert(plan.inputs.end(), archive.cameras.begin(), archive.cameras.end());

@@ -165,9 +165,11 @@ void find_and_mark_photos(const Job& job, OrientedPhotos& state, Plan& plan) {
         &photo_named(state.photos, align->reference, align->place.location("reference"));
     if (!align->track) model = state.reference;
   }
-  attach_marks(settings.control, state.survey, state.photos, plan, model, settings.block.has_value());
+  attach_marks(settings.control, state.survey, state.photos, plan, model,
+               settings.block.has_value());
   const auto& [align, target, shape] = settings.placing;
-  const bool finds_its_own_marks = settings.block || align || target || (shape && shape->is_rectangle);
+  const bool finds_its_own_marks =
+      settings.block || align || target || (shape && shape->is_rectangle);
   if (!finds_its_own_marks) drop_unnamed_pages(state.photos, plan);
 }
 
@@ -219,7 +221,8 @@ void orient_on_survey(const Job& job, OrientedPhotos& state, Plan& plan) {
     if (target && target->is_board()) add_board_points(*target, state.survey);
     state.planes = define_planes(job, state.survey, plan);
     find_and_mark_photos(job, state, plan);
-    if (!settings.archive.cameras.empty()) move_cameras_onto_control(state.photos, state.survey, plan);
+    if (!settings.archive.cameras.empty())
+      move_cameras_onto_control(state.photos, state.survey, plan);
   }
   const bool joins_photos = settings.has_mosaics_or_models() || !job.scenes.empty();
   if (target && joins_photos) mark_by_targets(*target, state.survey, state.photos);

@@ -131,9 +131,11 @@ ViewAccuracy assess_view(const SurfaceView& view, const SurfaceLayout* layout,
     found.error_units = error_of_known_pose(view, found, places_shown(view, *layout));
     found.tested.is_checked = true;
   }
-  if (const std::optional<BlockError>& of_block = view.photo->block_error; of_block && !std::isnan(of_block->px)) {
+  if (const std::optional<BlockError>& of_block = view.photo->block_error;
+      of_block && !std::isnan(of_block->px)) {
     found.error_units = std::max(found.error_units.value_or(0),
-        std::hypot(of_block->px * resolved_size(view), relief_error(view, places_shown(view, *layout))));
+                                 std::hypot(of_block->px * resolved_size(view),
+                                            relief_error(view, places_shown(view, *layout))));
     found.tested.is_checked = true;
   }
   return found;

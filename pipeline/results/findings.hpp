@@ -56,8 +56,9 @@ struct AnyResult {
   bool operator==(const AnyResult&) const = default;
 };
 
-using ItemResult = AnyResult<struct PhotoResult, struct MosaicResult, struct SceneResult,
-                             struct TakeResult, struct DotsResult, struct CalibrationResult, struct BlockResult>;
+using ItemResult =
+    AnyResult<struct PhotoResult, struct MosaicResult, struct SceneResult, struct TakeResult,
+              struct DotsResult, struct CalibrationResult, struct BlockResult>;
 
 struct Findings {
   std::vector<std::string> warnings;

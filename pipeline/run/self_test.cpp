@@ -134,10 +134,11 @@ std::optional<std::string> test_descriptors(Backend& backend) {
   for (int i = 0; i < queries_per_task; ++i)
     descriptors[i].words[i / 2] = 100 << 24 * (i % 2), half_squares[i] = 5000, queries[i] = i;
   const DescriptorTask task{0, queries_per_task};
-  backend.search(DescriptorSearch{descriptors.data(), half_squares.data(), queries_per_task, &task, 1,
-                                  queries.data(), nearest.data(), second.data()});
+  backend.search(DescriptorSearch{descriptors.data(), half_squares.data(), queries_per_task, &task,
+                                  1, queries.data(), nearest.data(), second.data()});
   for (int i = 0; i < queries_per_task; ++i) {
-    if (candidate_of(nearest[i]) != i || closeness_of(nearest[i]) != 5000 || closeness_of(second[i]) != -5000)
+    if (candidate_of(nearest[i]) != i || closeness_of(nearest[i]) != 5000 ||
+        closeness_of(second[i]) != -5000)
       return "a test descriptor is matched wrongly";
   }
   return std::nullopt;

@@ -10,11 +10,14 @@ namespace {
 
 class Descriptors : public test::OnEveryBackend {};
 
-std::uint8_t* bytes_of(Descriptor& descriptor) { return reinterpret_cast<std::uint8_t*>(descriptor.words); }
+std::uint8_t* bytes_of(Descriptor& descriptor) {
+  return reinterpret_cast<std::uint8_t*>(descriptor.words);
+}
 
 int square_between(Descriptor a, Descriptor b) {
   int square = 0;
-  for (int i = 0; i < 128; ++i) square += (bytes_of(a)[i] - bytes_of(b)[i]) * (bytes_of(a)[i] - bytes_of(b)[i]);
+  for (int i = 0; i < 128; ++i)
+    square += (bytes_of(a)[i] - bytes_of(b)[i]) * (bytes_of(a)[i] - bytes_of(b)[i]);
   return square;
 }
 
@@ -37,20 +40,25 @@ TEST_P(Descriptors, FindsTheTwoNearestAsAPlainSearchDoes) {
   const std::vector<Descriptor> descriptors = longest_descriptors(200);
   std::vector<std::int32_t> half_squares, queries;
   half_squares.reserve(descriptors.size());
-  for (const Descriptor& descriptor : descriptors) half_squares.push_back(square_between(descriptor, {}) / 2);
+  for (const Descriptor& descriptor : descriptors)
+    half_squares.push_back(square_between(descriptor, {}) / 2);
   const std::vector<DescriptorTask> tasks{{0, 200}, {50, 103}, {7, 2}, {9, 1}, {0, 0}};
   queries.resize(tasks.size() * queries_per_task);
   for (std::size_t i = 0; i < queries.size(); ++i) queries[i] = int(i * 37 % 200);
   std::vector<std::int32_t> nearest(queries.size()), second(queries.size());
 
-  backend().search(DescriptorSearch{descriptors.data(), half_squares.data(), 200, tasks.data(), int(tasks.size()),
-                                    queries.data(), nearest.data(), second.data()});
+  backend().search(DescriptorSearch{descriptors.data(), half_squares.data(), 200, tasks.data(),
+                                    int(tasks.size()), queries.data(), nearest.data(),
+                                    second.data()});
 
   for (std::size_t i = 0; i < queries.size(); ++i) {
     const DescriptorTask task = tasks[i / queries_per_task];
-    const auto square_to = [&](int candidate) { return square_between(descriptors[queries[i]], descriptors[task.first_candidate + candidate]); };
+    const auto square_to = [&](int candidate) {
+      return square_between(descriptors[queries[i]], descriptors[task.first_candidate + candidate]);
+    };
     std::vector<int> squares(task.candidate_count);
-    for (int candidate = 0; candidate < task.candidate_count; ++candidate) squares[candidate] = square_to(candidate);
+    for (int candidate = 0; candidate < task.candidate_count; ++candidate)
+      squares[candidate] = square_to(candidate);
     std::ranges::sort(squares);
     for (int place = 0; place < 2; ++place) {
       const std::int32_t rank = place == 0 ? nearest[i] : second[i];

@@ -124,7 +124,11 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
         isBad={(point) => point.role === "control" && !point.used}
         columns={[
           ["Point", (point) => point.id, "text"],
-          ["Role", (point) => (point.role === "check" || point.used ? point.role : "left out"), "text"],
+          [
+            "Role",
+            (point) => (point.role === "check" || point.used ? point.role : "left out"),
+            "text",
+          ],
           ["Marks", (point) => point.marks],
           ...axes.map((axis, i): [string, (point: BlockPoint) => string] => [
             `d${axis}, ${unit}`,
@@ -156,7 +160,11 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
             `σ${axis}, ${unit}`,
             (camera) => small(camera.sigma[i]),
           ]),
-          ["Turn", (camera) => (camera.turn_sigma_deg == null ? none : `${camera.turn_sigma_deg.toFixed(3)}°`)],
+          [
+            "Turn",
+            (camera) =>
+              camera.turn_sigma_deg == null ? none : `${camera.turn_sigma_deg.toFixed(3)}°`,
+          ],
           ["At the object", (camera) => error(camera.error_units)],
         ]}
       />

@@ -24,7 +24,12 @@ async function thumbnailOf(item: Item): Promise<JSX.Element> {
   if (motion) return <Space shapes={trackShapes(motion)} up={motion.up} />;
   if (ties) {
     const block = (await report.fields(item)) as BlockFields;
-    return <Space shapes={blockShapes(block, ties).map((shape) => ({ ...shape, isLabelled: false }))} up={block.up} />;
+    return (
+      <Space
+        shapes={blockShapes(block, ties).map((shape) => ({ ...shape, isLabelled: false }))}
+        up={block.up}
+      />
+    );
   }
 
   const fields: Partial<CalibrationFields & SceneFields> = item.name.includes("/")

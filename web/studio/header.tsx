@@ -89,7 +89,9 @@ export function Header(): JSX.Element {
         {run.is_running ? (
           <Button class="run" onClick={stopRun}>
             <Square size={13} /> Stop{" "}
-            <small>{run.total > 0 ? `${run.finished} of ${run.total}` : run.doing || "planning"}</small>
+            <small>
+              {run.total > 0 ? `${run.finished} of ${run.total}` : run.doing || "planning"}
+            </small>
           </Button>
         ) : (
           <Button class="run primary" title="Ctrl+Enter" onClick={startRun}>

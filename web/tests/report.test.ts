@@ -173,16 +173,26 @@ test("a block shows its cameras and ties, its links, its lens, and its points wo
   const page = await open(join(output, "report.html"));
   const titles = await openCard(page, "block");
   assert.deepEqual(titles.slice(0, 2), ["Cameras and ties", "Which photos are tied to which"]);
-  const block = itemsOf<BlockFields & { name: string }>(output).find(({ name }) => name === "block");
+  const block = itemsOf<BlockFields & { name: string }>(output).find(
+    ({ name }) => name === "block",
+  );
   assert.ok(block);
   const item = page.locator("main > .item");
   assert.equal(await item.locator(".space g text").count(), 8);
   assert.equal(await item.locator('[aria-label="cell"] rect').count(), 2 * block.links.length);
-  const cells = item.locator("table", { hasText: "check points, worst first" }).locator("tbody tr td:nth-child(7)");
+  const cells = item
+    .locator("table", { hasText: "check points, worst first" })
+    .locator("tbody tr td:nth-child(7)");
   const errors = (await cells.allInnerTexts()).map((text) => Number(text.replace(/ mm$/, "")));
   assert.equal(errors.length, 12);
-  assert.deepEqual(errors, errors.toSorted((a, b) => b - a));
-  assert.match(await item.locator("tr", { hasText: "fx, px" }).innerText(), /6(19|20)\.\d+ ± 0\.\d+/);
+  assert.deepEqual(
+    errors,
+    errors.toSorted((a, b) => b - a),
+  );
+  assert.match(
+    await item.locator("tr", { hasText: "fx, px" }).innerText(),
+    /6(19|20)\.\d+ ± 0\.\d+/,
+  );
   await screenshot(page, "report-block");
 });
 

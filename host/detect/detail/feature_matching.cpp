@@ -1,8 +1,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/detect/features.hpp"
 #include "host/detect/detail/sift.hpp"
+#include "host/detect/features.hpp"
 
 namespace recto {
 namespace {
@@ -106,7 +106,8 @@ std::vector<std::vector<FeatureMatch>> match_features(
     std::vector<int> chosen;
     for (const int feature : all) {
       const NearestDescriptors& found = forward[places[other] + feature];
-      if (is_distinct(found)) matches[other].push_back({feature, chosen.emplace_back(found.nearest)});
+      if (is_distinct(found))
+        matches[other].push_back({feature, chosen.emplace_back(found.nearest)});
     }
     places[other] = sets.ask(ranges[other], chosen, own);
   }

@@ -2,7 +2,6 @@
 
 #include <Eigen/LU>
 #include <cmath>
-#include "/tmp/tune.hpp"
 
 #include "host/detect/detail/sift.hpp"
 #include "host/geometry/linear_algebra.hpp"
@@ -85,7 +84,7 @@ Features GreyPhoto::features(int most_pixels, int most_features) const {
 }
 
 TiePatch GreyPhoto::patch_at(const Keypoint& keypoint) const {
-  const double largest_size = TUNE("LSIZE", 12);  // That a patch holds, in its own pixels.
+  constexpr double largest_size = 12;  // That a patch holds, in its own pixels.
   const int level = std::clamp<double>(std::ceil(std::log2(keypoint.size_px / largest_size)), 0,
                                        pyramid_->top_level());
   const cv::Mat& grey = (*pyramid_)[level];
@@ -125,7 +124,8 @@ std::optional<MatchedPatch> GreyPhoto::find(const TiePatch& patch, const Eigen::
     if (!seen || gain <= 0) break;
     Eigen::Vector<double, 6> pull;
     for (int i = 0; i < 6; ++i) pull[i] = seen->dot(known.slopes[i]) / gain;
-    pull.tail<4>() += affine_weight * Eigen::Vector4d(shape(0) - 1, shape(1), shape(2), shape(3) - 1);
+    pull.tail<4>() +=
+        affine_weight * Eigen::Vector4d(shape(0) - 1, shape(1), shape(2), shape(3) - 1);
     // Central differences understate a sharp patch's slope, and a full step would overshoot.
     const Eigen::Vector<double, 6> step = 0.9 * cofactor.lazyProduct(pull);
     shape *= (Eigen::Matrix2d::Identity() + Eigen::Matrix2d::Map(&step[2])).inverse();

@@ -17,8 +17,8 @@ std::vector<PlaneMatch> plane_matches(const Features& reference, const Lens<doub
   const auto found = match_features(*make_cpu_backend(), reference.descriptors, {&others, 1});
   std::vector<PlaneMatch> matches;
   for (const auto& [first, second] : found[0]) {
-    matches.push_back({normalised(lens, reference.keypoints[first].px()),
-                       photo.keypoints[second].px(), first});
+    matches.push_back(
+        {normalised(lens, reference.keypoints[first].px()), photo.keypoints[second].px(), first});
   }
   return matches;
 }

@@ -16,7 +16,8 @@ Descriptor root_descriptor(const std::uint8_t* histograms) {
   auto* bytes = reinterpret_cast<std::uint8_t*>(descriptor.words);
   const float sum = std::accumulate(histograms, histograms + sizeof descriptor, 1e-3F);
   for (std::size_t i = 0; i < sizeof descriptor; ++i)
-    bytes[i] = std::uint8_t(std::min(127.0F, descriptor_length * std::sqrt(histograms[i] / sum) + 0.5F));
+    bytes[i] =
+        std::uint8_t(std::min(127.0F, descriptor_length * std::sqrt(histograms[i] / sum) + 0.5F));
   return descriptor;
 }
 
@@ -57,7 +58,9 @@ Features find_features(const ReducedPhoto& photo, int most_features) {
   });
   order.resize(std::min<std::size_t>(order.size(), most_features));
   // OpenCV's doubling moves all that it finds by a quarter of a pixel.
-  const auto in_photo = [&](float at) { return float((at - 0.25) * photo.step_px + photo.offset_px); };
+  const auto in_photo = [&](float at) {
+    return float((at - 0.25) * photo.step_px + photo.offset_px);
+  };
   for (const int index : order) {
     const cv::KeyPoint& at = found[index];
     features.keypoints.push_back({in_photo(at.pt.x), in_photo(at.pt.y),

@@ -53,9 +53,8 @@ std::string toml_fields(const Camera& camera) {
     const Eigen::AngleAxisd rotation(Eigen::Matrix3d(camera.camera_from_world.leftCols<3>()));
     const Eigen::Vector3d turn = rotation.angle() * rotation.axis();
     const Eigen::Vector3d shift = camera.camera_from_world.col(3);
-    text +=
-        fmt::format("rotation = {}\ntranslation = {}\n", float_list({turn.begin(), turn.end()}),
-                    float_list({shift.begin(), shift.end()}));
+    text += fmt::format("rotation = {}\ntranslation = {}\n", float_list({turn.begin(), turn.end()}),
+                        float_list({shift.begin(), shift.end()}));
   }
   return text + fmt::format("fisheye = {}\n", lens.fisheye);
 }
@@ -85,12 +84,15 @@ std::string cameras_as_json(std::span<const Camera> cameras, std::string_view un
         R"("k1": {}, "k2": {}, "p1": {}, "p2": {}, "k3": {}, )",
         text.empty() ? "" : ",\n",
         nlohmann::json(camera.name).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
-        camera.width_px, camera.height_px, lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2, lens.p1, lens.p2, lens.k3);
-    for (const auto& [key, value] : {std::pair("k4", lens.k4), {"k5", lens.k5}, {"k6", lens.k6}, {"skew", lens.skew}}) {
+        camera.width_px, camera.height_px, lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2,
+        lens.p1, lens.p2, lens.k3);
+    for (const auto& [key, value] :
+         {std::pair("k4", lens.k4), {"k5", lens.k5}, {"k6", lens.k6}, {"skew", lens.skew}}) {
       if (value != 0) text += fmt::format(R"("{}": {}, )", key, value);
     }
-    text += fmt::format(R"({}"R": [{}, {}, {}], "t": {}, "units": "{}"}})", lens.fisheye ? R"("fisheye": true, )" : "",
-                        row(0), row(1), row(2), float_list({pose(0, 3), pose(1, 3), pose(2, 3)}), units);
+    text += fmt::format(R"({}"R": [{}, {}, {}], "t": {}, "units": "{}"}})",
+                        lens.fisheye ? R"("fisheye": true, )" : "", row(0), row(1), row(2),
+                        float_list({pose(0, 3), pose(1, 3), pose(2, 3)}), units);
   }
   return "{\n" + text + "\n}\n";
 }

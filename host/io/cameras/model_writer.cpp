@@ -19,7 +19,8 @@ class ModelFields {
   template <typename... Numbers>
   void add(Numbers... numbers) {
     const auto add_one = [&](auto number) {
-      is_binary_ ? bytes.append(reinterpret_cast<const char*>(&number), sizeof number) : bytes += fmt::format("{} ", +number);
+      is_binary_ ? bytes.append(reinterpret_cast<const char*>(&number), sizeof number)
+                 : bytes += fmt::format("{} ", +number);
     };
     (add_one(numbers), ...);
   }
@@ -49,7 +50,8 @@ std::string colmap_lenses(const std::vector<const Camera*>& lenses, bool is_bina
     const bool is_full = !lens.fisheye && (lens.k3 != 0 || lens.is_rational());
     const int model = lens.fisheye ? 1 : (is_full ? 2 : 0);
     out.add(++id);
-    is_binary ? out.add(4 + model) : out.add_name(std::array{"OPENCV", "OPENCV_FISHEYE", "FULL_OPENCV"}[model]);
+    is_binary ? out.add(4 + model)
+              : out.add_name(std::array{"OPENCV", "OPENCV_FISHEYE", "FULL_OPENCV"}[model]);
     out.add(std::int64_t{camera->width_px}, std::int64_t{camera->height_px}, lens.fx, lens.fy,
             lens.cx + to_corner_px, lens.cy + to_corner_px, lens.k1, lens.k2);
     lens.fisheye ? out.add(lens.k3, lens.k4) : out.add(lens.p1, lens.p2);
@@ -61,15 +63,18 @@ std::string colmap_lenses(const std::vector<const Camera*>& lenses, bool is_bina
 
 }  // namespace
 
-std::array<std::string, 3> colmap_model(const std::vector<Camera>& cameras, const std::vector<ModelPoint>& points, bool is_binary) {
+std::array<std::string, 3> colmap_model(const std::vector<Camera>& cameras,
+                                        const std::vector<ModelPoint>& points, bool is_binary) {
   ModelFields of_points(is_binary), of_images(is_binary);
   std::vector<ModelFields> seen(cameras.size(), ModelFields(is_binary));
   std::vector<int> counts(cameras.size());
   of_points.add_count(points.size());
   for (std::int64_t id = 0; const auto& [position, colour, views] : points) {
     double error_px = 0;
-    for (const auto& [camera, px] : views) error_px += residual_px(cameras[camera], position, px).norm() / double(views.size());
-    of_points.add(++id, position.x(), position.y(), position.z(), colour[0], colour[1], colour[2], error_px);
+    for (const auto& [camera, px] : views)
+      error_px += residual_px(cameras[camera], position, px).norm() / double(views.size());
+    of_points.add(++id, position.x(), position.y(), position.z(), colour[0], colour[1], colour[2],
+                  error_px);
     of_points.add_count(views.size());
     for (const auto& [camera, px] : views) {
       of_points.add(camera + 1, counts[camera]++);
@@ -81,11 +86,14 @@ std::array<std::string, 3> colmap_model(const std::vector<Camera>& cameras, cons
   of_images.add_count(cameras.size());
   for (int i = 0; i < std::ssize(cameras); ++i) {
     const Camera& camera = cameras[i];
-    const auto lens = std::ranges::find_if(lenses, [&](const Camera* other) { return other->lens == camera.lens; }) - lenses.begin();
+    const auto lens = std::ranges::find_if(
+                          lenses, [&](const Camera* other) { return other->lens == camera.lens; }) -
+                      lenses.begin();
     if (lens == std::ssize(lenses)) lenses.push_back(&camera);
     const Eigen::Vector4d turn = quaternion_of(camera.camera_from_world);
     const Eigen::Vector3d shift = camera.camera_from_world.col(3);
-    of_images.add(i + 1, turn[0], turn[1], turn[2], turn[3], shift.x(), shift.y(), shift.z(), int(lens) + 1);
+    of_images.add(i + 1, turn[0], turn[1], turn[2], turn[3], shift.x(), shift.y(), shift.z(),
+                  int(lens) + 1);
     of_images.add_name(camera.name);
     of_images.end_line();
     of_images.add_count(counts[i]);

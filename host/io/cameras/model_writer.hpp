@@ -24,9 +24,12 @@ struct ModelPoint {
 inline constexpr std::array colmap_files{"cameras", "images", "points3D"};
 
 // The contents of those, as .txt or as .bin. Only the second can hold a name with a space.
-[[nodiscard]] std::array<std::string, 3> colmap_model(const std::vector<Camera>& cameras, const std::vector<ModelPoint>& points, bool is_binary);
+[[nodiscard]] std::array<std::string, 3> colmap_model(const std::vector<Camera>& cameras,
+                                                      const std::vector<ModelPoint>& points,
+                                                      bool is_binary);
 
 // A binary PLY of doubles, with each point's colour and number of views.
-[[nodiscard]] std::string points_as_ply(const std::vector<ModelPoint>& points, const std::string& units);
+[[nodiscard]] std::string points_as_ply(const std::vector<ModelPoint>& points,
+                                        const std::string& units);
 
 }  // namespace recto

@@ -93,12 +93,15 @@ std::array<std::optional<std::size_t>, 3> sigma_columns(const Table& table) {
 }
 
 // Of the last point. An empty cell leaves it to the job.
-void read_sigma(const RowReader& row, const Table& table, std::size_t column, int axis, PointFile& found) {
+void read_sigma(const RowReader& row, const Table& table, std::size_t column, int axis,
+                PointFile& found) {
   if (is_missing_value(row.text(column))) return;
   const std::string& note = table.layout().headings[column].note;
   try {
     const double sigma = row.number(column);
-    if (sigma < 0) throw Error(row.where(), "a sigma is below 0", "Give a standard deviation, or leave it empty.");
+    if (sigma < 0)
+      throw Error(row.where(), "a sigma is below 0",
+                  "Give a standard deviation, or leave it empty.");
     if (metres_per_unit(note) && found.sigma_units.value_or(note) != note)
       throw Error(row.where(), "the sigmas are in different units", "Convert them to one.");
     if (metres_per_unit(note)) found.sigma_units = note;

@@ -16,16 +16,24 @@ Block strip_of(int cameras, int points, Random& random) {
   const BlockLens shared{lens, 3000, 2000, lens_prior(focal_term | k1_term)};
   Block block{.lenses = {shared, shared}, .noise_px = 0.5};
   for (int i = 0; i < cameras; ++i) {
-    const Camera camera = aimed_camera({1.5 * i, -6, random.uniform(-1, 1)}, {1.5 * i + random.uniform(-1, 1), 0, 0}, lens, 0);
-    block.cameras.push_back({camera.camera_from_world, 2 * i / cameras, PoseStep::Constant(INFINITY), false, {centre_of(camera)}});
+    const Camera camera = aimed_camera({1.5 * i, -6, random.uniform(-1, 1)},
+                                       {1.5 * i + random.uniform(-1, 1), 0, 0}, lens, 0);
+    block.cameras.push_back({camera.camera_from_world,
+                             2 * i / cameras,
+                             PoseStep::Constant(INFINITY),
+                             false,
+                             {centre_of(camera)}});
   }
   for (int i = 0; i < points; ++i) {
-    const Eigen::Vector3d point(1.5 * (cameras - 1) * i / points, random.uniform(-1, 1), random.uniform(-1.5, 1.5));
+    const Eigen::Vector3d point(1.5 * (cameras - 1) * i / points, random.uniform(-1, 1),
+                                random.uniform(-1.5, 1.5));
     block.points.push_back({point, Eigen::Vector3d::Constant(i % 25 == 0 ? 0.003 : INFINITY)});
     for (int camera = 0; camera < cameras; ++camera) {
       if (std::abs(point.x() - 1.5 * camera) > 2.6) continue;
       const Eigen::Vector2d noise(random.normal(0.5), random.normal(0.5));
-      block.observations.push_back({camera, i, pixel_of(block.camera(camera), point).value() + noise, -1, 1 + 0.5 * (i % 2)});
+      block.observations.push_back({camera, i,
+                                    pixel_of(block.camera(camera), point).value() + noise, -1,
+                                    1 + 0.5 * (i % 2)});
     }
   }
   return block;
@@ -56,7 +64,8 @@ TEST(JointBlock, HasThePrecisionThatInvertingAllItsUnknownsGives) {
     ASSERT_TRUE(model.evaluate(seen, true, at));
     int column = 0;
     for (const Unknowns* part : model.of(seen)) {
-      for (int i = 0; i < part->count; ++i) design.block<2, 1>(row, part->first + i) = at.jacobian.col(column++);
+      for (int i = 0; i < part->count; ++i)
+        design.block<2, 1>(row, part->first + i) = at.jacobian.col(column++);
     }
     row += 2;
   }
@@ -67,34 +76,43 @@ TEST(JointBlock, HasThePrecisionThatInvertingAllItsUnknownsGives) {
   const Precision precision = precision_of(block, 60).value();
 
   const auto expect_part = [&](const Eigen::MatrixXd& found, const Unknowns& part) {
-    EXPECT_TRUE(found.isApprox(whole.block(part.first, part.first, found.rows(), found.rows()), 1e-6));
+    EXPECT_TRUE(
+        found.isApprox(whole.block(part.first, part.first, found.rows(), found.rows()), 1e-6));
   };
-  for (int camera = 0; camera < 8; ++camera) expect_part(precision.cameras[camera], model.of_camera(camera));
+  for (int camera = 0; camera < 8; ++camera)
+    expect_part(precision.cameras[camera], model.of_camera(camera));
   expect_part(precision.lenses[1].topLeftCorner(1, 1), model.of_lens(1));
   ASSERT_GT(precision.observations.size(), 150U);
   for (Eigen::Index i = 0; i < std::ssize(precision.observations); i += 7) {
     const BlockObservation& seen = block.observations[i];
     expect_part(precision.points[seen.point], *model.of(seen)[2]);
     const Eigen::MatrixXd rows = design.middleRows(2 * i, 2), weighted = rows.lazyProduct(whole);
-    EXPECT_TRUE(precision.observations[i].fitted.isApprox(weighted.lazyProduct(rows.transpose()), 1e-6));
+    EXPECT_TRUE(
+        precision.observations[i].fitted.isApprox(weighted.lazyProduct(rows.transpose()), 1e-6));
   }
 }
 
 TEST(TwoViews, BothMatricesGiveTheTruePoseAmongWrongMatches) {
   Random random(3);
-  const Pose truth = make_pose(rotation_by({0.05, -0.2, 0.1}), Eigen::Vector3d(3, 0.4, 1).normalized());
+  const Pose truth =
+      make_pose(rotation_by({0.05, -0.2, 0.1}), Eigen::Vector3d(3, 0.4, 1).normalized());
   for (const bool is_flat : {true, false}) {
     std::vector<RayPair> pairs;
     for (int i = 0; i < 80; ++i) {
       Eigen::Vector3d point(random.uniform(-2, 2), random.uniform(-2, 2), 5);
       point.z() += is_flat ? 0.3 * point.x() : random.uniform(-2, 2);
-      const Eigen::Vector3d seen = transformed(truth, point) + Eigen::Vector3d(0, i % 5 == 0 ? random.uniform(0.3, 1) : 0, 0);
+      const Eigen::Vector3d seen = transformed(truth, point) +
+                                   Eigen::Vector3d(0, i % 5 == 0 ? random.uniform(0.3, 1) : 0, 0);
       pairs.push_back({point / point.z(), seen / seen.z()});
     }
 
-    const auto poses = is_flat ? poses_of_homography(homography_consensus(pairs, 1e-4)) : poses_of_essential(epipolar_consensus(pairs, 1e-4));
+    const auto poses = is_flat ? poses_of_homography(homography_consensus(pairs, 1e-4))
+                               : poses_of_essential(epipolar_consensus(pairs, 1e-4));
 
-    EXPECT_EQ(std::ranges::count_if(poses, [&](const Pose& pose) { return pose.isApprox(truth, 1e-6); }), 1) << is_flat;
+    EXPECT_EQ(
+        std::ranges::count_if(poses, [&](const Pose& pose) { return pose.isApprox(truth, 1e-6); }),
+        1)
+        << is_flat;
   }
 }
 

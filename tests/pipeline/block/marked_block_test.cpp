@@ -20,7 +20,8 @@ class MarkedBlock : public StreetJob {
   void SetUp() override { write_marks_only(); }
 
   void remove_rows(const std::string& file, const std::string& pattern) const {
-    folder.write(file, std::regex_replace(read_file(folder / file), std::regex("\n" + pattern + "[^\n]*"), ""));
+    folder.write(file, std::regex_replace(read_file(folder / file),
+                                          std::regex("\n" + pattern + "[^\n]*"), ""));
   }
   void move_point(int number, const Eigen::Vector3d& by, const char* role = "control") const {
     const Eigen::Vector3d at = street.points()[number - 1] + by;
@@ -30,7 +31,8 @@ class MarkedBlock : public StreetJob {
 
   // The true cameras, as another program would give them in a frame of its own.
   void write_foreign_cameras() const {
-    const Eigen::Isometry3d turned = Eigen::Translation3d(5, -3, 9) * Eigen::AngleAxisd(2, Eigen::Vector3d(1, 2, 3).normalized());
+    const Eigen::Isometry3d turned = Eigen::Translation3d(5, -3, 9) *
+                                     Eigen::AngleAxisd(2, Eigen::Vector3d(1, 2, 3).normalized());
     Json cameras;
     for (int photo = 0; photo < street.photos; ++photo) {
       Json& camera = cameras[street.name_of(photo)] = true_camera(street.shot(photo), turned);
@@ -53,11 +55,16 @@ TEST_F(MarkedBlock, StatesSigmasThatHoldForCamerasAndLenses) {
     ASSERT_EQ(block["blunders"].size(), 0U);
     for (const Json& camera : block["cameras"]) {
       const Eigen::Vector3d error = vector_of(camera["position"]) - true_centres()[camera["name"]];
-      within += int((error.array().abs() < 2 * vector_of(camera["sigma"]).array()).count()), count += 3;
+      within += int((error.array().abs() < 2 * vector_of(camera["sigma"]).array()).count()),
+          count += 3;
     }
     const Json& lens = block["lenses"][0];
-    for (const auto& [term, truth] : {std::pair("fx", 620.0), {"cx", 323.0}, {"cy", 236.0}, {"k1", -0.08}})
-      lenses_within += std::abs(lens["terms"][term].get<double>() - truth) < 2 * lens["sigmas"][term].get<double>() ? 1 : 0;
+    for (const auto& [term, truth] :
+         {std::pair("fx", 620.0), {"cx", 323.0}, {"cy", 236.0}, {"k1", -0.08}})
+      lenses_within += std::abs(lens["terms"][term].get<double>() - truth) <
+                               2 * lens["sigmas"][term].get<double>()
+                           ? 1
+                           : 0;
   }
   RecordProperty("cameras_within_two_sigma", std::to_string(1.0 * within / count));
   RecordProperty("lenses_within_two_sigma", std::to_string(0.25 * lenses_within / trials));
@@ -100,14 +107,16 @@ TEST_F(MarkedBlock, NamesAWrongMarkAndAMistypedId) {
 
     ASSERT_TRUE(succeeds(job));
 
-    EXPECT_THAT(warnings(), AllOf(HasSubstr("the mark of P5 in 0004.jpg is a blunder"), HasSubstr("marks of Pl2 are not used")));
+    EXPECT_THAT(warnings(), AllOf(HasSubstr("the mark of P5 in 0004.jpg is a blunder"),
+                                  HasSubstr("marks of Pl2 are not used")));
     EXPECT_LT(worst_camera_error(), near);
   }
 }
 
 TEST_F(MarkedBlock, APointWithALargeSigmaOfItsOwnHardlyCounts) {
   move_point(6, {0, 0, 0.09});
-  const std::string rows = std::regex_replace(read_file(folder / "points.csv"), std::regex("\n"), ",\n");
+  const std::string rows =
+      std::regex_replace(read_file(folder / "points.csv"), std::regex("\n"), ",\n");
   folder.write("points.csv", rows.substr(0, rows.size() - 1) + "100\n");
   replace("points.csv", "role,", "role,sigma (mm)");
 
@@ -125,7 +134,8 @@ TEST_F(MarkedBlock, RefusesControlThatIsTooLittleOrContradictsItself) {
   EXPECT_THAT(run(job).messages, HasSubstr("contradict their marks of P1, P2 and P12"));
 
   remove_rows("marks.csv", "[^,]*,P2,");
-  EXPECT_THAT(run(job).messages, AllOf(HasSubstr("marks of only P1 and P12"), HasSubstr("Mark three control points")));
+  EXPECT_THAT(run(job).messages,
+              AllOf(HasSubstr("marks of only P1 and P12"), HasSubstr("Mark three control points")));
   EXPECT_FALSE(exists(out("cameras.json")));
 }
 
@@ -155,27 +165,33 @@ TEST_F(MarkedBlock, TwoGroupsArePlacedByTheirOwnControlOrNamed) {
   remove_rows("marks.csv", "[^,]*,P([7-9]|1[0-2]),");
   EXPECT_EQ(run(job).status, 1);
   EXPECT_EQ(item("block")["oriented"], 13);
-  EXPECT_THAT(item("0020.jpg")["reason"], AllOf(HasSubstr("the 13 tied photos 0018.jpg"), HasSubstr("between them and 0013.jpg")));
+  EXPECT_THAT(item("0020.jpg")["reason"], AllOf(HasSubstr("the 13 tied photos 0018.jpg"),
+                                                HasSubstr("between them and 0013.jpg")));
 }
 
 TEST_F(MarkedBlock, ATapeAndTwoLinesStandInForASurvey) {
   remove(folder / "points.csv");
   const auto distance = [&](int from, int to, double slip = 0) {
-    return fmt::format("[[control.distance]]\npoints = ['P{}', 'P{}']\nlength = {}\n", from, to, (street.points()[from - 1] - street.points()[to - 1]).norm() + slip);
+    return fmt::format("[[control.distance]]\npoints = ['P{}', 'P{}']\nlength = {}\n", from, to,
+                       (street.points()[from - 1] - street.points()[to - 1]).norm() + slip);
   };
-  const std::string lines = "[[control.line]]\ndirection = 'vertical'\npoints = ['P2', 'P1']\n"
-                            "[[control.line]]\ndirection = 'horizontal'\npoints = ['P1', 'P11']\n";
+  const std::string lines =
+      "[[control.line]]\ndirection = 'vertical'\npoints = ['P2', 'P1']\n"
+      "[[control.line]]\ndirection = 'horizontal'\npoints = ['P1', 'P11']\n";
 
   ASSERT_TRUE(succeeds(job + lines + distance(1, 11) + distance(2, 9) + distance(4, 12, 1) +
-                       "[[surface]]\nname = 'wall'\nperimeter = ['P1', 'P11', 'P12', 'P2']\nmosaic = true\npixel_size = 0.02\n"));
+                       "[[surface]]\nname = 'wall'\nperimeter = ['P1', 'P11', 'P12', 'P2']\nmosaic "
+                       "= true\npixel_size = 0.02\n"));
 
   EXPECT_THAT(warnings(), HasSubstr("the distance from P4 to P12"));
   const Json block = item("block");
   for (const Json& camera : block["cameras"]) {
-    const Eigen::Vector3d error = vector_of(camera["position"]) + street.points()[0] - true_centres()[camera["name"]];
+    const Eigen::Vector3d error =
+        vector_of(camera["position"]) + street.points()[0] - true_centres()[camera["name"]];
     EXPECT_LT(error.norm(), std::min(2 * near, 3 * vector_of(camera["sigma"]).norm()));
   }
-  EXPECT_NEAR(placed("wall").picture.width() * 0.02, street.points()[10].x() - street.points()[0].x(), 0.04);
+  EXPECT_NEAR(placed("wall").picture.width() * 0.02,
+              street.points()[10].x() - street.points()[0].x(), 0.04);
 }
 
 TEST_F(MarkedBlock, WithoutAScaleItIsWrittenInUnits) {
@@ -201,7 +217,8 @@ TEST_F(MarkedBlock, MovesAnotherProgramsCamerasOntoTheControl) {
   EXPECT_LT(errors_in_any_frame(found_centres(), true_centres()).back(), 1e-6);
 
   remove_rows("marks.csv", "[^,]*,t");
-  const Ended ended = run(cameras + "[[surface]]\nname = 'wall'\nmosaic = true\npixel_size = 0.02\n");
+  const Ended ended =
+      run(cameras + "[[surface]]\nname = 'wall'\nmosaic = true\npixel_size = 0.02\n");
   EXPECT_THAT(ended.messages, AllOf(HasSubstr("with a scale of 2.70"), Not(HasSubstr("error:"))));
   EXPECT_LT(item("wall")["check_rms_units"], 0.01);
 }
@@ -211,12 +228,14 @@ TEST_F(MarkedBlock, ItsCamerasAndItsColmapModelReadBack) {
   const Centres first = found_centres();
   rename(out("colmap"), folder / "both");
   copy(folder / "both", folder / "text");
-  for (const char* name : {"cameras", "images", "points3D"}) remove(folder / "text" / (name + std::string(".bin")));
+  for (const char* name : {"cameras", "images", "points3D"})
+    remove(folder / "text" / (name + std::string(".bin")));
   copy(out("cameras.json"), folder / "solved.json");
   remove(folder / "points.csv");
 
   for (const std::string cameras : {"both", "text", "solved.json"}) {
-    ASSERT_TRUE(succeeds("[photos]\ncameras = '" + cameras + "'\n[block]\nadjust_cameras = false\n"));
+    ASSERT_TRUE(
+        succeeds("[photos]\ncameras = '" + cameras + "'\n[block]\nadjust_cameras = false\n"));
     EXPECT_LT((found_centres()["0005.jpg"] - first.at("0005.jpg")).norm(), 1e-9) << cameras;
     EXPECT_NEAR(item("block")["tie_rms_px"], 0.3, 0.06) << cameras;
   }

@@ -18,36 +18,51 @@ class RealBlock : public JobFolder {
     Centres published;
     const Table table(read_text(ring / "centres.csv"), ring / "centres.csv");
     RowReader row = table.rows();
-    for (row.next(); row.next();) published[row.name(0)] = {row.number(1), row.number(2), row.number(3)};
+    EXPECT_TRUE(row.next()) << "the header";
+    while (row.next()) published[row.name(0)] = {row.number(1), row.number(2), row.number(3)};
     return errors_in_any_frame(centres_in(out("cameras.json")), published)[30];
   }
 
   // The planes' check errors: with all marks and no block, and as a block whose control points are
-  // marked in two photos only.
-  void expect_no_worse_with_two_marks(const std::string& set, const std::vector<std::string>& planes) {
+  // marked in two photos only. The first job may take the set's cameras, which COLMAP made.
+  void expect_no_worse_with_two_marks(const std::string& set,
+                                      const std::vector<std::string>& planes,
+                                      bool has_cameras = false) {
     const std::filesystem::path data = shared_path("data/photos/" + set);
     SKIP_WITHOUT(data);
     std::map<std::string, int> marks_left;
-    for (const GroupMember& member : read_groups(data / "groups.csv")) marks_left[member.id] += member.role == PointRole::check ? 99 : 0;
+    for (const GroupMember& member : read_groups(data / "groups.csv"))
+      marks_left[member.id] += member.role == PointRole::check ? 99 : 0;
     std::string rows = "photo,id,x,y\n";
     for (const Mark& mark : read_marks(data / "marks.csv").marks) {
-      if (marks_left[mark.id]-- > -2) rows += fmt::format("{},{},{},{}\n", mark.photo, mark.id, mark.x_px, mark.y_px);
+      if (marks_left[mark.id]-- > -2)
+        rows += fmt::format("{},{},{},{}\n", mark.photo, mark.id, mark.x_px, mark.y_px);
     }
-    const auto job_with = [&](const std::filesystem::path& marks) {
-      std::string job = fmt::format("[photos]\nfiles = '{0}/photos'\n[control]\npoints = '{0}/points.csv'\ngroups = '{0}/groups.csv'\n"
-                                    "marks = '{1}'\npixel_grid = 'stored'\n", data.string(), marks.string());
-      for (const std::string& plane : planes) job += fmt::format("[[surface]]\nname = '{0}'\ngroup = '{0}'\nmosaic = true\npixel_size = 0.02\n", plane);
+    const auto job_with = [&](const std::filesystem::path& marks, const std::string& photo_keys) {
+      std::string job = fmt::format(
+          "[photos]\nfiles = '{0}/photos'\n{2}[control]\npoints = '{0}/points.csv'\ngroups = "
+          "'{0}/groups.csv'\n"
+          "marks = '{1}'\npixel_grid = 'stored'\n",
+          data.string(), marks.string(), photo_keys);
+      for (const std::string& plane : planes)
+        job += fmt::format(
+            "[[surface]]\nname = '{0}'\ngroup = '{0}'\nmosaic = true\npixel_size = 0.02\n", plane);
       return job;
     };
     // Over the check marks of the photos that both jobs place.
     std::map<std::string, std::array<double, 2>> squares;
-    run(job_with(data / "marks.csv"));
+    run(job_with(data / "marks.csv",
+                 has_cameras ? fmt::format("cameras = '{}/cameras.json'\n", data.string()) : ""));
     const Json before = items();
-    ASSERT_TRUE(succeeds(job_with(folder.write("two.csv", rows)) + "[block]\n"));
+    ASSERT_TRUE(succeeds(job_with(folder.write("two.csv", rows), "") + "[block]\n"));
     for (const Json& one : before) {
-      if (!one.contains("photo") || one["status"] == "failed" || one["check_rms_units"].is_null()) continue;
-      const auto square_of = [](const Json& own) { return own["check_marks"].get<int>() * std::pow(own["check_rms_units"].get<double>(), 2); };
-      squares[one["surface"]][0] += square_of(one), squares[one["surface"]][1] += square_of(item(one["name"]));
+      if (!one.contains("photo") || one["status"] == "failed" || one["check_rms_units"].is_null())
+        continue;
+      const auto square_of = [](const Json& own) {
+        return own["check_marks"].get<int>() * std::pow(own["check_rms_units"].get<double>(), 2);
+      };
+      squares[one["surface"]][0] += square_of(one),
+          squares[one["surface"]][1] += square_of(item(one["name"]));
     }
     EXPECT_EQ(item("block")["oriented"], item("block")["photos"]);
     ASSERT_EQ(squares.size(), planes.size());
@@ -55,14 +70,25 @@ class RealBlock : public JobFolder {
   }
 };
 
-TEST_F(RealBlock, CyprusArch) { expect_no_worse_with_two_marks("cyprus-arch", {"pier_front", "pier_side"}); }
-TEST_F(RealBlock, BerlinCathedral) { expect_no_worse_with_two_marks("berlin-cathedral", {"mosaic"}); }
-TEST_F(RealBlock, ArchOfConstantine) { expect_no_worse_with_two_marks("constantine-arch", {"attic", "end_wall"}); }
+TEST_F(RealBlock, CyprusArch) {
+  expect_no_worse_with_two_marks("cyprus-arch", {"pier_front", "pier_side"});
+}
+// A homography of each photo takes up some of this phone's rolling shutter, which no camera does.
+TEST_F(RealBlock, BerlinCathedral) {
+  expect_no_worse_with_two_marks("berlin-cathedral", {"mosaic"}, true);
+}
+TEST_F(RealBlock, ArchOfConstantine) {
+  expect_no_worse_with_two_marks("constantine-arch", {"attic", "end_wall"});
+}
 
 TEST_F(RealBlock, PublishedMeasurementsGiveThePublishedAdjustment) {
   SKIP_WITHOUT(ring);
 
-  ASSERT_TRUE(succeeds(ring_photos + fmt::format("[control]\nmarks = '{}/ties.csv'\npixel_grid = 'stored'\n[block]\nties = 'marks'\n", ring.string())));
+  ASSERT_TRUE(succeeds(
+      ring_photos +
+      fmt::format(
+          "[control]\nmarks = '{}/ties.csv'\npixel_grid = 'stored'\n[block]\nties = 'marks'\n",
+          ring.string())));
 
   const Json block = item("block");
   EXPECT_EQ(block["oriented"], 60);

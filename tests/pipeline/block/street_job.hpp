@@ -19,11 +19,13 @@ using Centres = std::map<std::string, Eigen::Vector3d>;
 
 class StreetJob : public JobFolder {
  protected:
-  static constexpr const char* plain_job = "[photos]\n[block]\npoint_sigma = 0.001\nmark_sigma_px = 0.3\n";
+  static constexpr const char* plain_job =
+      "[photos]\n[block]\npoint_sigma = 0.001\nmark_sigma_px = 0.3\n";
 
   // Blank photos, 25 manual ties a photo, and the points marked in two photos; all with this noise.
   void write_marks_only(double noise_px = 0.3, double survey_noise = 0.001);
-  [[nodiscard]] std::string row_of(int photo, const std::string& id, const Eigen::Vector3d& point, double noise_px = 0);
+  [[nodiscard]] std::string row_of(int photo, const std::string& id, const Eigen::Vector3d& point,
+                                   double noise_px = 0);
 
   void replace(const std::string& file, const std::string& old, const std::string& text) const;
   void append(const std::string& file, const std::string& text) const;

@@ -11,7 +11,8 @@ using testing::Not;
 
 class TiedBlock : public StreetJob {
  protected:
-  void add_photo(const char* name, const Eigen::Vector3d& position, const Eigen::Vector3d& aim) const {
+  void add_photo(const char* name, const Eigen::Vector3d& position,
+                 const Eigen::Vector3d& aim) const {
     write_photograph(folder / "photos", {name, street.camera, position, aim}, street.scenery());
   }
 
@@ -34,10 +35,12 @@ TEST_F(TiedBlock, TheExampleGivesATrueMosaicAndAChangedMarkCostsNoSearch) {
   for (int i = 0; i < 800; ++i) {
     const auto [column, row] = mosaic.pixel_of({0.4 + 0.1 * (i % 80), 0, 0.5 + 0.03 * int(i / 80)});
     shown(i) = mosaic.colour(column, row)[0];
-    truth(i) = street.scenery()(mosaic.point_at(column, row) - Eigen::Vector3d::UnitY(), Eigen::Vector3d::UnitY())[0];
+    truth(i) = street.scenery()(mosaic.point_at(column, row) - Eigen::Vector3d::UnitY(),
+                                Eigen::Vector3d::UnitY())[0];
   }
   EXPECT_GT(correlation(shown, truth), 0.98);
-  EXPECT_THAT(read_file(out("ties.ply")), HasSubstr("element vertex " + item("block")["ties"].dump() + "\n"));
+  EXPECT_THAT(read_file(out("ties.ply")),
+              HasSubstr("element vertex " + item("block")["ties"].dump() + "\n"));
 
   const std::string cameras = read_file(out("cameras.json"));
   EXPECT_THAT(run(job).messages, HasSubstr("0 done"));
@@ -69,32 +72,37 @@ TEST_F(TiedBlock, APhotoThatCannotBeTiedFailsAloneUntilMarksTieIt) {
   const Shot beside = street.shot(2);
   add_photo("turned.jpg", beside.position, beside.aim + Eigen::Vector3d(1, 0, 0.3));
   add_photo("0003-far.jpg", {90, -5, 1.6}, {90, 0, 2});
-  write_photograph(folder / "photos", {"fog.jpg", street.camera, beside.position, beside.aim}, [](const auto&, const auto&) { return Rgb(9, 9, 9); });
+  write_photograph(folder / "photos", {"fog.jpg", street.camera, beside.position, beside.aim},
+                   [](const auto&, const auto&) { return Rgb(9, 9, 9); });
   folder.write("photos/cut.jpg", read_file(folder / "photos/0001.jpg").substr(0, 9000));
 
   EXPECT_EQ(run(plain_job).status, 1);
 
   EXPECT_EQ(item("block")["not_oriented"], Json::array({"0003-far.jpg", "cut.jpg", "fog.jpg"}));
   EXPECT_LT((found_centres()["turned.jpg"] - beside.position).norm(), near);
-  EXPECT_THAT(item("0003-far.jpg")["reason"], AllOf(HasSubstr("matches no other photo"), HasSubstr("0002.jpg and 0003.jpg")));
+  EXPECT_THAT(item("0003-far.jpg")["reason"],
+              AllOf(HasSubstr("matches no other photo"), HasSubstr("0002.jpg and 0003.jpg")));
   EXPECT_THAT(item("fog.jpg")["reason"], HasSubstr("too little detail"));
 
   for (int i = 0; i < 5; ++i) {
     const Eigen::Vector3d point(beside.position.x() + 0.4 * (i - 2), 0, 1 + 0.5 * (i * i % 5));
     const std::string id = "tie" + std::to_string(i), own = row_of(2, id, point);
-    append("marks.csv", own + row_of(1, id, point) + row_of(3, id, point) + "fog.jpg" + own.substr(own.find(',')));
+    append("marks.csv", own + row_of(1, id, point) + row_of(3, id, point) + "fog.jpg" +
+                            own.substr(own.find(',')));
   }
   run(plain_job);
   EXPECT_LT((found_centres().at("fog.jpg") - beside.position).norm(), 2 * near);
 }
 
 TEST_F(TiedBlock, PhotosFromOneSpotAreNamed) {
-  for (int i = 0; i < 3; ++i) add_photo(street.name_of(i).c_str(), {0, -5, 1.6}, {1.2 * (i - 1), 0, 2});
+  for (int i = 0; i < 3; ++i)
+    add_photo(street.name_of(i).c_str(), {0, -5, 1.6}, {1.2 * (i - 1), 0, 2});
 
   const Ended ended = run("[photos]\n[block]\n");
 
   EXPECT_EQ(ended.status, 1);
-  EXPECT_THAT(ended.messages, AllOf(HasSubstr("the block is refused"), HasSubstr("from the same spot as 0002.jpg")));
+  EXPECT_THAT(ended.messages, AllOf(HasSubstr("the block is refused"),
+                                    HasSubstr("from the same spot as 0002.jpg")));
   EXPECT_FALSE(exists(out("cameras.json")));
 }
 
@@ -116,7 +124,9 @@ TEST_F(TiedBlock, BaysThatAreAlikeInEverythingAreRefused) {
     street.write(folder.path());
     remove(folder / "points.csv"), remove(folder / "marks.csv");
 
-    EXPECT_THAT(run(plain_job).messages, AllOf(HasSubstr("the block is refused"), HasSubstr("repeats"))) << bay;
+    EXPECT_THAT(run(plain_job).messages,
+                AllOf(HasSubstr("the block is refused"), HasSubstr("repeats")))
+        << bay;
     EXPECT_FALSE(exists(out("cameras.json")));
   }
 }
@@ -127,7 +137,8 @@ TEST_F(TiedBlock, InitTurnsItOnForOverlappingPhotosAlone) {
     EXPECT_EQ(run_recto({"init", folder.path()}).status, 0);
     return read_file(folder / "job.toml");
   };
-  add_photo("a.jpg", {0, -5, 1.6}, {0, 0, 2}), add_photo("b.jpg", {0, -5, 1.6}, {0.7, 0, 2}), add_photo("c.jpg", {40, -5, 1.6}, {40, 0, 2});
+  add_photo("a.jpg", {0, -5, 1.6}, {0, 0, 2}), add_photo("b.jpg", {0, -5, 1.6}, {0.7, 0, 2}),
+      add_photo("c.jpg", {40, -5, 1.6}, {40, 0, 2});
   EXPECT_THAT(job_of_init(), Not(HasSubstr("[block]")));
 
   add_photo("b.jpg", {1, -5, 1.5}, {0.7, 0, 2}), add_photo("c.jpg", {2, -5, 1.7}, {2, 0, 2});

@@ -153,7 +153,8 @@ TEST_F(Unmarked, JoinTheMosaicOfTheReference) {
   save("other.tif", drifted.of(plaster(sheet_px, 4)));
   mark("0.tif", slanted, sheet_corners);
 
-  auto outcomes = run("[align]\nreference = '0.tif'\n[[surface]]\nmosaic = true\ntexture = { photos = ['1.tif'] }");
+  auto outcomes = run(
+      "[align]\nreference = '0.tif'\n[[surface]]\nmosaic = true\ntexture = { photos = ['1.tif'] }");
 
   EXPECT_EQ(outcomes["plane"].status, Status::done);
   EXPECT_LT(dot_error_mm("../plane"), most_dot_error_mm);

@@ -104,7 +104,10 @@ function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Elem
   return (
     <>
       <Message kind={block.reason ? "error" : "info"} text={block.reason ?? block.summary}>
-        <Button title="Mark a detail without coordinates, here and in other photos" onClick={startTie}>
+        <Button
+          title="Mark a detail without coordinates, here and in other photos"
+          onClick={startTie}
+        >
           New tie
         </Button>
       </Message>

@@ -84,7 +84,9 @@ export const shownPoints = computed((): ShownPoint[] => {
   );
   const residuals = new Map(figures.value?.points?.map((residual) => [residual.id, residual]));
   const isNew = newTieId.value !== "" && !job.value.ties.includes(newTieId.value);
-  const all: Point[] = isNew ? [...points.value, { id: newTieId.value, isTie: true }] : points.value;
+  const all: Point[] = isNew
+    ? [...points.value, { id: newTieId.value, isTie: true }]
+    : points.value;
   return all.map((point) => {
     const mark = marked.get(point.id);
     return {
@@ -128,7 +130,10 @@ export function choose(id: string): void {
 }
 
 export function startTie(): void {
-  newTieId.value = unusedName("tie", points.value.map(({ id }) => id));
+  newTieId.value = unusedName(
+    "tie",
+    points.value.map(({ id }) => id),
+  );
   choose(newTieId.value);
 }
 
