@@ -70,6 +70,10 @@ std::vector<int> Network::oriented_photos() const {
   return oriented;
 }
 
+const Track& Network::track_of_mark(int mark) const {
+  return *std::ranges::find(tracks, mark, &Track::mark);
+}
+
 std::vector<int> Network::placed_tracks() const {
   std::vector<int> placed;
   for (int track = 0; track < std::ssize(tracks); ++track) {

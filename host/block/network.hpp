@@ -57,6 +57,7 @@ struct Network {
   [[nodiscard]] Camera camera(int photo) const;
   [[nodiscard]] Eigen::Vector3d centre(int photo) const;
   [[nodiscard]] std::vector<int> oriented_photos() const;
+  [[nodiscard]] const Track& track_of_mark(int mark) const;
   [[nodiscard]] std::vector<int> placed_tracks() const;
   [[nodiscard]] std::vector<std::vector<int>> tracks_by_photo() const;
 

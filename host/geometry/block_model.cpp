@@ -132,7 +132,8 @@ void BlockModel::find_envelope() {
       for (const Unknowns* part : {parts[0], parts[1]}) {
         if (part->count > 0) coupled.push_back(part);
       }
-    } while (++next != order_.end() && eliminated != nullptr && next->eliminated == eliminated);
+      ++next;
+    } while (next != order_.end() && eliminated != nullptr && next->eliminated == eliminated);
     if (coupled.empty()) continue;
     const int first = std::ranges::min(coupled, {}, &Unknowns::first)->first;
     for (const Unknowns* part : coupled) {

@@ -28,8 +28,9 @@ std::vector<int> Neighbours::nearest(const Eigen::Vector2d& place, int count) co
   };
   auto right = std::ranges::lower_bound(by_x_, place.x(), {}, &Entry::x), left = right;
   for (bool goes_on = true; goes_on;) {
-    goes_on = right != by_x_.end() && consider(*right++);
-    goes_on |= left != by_x_.begin() && consider(*--left);
+    goes_on = false;
+    if (right != by_x_.end()) goes_on |= consider(*right++);
+    if (left != by_x_.begin()) goes_on |= consider(*--left);
   }
   std::erase(found, -1);
   return found;

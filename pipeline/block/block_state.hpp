@@ -50,9 +50,11 @@ void add_marks(const Survey& survey, std::span<const Photo> photos, std::optiona
 void move_to_local_frame(BlockState& state);
 void warn_if_upside_down(BlockState& state);
 
-// block_verdict.cpp
+// block_refusals.cpp
 [[nodiscard]] std::optional<Error> why_refused(const BlockState& state);
 [[nodiscard]] Error why_not_oriented(const BlockState& state, int photo);
+
+// block_warnings.cpp
 void warn_of_blunders(BlockState& state);
 void warn_of_doubts(BlockState& state);
 

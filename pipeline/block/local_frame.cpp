@@ -128,7 +128,7 @@ class LocalFrame {
   }
 
   Eigen::Vector3d vertical() {
-    const Eigen::Vector3d rough = up_by_cameras(state_);
+    Eigen::Vector3d rough = up_by_cameras(state_);
     if (tape_.vertical.empty()) {
       if (tape_.horizontal.empty()) return rough;
       const Eigen::Vector3d level =
