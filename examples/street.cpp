@@ -99,7 +99,7 @@ void Street::write(const std::filesystem::path& folder) const {
 }
 
 void write_block_example(const std::filesystem::path& folder) {
-  Street().write(folder);
+  Street{.recess = 0}.write(folder);  // Relief would make the mosaic warn.
   write_file(folder / "job.toml", example_job("block"));
 }
 

@@ -137,6 +137,7 @@ class Assembly {
       }
       const bool is_first = world_.oriented_photos().empty();
       merge(std::move(*group), fit.known_from_network);
+      world_.place_all();  // Manual ties hold the block together while it is drawn.
       draw_onto_control(world_);
       world_.place_all();
       if (!is_first) adjust_roughly(world_);

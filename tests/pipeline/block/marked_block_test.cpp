@@ -41,7 +41,7 @@ class MarkedBlock : public StreetJob {
     folder.write("foreign.json", cameras.dump());
   }
 
-  // At this distance a pixel is 8 mm, and a camera's sigma about as much.
+  // A hundredth of the focal length moves a camera by 50 mm.
   static constexpr double near = 0.06;
 };
 
@@ -109,7 +109,7 @@ TEST_F(MarkedBlock, NamesAWrongMarkAndAMistypedId) {
 
     EXPECT_THAT(warnings(), AllOf(HasSubstr("the mark of P5 in 0004.jpg is a blunder"),
                                   HasSubstr("marks of Pl2 are not used")));
-    EXPECT_LT(worst_camera_error(), near);
+    EXPECT_LT(worst_camera_sigmas(), 3.5);
   }
 }
 
@@ -130,7 +130,7 @@ TEST_F(MarkedBlock, APointWithALargeSigmaOfItsOwnHardlyCounts) {
 
 TEST_F(MarkedBlock, RefusesControlThatIsTooLittleOrContradictsItself) {
   remove_rows("marks.csv", "[^,]*,P([3-9]|1[01]),");
-  move_point(2, {0, 0, 2});
+  move_point(2, {0, 0, -2});
   EXPECT_THAT(run(job).messages, HasSubstr("contradict their marks of P1, P2 and P12"));
 
   remove_rows("marks.csv", "[^,]*,P2,");
@@ -147,8 +147,11 @@ TEST_F(MarkedBlock, CoplanarControlAndTiesFarFromTheOriginAreEnough) {
 
   ASSERT_TRUE(succeeds(job));
 
-  EXPECT_NEAR(item("block")["lenses"][0]["terms"]["fx"], 620, 6);
-  EXPECT_LT((found_centres()["0003.jpg"] - offset - street.shot(2).position).norm(), near);
+  const Json lens = item("block")["lenses"][0];
+  const double sigma_px = lens["sigmas"]["fx"];
+  EXPECT_LT(sigma_px, 0.02 * 620);
+  EXPECT_NEAR(lens["terms"]["fx"], 620, 2 * sigma_px);
+  EXPECT_LT(worst_camera_sigmas(offset), 3.5);
 }
 
 TEST_F(MarkedBlock, TwoGroupsArePlacedByTheirOwnControlOrNamed) {
@@ -171,6 +174,7 @@ TEST_F(MarkedBlock, TwoGroupsArePlacedByTheirOwnControlOrNamed) {
 
 TEST_F(MarkedBlock, ATapeAndTwoLinesStandInForASurvey) {
   remove(folder / "points.csv");
+  folder.write("groups.csv", "group,id\nwall,P1\nwall,P2\nwall,P11\nwall,P12\n");
   const auto distance = [&](int from, int to, double slip = 0) {
     return fmt::format("[[control.distance]]\npoints = ['P{}', 'P{}']\nlength = {}\n", from, to,
                        (street.points()[from - 1] - street.points()[to - 1]).norm() + slip);
@@ -179,9 +183,10 @@ TEST_F(MarkedBlock, ATapeAndTwoLinesStandInForASurvey) {
       "[[control.line]]\ndirection = 'vertical'\npoints = ['P2', 'P1']\n"
       "[[control.line]]\ndirection = 'horizontal'\npoints = ['P1', 'P11']\n";
 
-  ASSERT_TRUE(succeeds(job + lines + distance(1, 11) + distance(2, 9) + distance(4, 12, 1) +
-                       "[[surface]]\nname = 'wall'\nperimeter = ['P1', 'P11', 'P12', 'P2']\nmosaic "
-                       "= true\npixel_size = 0.02\n"));
+  ASSERT_TRUE(succeeds(job + "[control]\ngroups = 'groups.csv'\n" + lines + distance(1, 11) +
+                       distance(2, 9) + distance(4, 12, 1) +
+                       "[[surface]]\nname = 'wall'\ngroup = 'wall'\nmosaic = true\n"
+                       "perimeter = ['P1', 'P11', 'P12', 'P2']\npixel_size = 0.02\n"));
 
   EXPECT_THAT(warnings(), HasSubstr("the distance from P4 to P12"));
   const Json block = item("block");

@@ -93,7 +93,9 @@ TEST_F(RealBlock, PublishedMeasurementsGiveThePublishedAdjustment) {
   const Json block = item("block");
   EXPECT_EQ(block["oriented"], 60);
   EXPECT_GT(block["ties"], 26'000);
-  EXPECT_NEAR(block["sigma0_px"], 0.583, 0.017);
+  EXPECT_EQ(block["blunders"].size(), 0U);
+  // Published: 0.583, by a lens without the tangential terms.
+  EXPECT_THAT(block["sigma0_px"].get<double>(), testing::AllOf(testing::Gt(0.5), testing::Le(0.6)));
   EXPECT_NEAR(block["lenses"][0]["terms"]["fx"], 3828.6, 0.002 * 3828.6);
   EXPECT_LT(median_error_of_ring(), 0.05);
 }

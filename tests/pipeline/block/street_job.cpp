@@ -99,4 +99,16 @@ double StreetJob::worst_camera_error() const {
   return worst;
 }
 
+double StreetJob::worst_camera_sigmas(const Eigen::Vector3d& origin) const {
+  const Json block = item("block");
+  double worst = 0;
+  for (const Json& camera : block["cameras"]) {
+    const Eigen::Vector3d error =
+        vector_of(camera["position"]) - origin - true_centres().at(camera["name"]);
+    worst =
+        std::max(worst, error.cwiseQuotient(vector_of(camera["sigma"])).lpNorm<Eigen::Infinity>());
+  }
+  return worst;
+}
+
 }  // namespace recto::test

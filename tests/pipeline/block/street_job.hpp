@@ -33,6 +33,8 @@ class StreetJob : public JobFolder {
   Centres true_centres() const;
   Centres found_centres() const { return centres_in(out("cameras.json")); }
   double worst_camera_error() const;
+  // The largest error of a coordinate, in its stated sigmas.
+  double worst_camera_sigmas(const Eigen::Vector3d& origin = Eigen::Vector3d::Zero()) const;
   std::string warnings() const { return item("block")["warnings"].dump(); }
 
   Street street;

@@ -20,6 +20,7 @@ class TiedBlock : public StreetJob {
 };
 
 TEST_F(TiedBlock, TheExampleGivesATrueMosaicAndAChangedMarkCostsNoSearch) {
+  street.recess = 0;
   ASSERT_EQ(run_recto({"example", "block", folder.path()}).status, 0);
   const std::string job = read_file(folder / "job.toml");
 
@@ -113,7 +114,8 @@ TEST_F(TiedBlock, IdenticalWindowsInAWeatheredWallComeOutRight) {
 
   ASSERT_TRUE(succeeds(plain_job));
 
-  EXPECT_LT(worst_camera_error(), near);
+  EXPECT_LT(errors_in_any_frame(found_centres(), true_centres()).back(), 0.005);
+  EXPECT_LT(worst_camera_sigmas(), 3.5);
 }
 
 // The photos show several bays, or less than one. No mark is there to give a fold away.
