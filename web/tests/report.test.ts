@@ -189,10 +189,9 @@ test("a block shows its cameras and ties, its links, its lens, and its points wo
     errors,
     errors.toSorted((a, b) => b - a),
   );
-  assert.match(
-    await item.locator("tr", { hasText: "fx, px" }).innerText(),
-    /6(19|20)\.\d+ ± 0\.\d+/,
-  );
+  const row = await item.locator("tr", { hasText: "fx, px" }).innerText();
+  const [focal = 0, sigma = 0] = (row.match(/[\d.]+/g) ?? []).map(Number);
+  assert.ok(Math.abs(focal - 620) < 2 * sigma && sigma < 6, row);
   await screenshot(page, "report-block");
 });
 

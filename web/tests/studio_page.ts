@@ -61,7 +61,7 @@ export class StudioPage {
   }
 
   async choose(id: string): Promise<void> {
-    await this.page.locator(".points tbody").getByText(id, { exact: true }).click();
+    await this.page.locator(".points tbody th").getByText(id, { exact: true }).click();
   }
 
   /** `at` is in the upright picture, from its corner. A mouse knows only whole pixels. */

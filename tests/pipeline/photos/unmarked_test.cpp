@@ -74,7 +74,7 @@ class Unmarked : public testing::Test {
 
   // `origin` is the place on the sheet that the result's coordinates count from.
   double dot_error_mm(const std::string& stem, const Eigen::Vector3d& origin = {0, 0, 0}) const {
-    const Rectified image(folder / "out" / "plane" / (stem + ".tif"));
+    const Rectified image((folder / "out/plane" / (stem + ".tif")).lexically_normal());
     double worst = 0;
     for (const Eigen::Vector2d& dot : sheet_dots) {
       const Eigen::Vector3d printed = on_sheet(dot) - origin;
@@ -156,7 +156,7 @@ TEST_F(Unmarked, JoinTheMosaicOfTheReference) {
   auto outcomes = run(
       "[align]\nreference = '0.tif'\n[[surface]]\nmosaic = true\ntexture = { photos = ['1.tif'] }");
 
-  EXPECT_EQ(outcomes["plane"].status, Status::done);
+  EXPECT_EQ(outcomes.at("plane").status, Status::done);
   EXPECT_LT(dot_error_mm("../plane"), most_dot_error_mm);
   EXPECT_THAT(outcomes["plane/1.tif"].findings->summary, testing::HasSubstr("aligned to"));
   EXPECT_THAT(outcomes["plane/other.tif"].reason, testing::HasSubstr("other.tif: the surface"));
