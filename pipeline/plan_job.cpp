@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <unordered_map>
 
 #include "host/base/text.hpp"
@@ -34,6 +35,7 @@ void fail_clashing_outputs(Plan& plan) {
 }  // namespace
 
 Plan plan_job(const Job& given, const Planning& planning, const UnreadablePhotos& left_out) try {
+  const auto started = std::chrono::steady_clock::now();
   const Job job = in_block_units(given);
   Plan plan;
   plan.planning = planning;
@@ -60,6 +62,7 @@ Plan plan_job(const Job& given, const Planning& planning, const UnreadablePhotos
                 "DIR` writes a job to start from.");
   }
   fail_clashing_outputs(plan);
+  plan.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   return plan;
 } catch (PhotosLost& lost) {
   lost.photos.insert(left_out.begin(), left_out.end());

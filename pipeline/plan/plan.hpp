@@ -98,6 +98,7 @@ struct Plan {
   std::vector<std::string> warnings;          // About the job as a whole.
   std::vector<std::string> notes;             // Decisions taken for the user, such as on lenses.
   JobResult result;
+  double seconds = 0;  // That planning took, which for a block is nearly all of the work.
 
   // For going on without damaged photos; see damage.hpp. Only a job that joins photos lists their
   // files: the photo, its masks and its copies.

@@ -45,7 +45,7 @@ std::optional<std::string> why_gpus_cannot_pay(const GpuDemand& demand, int thre
                                                std::uint64_t memory_bytes) {
   if (demand.items.empty()) return "there is nothing to make";
   if (demand.gaining == 0) {
-    return "a GPU is chosen only for rectifying baseline JPEGs, where it spares more than its "
+    return "results are made on a GPU only from baseline JPEGs, where it spares more than its "
            "copies cost";
   }
   if (const double saved = demand.saved_seconds / threads; saved < gpu_start_seconds) {

@@ -58,6 +58,7 @@ class Run {
     result_.set_aside = aside_.moved();
     result_.warnings = aside_.warnings();
     result_.seconds =
+        plan_.seconds +
         std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
     try {
       write_report(plan_, result_, folder_);

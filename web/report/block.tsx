@@ -8,7 +8,6 @@ import { ChartPanel, colours, Panel, Table, Tiles } from "./parts";
 import { type Shape, Space } from "./space";
 import type { BlockFields, BlockLens, BlockPoint, TieSketch } from "./types";
 
-const mostLabelled = 16;
 const frames = {
   survey: "",
   cameras: "The block is in the frame of the cameras that the job names.",
@@ -26,12 +25,13 @@ export function blockShapes(fields: BlockFields, ties?: TieSketch): Shape[] {
       .filter((point) => point.role === role && (point.used || role === "check"))
       .map((point) => [point.position]),
   });
-  const isLabelled = fields.cameras.length <= mostLabelled;
+  // Cameras stand too close for every name. The first and the last show which way they run.
+  const ends = [0, fields.cameras.length - 1];
   return [
     { colour: colours.faint, title: "ties", lines: cloud, dotSize: 1.4 },
     surveyed("control", colours.main),
     surveyed("check", colours.second),
-    ...cameraShapes(fields).map((shape) => ({ ...shape, isLabelled })),
+    ...cameraShapes(fields).map((shape, index) => ({ ...shape, isLabelled: ends.includes(index) })),
   ].filter((shape) => shape.lines.length > 0);
 }
 

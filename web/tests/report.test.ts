@@ -178,7 +178,7 @@ test("a block shows its cameras and ties, its links, its lens, and its points wo
   );
   assert.ok(block);
   const item = page.locator("main > .item");
-  assert.equal(await item.locator(".space g text").count(), 8);
+  assert.deepEqual(await item.locator(".space g text").allTextContents(), ["0001.jpg", "0008.jpg"]);
   assert.equal(await item.locator('[aria-label="cell"] rect').count(), 2 * block.links.length);
   const cells = item
     .locator("table", { hasText: "check points, worst first" })
