@@ -95,7 +95,8 @@ bool is_flat(const std::vector<Eigen::Vector3d>& positions) {
   return mean.rms <= 0.01 * mean.extent && 4 * mean.strays.size() <= positions.size();
 }
 
-void write_surfaces(const FolderContents& contents, const PointFile& survey, JobText& job) {
+void write_surfaces(const FolderContents& contents, const PointFile& survey, bool is_block,
+                    JobText& job) {
   std::map<std::string, Eigen::Vector3d> position_of;
   for (const SurveyPoint& point : survey.points)
     position_of[point.id] = Eigen::Vector3d(point.position.data());
@@ -111,6 +112,11 @@ void write_surfaces(const FolderContents& contents, const PointFile& survey, Job
       std::ranges::any_of(groups, [](const auto& group) { return is_flat(group.second); });
   if (!any_flat && !contents.meshes.empty()) return;
   if (!any_flat) job.to_confirm.emplace_back("[[surface]]: the points do not lie on a plane");
+  if (!any_flat && is_block) {
+    job.tables +=
+        "\n# The points are not on one plane. Give each wall a group of them, and a [[surface]].\n";
+    return;
+  }
   for (const auto& [group, positions] : groups) {
     if (any_flat && !is_flat(positions)) {
       job.tables += fmt::format("\n# The group {} is not a plane.\n", toml_text(group));
@@ -209,7 +215,7 @@ void write_photo_tables(const FolderContents& contents, JobText& job) {
   job.choose("points", contents.points, "the survey");
   if (!contents.groups.empty()) job.choose("groups", contents.groups, "control and check points");
   if (has_marks) write_marks(contents, is_block, job);
-  write_surfaces(contents, survey, job);
+  write_surfaces(contents, survey, is_block, job);
   write_mesh_tables(contents, job);
 }
 

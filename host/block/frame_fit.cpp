@@ -54,17 +54,12 @@ class FrameSearch {
   FrameFit run() const {
     FrameFit fit{.marked = marked_};
     if (!are_enough(marks_)) return fit;
-    const auto best = consensus<Similarity>(
-        {int(from_.size()), 3, 300, 3},
-        [&](const std::vector<int>& three) {
-          const auto found = fit_similarity(picked(from_, three), picked(to_, three));
-          return found ? std::vector{*found} : std::vector<Similarity>();
-        },
-        [&](const Similarity& similarity) { return cost_of(similarity, 3); });
-    if (best.empty()) return fit;
+    // A bent block needs a wide limit, under which a mistyped point can turn a straight one.
     std::vector<Similarity> refined;
-    for (const auto& [start, cost] : best)
+    for (const Similarity& start : starts(3))
       refined.push_back(refine(refine(refine(start, 3), 1), 0.1));
+    for (const Similarity& start : starts(0.5)) refined.push_back(refine(start, 0.1));
+    if (refined.empty()) return fit;
     const Similarity network_from_known =
         std::ranges::min(refined, {}, [&](const Similarity& one) { return cost_of(one, 1); });
     std::vector<KnownMark> fitting;
@@ -92,6 +87,19 @@ class FrameSearch {
     std::set<int> points, photos;
     for (const KnownMark& mark : marks) points.insert(mark.mark), photos.insert(mark.view.photo);
     return marks.size() >= 5 && points.size() >= 3 && photos.size() >= 2;
+  }
+
+  std::vector<Similarity> starts(double limit) const {
+    const auto best = consensus<Similarity>(
+        {int(from_.size()), 3, 300, 3},
+        [&](const std::vector<int>& three) {
+          const auto found = fit_similarity(picked(from_, three), picked(to_, three));
+          return found ? std::vector{*found} : std::vector<Similarity>();
+        },
+        [&](const Similarity& similarity) { return cost_of(similarity, limit); });
+    std::vector<Similarity> models;
+    for (const auto& [model, cost] : best) models.push_back(model);
+    return models;
   }
 
   // In reaches.

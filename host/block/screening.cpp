@@ -85,6 +85,18 @@ void screen_ties(Network& network) {
   scale_sigmas(network, std::max(1.0, effect) * std::sqrt(cost / last.redundancy()));
 }
 
+void free_strained_centres(Network& network) {
+  bool has_freed = false;
+  for (BlockLens& own : network.lenses) {
+    const LensVector off =
+        LensScale(own.width_px, own.height_px).terms_of(own.lens) - own.prior.mean;
+    auto sigma = own.prior.sigma.segment<2>(2);
+    if (sigma.isZero(0) || off.segment<2>(2).norm() < 3 * sigma[0]) continue;
+    sigma.setOnes(), has_freed = true;
+  }
+  if (has_freed) WholeBlock(network).adjust(network, {20, 1e-4});
+}
+
 void choose_lens_terms(Network& network) {
   const WholeBlock whole(network);
   std::vector<double> costs(network.lenses.size());

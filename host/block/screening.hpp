@@ -13,4 +13,8 @@ void screen_ties(Network& network);
 // them, since they take up any error of the model as readily as one of the lens.
 void choose_lens_terms(Network& network);
 
+// A cropped or shifted photo has its principal point far from the middle, where its prior would
+// draw it, and the camera with it.
+void free_strained_centres(Network& network);
+
 }  // namespace recto

@@ -1,59 +1,16 @@
 #include "host/block/settling.hpp"
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
 #include "host/block/screening.hpp"
-#include "host/geometry/blunders.hpp"
+#include "host/block/suspects.hpp"
 #include "host/geometry/statistics.hpp"
 
 namespace recto {
 namespace {
 
-constexpr double blunder_statistic = 25;  // Five sigmas.
-constexpr double telling_lead = 7;        // Of one explanation's statistic over another's.
-
-// The test of one mark, or of one control point's coordinates.
-struct Suspect {
-  int track = 0, photo = -1;
-  double statistic = 0;  // By how much the cost would fall without it.
-  double square = 0, redundancy = 0;
-  bool could_be_blunder = true;
-};
-
-// The residual is in sigmas, and `fitted` is the cofactor of its prediction.
-template <int Size>
-Suspect suspect_of(const Eigen::Vector<double, Size>& residual,
-                   const Eigen::Matrix<double, Size, Size>& fitted) {
-  constexpr double least_redundancy = 1e-3;
-  using Matrix = Eigen::Matrix<double, Size, Size>;
-  const Matrix cofactor = (1 + least_redundancy) * Matrix::Identity() - fitted;
-  return {.statistic = residual.dot(cofactor.inverse() * residual),
-          .square = residual.squaredNorm(),
-          .redundancy = Size - fitted.trace()};
-}
-
-// Sigmas that are stated too small must not make blunders of sound points.
-void allow_for_noise(std::vector<Suspect>& suspects, double median_of_normal) {
-  std::vector<double> statistics;
-  for (const Suspect& suspect : suspects) statistics.push_back(suspect.statistic);
-  if (statistics.size() < 5) return;
-  const double excess = std::max(1.0, quantile_of(statistics, 0.3) / (0.55 * median_of_normal));
-  for (Suspect& suspect : suspects)
-    suspect.could_be_blunder &= suspect.statistic > blunder_statistic * excess;
-}
-
-// Their noise over their sigmas. It is 1 unless the residuals plainly show another.
-double noise_factor(const std::vector<Suspect>& suspects, bool may_shrink) {
-  double squares = 0, redundancy = 0;
-  for (const Suspect& suspect : suspects)
-    squares += suspect.square, redundancy += suspect.redundancy;
-  const double variance = squares / redundancy, margin = 3 * std::sqrt(2 / redundancy);
-  const bool is_plain =
-      variance > 1 + margin || (may_shrink && redundancy > 50 && variance < 1 - margin);
-  return redundancy > 2 && is_plain ? std::max(std::sqrt(variance), 0.1) : 1;
-}
+constexpr double telling_lead = 7;  // Of one explanation's statistic over another's.
 
 class Settling {
  public:
@@ -64,6 +21,7 @@ class Settling {
     constexpr int most_rounds = 40;
     WholeBlock(network_, 3).adjust(network_, {20, 1e-3});
     leave_out_gross_errors();
+    free_strained_centres(network_);
     choose_lens_terms(network_);
     for (int round = 0, rescalings = 0;; ++round) {
       WholeBlock whole(network_);
@@ -72,15 +30,16 @@ class Settling {
       const std::optional<Precision> precision = whole.precision(network_);
       result_.quality = whole.quality(network_, precision);
       if (!precision || round == most_rounds) break;
-      test(whole, *precision);
-      if (!leave_out_worst() && !(rescalings++ < 3 && rescale_sigmas()) && !drop_weak_photos())
-        break;
+      suspects_ = test_marks_and_points(network_, whole, *precision);
+      if (leave_out_worst() || (rescalings == 0 && leave_out_masked())) continue;
+      if (!(rescalings++ < 3 && rescale_sigmas()) && !drop_weak_photos()) break;
     }
     return std::move(result_);
   }
 
   Settlement judge() {
     leave_out_gross_errors();
+    leave_out_far_points();
     result_.quality = WholeBlock(network_).quality(network_, std::nullopt);
     return std::move(result_);
   }
@@ -115,8 +74,45 @@ class Settling {
     }
   }
 
+  // Held cameras do not give way to a blunder, so it stands out by itself.
+  void leave_out_far_points() {
+    const auto miss_of = [&](const Track& track, const TrackView& view) {
+      return view.is_used ? network_.residual_px(view, track.position).norm() : 0;
+    };
+    std::vector<double> misses_px;
+    for (const Track& track : network_.tracks) {
+      for (const TrackView& view : track.views) {
+        if (view.is_used && network_.control.contains(track.mark))
+          misses_px.push_back(miss_of(track, view));
+      }
+    }
+    if (misses_px.size() < 8) return;
+    const double far_px = 8 * lower_median(misses_px);
+    for (Track& track : network_.tracks) {
+      if (!network_.control.contains(track.mark)) continue;
+      std::vector<int> far;
+      for (const TrackView& view : track.views) {
+        if (miss_of(track, view) > std::max(far_px, 8.0 * view.sigma_px) &&
+            network_.to_ray(view, track.position).norm() >
+                5 * network_.control[track.mark].sigma.maxCoeff())
+          far.push_back(view.photo);
+      }
+      if (std::ssize(far) == track.used_views() && !far.empty()) far = {-1};
+      for (const int photo : far) leave_out(track, photo);
+    }
+  }
+
   void leave_out(Track& track, int photo) {
     using enum BlockBlunder::Kind;
+    // A point whose marks all prove wrong, one after another, has wrong coordinates instead.
+    const std::vector<TrackView>& as_marked =
+        views_.try_emplace(track.mark, track.views).first->second;
+    if (photo >= 0 && network_.control.contains(track.mark) && track.used_views() == 1 &&
+        track.view_in(photo)->is_used && as_marked.size() > track.views.size()) {
+      std::erase_if(result_.blunders,
+                    [&](const BlockBlunder& one) { return one.mark == track.mark; });
+      track.views = as_marked, photo = -1;
+    }
     const bool is_two_ray_tie = !network_.control.contains(track.mark) && track.used_views() == 2 &&
                                 track.view_in(photo)->is_used;
     result_.blunders.push_back(
@@ -126,52 +122,58 @@ class Settling {
     network_.place(track);
   }
 
-  void test(const WholeBlock& whole, const Precision& precision) {
-    marks_.clear(), points_.clear();
-    std::size_t observation = 0;
-    for (int point = 0; point < whole.detailed; ++point) {
-      const int index = whole.tracks[point];
-      const Track& track = network_.tracks[index];
-      if (track.mark < 0) break;
-      for (const TrackView& view : track.views) {
-        if (!view.is_used) continue;
-        const BlockLens& lens = network_.lens_of(view.photo);
-        Suspect& suspect = marks_.emplace_back(
-            suspect_of<2>(network_.residual_px(view, track.position) / view.sigma_px,
-                          precision.observations[observation++].fitted));
-        suspect.track = index, suspect.photo = view.photo;
-        // Careful marks have a longer tail than normal noise.
-        suspect.could_be_blunder = std::sqrt(suspect.statistic) * view.sigma_px >
-                                   4 * usual_noise_px(lens.width_px, lens.height_px);
-      }
-      const auto surveyed = network_.control.find(track.mark);
-      if (surveyed == network_.control.end()) continue;
-      const Eigen::Vector3d weights = surveyed->second.sigma.cwiseInverse();
-      points_.push_back(
-          suspect_of<3>((track.position - surveyed->second.position).cwiseProduct(weights),
-                        precision.points[point].cwiseProduct(weights * weights.transpose())));
-      points_.back().track = index;
+  bool is_control(const Suspect& one) const {
+    return network_.control.contains(network_.tracks[one.track].mark);
+  }
+
+  // Of the control's own residuals, with room for what few of them leave open.
+  double noise_variance() const {
+    double squares = 0, redundancy = 0;
+    for (const Suspect& one : suspects_.worst_first()) {
+      if (is_control(one)) squares += one.square, redundancy += one.redundancy;
     }
-    allow_for_noise(marks_, 1.39), allow_for_noise(points_, 2.37);
+    return redundancy < 2 ? INFINITY : std::max(1.0, squares / redundancy * (1 + 12 / redundancy));
+  }
+
+  // Among few points a blunder bends the whole block, and so passes for noise. The worst are left
+  // out on trial, and judged by the noise that remains without them (Rosner's test).
+  bool leave_out_masked() {
+    constexpr int most_trials = 2;
+    std::optional<Network> network;
+    Settling* current = this;
+    std::optional<Settling> trial;
+    for (int count = 0; count < most_trials; ++count) {
+      const std::vector<Suspect> ranked = current->suspects_.worst_first();
+      const auto worst = std::ranges::find_if(ranked, [&](const Suspect& one) {
+        return one.could_be_blunder && current->is_control(one);
+      });
+      if (worst == ranked.end() || worst->statistic < blunder_statistic) break;
+      if (!trial) {
+        current = &trial.emplace(network.emplace(network_), is_mark_sigma_open_);
+        trial->result_ = result_, trial->views_ = views_;
+      }
+      trial->leave_out_of_control(*worst, ranked);
+      WholeBlock whole(*network);
+      whole.adjust(*network, {25, 1e-6});
+      const std::optional<Precision> precision = whole.precision(*network);
+      if (!precision) break;
+      trial->suspects_ = test_marks_and_points(*network, whole, *precision);
+      if (worst->statistic < blunder_statistic * trial->noise_variance()) continue;
+      network_ = *network, result_ = trial->result_, views_ = trial->views_;
+      return true;
+    }
+    return false;
   }
 
   // One blunder raises the residuals of all the control, so that is tested anew after each.
   bool leave_out_worst() {
-    std::vector<Suspect> ranked = points_;
-    ranked.insert(ranked.end(), marks_.begin(), marks_.end());
-    std::ranges::stable_sort(ranked, std::greater(), &Suspect::statistic);
-    const auto is_blunder = [](const Suspect& one) {
-      return one.could_be_blunder && one.statistic > blunder_statistic;
-    };
-    const auto worst = std::ranges::find_if(ranked, is_blunder);
+    const std::vector<Suspect> ranked = suspects_.worst_first();
+    const auto worst = std::ranges::find_if(ranked, &Suspect::is_blunder);
     if (worst == ranked.end()) return false;
-    const auto is_control = [&](const Suspect& one) {
-      return network_.control.contains(network_.tracks[one.track].mark);
-    };
     if (is_control(*worst)) return leave_out_of_control(*worst, ranked), true;
     std::vector<bool> is_mended(network_.tracks.size());
     for (const Suspect& one : ranked) {
-      if (!is_blunder(one) || is_control(one) || one.statistic < 0.3 * worst->statistic ||
+      if (!one.is_blunder() || is_control(one) || one.statistic < 0.3 * worst->statistic ||
           is_mended[one.track])
         continue;
       is_mended[one.track] = true;
@@ -211,8 +213,8 @@ class Settling {
   }
 
   bool rescale_sigmas() {
-    const double of_marks = noise_factor(marks_, is_mark_sigma_open_),
-                 of_control = noise_factor(points_, false);
+    const double of_marks = noise_factor(suspects_.marks, is_mark_sigma_open_),
+                 of_control = noise_factor(suspects_.points, false);
     for (Track& track : network_.tracks) {
       for (TrackView& view : track.views) view.sigma_px *= track.mark < 0 ? 1 : float(of_marks);
     }
@@ -221,14 +223,22 @@ class Settling {
     return of_marks != 1 || of_control != 1;
   }
 
+  // Loose control makes all cameras uncertain alike, which their sigmas say. That is no reason to
+  // drop some of them, unless it leaves nothing to go by.
   bool drop_weak_photos() {
-    constexpr double most_turn_rad = 0.1, most_error_share = 0.02;
-    const std::size_t before = result_.weak_photos.size();
-    for (const int photo : network_.oriented_photos()) {
+    const std::vector<int> photos = network_.oriented_photos();
+    std::vector<double> weakness;
+    for (const int photo : photos) {
       const CameraQuality& camera = result_.quality.cameras[photo];
-      if (camera.turn_sigma_rad < most_turn_rad &&
-          camera.error < most_error_share * camera.distance)
-        continue;
+      weakness.push_back(
+          std::max(camera.turn_sigma_rad / 0.1, camera.error / (0.02 * camera.distance)));
+    }
+    std::vector<double> known = weakness;
+    std::erase_if(known, [](double one) { return std::isnan(one); });
+    const double most = known.empty() ? 1 : std::clamp(4 * quantile_of(known, 0.25), 1.0, 5.0);
+    const std::size_t before = result_.weak_photos.size();
+    for (std::size_t i = 0; const int photo : photos) {
+      if (weakness[i++] < most) continue;
       network_.photos[photo].is_oriented = false;
       result_.weak_photos.push_back(photo);
     }
@@ -239,7 +249,8 @@ class Settling {
 
   Network& network_;
   bool is_mark_sigma_open_;
-  std::vector<Suspect> marks_, points_;
+  Suspects suspects_;
+  std::map<int, std::vector<TrackView>> views_;  // By mark, before any was left out.
   Settlement result_;
 };
 

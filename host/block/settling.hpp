@@ -1,5 +1,4 @@
-// The joint adjustment of photos, lenses, ties and control, with the test of every mark and every
-// surveyed point against all the rest (Baarda's data snooping).
+// The joint adjustment of photos, lenses, ties and control, repeated until no blunder is left.
 #pragma once
 
 #include <Eigen/Core>

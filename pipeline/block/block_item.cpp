@@ -25,7 +25,7 @@ struct BlockFiles {
   std::shared_ptr<const Network> network;
   std::vector<Camera> cameras;  // Of its oriented photos.
   std::string units;
-  bool writes_colmap = false;
+  std::vector<bool> colmap_forms;  // Whether each is binary.
 
   std::vector<ModelPoint> ties() const {
     const std::vector<int> oriented = network->oriented_photos();
@@ -70,8 +70,7 @@ class BlockWork final : public Work {
     const std::vector<ModelPoint> ties = files_->ties();
     write_file(context.stage(block_cameras_file), cameras_as_json(cameras, files_->units));
     write_file(context.stage(block_ties_file), points_as_ply(ties, files_->units));
-    for (const bool is_binary : {false, true}) {
-      if (!files_->writes_colmap) break;
+    for (const bool is_binary : files_->colmap_forms) {
       for (std::size_t file = 0; const std::string& bytes : colmap_model(cameras, ties, is_binary))
         write_file(context.stage(colmap_output(file++, is_binary)), bytes);
     }
@@ -111,10 +110,19 @@ Findings findings_of(const BlockState& state) {
 
 PlannedItem block_item(const BlockState& state) {
   PlannedItem item{"block", findings_of(state), {}, {block_cameras_file, block_ties_file}};
-  const auto files = std::make_shared<BlockFiles>(
-      BlockFiles{state.network, {}, state.job.units, state.settings.writes_colmap});
-  for (std::size_t i = 0; i < 2 * colmap_files.size() && files->writes_colmap; ++i)
-    item.outputs.push_back(colmap_output(i / 2, i % 2 == 1));
+  const auto files = std::make_shared<BlockFiles>(BlockFiles{state.network, {}, state.job.units});
+  if (state.settings.writes_colmap) {
+    // COLMAP ends a name in a text file at its first space.
+    const auto has_space = [](const Photo& photo) {
+      return photo.name.find(' ') != photo.name.npos;
+    };
+    files->colmap_forms =
+        std::ranges::any_of(state.photos, has_space) ? std::vector{true} : std::vector{false, true};
+  }
+  for (const bool is_binary : files->colmap_forms) {
+    for (std::size_t file = 0; file < colmap_files.size(); ++file)
+      item.outputs.push_back(colmap_output(file, is_binary));
+  }
   for (const int photo : state.network->oriented_photos()) {
     files->cameras.push_back(state.network->camera(photo));
     files->cameras.back().name = state.photos[photo].name;
@@ -124,7 +132,7 @@ PlannedItem block_item(const BlockState& state) {
 
   std::uint64_t views = 0;
   for (const BlockCameraResult& camera : state.result.cameras) views += camera.ties;
-  item.cost.output_bytes = (files->writes_colmap ? 150 : 10) * views;
+  item.cost.output_bytes = (state.settings.writes_colmap ? 150 : 10) * views;
   item.cost.least_bytes = item.cost.peak_bytes = 1'000'000 + 70 * views + item.cost.output_bytes;
   item.cost.core_seconds = 0.01 + 5e-9 * double(item.cost.output_bytes);
   item.start = [files] { return std::make_unique<BlockWork>(files); };

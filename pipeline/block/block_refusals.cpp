@@ -92,10 +92,15 @@ Reason why_not_tied(const BlockState& state, int photo) {
   for (const LooseGroup& group : state.loose) {
     if (std::ranges::binary_search(group.photos, photo)) return why_not_placed(state, group);
   }
+  if (!state.settings.adjusts_cameras && state.found.features.empty() && state.settings.finds_ties)
+    return {"[photos] cameras has no camera for it",
+            "Remove adjust_cameras = false, so that ties orient it."};
   if (state.found.features.empty()) {
-    return {own.marks.empty() ? "it has no marks"
-                              : fmt::format("fewer than four of its {} agree with the other photos",
-                                            counted(own.marks.size(), "mark")),
+    return {own.marks.size() < 4
+                ? "it has " +
+                      (own.marks.empty() ? "no marks" : "only " + counted(own.marks.size(), "mark"))
+                : fmt::format("fewer than four of its {} marks agree with the other photos",
+                              own.marks.size()),
             "Check its marks, or " + by_marks};
   }
   const TieTrouble& trouble = state.found.troubles[photo];
@@ -165,7 +170,10 @@ std::optional<Error> why_refused(const BlockState& state) {
     if (state.frame == BlockFrame::survey && !state.settlement.weak_photos.empty())
       return refusal(
           {"its control does not hold it in place",
-           "Mark control points that are far apart and not in line, each in two photos."});
+           fmt::format(
+               "Mark control points that are far apart and not in line, each in two photos. Check "
+               "their coordinates, and that their sigma (`point_sigma`) is {}.",
+               state.survey.length(state.point_sigma))});
     const auto first =
         std::ranges::find_if(state.photos, [](const Photo& photo) { return !photo.failure; });
     if (first == state.photos.end())
@@ -174,6 +182,15 @@ std::optional<Error> why_refused(const BlockState& state) {
     return refusal(
         {fmt::format("no photo could be oriented. As for {}, {}", first->name, reason.problem),
          reason.remedy});
+  }
+  const auto has_mesh = [](const SurfaceSettings& surface) { return surface.mesh.has_value(); };
+  if (state.frame == BlockFrame::none &&
+      std::ranges::any_of(state.job.photos.value().surfaces, has_mesh)) {
+    return refusal(
+        {"nothing places it in the coordinates of the mesh",
+         "Add three or more control points of the mesh, each marked in two photos. If the mesh was "
+         "made from an earlier "
+         "result of this block, name a copy of that cameras.json as `cameras` under [photos]."});
   }
   std::vector<int> wrong, named;
   for (const BlockBlunder& blunder : state.settlement.blunders) {

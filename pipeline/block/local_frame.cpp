@@ -63,13 +63,10 @@ class LocalFrame {
     const Eigen::Vector3d job_up(state_.job.up.data());
     const Eigen::Matrix3d turn =
         axes_from(job_up, Eigen::Vector3d::UnitX()) * axes_from(up, right).transpose();
-    constexpr double distance_of_first_photo = 10;
-    const double scale =
-        tape_.distances.empty()
-            ? distance_of_first_photo / state_.settlement.quality.cameras[first_photo].distance
-            : taped_scale();
+    const double scale = tape_.distances.empty() ? free_scale(first_photo) : taped_scale();
     network_.move({scale, make_pose(turn, -scale * (turn * origin))});
 
+    if (state_.settlement.quality.point_sigmas.empty() && !state_.settings.adjusts_cameras) return;
     const WholeBlock whole(network_);
     NetworkQuality& quality = state_.settlement.quality =
         whole.quality(network_, whole.precision(network_));
@@ -88,6 +85,13 @@ class LocalFrame {
   }
 
  private:
+  // Held cameras keep theirs.
+  double free_scale(int first_photo) const {
+    constexpr double distance_of_first_photo = 10;
+    const double distance = state_.settlement.quality.cameras[first_photo].distance;
+    return std::isnan(distance) ? 1 : distance_of_first_photo / distance;
+  }
+
   int point_named(const std::string& id) const {
     const std::optional<int> point = state_.survey.find(id);
     if (point && marked_.contains(*point)) return *point;
@@ -98,7 +102,14 @@ class LocalFrame {
   }
   const Eigen::Vector3d& at(const std::string& id) const { return marked_.at(point_named(id)); }
   double sigma_of(const std::string& id) const {
-    return state_.settlement.quality.point_sigmas.at(point_named(id));
+    const std::map<int, double>& sigmas = state_.settlement.quality.point_sigmas;
+    if (const auto found = sigmas.find(point_named(id)); found != sigmas.end())
+      return found->second;
+    // Held cameras have no covariance, which leaves the noise of the marks.
+    const Track& track = network_.track_of_mark(point_named(id));
+    const TrackView& view = *std::ranges::find_if(track.views, &TrackView::is_used);
+    return view.sigma_px * (track.position - network_.centre(view.photo)).norm() /
+           network_.lens_of(view.photo).lens.fx;
   }
 
   Eigen::Vector3d first_point() const {
@@ -153,8 +164,7 @@ class LocalFrame {
     }
     const std::vector<std::string>& line = tape_.horizontal[0];
     Eigen::Vector3d forward = Eigen::Vector3d::Zero();
-    for (const TrackView& view :
-         std::ranges::find(network_.tracks, point_named(line[0]), &Track::mark)->views) {
+    for (const TrackView& view : network_.track_of_mark(point_named(line[0])).views) {
       if (view.is_used) forward += network_.direction(view);
     }
     const Eigen::Vector3d span = span_of(line, at(line.back()) - at(line[0]));

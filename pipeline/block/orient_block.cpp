@@ -9,6 +9,7 @@
 #include "host/base/text.hpp"
 #include "host/base/units.hpp"
 #include "host/geometry/statistics.hpp"
+#include "host/io/cameras/camera_file.hpp"
 #include "host/surface/mesh.hpp"
 #include "pipeline/block/block_state.hpp"
 #include "pipeline/block/find_ties.hpp"
@@ -237,11 +238,13 @@ std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos,
 }
 
 Job in_block_units(Job job) {
-  if (!job.photos || !job.photos->block || !job.photos->archive.cameras.empty()) return job;
+  if (!job.photos || !job.photos->block) return job;
   const std::optional<ShapeSettings>& tape = job.photos->block->tape;
   ControlSettings control = job.photos->control;
   find_usual_tables(control);
   if (tape ? !tape->distances.empty() : !control.points.empty()) return job;
+  const auto& cameras = job.photos->archive.cameras;
+  if (!cameras.empty() && !read_cameras(cameras).is_unscaled) return job;
   const auto image = std::make_shared<ImageSettings>(*job.image);
   job.units = image->units = "units";
   job.image = image;

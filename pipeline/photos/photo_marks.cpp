@@ -61,13 +61,12 @@ void fail_if_marked_twice(std::vector<const Mark*> rows, const std::filesystem::
                       .what();
 }
 
-std::string undecided_grid(const ControlSettings& control, const Photo& photo) {
+Error undecided_grid(const ControlSettings& control, const Photo& photo) {
   return Error(control.place.location("pixel_grid"),
                fmt::format("{} has EXIF orientation {}, so its marks can be read in two ways",
                            photo.name, photo.info.orientation),
                "Under [control], set pixel_grid = \"upright\" if they were made on the photo as "
-               "viewers show it, or pixel_grid = \"stored\" if on the pixels before the rotation.")
-      .what();
+               "viewers show it, or pixel_grid = \"stored\" if on the pixels before the rotation.");
 }
 
 PhotoFrame frame_in_grid(const Photo& photo, std::optional<PixelGrid> grid) {
@@ -142,7 +141,7 @@ void move_to_stored_grid(Photo& photo, std::optional<PixelGrid> grid,
                          const ControlSettings& control, const Survey& survey) {
   if (photo.failure || photo.marks.empty()) return;
   if (!grid && photo.info.orientation != 1) {
-    photo.failure = undecided_grid(control, photo);
+    photo.failure = undecided_grid(control, photo).what();
     return;
   }
   if (auto warning = explain_outside_marks(photo, grid.value_or(PixelGrid::stored), survey)) {
@@ -201,6 +200,10 @@ void attach_marks(const ControlSettings& control, Survey& survey, std::span<Phot
     std::ranges::sort(photo.marks, {}, &PhotoMark::point);
     fail_if_marked_twice(rows[i], control.marks, photo);
     warn_of_shared_places(photo, survey);
+    // A block would fall apart without such photos, and blame the others.
+    if (takes_ties && !grid && photo.info.orientation != 1 && !photo.failure &&
+        !photo.marks.empty())
+      throw undecided_grid(control, photo);
     move_to_stored_grid(photo, grid, control, survey);
   }
   unknown.warn("point", "is not in " + survey.file.filename().string(), survey.ids, plan);

@@ -141,7 +141,8 @@ void judge_by_marks(SurfaceView& view) {
   for (const auto* matches : {&view.control, &view.checks}) {
     for (const PlaneMatch& match : *matches) errors_px.push_back(view.residual_px(match).norm());
   }
-  if (errors_px.size() < 3) return;
+  // A block has tested its marks in space, so what they miss here is the surface's relief.
+  if (errors_px.size() < 3 || view.photo->block_error) return;
   const double error_px = lower_median(errors_px);
   if (error_px <= most_error_share * std::hypot(view.photo->info.width, view.photo->info.height))
     return;

@@ -93,7 +93,7 @@ class Rig {
       throw Error({path}, "this file and those before it may be in different units",
                   "Give all the cameras in one format.");
     }
-    all_.units = part.units;
+    all_.units = part.units, all_.is_unscaled |= part.is_unscaled;
     all_.warnings.insert(all_.warnings.end(), part.warnings.begin(), part.warnings.end());
     all_.refusals.merge(part.refusals);
     all_.lens_fit_px = std::max(all_.lens_fit_px, part.lens_fit_px);

@@ -16,6 +16,7 @@ namespace recto {
 struct CameraFile {
   std::vector<Camera> cameras;       // In the file's order, each lens with its fold limit set.
   std::optional<std::string> units;  // Of the poses, where the format states them: "mm".
+  bool is_unscaled = false;          // It states that they have no true length.
   std::vector<std::string> warnings;
   // By name, why a camera lacks the pose, or both the pose and the lens, that the file gives it.
   std::map<std::string, Error> refusals;

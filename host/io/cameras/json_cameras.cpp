@@ -136,7 +136,8 @@ CameraFile read_camera_json(const std::string& text, const std::filesystem::path
   CameraCollector collector(text, file);
   nlohmann::json::sax_parse(text, &collector, nlohmann::json::input_format_t::json, /*strict=*/true,
                             /*ignore_comments=*/true);
-  CameraFile found{.units = stated_camera_units(collector.units(), {file})};
+  CameraFile found{.units = stated_camera_units(collector.units(), {file}),
+                   .is_unscaled = collector.units() == "units"};
   for (const JsonCamera& entry : collector.cameras()) {
     throw_if_stopped();
     camera_from_json(entry, file).add_to(found);

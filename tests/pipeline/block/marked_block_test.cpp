@@ -207,6 +207,29 @@ TEST_F(MarkedBlock, WithoutAScaleItIsWrittenInUnits) {
   EXPECT_EQ(Json::parse(read_file(out("report.json")))["job"]["units"], "units");
   EXPECT_EQ(Json::parse(read_file(out("cameras.json")))["0001.jpg"]["units"], "units");
   EXPECT_LT(errors_in_any_frame(found_centres(), true_centres()).back(), near / 3);
+
+  folder.write("own.json", read_file(out("cameras.json")));
+  ASSERT_TRUE(succeeds("[photos]\ncameras = 'own.json'\n[block]\nadjust_cameras = false\n"));
+  EXPECT_EQ(Json::parse(read_file(out("cameras.json")))["0001.jpg"]["units"], "units");
+
+  folder.write("wall.obj", "v 0 0 0\nv 9 0 0\nv 0 0 4\nf 1 2 3\n");
+  EXPECT_THAT(run(job + "[[surface]]\nkind = 'mesh'\nname = 'wall'\nmesh = 'wall.obj'\n").messages,
+              HasSubstr("nothing places it in the coordinates of the mesh"));
+}
+
+TEST_F(MarkedBlock, HeldCamerasShowASlipAndAreScaledByATape) {
+  write_foreign_cameras();
+  const std::string held = "[photos]\ncameras = 'foreign.json'\n[block]\nadjust_cameras = false\n";
+  move_point(6, {0, 0, 0.09});
+  ASSERT_TRUE(succeeds(held));
+  EXPECT_EQ(item("block")["blunders"], Json::array({"P6"}));
+
+  remove(folder / "points.csv");
+  ASSERT_TRUE(
+      succeeds(held + fmt::format("[[control.distance]]\npoints = ['P1', 'P11']\nlength = {}\n",
+                                  (street.points()[10] - street.points()[0]).norm())));
+  EXPECT_NEAR((found_centres()["0008.jpg"] - found_centres()["0001.jpg"]).norm(),
+              (street.shot(7).position - street.shot(0).position).norm(), 0.02);
 }
 
 TEST_F(MarkedBlock, MovesAnotherProgramsCamerasOntoTheControl) {

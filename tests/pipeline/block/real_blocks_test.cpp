@@ -81,6 +81,56 @@ TEST_F(RealBlock, ArchOfConstantine) {
   expect_no_worse_with_two_marks("constantine-arch", {"attic", "end_wall"});
 }
 
+// Among so few points a slip bends the block, and raises the residuals of all.
+TEST_F(RealBlock, NamesASlipInAUsualSurveyWithTheDefaultSigmas) {
+  const std::filesystem::path data = shared_path("data/photos/cyprus-arch");
+  SKIP_WITHOUT(data);
+  using Ids = std::vector<std::string>;
+  const Ids spread{"6574", "2358", "5447", "3966", "6379", "6355", "782", "6180"};
+  const Ids on_one_pier{"6357", "6645", "6382", "6636", "6615", "5551"};
+  const auto job_with = [&](const Ids& ids, const Eigen::Vector3d& slip) {
+    std::string points = "id,X,Y,Z\n", marks = "photo,id,x,y\n";
+    for (const SurveyPoint& point : read_points(data / "points.csv").points) {
+      if (std::ranges::count(ids, point.id) == 0) continue;
+      const Eigen::Vector3d at =
+          Eigen::Vector3d(point.position.data()) + (point.id == ids[0] ? 1 : 0) * slip;
+      points += fmt::format("{},{},{},{}\n", point.id, at.x(), at.y(), at.z());
+    }
+    const std::vector<Mark> all = read_marks(data / "marks.csv").marks;
+    for (const std::string& id : ids) {
+      std::vector<Mark> own = all;
+      std::erase_if(own, [&](const Mark& mark) { return mark.id != id; });
+      for (const Mark& mark : {own.front(), own.back()})
+        marks += fmt::format("{},{},{},{}\n", mark.photo, id, mark.x_px, mark.y_px);
+    }
+    folder.write("points.csv", points), folder.write("marks.csv", marks);
+    return fmt::format("[photos]\nfiles = '{}/photos'\n[block]\n", data.string());
+  };
+  const Centres truth = centres_in(data / "cameras.json");
+
+  for (const auto& [ids, slip] : {std::pair(spread, Eigen::Vector3d(0.09, 0, 0)),
+                                  {spread, {0.03, 0, 0}},
+                                  {on_one_pier, {0, 0.27, 0}}}) {
+    ASSERT_TRUE(succeeds(job_with(ids, slip)));
+    EXPECT_EQ(item("block")["blunders"], Json::array({ids[0]}));
+    for (const auto& [name, centre] : centres_in(out("cameras.json")))
+      EXPECT_LT((centre - truth.at(name)).norm(), 0.02) << name;
+  }
+
+  ASSERT_TRUE(succeeds(job_with(spread, {0, 0, 0}) + "point_sigma = 0.05\n"));
+  EXPECT_GT(item("block")["error_units"], 0.05);
+}
+
+TEST_F(RealBlock, TurnedPhotosWithMarksNeedTheirGrid) {
+  SKIP_WITHOUT(ring);
+
+  const Ended ended =
+      run(ring_photos + fmt::format("[control]\nmarks = '{}/ties.csv'\n[block]\n", ring.string()));
+
+  EXPECT_EQ(ended.status, 2);
+  EXPECT_THAT(ended.messages, testing::HasSubstr("set pixel_grid"));
+}
+
 TEST_F(RealBlock, PublishedMeasurementsGiveThePublishedAdjustment) {
   SKIP_WITHOUT(ring);
 

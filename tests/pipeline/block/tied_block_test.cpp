@@ -95,6 +95,22 @@ TEST_F(TiedBlock, APhotoThatCannotBeTiedFailsAloneUntilMarksTieIt) {
   EXPECT_LT((found_centres().at("fog.jpg") - beside.position).norm(), 2 * near);
 }
 
+TEST_F(TiedBlock, ACroppedPhotoFindsItsPrincipalPoint) {
+  street.photos = 4;
+  street.write(folder.path());
+  Shot cropped = street.shot(2);
+  cropped.name = "a crop.jpg", cropped.position.z() += 0.4;
+  cropped.camera.width = 440, cropped.camera.lens.cx -= 200;
+  write_photograph(folder / "photos", cropped, street.scenery());
+
+  ASSERT_TRUE(succeeds(plain_job + std::string("formats = ['colmap']\n")));
+
+  const Json lens = item("block")["lenses"][1];
+  EXPECT_NEAR(lens["terms"]["cx"], cropped.camera.lens.cx, 3 * lens["sigmas"]["cx"].get<double>());
+  EXPECT_TRUE(exists(out("colmap/images.bin")));
+  EXPECT_FALSE(exists(out("colmap/images.txt"))) << "which cannot hold a space";
+}
+
 TEST_F(TiedBlock, PhotosFromOneSpotAreNamed) {
   for (int i = 0; i < 3; ++i)
     add_photo(street.name_of(i).c_str(), {0, -5, 1.6}, {1.2 * (i - 1), 0, 2});
