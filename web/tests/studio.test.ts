@@ -337,7 +337,8 @@ test("once a block is solved, a photo without marks predicts its points, and a c
   await studio.run();
   await studio.page.getByRole("tab", { name: /^Mark/ }).click();
   await studio.sees("8 of 8 photos oriented");
-  assert.ok((await studio.page.locator(".overlay .predicted").count()) >= targets.size);
+  const predicted = studio.page.locator(".overlay .predicted");
+  await predicted.nth(targets.size - 1).waitFor({ state: "attached" });
   await screenshot(studio.page, "studio-block");
   await studio.click(valueAt(targets, "P6"));
   assert.deepEqual([...targetsIn(job, "0004.jpg").keys()], ["P6"]);
