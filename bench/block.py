@@ -52,7 +52,8 @@ def colmap_centres(model: Path) -> Centres:
     lines = [line for line in (model / "images.txt").read_text().splitlines() if line[:1] != "#"]
     centres = {}
     for fields in (line.split() for line in lines[::2]):
-        w, axis, shift = float(fields[1]), np.array(fields[2:5], float), np.array(fields[5:8], float)
+        w, axis = float(fields[1]), np.array(fields[2:5], float)
+        shift = np.array(fields[5:8], float)
         centres[fields[9]] = -(shift + 2 * np.cross(axis, np.cross(axis, shift) - w * shift))
     return centres
 
@@ -72,7 +73,8 @@ def run_colmap(photos: Path, work: Path, true: Centres) -> float:
     seconds += timed("colmap", "mapper", *images, "--output_path", work)[0]
     timed("colmap", "model_converter", *model, "--output_type", "TXT")
     show("COLMAP", seconds, colmap_centres(work / "0"), true)
-    freed = timed("colmap", "bundle_adjuster", *model, "--BundleAdjustment.refine_principal_point", 1)
+    free_centre = ["--BundleAdjustment.refine_principal_point", "1"]
+    freed = timed("colmap", "bundle_adjuster", *model, *free_centre)
     timed("colmap", "model_converter", *model, "--output_type", "TXT")
     show("COLMAP, principal point freed", seconds + freed[0], colmap_centres(work / "0"), true)
     return seconds
@@ -100,7 +102,9 @@ def run_street(photos: int, work: Path, memory: str) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("sets", nargs="*", type=Path, metavar="SET")
     parser.add_argument("--street", action="store_true")
     parser.add_argument("--memory", default="512MB", help="the limit for --street")

@@ -91,7 +91,7 @@ struct QueryLanes {
 // Searches for queries_per_lane queries in each lane, from that place among all on.
 template <typename Int>
 HOST_DEVICE void search_descriptors(const DescriptorSearch& search, std::size_t first_query) {
-  constexpr int lanes = sizeof(Int) / sizeof(std::int32_t), at_once = 4;
+  constexpr int lane_bytes = sizeof(std::int32_t), lanes = sizeof(Int) / lane_bytes, at_once = 4;
   QueryLanes<Int> queries;
   RECTO_UNROLL
   for (int query = 0; query < queries_per_lane; ++query) {
