@@ -122,14 +122,14 @@ class Settling {
     network_.place(track);
   }
 
-  bool is_control(const Suspect& one) const {
+  bool is_control(const BlockSuspect& one) const {
     return network_.control.contains(network_.tracks[one.track].mark);
   }
 
   // Of the control's own residuals, with room for what few of them leave open.
   double noise_variance() const {
     double squares = 0, redundancy = 0;
-    for (const Suspect& one : suspects_.worst_first()) {
+    for (const BlockSuspect& one : suspects_.worst_first()) {
       if (is_control(one)) squares += one.square, redundancy += one.redundancy;
     }
     return redundancy < 2 ? INFINITY : std::max(1.0, squares / redundancy * (1 + 12 / redundancy));
@@ -143,8 +143,8 @@ class Settling {
     Settling* current = this;
     std::optional<Settling> trial;
     for (int count = 0; count < most_trials; ++count) {
-      const std::vector<Suspect> ranked = current->suspects_.worst_first();
-      const auto worst = std::ranges::find_if(ranked, [&](const Suspect& one) {
+      const std::vector<BlockSuspect> ranked = current->suspects_.worst_first();
+      const auto worst = std::ranges::find_if(ranked, [&](const BlockSuspect& one) {
         return one.could_be_blunder && current->is_control(one);
       });
       if (worst == ranked.end() || worst->statistic < blunder_statistic) break;
@@ -167,12 +167,12 @@ class Settling {
 
   // One blunder raises the residuals of all the control, so that is tested anew after each.
   bool leave_out_worst() {
-    const std::vector<Suspect> ranked = suspects_.worst_first();
-    const auto worst = std::ranges::find_if(ranked, &Suspect::is_blunder);
+    const std::vector<BlockSuspect> ranked = suspects_.worst_first();
+    const auto worst = std::ranges::find_if(ranked, &BlockSuspect::is_blunder);
     if (worst == ranked.end()) return false;
     if (is_control(*worst)) return leave_out_of_control(*worst, ranked), true;
     std::vector<bool> is_mended(network_.tracks.size());
-    for (const Suspect& one : ranked) {
+    for (const BlockSuspect& one : ranked) {
       if (!one.is_blunder() || is_control(one) || one.statistic < 0.3 * worst->statistic ||
           is_mended[one.track])
         continue;
@@ -183,11 +183,11 @@ class Settling {
   }
 
   // Coordinates have one more unknown than a mark, so they are blamed only if they explain more.
-  void leave_out_of_control(const Suspect& worst, const std::vector<Suspect>& ranked) {
+  void leave_out_of_control(const BlockSuspect& worst, const std::vector<BlockSuspect>& ranked) {
     const double as_good = worst.statistic - std::max(telling_lead, 0.02 * worst.statistic);
     int photo = worst.photo;
     std::vector<int> rivals;
-    for (const Suspect& one : ranked) {
+    for (const BlockSuspect& one : ranked) {
       const int mark = network_.tracks[one.track].mark;
       if (one.statistic < as_good) break;
       if (one.track == worst.track && photo < 0 && network_.tracks[one.track].used_views() > 1)
@@ -249,7 +249,7 @@ class Settling {
 
   Network& network_;
   bool is_mark_sigma_open_;
-  Suspects suspects_;
+  BlockSuspects suspects_;
   std::map<int, std::vector<TrackView>> views_;  // By mark, before any was left out.
   Settlement result_;
 };

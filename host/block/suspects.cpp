@@ -12,8 +12,8 @@ namespace {
 
 // The residual is in sigmas, and `fitted` is the cofactor of its prediction.
 template <int Size>
-Suspect suspect_of(const Eigen::Vector<double, Size>& residual,
-                   const Eigen::Matrix<double, Size, Size>& fitted) {
+BlockSuspect suspect_of(const Eigen::Vector<double, Size>& residual,
+                        const Eigen::Matrix<double, Size, Size>& fitted) {
   constexpr double least_redundancy = 1e-3;
   using Matrix = Eigen::Matrix<double, Size, Size>;
   const Matrix cofactor = (1 + least_redundancy) * Matrix::Identity() - fitted;
@@ -23,26 +23,26 @@ Suspect suspect_of(const Eigen::Vector<double, Size>& residual,
 }
 
 // Sigmas that are stated too small must not make blunders of sound points.
-void allow_for_noise(std::vector<Suspect>& suspects, double median_of_normal) {
+void allow_for_noise(std::vector<BlockSuspect>& suspects, double median_of_normal) {
   std::vector<double> statistics;
-  for (const Suspect& suspect : suspects) statistics.push_back(suspect.statistic);
+  for (const BlockSuspect& suspect : suspects) statistics.push_back(suspect.statistic);
   if (statistics.size() < 5) return;
   const double excess = std::max(1.0, quantile_of(statistics, 0.3) / (0.55 * median_of_normal));
-  for (Suspect& suspect : suspects) suspect.least_statistic *= excess;
+  for (BlockSuspect& suspect : suspects) suspect.least_statistic *= excess;
 }
 
 }  // namespace
 
-std::vector<Suspect> Suspects::worst_first() const {
-  std::vector<Suspect> ranked = points;
+std::vector<BlockSuspect> BlockSuspects::worst_first() const {
+  std::vector<BlockSuspect> ranked = points;
   ranked.insert(ranked.end(), marks.begin(), marks.end());
-  std::ranges::stable_sort(ranked, std::greater(), &Suspect::statistic);
+  std::ranges::stable_sort(ranked, std::greater(), &BlockSuspect::statistic);
   return ranked;
 }
 
-Suspects test_marks_and_points(const Network& network, const WholeBlock& whole,
-                               const Precision& precision) {
-  Suspects all;
+BlockSuspects test_marks_and_points(const Network& network, const WholeBlock& whole,
+                                    const Precision& precision) {
+  BlockSuspects all;
   std::size_t observation = 0;
   for (int point = 0; point < whole.detailed; ++point) {
     const int index = whole.tracks[point];
@@ -51,7 +51,7 @@ Suspects test_marks_and_points(const Network& network, const WholeBlock& whole,
     for (const TrackView& view : track.views) {
       if (!view.is_used) continue;
       const BlockLens& lens = network.lens_of(view.photo);
-      Suspect& suspect = all.marks.emplace_back(
+      BlockSuspect& suspect = all.marks.emplace_back(
           suspect_of<2>(network.residual_px(view, track.position) / view.sigma_px,
                         precision.observations[observation++].fitted));
       suspect.track = index, suspect.photo = view.photo;
@@ -71,9 +71,9 @@ Suspects test_marks_and_points(const Network& network, const WholeBlock& whole,
   return all;
 }
 
-double noise_factor(const std::vector<Suspect>& suspects, bool may_shrink) {
+double noise_factor(const std::vector<BlockSuspect>& suspects, bool may_shrink) {
   double squares = 0, redundancy = 0;
-  for (const Suspect& suspect : suspects)
+  for (const BlockSuspect& suspect : suspects)
     squares += suspect.square, redundancy += suspect.redundancy;
   const double variance = squares / redundancy, margin = 3 * std::sqrt(2 / redundancy);
   const bool is_plain =
