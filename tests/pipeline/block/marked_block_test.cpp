@@ -1,5 +1,5 @@
 // Blocks that marks alone tie, so no photo need be searched.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 
@@ -249,6 +249,27 @@ TEST_F(MarkedBlock, MovesAnotherProgramsCamerasOntoTheControl) {
       run(cameras + "[[surface]]\nname = 'wall'\nmosaic = true\npixel_size = 0.02\n");
   EXPECT_THAT(ended.messages, AllOf(HasSubstr("with a scale of 2.70"), Not(HasSubstr("error:"))));
   EXPECT_LT(item("wall")["check_rms_units"], 0.01);
+}
+
+TEST_F(MarkedBlock, APhotoThatMetashapeDidNotAlignJoinsItsCameras) {
+  const Eigen::AngleAxisd turned(2, Eigen::Vector3d(1, 2, 3).normalized());
+  std::string cameras = "<camera id='0' sensor_id='0' label='0001'/>";
+  for (int photo = 1; photo < street.photos; ++photo) {
+    Eigen::Isometry3d pose = turned * street.shot(photo).camera_from_site().inverse();
+    pose.translation() *= 0.37;
+    cameras += fmt::format(
+        "<camera id='{}' sensor_id='0' label='{:04}'><transform>{}</transform></camera>", photo,
+        photo + 1, fmt::join(pose.matrix().reshaped<Eigen::RowMajor>(), " "));
+  }
+  folder.write("cameras.xml",
+               "<document><chunk><sensors><sensor id='0' type='frame'><calibration type='frame'>"
+               "<resolution width='640' height='480'/><f>620</f><cx>3.5</cx><cy>-3.5</cy>"
+               "<k1>-0.08</k1><k2>0.03</k2></calibration></sensor></sensors><cameras>" +
+                   cameras + "</cameras></chunk></document>");
+
+  ASSERT_TRUE(succeeds("[photos]\ncameras = 'cameras.xml'\n[block]\nties = 'marks'\n"));
+  EXPECT_EQ(std::ssize(found_centres()), street.photos);
+  EXPECT_LT(worst_camera_error(), near);
 }
 
 TEST_F(MarkedBlock, ItsCamerasAndItsColmapModelReadBack) {
