@@ -29,7 +29,7 @@ struct Street {
   [[nodiscard]] std::vector<Eigen::Vector3d> points() const;
 
   // photos/, true-cameras.json, and points.csv and marks.csv with each point marked in two photos.
-  // Every third point is a check point.
+  // A third of the points are check points.
   void write(const std::filesystem::path& folder) const;
 };
 

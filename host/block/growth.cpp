@@ -174,8 +174,11 @@ class Growth {
           search.best_camera(lens, {1, 0.8, 1.25, 0.62, 1.6, 0.48, 2.1, 3});
       if (zoomed.cost < best.cost / 3 && search.is_borne_out(zoomed.model)) {
         best = zoomed;
-        is_shared ? give_own_lens(network_, photo, best.model.lens)
-                  : void(network_.lenses[network_.photos[photo].lens].lens = best.model.lens);
+        if (is_shared) {
+          give_own_lens(network_, photo, best.model.lens);
+        } else {
+          network_.lenses[network_.photos[photo].lens].lens = best.model.lens;
+        }
       }
     }
     if (std::isinf(best.cost) || !search.is_borne_out(best.model)) return false;

@@ -135,32 +135,36 @@ class Settling {
     return redundancy < 2 ? INFINITY : std::max(1.0, squares / redundancy * (1 + 12 / redundancy));
   }
 
+  // The control's worst, if it would be a blunder at the stated sigmas.
+  std::optional<BlockSuspect> worst_of_control() const {
+    for (const BlockSuspect& one : suspects_.worst_first()) {
+      if (one.statistic < blunder_statistic) break;
+      if (one.could_be_blunder && is_control(one)) return one;
+    }
+    return std::nullopt;
+  }
+
   // Among few points a blunder bends the whole block, and so passes for noise. The worst are left
   // out on trial, and judged by the noise that remains without them (Rosner's test).
   bool leave_out_masked() {
     constexpr int most_trials = 2;
-    std::optional<Network> network;
-    Settling* current = this;
-    std::optional<Settling> trial;
-    for (int count = 0; count < most_trials; ++count) {
-      const std::vector<BlockSuspect> ranked = current->suspects_.worst_first();
-      const auto worst = std::ranges::find_if(ranked, [&](const BlockSuspect& one) {
-        return one.could_be_blunder && current->is_control(one);
-      });
-      if (worst == ranked.end() || worst->statistic < blunder_statistic) break;
-      if (!trial) {
-        current = &trial.emplace(network.emplace(network_), is_mark_sigma_open_);
-        trial->result_ = result_, trial->views_ = views_;
-      }
-      trial->leave_out_of_control(*worst, ranked);
-      WholeBlock whole(*network);
-      whole.adjust(*network, {25, 1e-6});
-      const std::optional<Precision> precision = whole.precision(*network);
+    std::optional<BlockSuspect> worst = worst_of_control();
+    if (!worst) return false;
+    Network network = network_;
+    Settling trial(network, is_mark_sigma_open_);
+    trial.suspects_ = suspects_, trial.result_ = result_, trial.views_ = views_;
+    for (int count = 0; worst && count < most_trials; ++count) {
+      trial.leave_out_of_control(*worst, trial.suspects_.worst_first());
+      WholeBlock whole(network);
+      whole.adjust(network, {25, 1e-6});
+      const std::optional<Precision> precision = whole.precision(network);
       if (!precision) break;
-      trial->suspects_ = test_marks_and_points(*network, whole, *precision);
-      if (worst->statistic < blunder_statistic * trial->noise_variance()) continue;
-      network_ = *network, result_ = trial->result_, views_ = trial->views_;
-      return true;
+      trial.suspects_ = test_marks_and_points(network, whole, *precision);
+      if (worst->statistic >= blunder_statistic * trial.noise_variance()) {
+        network_ = network, result_ = trial.result_, views_ = trial.views_;
+        return true;
+      }
+      worst = trial.worst_of_control();
     }
     return false;
   }

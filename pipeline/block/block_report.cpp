@@ -146,9 +146,11 @@ void report_block(BlockState& state) {
   result.units = state.job.units, result.up = state.job.up;
   result.frame = std::array{"survey", "cameras", "tape", "none"}[int(state.frame)];
   for (std::size_t photo = 0; photo < state.photos.size(); ++photo) {
-    state.network->photos[photo].is_oriented
-        ? void(++result.oriented)
-        : result.not_oriented.push_back(state.photos[photo].name);
+    if (state.network->photos[photo].is_oriented) {
+      ++result.oriented;
+    } else {
+      result.not_oriented.push_back(state.photos[photo].name);
+    }
   }
   if (result.oriented == 0) return;
   result.ties = quality.ties;

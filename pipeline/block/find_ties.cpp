@@ -111,9 +111,11 @@ class TieFinder {
     for (int photo = 0; photo < std::ssize(photos_); ++photo) {
       if (!can_be_tied(photos_[photo])) continue;
       const auto kept = plan_.planning.is_forced ? std::nullopt : store_.features(keys_[photo]);
-      kept ? void(found.features[photo] = {int(kept->features.keypoints.size()),
-                                           kept->repeated_share})
-           : missing.push_back(photo);
+      if (kept) {
+        found.features[photo] = {int(kept->features.keypoints.size()), kept->repeated_share};
+      } else {
+        missing.push_back(photo);
+      }
     }
     for_each_photo(missing, "finding features", feature_pixels, [&](int photo) {
       Image pixels;

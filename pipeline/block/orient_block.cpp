@@ -116,6 +116,13 @@ void warn_of_lone_ties(BlockState& state) {
       meant ? fmt::format(" The nearest other name is \"{}\".", *meant) : ""));
 }
 
+void forget_unplaced_points(Survey& survey, std::span<Photo> photos) {
+  survey.forget_points_without_position();
+  for (Photo& photo : photos)
+    std::erase_if(photo.marks,
+                  [&](const PhotoMark& mark) { return !survey.has_position(mark.point); });
+}
+
 void hand_over_points(const BlockState& state) {
   Survey& survey = state.survey;
   const Network& network = *state.network;
@@ -135,7 +142,7 @@ void hand_over_points(const BlockState& state) {
     survey.positions[track.mark] = track.position;
     if (!is_surveyed) survey.roles[track.mark] = PointRole::control;
   }
-  survey.forget_points_without_position();
+  forget_unplaced_points(survey, state.photos);
   for (const auto& [point, role] : survey.all_points()) bounds.add({&survey.positions[point], 1});
   if (!survey.roles.empty()) survey.object_size = bounds.diagonal();
 }
@@ -144,8 +151,6 @@ void hand_over_cameras(const BlockState& state, const std::optional<Error>& refu
   const bool has_surfaces = !state.job.photos.value().surfaces.empty();
   for (int i = 0; i < std::ssize(state.photos); ++i) {
     Photo& photo = state.photos[i];
-    std::erase_if(photo.marks,
-                  [&](const PhotoMark& mark) { return !state.survey.has_position(mark.point); });
     photo.camera.reset();
     if (state.network->photos[i].is_oriented) {
       (photo.camera = state.network->camera(i))->name = photo.name;
@@ -191,10 +196,7 @@ std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos,
   if (state.settings.finds_ties && !holds_cameras) {
     std::optional<FoundTies> found = find_ties(job, photos, start, plan);
     if (!found) {
-      survey.forget_points_without_position();
-      for (Photo& photo : photos)
-        std::erase_if(photo.marks,
-                      [&](const PhotoMark& mark) { return !survey.has_position(mark.point); });
+      forget_unplaced_points(survey, photos);
       return std::nullopt;
     }
     state.found = std::move(*found);

@@ -138,9 +138,11 @@ void warn_of_shared_places(Photo& photo, const Survey& survey) {
 }
 
 void move_to_stored_grid(Photo& photo, std::optional<PixelGrid> grid,
-                         const ControlSettings& control, const Survey& survey) {
+                         const ControlSettings& control, const Survey& survey, bool is_block) {
   if (photo.failure || photo.marks.empty()) return;
   if (!grid && photo.info.orientation != 1) {
+    // A block would fall apart without such photos, and blame the others.
+    if (is_block) throw undecided_grid(control, photo);
     photo.failure = undecided_grid(control, photo).what();
     return;
   }
@@ -200,11 +202,7 @@ void attach_marks(const ControlSettings& control, Survey& survey, std::span<Phot
     std::ranges::sort(photo.marks, {}, &PhotoMark::point);
     fail_if_marked_twice(rows[i], control.marks, photo);
     warn_of_shared_places(photo, survey);
-    // A block would fall apart without such photos, and blame the others.
-    if (takes_ties && !grid && photo.info.orientation != 1 && !photo.failure &&
-        !photo.marks.empty())
-      throw undecided_grid(control, photo);
-    move_to_stored_grid(photo, grid, control, survey);
+    move_to_stored_grid(photo, grid, control, survey, takes_ties);
   }
   unknown.warn("point", "is not in " + survey.file.filename().string(), survey.ids, plan);
 }
