@@ -14,6 +14,7 @@ recto_module(recto_io io
   PUBLIC recto_geometry recto_surface
   PRIVATE PkgConfig::codecs PkgConfig::toml PkgConfig::pugixml PkgConfig::hdf5 OpenCV::core
           PkgConfig::utf8proc nlohmann_json::nlohmann_json TBB::tbb ${CMAKE_DL_LIBS})
+recto_module(recto_relief relief PUBLIC recto_io)
 target_include_directories(recto_io SYSTEM PRIVATE ${PROJ_INCLUDE_DIR})
 set_source_files_properties(io/maps/proj_library.cpp PROPERTIES COMPILE_DEFINITIONS RECTO_PROJ_FILE="${PROJ_NAME}")
 # Their per-byte loops are vectorised or unrolled only at -O3.

@@ -130,17 +130,44 @@ void read_tolerance(const JobTable& table, SurfaceSettings& surface) {
   surface.tolerance_share = percent / 100;
 }
 
+std::optional<ReliefSettings> read_relief(const JobTable& table, bool takes_photos) {
+  if (table.has("relief_range")) table.require("relief", "\"photos\"");
+  const std::optional<std::vector<std::string>> names = table.texts("relief");
+  if (!names) return std::nullopt;
+  const auto is_photos = [](const std::string& name) { return folded(name) == "photos"; };
+  const bool is_from_photos = std::ranges::any_of(*names, is_photos);
+  if (names->empty() || (is_from_photos && names->size() > 1)) {
+    throw Error(table.location("relief"), "\"relief\" comes from the photos or from scans",
+                R"(Write relief = "photos", or list point clouds: relief = ["a.e57", "b.e57"])");
+  }
+  if (!takes_photos || table.flag("mosaic") == false) {
+    throw Error(table.location("relief"), "a relief needs a surface that joins its photos",
+                "Remove `mosaic`, `textured` and `drawing` from this surface, or else `relief`.");
+  }
+  ReliefSettings relief{
+      is_from_photos ? std::vector<std::filesystem::path>() : table.paths("relief"),
+      two_numbers(table, "relief_range", "the lowest and the highest height")};
+  if (relief.range && !(relief.range->front() < relief.range->back())) {
+    throw Error(
+        table.location("relief_range"), "\"relief_range\" must rise",
+        "It runs from behind the surface to before it, for example: relief_range = [-2, 1]");
+  }
+  return relief;
+}
+
 void allow_keys_of(const std::string& kind, bool takes_photos, const JobTable& table) {
   if (kind == "mesh") {
     table.allow_only({"name", "kind", "mesh", "group", "orient_by", "pixel_size", "mosaic",
                       "tolerance", "textured", "texture", "drawing"});
   } else if (kind == "revolution") {
-    table.allow_only({"name", "kind", "group", "orient_by", "pixel_size", "mosaic", "tolerance",
-                      "textured", "texture", "drawing", "shape", "origin", "axis", "radius",
-                      "radii", "heights", "angles", "side", "outline"});
+    table.allow_only({"name",      "kind",     "group",       "orient_by", "pixel_size", "mosaic",
+                      "tolerance", "textured", "texture",     "drawing",   "shape",      "origin",
+                      "axis",      "radius",   "radii",       "heights",   "angles",     "side",
+                      "outline",   "relief",   "relief_range"});
   } else if (takes_photos) {
     table.allow_only({"name", "kind", "group", "pixel_size", "perimeter", "drawn_perimeter", "hole",
-                      "margin", "mosaic", "tolerance", "textured", "texture", "drawing"});
+                      "margin", "mosaic", "tolerance", "textured", "texture", "drawing", "relief",
+                      "relief_range"});
   } else {
     table.allow_only(
         {"name", "kind", "perimeter", "hole", "pixel_size", "textured", "texture", "drawing"});
@@ -155,7 +182,9 @@ SurfaceSettings read_surface(const JobTable& table, const JobTable& root, const 
                           .is_textured = table.flag("textured").value_or(true)};
   surface.takes_photos = surface.is_textured && !table.has("drawing");
   allow_keys_of(kind, surface.takes_photos, table);
-  surface.mosaic = table.flag("mosaic").value_or(kind != "plane") || !surface.takes_photos;
+  surface.relief = read_relief(table, surface.takes_photos);
+  surface.mosaic =
+      table.flag("mosaic").value_or(kind != "plane") || !surface.takes_photos || surface.relief;
   surface.pixel_size = table.positive("pixel_size");
   surface.margin = table.number("margin");
   if (surface.margin.value_or(0) < 0) {

@@ -33,6 +33,11 @@ struct RevolutionSettings {
   std::vector<SilhouetteSettings> outlines;
 };
 
+struct ReliefSettings {
+  std::vector<std::filesystem::path> scans;  // Without any, it is found from the photos.
+  std::optional<std::array<double, 2>> range;
+};
+
 struct SurfaceSettings {
   TablePlace place;
   std::string name;
@@ -49,6 +54,8 @@ struct SurfaceSettings {
   std::optional<std::filesystem::path> mesh;
   std::optional<RevolutionSettings> revolution;
   std::vector<OutlineSettings> outlines{1};  // The perimeter, and then the holes.
+
+  std::optional<ReliefSettings> relief;
 
   TextureSettings texture;
   std::vector<DrawingSettings> drawings;

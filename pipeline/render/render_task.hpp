@@ -18,6 +18,7 @@ namespace recto {
 
 class ShownParts;
 struct Obstacles;
+struct PlannedRelief;
 struct ViewOverlay;
 
 // An image that lies over a photo's frame: the photo itself, a coloured-in copy, or a mask.
@@ -112,6 +113,11 @@ struct RenderTask {
   PreviewStyle preview;
   double object_size = 0;                  // As in Survey.
   std::optional<ImageGrid> unrolled_grid;  // Where an unrolled image lies once it is laid flat.
+
+  // The chart's texels are lifted onto it. The surface's own image also writes it beside itself,
+  // which a layer or an unrolled view does not.
+  std::shared_ptr<const PlannedRelief> relief;
+  bool writes_relief = false;
 
   // The fast case, in which there is nothing to choose: the one source is warped straight onto the
   // one page. The chart then has no faces, and the source no projectors.

@@ -3,11 +3,9 @@
 
 #include <cstddef>
 
-#include "pipeline/results/findings.hpp"
+#include "pipeline/results/relief_result.hpp"
 
 namespace recto {
-
-struct TextureResult;
 
 struct PlaneResult {
   Xyz origin{}, normal{};
@@ -49,6 +47,7 @@ struct GeometryResult {
   std::vector<Xyz> perimeter;
   std::vector<std::vector<Xyz>> holes, known_part;
   std::optional<PlaneResult> plane;
+  std::optional<ReliefResult> relief;
 };
 
 struct MosaicResult {
