@@ -208,7 +208,9 @@ std::vector<Texel> Chart::texels(int page, const Rect& tile, int stride) const {
   if (stride == 1 && shape_.padding_px > 0 && !raster.is_full()) {
     for (const int face : faces) raster.pad(face);
   }
-  return raster.texels(stride);
+  std::vector<Texel> texels = raster.texels(stride);
+  if (shape_.lift) shape_.lift(texels);
+  return texels;
 }
 
 std::vector<Rect> tiles_of(const Rect& area) {

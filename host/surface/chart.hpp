@@ -27,6 +27,8 @@ struct ChartFace {
 // From which side the marks on a sheet are seen.
 enum class SheetSide : std::uint8_t { untold, front, back, either };
 
+struct Texel;
+
 struct ChartShape {
   std::vector<Rect> pages;
   std::size_t face_count = 0;
@@ -44,6 +46,8 @@ struct ChartShape {
   // By surface: a convex outline in pixels, beyond which that surface is only a margin. A margin
   // hides nothing but other margins and the backs of surfaces.
   std::map<int, std::vector<Eigen::Vector2d>> known_outlines;
+  // If set, it moves a tile's texels off the faces, and may drop some.
+  std::function<void(std::vector<Texel>&)> lift;
 
   SheetSide told_side(int sheet) const {
     return told_sides.empty() ? SheetSide::untold : told_sides[sheet];

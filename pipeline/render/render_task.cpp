@@ -12,6 +12,7 @@
 #include "pipeline/preview/shown_parts.hpp"
 #include "pipeline/render/output_files.hpp"
 #include "pipeline/render/paint/view_overlay.hpp"
+#include "pipeline/render/planned_relief.hpp"
 #include "pipeline/render/renderer.hpp"
 
 namespace recto {
@@ -110,6 +111,7 @@ Fingerprint fingerprint_of(const RenderTask& task, const PlannedItem& item) {
   // A skipped item is reported as it was when it ran.
   add_all(add_json_to(hash, item.findings.result), item.findings.warnings);
   hash.add(task.geometry_fingerprint).add(task.object_size);
+  if (task.relief) hash.add(task.relief->fingerprint);
 
   const Blending& blending = task.blending;
   hash.add(blending.equalisation).add(blending.reference_photo);

@@ -5,11 +5,13 @@
 
 #include <utility>
 
+#include "host/relief/lifted_chart.hpp"
 #include "pipeline/render/output_files.hpp"
 #include "pipeline/render/paint/blending.hpp"
 #include "pipeline/render/paint/page_writing.hpp"
 #include "pipeline/render/paint/stated_error.hpp"
 #include "pipeline/render/paint/texture_quality.hpp"
+#include "pipeline/render/planned_relief.hpp"
 #include "pipeline/render/renderer.hpp"
 
 namespace recto {
@@ -24,6 +26,7 @@ struct TextureMemory {
         4096 + (task.blending.reference_file ? 2 * sizeof(Histogram) : 0);
     const std::uint64_t photos = task.sources.size();
     shared = survey_bytes(task) + 12 * task.chart.face_count + photos * per_photo;
+    if (task.relief) shared += task.relief->bytes();
     std::uint64_t writing = 0;
     for (int page = 0; page < task.page_count(); ++page) {
       writing = std::max(writing, page_writing_bytes(page_options(task, page)));
@@ -62,7 +65,9 @@ class PaintRenderer final : public Renderer {
         }
       }
     }
-    const Chart chart(task_.chart);
+    std::optional<Relief> relief;
+    if (task_.relief) relief = task_.relief->load();
+    const Chart chart(relief ? lifted_onto(*relief, task_.chart) : task_.chart);
     PhotoLookup lookup(task_, loaded_, backend, workers_);
     SiteSurvey survey = survey_sites(chart, lookup);
     const Painter painter =
@@ -149,7 +154,7 @@ void add_paint_cost(const RenderTask& task, Cost& cost) {
   const double matching_ns = photos > 1 ? std::min(2e3 * texels, 4e8) : 0;
   const double ns = matching_ns + 3.0 * double(memory.sources) + 60 * faces * (photos + 5) +
                     probes * (600 + 60 * std::min(photos, 20.0)) + 100 * texels;
-  cost.core_seconds += 1e-9 * ns;
+  cost.core_seconds += 1e-9 * (ns + (task.relief ? 30 * texels : 0));
 }
 
 }  // namespace recto
