@@ -1,6 +1,7 @@
 // The files that a run has made, and their content in forms that the page can draw.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <set>
 
@@ -28,6 +29,11 @@ class ResultFiles {
 // Three times X, Y, Z, u, v for each face, less the header's `offset`. The faces are sorted by
 // page, and the header's `faces` counts those of no page, of the first, and so on.
 [[nodiscard]] Reply geometry_reply(const std::filesystem::path& element, const std::string& units);
+
+// The `height` and `sigma` at a pixel of a surface's image, null if it has none, and their `basis`.
+[[nodiscard]] Reply height_reply(
+    const std::function<std::filesystem::path(const std::string&)>& find,
+    const std::string& surface, int column, int row);
 
 // Frame, marker, X, Y, Z and rms_px for each row, less the header's `first_frame` and `offset`.
 // Of a long take, only one frame in `step`.

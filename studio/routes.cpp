@@ -66,6 +66,10 @@ Reply Routes::get(const Request& request) {
     const Eigen::Vector2d px(request.number("x"), request.number("y"));
     return point_answer(point_in_view(*fitting(), element(request), px));
   }
+  if (path == "height") {
+    return height_reply([this](const std::string& name) { return result_file(name); },
+                        request.text("surface"), whole("column"), whole("row"));
+  }
   if (path == "geometry") {
     return geometry_reply(result_file(request.text("element")), snapshot()->job().units);
   }

@@ -131,7 +131,9 @@ void read_tolerance(const JobTable& table, SurfaceSettings& surface) {
 }
 
 std::optional<ReliefSettings> read_relief(const JobTable& table, bool takes_photos) {
-  if (table.has("relief_range")) table.require("relief", "\"photos\"");
+  for (const char* key : {"relief_range", "horizontal_sections", "vertical_sections"}) {
+    if (table.has(key)) table.require("relief", "\"photos\"");
+  }
   const std::optional<std::vector<std::string>> names = table.texts("relief");
   if (!names) return std::nullopt;
   const auto is_photos = [](const std::string& name) { return folded(name) == "photos"; };
@@ -146,7 +148,8 @@ std::optional<ReliefSettings> read_relief(const JobTable& table, bool takes_phot
   }
   ReliefSettings relief{
       is_from_photos ? std::vector<std::filesystem::path>() : table.paths("relief"),
-      two_numbers(table, "relief_range", "the lowest and the highest height")};
+      two_numbers(table, "relief_range", "the lowest and the highest height"),
+      table.numbers("horizontal_sections"), table.numbers("vertical_sections")};
   if (relief.range && !(relief.range->front() < relief.range->back())) {
     throw Error(
         table.location("relief_range"), "\"relief_range\" must rise",
@@ -160,14 +163,33 @@ void allow_keys_of(const std::string& kind, bool takes_photos, const JobTable& t
     table.allow_only({"name", "kind", "mesh", "group", "orient_by", "pixel_size", "mosaic",
                       "tolerance", "textured", "texture", "drawing"});
   } else if (kind == "revolution") {
-    table.allow_only({"name",      "kind",     "group",       "orient_by", "pixel_size", "mosaic",
-                      "tolerance", "textured", "texture",     "drawing",   "shape",      "origin",
-                      "axis",      "radius",   "radii",       "heights",   "angles",     "side",
-                      "outline",   "relief",   "relief_range"});
+    table.allow_only({"name",
+                      "kind",
+                      "group",
+                      "orient_by",
+                      "pixel_size",
+                      "mosaic",
+                      "tolerance",
+                      "textured",
+                      "texture",
+                      "drawing",
+                      "shape",
+                      "origin",
+                      "axis",
+                      "radius",
+                      "radii",
+                      "heights",
+                      "angles",
+                      "side",
+                      "outline",
+                      "relief",
+                      "relief_range",
+                      "horizontal_sections",
+                      "vertical_sections"});
   } else if (takes_photos) {
     table.allow_only({"name", "kind", "group", "pixel_size", "perimeter", "drawn_perimeter", "hole",
                       "margin", "mosaic", "tolerance", "textured", "texture", "drawing", "relief",
-                      "relief_range"});
+                      "relief_range", "horizontal_sections", "vertical_sections"});
   } else {
     table.allow_only(
         {"name", "kind", "perimeter", "hole", "pixel_size", "textured", "texture", "drawing"});

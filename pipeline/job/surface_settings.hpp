@@ -36,6 +36,7 @@ struct RevolutionSettings {
 struct ReliefSettings {
   std::vector<std::filesystem::path> scans;  // Without any, it is found from the photos.
   std::optional<std::array<double, 2>> range;
+  std::optional<std::vector<double>> horizontal_sections, vertical_sections;  // See SectionPlaces.
 };
 
 struct SurfaceSettings {

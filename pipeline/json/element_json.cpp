@@ -11,6 +11,7 @@ namespace recto {
 constexpr int element_format = 1;
 
 JSON_STRUCT(GridResult, pixel_size, origin, x_step, y_step)
+JSON_STRUCT(ReliefFilesResult, heights, sigmas, bases, sections)
 
 void add_members(JsonObject& out, const ElementFit& fit) {
   out.add("status", fit.is_checked ? "checked" : "unchecked");
@@ -30,7 +31,7 @@ void add_members(JsonObject& out, const ElementResult& element) {
   JSON_MEMBERS(out, element, image, width, height, units);
   out.merge(element.grid).merge(element.planned).merge(element.texture);
   if (element.texture) out.add("fit", element.texture->fit);
-  JSON_MEMBERS(out, element, pages, geometry);
+  JSON_MEMBERS(out, element, pages, geometry, relief_files);
 }
 
 ElementResult read_element_file(const std::filesystem::path& file, const std::string& units) try {
@@ -45,19 +46,18 @@ ElementResult read_element_file(const std::filesystem::path& file, const std::st
         std::hypot(error.get<double>(), json.value("/alignment/error_units"_json_pointer, 0.0));
   element.pages = json.contains("pages") ? json["pages"].get<std::vector<std::string>>()
                                          : std::vector{json.at("image").get<std::string>()};
-  if (json.contains("geometry")) {
-    element.geometry = json["geometry"].get<std::string>();
-    return element;
-  }
+  const auto geometry = std::make_shared<GeometryResult>();
+  element.planned.geometry = geometry;
+  if (json.contains("relief")) geometry->relief.emplace();
+  if (json.contains("geometry")) element.geometry = json["geometry"].get<std::string>();
+  if (element.geometry && !json.contains("x_step")) return element;
   element.grid = {0, json.at("origin"), json.at("x_step"), json.at("y_step")};
   element.width = json.at("width").get<int>();
   element.height = json.at("height").get<int>();
-  const auto geometry = std::make_shared<GeometryResult>();
   if (json.contains("depth")) json["depth"].get_to(geometry->depth.emplace());
   if (json.contains("perimeter")) json["perimeter"].get_to(geometry->perimeter);
   if (json.contains("holes")) json["holes"].get_to(geometry->holes);
   if (json.contains("known_part")) json["known_part"].get_to(geometry->known_part);
-  element.planned.geometry = geometry;
   return element;
 } catch (const Json::exception& error) {
   throw NotAnElement({file}, fmt::format("this is not an element: {}", error.what()),

@@ -20,7 +20,8 @@ class NotAnElement : public Error {
 };
 
 // What places its images, and its stated error, which then includes that of an alignment. One that
-// names no units is taken to be in `units`. Without `geometry` it has a grid and a size.
+// names no units is taken to be in `units`. It has a grid and a size, or `geometry`, or both.
+// Of a relief it tells only that there is one.
 [[nodiscard]] ElementResult read_element_file(const std::filesystem::path& file,
                                               const std::string& units);
 

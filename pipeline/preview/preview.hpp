@@ -17,7 +17,7 @@ namespace recto {
 class Preview {
  public:
   // The page knows "result"; "photo", in its stored grid; and of a model "coverage", "source",
-  // "resolution" and "photo/NAME" for each of its photos.
+  // "resolution" and "photo/NAME" for each of its photos, with "relief" and "basis" if it has one.
   Preview& add(std::string_view name, const Thumbnail& thumbnail);
   Preview& add_data(std::string_view name, std::string json);
 

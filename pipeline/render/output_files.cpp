@@ -8,6 +8,7 @@
 #include "host/base/units.hpp"
 #include "host/io/mesh/mesh_file.hpp"
 #include "pipeline/json/results.hpp"
+#include "pipeline/render/relief_files.hpp"
 
 namespace recto {
 namespace {
@@ -38,6 +39,10 @@ struct SideFiles {
   std::string element, mesh, world_file, drawing;
 };
 
+ImageGrid flat_grid_of(const RenderTask& task) {
+  return task.grid.value_or(task.unrolled_grid.value_or(ImageGrid()));
+}
+
 }  // namespace
 
 std::string page_name(const RenderTask& task, int page) {
@@ -66,6 +71,7 @@ std::vector<std::string> outputs_of(const RenderTask& task) {
       outputs.push_back(map_name(task, kind, page));
     }
   }
+  std::ranges::copy(relief_outputs(task), std::back_inserter(outputs));
   return outputs;
 }
 
@@ -100,6 +106,11 @@ WriteOptions page_options(const RenderTask& task, int page) {
   return options;
 }
 
+std::string world_file_of(const RenderTask& task) {
+  if (SideFiles(task).world_file.empty()) return "";
+  return world_file_text(on_map(flat_grid_of(task), task.settings->units, task.epsg));
+}
+
 void write_side_files(const RenderTask& task, const std::shared_ptr<const TextureResult>& texture,
                       WorkContext& context) {
   const SideFiles side(task);
@@ -108,10 +119,8 @@ void write_side_files(const RenderTask& task, const std::shared_ptr<const Textur
   std::vector<std::string> pages(task.page_count());
   for (int page = 0; page < task.page_count(); ++page) pages[page] = beside(page_name(task, page));
 
-  const ImageGrid flat = task.grid.value_or(task.unrolled_grid.value_or(ImageGrid()));
-  if (!side.world_file.empty()) {
-    write_file(context.stage(side.world_file), world_file_text(on_map(flat, units, task.epsg)));
-  }
+  const ImageGrid flat = flat_grid_of(task);
+  if (!side.world_file.empty()) write_file(context.stage(side.world_file), world_file_of(task));
   if (!side.drawing.empty()) {
     write_file(context.stage(side.drawing), image_dxf_text(pages[0], flat, units));
   }
@@ -133,6 +142,7 @@ void write_side_files(const RenderTask& task, const std::shared_ptr<const Textur
     write_textured_mesh(context.stage(side.mesh), *task.geometry->mesh, task.geometry->textures,
                         pages);
   }
+  if (task.writes_relief) element.relief_files = relief_file_names(beside(task.name));
   write_file(context.stage(side.element), json_of(element, JsonStyle::key_per_line));
 }
 

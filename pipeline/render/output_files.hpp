@@ -29,6 +29,9 @@ inline std::uint64_t bytes_of(const Rect& area, PixelFormat format) {
   return area.area() * format.pixel_bytes();
 }
 
+// The text of its world file, or none.
+[[nodiscard]] std::string world_file_of(const RenderTask& task);
+
 // The element, and the mesh, world file and drawing where the task has them. `texture` may be null.
 void write_side_files(const RenderTask& task, const std::shared_ptr<const TextureResult>& texture,
                       WorkContext& context);

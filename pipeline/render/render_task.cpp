@@ -112,6 +112,13 @@ Fingerprint fingerprint_of(const RenderTask& task, const PlannedItem& item) {
   add_all(add_json_to(hash, item.findings.result), item.findings.warnings);
   hash.add(task.geometry_fingerprint).add(task.object_size);
   if (task.relief) hash.add(task.relief->fingerprint);
+  if (task.writes_relief) {
+    for (const auto& places : {task.sections.horizontal, task.sections.vertical}) {
+      hash.add(places ? std::ssize(*places) : -1);
+      if (places) add_all(hash, *places);
+    }
+    add_all(hash.add(task.settings->compress), task.sections.up);
+  }
 
   const Blending& blending = task.blending;
   hash.add(blending.equalisation).add(blending.reference_photo);

@@ -10,6 +10,7 @@
 #include "host/geometry/camera.hpp"
 #include "host/geometry/photo_frame.hpp"
 #include "host/io/image/image_settings.hpp"
+#include "host/relief/section_places.hpp"
 #include "pipeline/plan/plan.hpp"
 #include "pipeline/render/image_grid.hpp"
 #include "pipeline/results/element_result.hpp"
@@ -118,6 +119,7 @@ struct RenderTask {
   // which a layer or an unrolled view does not.
   std::shared_ptr<const PlannedRelief> relief;
   bool writes_relief = false;
+  SectionPlaces sections;
 
   // The fast case, in which there is nothing to choose: the one source is warped straight onto the
   // one page. The chart then has no faces, and the source no projectors.

@@ -30,6 +30,10 @@ struct GridResult {
   Xyz origin{}, x_step{}, y_step{};
 };
 
+struct ReliefFilesResult {
+  std::string heights, sigmas, bases, sections;
+};
+
 struct ElementResult {
   PlannedElement planned;
   std::string units;
@@ -37,7 +41,8 @@ struct ElementResult {
   std::optional<int> width, height;
   std::optional<GridResult> grid;                 // Of a flat image.
   std::optional<std::vector<std::string>> pages;  // Of any other.
-  std::optional<std::string> geometry;
+  std::optional<std::string> geometry;            // A plane with a relief has this and a grid.
+  std::optional<ReliefFilesResult> relief_files;  // From the element's folder.
   std::shared_ptr<const TextureResult> texture;
 };
 

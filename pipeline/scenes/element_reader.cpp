@@ -73,7 +73,8 @@ Element read_element(const std::filesystem::path& file, const std::string& units
         fmt::format("this element is in \"{}\", and the job in \"{}\"", stored.units, units),
         "A scene's elements must share one survey. Give both jobs the same `units`.");
   }
-  Element element{.error_units = stored.planned.error_units};
+  Element element{.error_units = stored.planned.error_units,
+                  .has_relief = stored.planned.geometry->relief.has_value()};
   for (const std::string& image : stored.pages.value())
     element.images.push_back(file.parent_path() / image);
   if (stored.geometry) {

@@ -14,6 +14,7 @@ struct Element {
   std::vector<std::filesystem::path> images;
   std::filesystem::path geometry;  // Empty for a flat image.
   std::optional<double> error_units;
+  bool has_relief = false;
 
   // Of a flat image: its top-left corner, its two sides, and its perimeter followed by any holes.
   Eigen::Vector3d corner, across, down;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "host/base/stop.hpp"
 
@@ -27,6 +28,31 @@ void flatten(ImageView from, MutableImageView to, const std::array<double, 3>& p
   }
 }
 
+// Each round reaches a pixel further.
+void spread_colours(MutableImageView pixels, int rounds) {
+  const PixelFormat format = pixels.format;
+  const auto is_clear = [&](int x, int y) {
+    const std::uint8_t* end = pixels.at(x + 1, y);
+    return end[-1] == 0 && end[-format.sample_bytes] == 0;
+  };
+  std::vector<std::pair<const std::uint8_t*, std::uint8_t*>> copies;
+  for (int round = 0; round < rounds; ++round, copies.clear()) {
+    for (int y = 0; y < pixels.height; ++y) {
+      for (int x = 0; x < pixels.width; ++x) {
+        if (!is_clear(x, y)) continue;
+        for (const int way : {1, 3, 5, 7, 0, 2, 6, 8}) {
+          const int column = std::clamp(x + way % 3 - 1, 0, pixels.width - 1);
+          const int row = std::clamp(y + way / 3 - 1, 0, pixels.height - 1);
+          if (is_clear(column, row)) continue;
+          copies.emplace_back(pixels.at(column, row), pixels.at(x, y));
+          break;
+        }
+      }
+    }
+    for (const auto& [from, to] : copies) std::copy_n(from, format.pixel_bytes(), to);
+  }
+}
+
 }  // namespace
 
 // Viewers ignore a texture's profile, and glTF forbids them to use it, so none is written.
@@ -38,18 +64,23 @@ SceneTextureSource::SceneTextureSource(std::unique_ptr<PhotoReader> image, Write
 }
 
 void SceneTextureSource::write(const std::filesystem::path& file, const Rect& area,
-                               const std::array<double, 3>& plain_colour) {
+                               const std::array<double, 3>& plain_colour, int spread_px) {
   const PixelFormat format = image_->info().format;
   options_.width = area.width;
   options_.height = area.height;
   const auto writer = create_image(file, options_);
   for (int y = area.y; y < area.bottom(); y += texture_band_rows) {
     throw_if_stopped();
-    const Image band =
-        image_->read({area.x, y, area.width, std::min(texture_band_rows, area.bottom() - y)});
-    Image flat(band.width(), band.height(), {3, 1});
-    (format.sample_bytes == 1 ? flatten<std::uint8_t>
-                              : flatten<std::uint16_t>)(band.view(), flat.view(), plain_colour);
+    const int rows = std::min(texture_band_rows, area.bottom() - y);
+    const int top = std::max(area.y, y - spread_px);
+    Image band = image_->read(
+        {area.x, top, area.width, std::min(area.bottom(), y + rows + spread_px) - top});
+    if (format.has_alpha()) spread_colours(band.view(), spread_px);
+    Image flat(area.width, rows, {3, 1});
+    (format.sample_bytes == 1
+         ? flatten<std::uint8_t>
+         : flatten<std::uint16_t>)(band.view().crop({0, y - top, area.width, rows}), flat.view(),
+                                   plain_colour);
     writer->write(flat.view());
   }
   writer->finish();

@@ -18,9 +18,9 @@ class SceneTextureSource {
   // The options give the textures' quality and metadata.
   SceneTextureSource(std::unique_ptr<PhotoReader> image, WriteOptions options);
 
-  // What is transparent takes the plain colour.
+  // What is transparent takes the plain colour, or within `spread_px` that of a pixel nearby.
   void write(const std::filesystem::path& file, const Rect& area,
-             const std::array<double, 3>& plain_colour);
+             const std::array<double, 3>& plain_colour, int spread_px);
 
  private:
   ColourConverter to_srgb_;

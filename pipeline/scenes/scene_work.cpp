@@ -21,6 +21,8 @@ namespace recto {
 namespace {
 
 constexpr double usual_reach_share = 0.01;  // Of the scene's diagonal.
+// A relief's outline and steps may lie this far from what its image shows.
+constexpr int relief_spread_px = 3;
 
 Xyz triple(const Eigen::Vector3d& point) { return {point.x(), point.y(), point.z()}; }
 
@@ -118,11 +120,12 @@ class SceneAssembly {
     perimeters_.push_back(
         {part.name, element.geometry.empty() ? element.rings : open_edges(model.mesh)});
     const int first_texture = static_cast<int>(scene_.textures.size());
-    if (task_.formats != std::set{SceneFormat::dxf}) add_textures(model, element.images);
+    if (task_.formats != std::set{SceneFormat::dxf}) add_textures(model, element);
     scene_.add(part.name, model, first_texture);
   }
 
-  void add_textures(TexturedMesh& model, std::span<const std::filesystem::path> images) {
+  void add_textures(TexturedMesh& model, const Element& element) {
+    const std::vector<std::filesystem::path>& images = element.images;
     std::vector<AtlasPage> pages;
     for (const std::filesystem::path& file : images) {
       const PhotoInfo info = open_photo(file, {UINT64_MAX})->info();
@@ -140,7 +143,8 @@ class SceneAssembly {
       const std::string url =
           fmt::format("{}/texture-{}.jpg", plain_name(task_.name), scene_.textures.size() + 1);
       scene_.textures.push_back({url, context_.stage(url)});
-      page->write(scene_.textures.back().file, piece.area, task_.plain_colour);
+      page->write(scene_.textures.back().file, piece.area, task_.plain_colour,
+                  element.has_relief ? relief_spread_px : 0);
     }
   }
 

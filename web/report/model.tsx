@@ -10,10 +10,11 @@ import {
   type LegendEntry,
   PicturePanel,
   Swatch,
+  spreadTile,
   Table,
-  type Tile,
   Tiles,
 } from "./parts";
+import { ReliefView } from "./relief";
 import type { Item, ModelFields, Preview, SceneFields, Spread } from "./types";
 
 /** In the colours of pipeline/render/paint/texture_preview.cpp, from good to bad. */
@@ -22,10 +23,6 @@ function mapLegend(meanings: string[]): LegendEntry[] {
     colour,
     meanings[i] ?? "",
   ]);
-}
-
-function spreadTile(label: string, spread?: Spread | null): Tile {
-  return [label, length(spread?.median), `median; 95% within ${length(spread?.p95)}`];
 }
 
 type SpreadRow = [name: string, spread: Spread | null, format: (value?: Figure) => string];
@@ -83,6 +80,7 @@ export function ModelView(props: {
           pixelSize={isFlat ? fields.pixel_size : undefined}
         />
       </div>
+      {fields.relief && <ReliefView relief={fields.relief} preview={props.preview} />}
       <div class="panels maps">
         <PicturePanel
           title="Coverage"

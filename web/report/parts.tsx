@@ -6,7 +6,7 @@ import type { Figure, FitFields } from "../shared/report";
 import { roundBelow } from "../shared/scale";
 import { linkTo, urlOf } from "./data";
 import { length, none, percent, pixels, sentence } from "./format";
-import type { Item, Picture } from "./types";
+import type { Item, Picture, Spread } from "./types";
 
 export const colours = {
   main: "#1f5fa8",
@@ -51,6 +51,10 @@ export function checkTiles(fields: FitFields): Tile[] {
     ["Check points, RMS", pixels(fields.check_rms_px), length(fields.check_rms_units)],
     ["Share of the object", percent(fields.check_rms_share), "check RMS over its size"],
   ];
+}
+
+export function spreadTile(label: string, spread?: Spread | null): Tile {
+  return [label, length(spread?.median), `median; 95% within ${length(spread?.p95)}`];
 }
 
 type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: "text"];

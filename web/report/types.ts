@@ -57,7 +57,26 @@ export interface Spread {
   p95: number;
 }
 
+export interface ReliefFields {
+  from: "photos" | "scan";
+  range: [number, number];
+  cell_size: number;
+  shares: { measured: number; filled: number; guessed: number };
+  sigma_units?: Spread;
+  point_misses_units?: Spread;
+  scan?: {
+    points: number;
+    used: number;
+    outside_range: number;
+    strays: number;
+    control_rms_units?: number;
+  };
+  mesh_faces: number;
+  mesh_tolerance: number;
+}
+
 export interface ModelFields extends FitFields {
+  relief?: ReliefFields;
   kind: string;
   pixel_size?: number;
   faces?: number;
@@ -220,4 +239,5 @@ export interface Preview {
   pictures: Record<string, Picture>;
   motion?: Motion;
   ties?: TieSketch;
+  relief_scale?: { lowest: number; highest: number; pixel_size: number };
 }

@@ -17,6 +17,10 @@ export interface SurfaceTable extends Boundary {
   group?: string;
   pixel_size?: number;
   mosaic?: boolean;
+  relief?: Names;
+  relief_range?: number[];
+  horizontal_sections?: number[];
+  vertical_sections?: number[];
   mesh?: string;
   shape?: string;
   radius?: number;

@@ -157,5 +157,8 @@ export interface Element extends Partial<FlatGrid>, Partial<Unrolled> {
   image?: string;
   pages?: string[];
   geometry?: string;
+  surface?: string;
+  relief?: object;
+  relief_files?: object;
   direction?: Vec3;
 }

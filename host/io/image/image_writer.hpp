@@ -20,6 +20,9 @@ struct Georeference {
   std::optional<double> metres_per_unit;
 };
 
+// For TIFF only. NaN is declared to mean no data.
+inline constexpr PixelFormat float_map_format{1, sizeof(float)};
+
 struct WriteOptions {
   ImageFormat file_format = ImageFormat::tiff;
   int width = 0, height = 0;

@@ -60,6 +60,17 @@ std::string deflated_tile(const std::string& tile) {
   return packed;
 }
 
+// Few readers undo the predictor for floats, so these are deflated as they are.
+std::string deflated_float_tile(const std::string& tile) {
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  std::string packed(libdeflate_zlib_compress_bound(compressor.get(), tile.size()), '\0');
+  packed.resize(libdeflate_zlib_compress(compressor.get(), tile.data(), tile.size(), packed.data(),
+                                         packed.size()));
+  return packed;
+}
+
 class TiffWriter final : public ImageWriter {
  public:
   TiffWriter(const std::filesystem::path& path, const WriteOptions& wanted)
@@ -83,6 +94,18 @@ class TiffWriter final : public ImageWriter {
     if (!bytes.empty()) tiff_.set(tag, std::uint32_t(bytes.size()), bytes.data());
   }
 
+  bool has_floats() const { return options().format == float_map_format; }
+  bool is_differenced() const { return options().compress && !has_floats(); }
+
+  void describe_floats() {
+    static char name[] = "GDALNoData";
+    const TIFFFieldInfo field{
+        TIFFTAG_GDAL_NODATA, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_ASCII, FIELD_CUSTOM, 1, 0, name};
+    tiff_.check(TIFFMergeFieldInfo(tiff_.get(), &field, 1) == 0);
+    tiff_.set(TIFFTAG_GDAL_NODATA, "nan");
+    tiff_.set(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
+  }
+
   void describe_pixels() {
     const PixelFormat format = options().format;
     tiff_.set(TIFFTAG_IMAGEWIDTH, options().width);
@@ -98,7 +121,8 @@ class TiffWriter final : public ImageWriter {
     if (format.has_alpha()) tiff_.set(TIFFTAG_EXTRASAMPLES, 1, &alpha);
     tiff_.set(TIFFTAG_COMPRESSION,
               options().compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
-    if (options().compress) tiff_.set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    if (is_differenced()) tiff_.set(TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    if (has_floats()) describe_floats();
   }
 
   void encode(ImageView piece, const Rect& /*place*/) override {
@@ -107,8 +131,8 @@ class TiffWriter final : public ImageWriter {
     const auto encode_tile = [&](int index) {
       const int x = index % across * side, y = index / across * side;
       const Rect part{x, y, std::min(side, piece.width - x), std::min(side, piece.height - y)};
-      std::string tile = packed_tile(piece.crop(part), options().compress);
-      if (options().compress) tile = deflated_tile(tile);
+      std::string tile = packed_tile(piece.crop(part), is_differenced());
+      if (options().compress) tile = has_floats() ? deflated_float_tile(tile) : deflated_tile(tile);
       return tile;
     };
     const auto store_tile = [&](const std::string& tile) {

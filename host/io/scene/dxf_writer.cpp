@@ -103,7 +103,7 @@ class DxfText {
 
   // From the file's start to that of its entities.
   void open(const std::string& units, std::string_view classes, const Bounds& bounds,
-            const Eigen::Vector3d& to_viewer, std::span<const std::string> layers) {
+            const Eigen::Vector3d& to_viewer, std::span<const DxfLayer> layers) {
     add("0=SECTION 2=HEADER 9=$ACADVER 1=AC1015 9=$DWGCODEPAGE 3=ANSI_1252 9=$HANDSEED 5=FFFFFFF");
     add("9=$INSUNITS").add(70, dxf_unit_code(units));
     add("9=$EXTMIN").add_point(10, bounds.low).add("9=$EXTMAX").add_point(10, bounds.high);
@@ -125,13 +125,14 @@ class DxfText {
     }
     add("0=ENDTAB 0=TABLE 2=LAYER 5=2 330=0 100=AcDbSymbolTable").add(70, layers.size() + 1);
     std::set<std::string> taken;
-    const auto add_layer = [&](const std::string& name) {
+    const auto add_layer = [&](const DxfLayer& layer) {
+      const std::string name = layer_name(layer.name);
       if (!taken.insert(folded(name)).second) return;
       add("0=LAYER").add(5, new_handle());
       add("330=2 100=AcDbSymbolTableRecord 100=AcDbLayerTableRecord").add(2, name);
-      add("70=0 62=7 6=Continuous 370=-3 390=F");
+      add("70=0").add(62, layer.is_faint ? 8 : 7).add("6=Continuous 370=-3 390=F");
     };
-    add_layer("0");
+    add_layer({"0"});
     std::ranges::for_each(layers, add_layer);
     add("0=ENDTAB").add(standard_tables).add("0=SECTION 2=ENTITIES");
   }
@@ -149,26 +150,57 @@ class DxfText {
     add("0=SEQEND").add(5, new_handle()).add(330, handle).add("100=AcDbEntity").add(8, layer);
   }
 
+  void add_flat_polyline(const Polyline& line, const std::string& layer) {
+    throw_if_stopped();
+    const bool is_closed = line.size() > 2 && line.front() == line.back();
+    const auto points = std::span(line).first(line.size() - (is_closed ? 1 : 0));
+    add("0=LWPOLYLINE").add(5, new_handle()).add("330=1F 100=AcDbEntity").add(8, layer);
+    add("100=AcDbPolyline").add(90, points.size()).add(70, is_closed ? 1 : 0);
+    for (const Eigen::Vector3d& point : points) add(10, point.x()).add(20, point.y());
+  }
+
+  void add_label(const DxfLabel& label, const std::string& layer) {
+    // Two percent signs would start a code.
+    std::string words;
+    for (const char letter : escaped(label.text)) words.append(letter == '%' ? 3 : 1, letter);
+    add("0=TEXT").add(5, new_handle()).add("330=1F 100=AcDbEntity").add(8, layer);
+    add("100=AcDbText").add_point(10, {label.lower_left.x(), label.lower_left.y(), 0});
+    add(40, label.height).add(1, words).add("100=AcDbText");
+  }
+
  private:
   int next_handle_ = 0x100;
 };
 
-}  // namespace
-
-std::string dxf_of_lines(std::span<const DxfLayer> layers, const std::string& units) {
+std::string dxf_of_layers(std::span<const DxfLayer> layers, const std::string& units,
+                          bool is_flat) {
   Bounds bounds;
-  std::vector<std::string> names;
   for (const DxfLayer& layer : layers) {
-    names.push_back(layer_name(layer.name));
     for (const Polyline& line : layer.lines) bounds.add(line);
+    for (const DxfLabel& label : layer.labels)
+      bounds.add(Polyline{{label.lower_left.x(), label.lower_left.y(), 0}});
   }
   if (!bounds.low.allFinite()) bounds = {Eigen::Vector3d::Zero(), Eigen::Vector3d::Ones()};
   DxfText dxf;
-  dxf.open(units, "", bounds, {-1, -1, 1}, names);
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    for (const Polyline& line : layers[i].lines) dxf.add_polyline(line, names[i]);
+  dxf.open(units, "", bounds, is_flat ? Eigen::Vector3d(0, 0, 1) : Eigen::Vector3d(-1, -1, 1),
+           layers);
+  for (const DxfLayer& layer : layers) {
+    const std::string name = layer_name(layer.name);
+    for (const Polyline& line : layer.lines)
+      is_flat ? dxf.add_flat_polyline(line, name) : dxf.add_polyline(line, name);
+    for (const DxfLabel& label : layer.labels) dxf.add_label(label, name);
   }
   return dxf.add("0=ENDSEC").add(root_dictionary).add(standard_objects).add("0=ENDSEC 0=EOF").text;
+}
+
+}  // namespace
+
+std::string dxf_of_lines(std::span<const DxfLayer> layers, const std::string& units) {
+  return dxf_of_layers(layers, units, false);
+}
+
+std::string dxf_of_sheet(std::span<const DxfLayer> layers, const std::string& units) {
+  return dxf_of_layers(layers, units, true);
 }
 
 std::string dxf_of_image(const DxfImage& image, const std::string& units) {

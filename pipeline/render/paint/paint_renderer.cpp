@@ -9,9 +9,11 @@
 #include "pipeline/render/output_files.hpp"
 #include "pipeline/render/paint/blending.hpp"
 #include "pipeline/render/paint/page_writing.hpp"
+#include "pipeline/render/paint/relief_picture.hpp"
 #include "pipeline/render/paint/stated_error.hpp"
 #include "pipeline/render/paint/texture_quality.hpp"
 #include "pipeline/render/planned_relief.hpp"
+#include "pipeline/render/relief_files.hpp"
 #include "pipeline/render/renderer.hpp"
 
 namespace recto {
@@ -30,6 +32,10 @@ struct TextureMemory {
     std::uint64_t writing = 0;
     for (int page = 0; page < task.page_count(); ++page) {
       writing = std::max(writing, page_writing_bytes(page_options(task, page)));
+    }
+    if (task.writes_relief && task.page_count() > 0) {
+      writing =
+          std::max({writing, relief_writing_bytes(task), relief_picture_bytes(task.relief->grid)});
     }
     shared += writing + TexturePreview::memory_bytes(task);
     per_worker = per_tile_texel * chart_tile_px * chart_tile_px + lookup_window_bytes;
@@ -78,7 +84,12 @@ class PaintRenderer final : public Renderer {
     for (int page = 0; page < task_.page_count(); ++page) {
       write_page(chart, page, headers_.options_of(page), painter, preview, context);
     }
-    return {preview.finish(loaded_), texture};
+    Rendered rendered{preview.finish(loaded_), texture};
+    if (relief && task_.writes_relief) {
+      write_relief_files(task_, *relief, context);
+      preview_relief(*relief, rendered.preview);
+    }
+    return rendered;
   }
 
  private:
@@ -149,12 +160,13 @@ void add_paint_cost(const RenderTask& task, Cost& cost) {
   // The maps' bytes and the mesh's, and nanoseconds, from typical runs.
   cost.output_bytes += std::uint64_t(0.1 * texels);
   if (task.geometry) cost.output_bytes += 54 * task.geometry->mesh->faces.size();
+  if (task.writes_relief) cost.output_bytes += std::uint64_t(7 * texels);
   const auto photos = double(task.sources.size());
   const auto probes = double(probe_density(task).most_probes);
   const double matching_ns = photos > 1 ? std::min(2e3 * texels, 4e8) : 0;
   const double ns = matching_ns + 3.0 * double(memory.sources) + 60 * faces * (photos + 5) +
                     probes * (600 + 60 * std::min(photos, 20.0)) + 100 * texels;
-  cost.core_seconds += 1e-9 * (ns + (task.relief ? 30 * texels : 0));
+  cost.core_seconds += 1e-9 * (ns + (task.writes_relief ? 130 : task.relief ? 30 : 0) * texels);
 }
 
 }  // namespace recto

@@ -14,6 +14,7 @@ import type { Element, Vec2, Vec3 } from "../types";
 import { minus, norm } from "../vectors";
 import { Viewport } from "../viewport";
 import type { Chart } from "./geometry";
+import type { Heights } from "./heights";
 import { type MeasureKind, MeasureList, MeasureOverlay, Measuring } from "./measuring";
 
 const tools: [MeasureKind, string, LucideIcon, string][] = [
@@ -28,15 +29,17 @@ async function pointsOn(
   measuring: Measuring,
   viewport: Viewport,
 ): Promise<{ id: string; at: Vec2 }[]> {
-  const { chart, isView } = measuring;
+  const { chart, ground } = measuring;
   const reach = 0.02 * chart.rowStep * Math.hypot(...viewport.picture.size);
   const inFrame = job.value.points
     .map(({ id, position }) => ({ id, position, ...chart.toPicture(position) }))
     .filter(({ at }) => viewport.contains(at));
-  if (!isView) return inFrame.filter(({ off }) => off <= reach);
+  if (ground === "flat") return inFrame.filter(({ off }) => off <= reach);
   const asked = inFrame.slice(0, mostViewPoints);
   const seen = await Promise.all(asked.map(({ at }) => measuring.locate(at)));
-  return asked.filter(({ position }, i) => seen[i] && norm(minus(seen[i], position)) <= reach);
+  return asked.filter(({ position, off }, i) =>
+    seen[i] ? norm(minus(seen[i], position)) <= reach : ground === "relief" && off <= reach,
+  );
 }
 
 async function linesOn(element: string, drawing: File | undefined): Promise<Lines> {
@@ -63,23 +66,26 @@ export function FlatResult(props: {
   element: Element;
   chart: Chart;
   picture: Picture;
+  heights?: Heights;
   summary: ComponentChildren;
 }): JSX.Element {
-  const { name, element, chart, picture } = props;
+  const { name, element, chart, picture, heights } = props;
   const [showsPoints, setShowsPoints] = useState(false);
   const [showsModel, setShowsModel] = useState(false);
   const [drawing, setDrawing] = useState<File | undefined>(undefined);
   const [viewport, measuring] = useMemo(() => {
     const isView = element.direction !== undefined;
-    const locate = async ([x, y]: Vec2): Promise<Vec3 | null> =>
-      isView ? get("point", { element: name, x: x - 0.5, y: y - 0.5 }) : chart.toWorld([x, y]);
+    const locate = async ([x, y]: Vec2): Promise<Vec3 | null> => {
+      if (isView) return get("point", { element: name, x: x - 0.5, y: y - 0.5 });
+      return heights ? heights.locate([x, y]) : chart.toWorld([x, y]);
+    };
     const own = [
       new Viewport(picture),
-      new Measuring(chart, element.units, locate, isView),
+      new Measuring(chart, element.units, locate, isView ? "view" : heights ? "relief" : "flat"),
     ] as const;
     own[0].gestures = { click: (at) => own[0].contains(at) && own[1].click(at, own[0].reach) };
     return own;
-  }, [name, element, chart, picture]);
+  }, [name, element, chart, picture, heights]);
   const points = useLoaded(`${showsPoints}`, () =>
     showsPoints ? pointsOn(measuring, viewport) : undefined,
   );
@@ -105,11 +111,11 @@ export function FlatResult(props: {
       <ScaleBar chart={chart} units={element.units} />
     </>
   );
-  const focus: Focus = (at) =>
-    at && {
-      at,
-      caption: measuring.isView ? "" : coordinateTexts(chart.toWorld(at), element.units).join("\n"),
-    };
+  const captionAt = (at: Vec2): string =>
+    measuring.ground === "flat"
+      ? coordinateTexts(chart.toWorld(at), element.units).join("\n")
+      : (heights?.captionAt(at) ?? "");
+  const focus: Focus = (at) => at && { at, caption: captionAt(at) };
 
   return (
     <>

@@ -6,7 +6,8 @@ export interface Chart {
   /** The length of a step from one row to the next, and of one along the row at `y`. */
   rowStep: number;
   columnStep(y: number): number;
-  toWorld(at: Vec2): Vec3;
+  /** `height` is along the normal, towards the viewer. */
+  toWorld(at: Vec2, height?: number): Vec3;
   /** With the point's distance from the surface. */
   toPicture(position: Vec3): { at: Vec2; off: number };
 }
@@ -16,7 +17,8 @@ function flatChart({ origin, x_step, y_step }: FlatGrid): Chart {
   return {
     rowStep: norm(y_step),
     columnStep: () => norm(x_step),
-    toWorld: ([x, y]) => plus(plus(origin, x_step, x - 0.5), y_step, y - 0.5),
+    toWorld: ([x, y], height = 0) =>
+      plus(plus(plus(origin, x_step, x - 0.5), y_step, y - 0.5), normal, -height / norm(normal)),
     toPicture(position) {
       const offset = minus(position, origin);
       const along = (step: Vec3): number => dot(offset, step) / dot(step, step) + 0.5;
@@ -38,16 +40,22 @@ function unrolledChart({ unrolled, axis, profile }: Unrolled): Chart {
     total += length;
     return { from, to, length, start: total - length };
   });
-  const levelAt = (y: number): Vec2 => {
+  // Columns run against the angle where the inside is shown.
+  const side = Math.sign(unrolled.column_step_deg);
+  const levelAt = (y: number, lift = 0): Vec2 => {
     const along = (unrolled.height - y) * unrolled.row_step;
     const piece = pieces.find(({ start, length }) => along <= start + length) ?? pieces.at(-1);
-    return piece ? between(piece.from, piece.to, (along - piece.start) / piece.length) : [0, 0];
+    if (!piece) return [0, 0];
+    const { from, to, start, length } = piece;
+    const [radius, height] = between(from, to, (along - start) / length);
+    const out = (side * lift) / length;
+    return [radius + out * (to[1] - from[1]), height - out * (to[0] - from[0])];
   };
   return {
     rowStep: unrolled.row_step,
     columnStep: (y) => levelAt(y)[0] * Math.abs(unrolled.column_step_deg) * radians,
-    toWorld([x, y]) {
-      const [radius, height] = levelAt(y);
+    toWorld([x, y], lift = 0) {
+      const [radius, height] = levelAt(y, lift);
       const angle = (unrolled.first_column_deg + (x - 0.5) * unrolled.column_step_deg) * radians;
       const onAxis = plus(axis.origin, axis.direction, height);
       return plus(

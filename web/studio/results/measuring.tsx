@@ -7,7 +7,7 @@ import { useLoaded } from "../hooks";
 import { Coordinates, IconButton } from "../parts";
 import { Cross, Pin, pathThrough, useStage } from "../stage";
 import type { Vec2, Vec3 } from "../types";
-import { between, distance, minus, norm, pairs } from "../vectors";
+import { between, distance, minus, norm } from "../vectors";
 import { areaOn, type Chart, crossesItself, lengthOn } from "./geometry";
 
 export type MeasureKind = "point" | "distance" | "area";
@@ -25,9 +25,9 @@ export class Measuring {
   constructor(
     readonly chart: Chart,
     readonly units: string,
-    /** Differs from the chart for a view, whose pixels lie at many depths. */
+    /** Differs from the chart for a view or a relief, whose pixels lie at many depths. */
     readonly locate: (at: Vec2) => Promise<Vec3 | null>,
-    readonly isView: boolean,
+    readonly ground: "flat" | "view" | "relief",
   ) {}
 
   choose(kind: MeasureKind): void {
@@ -59,6 +59,32 @@ export class Measuring {
   }
 }
 
+/** On a relief a distance is the straight line in space, and has no figure without both heights. */
+function useMeasured(
+  measuring: Measuring,
+  measure: Measure,
+  isDraft = false,
+): { positions?: (Vec3 | null)[]; inSpace?: string; text: string } {
+  const { kind, corners } = measure;
+  const { value: positions } = useLoaded(isDraft ? "" : `${corners}`, () =>
+    isDraft ? undefined : Promise.all(corners.map(measuring.locate)),
+  );
+  const [from, to] = positions ?? [];
+  const inSpace = from && to ? lengthText(norm(minus(to, from)), measuring.units) : undefined;
+  const isSpatial = kind === "distance" && measuring.ground === "relief";
+  const text = isSpatial ? (inSpace ?? (positions ? "no height" : "")) : measuring.textOf(measure);
+  return { positions, inSpace, text };
+}
+
+function MeasureText(props: {
+  measuring: Measuring;
+  measure: Measure;
+  isDraft: boolean;
+}): JSX.Element {
+  const { text } = useMeasured(props.measuring, props.measure, props.isDraft);
+  return <text y={props.measure.kind === "area" ? 4 : -9}>{text}</text>;
+}
+
 export function MeasureOverlay({ measuring }: { measuring: Measuring }): JSX.Element[] {
   const { placement, viewport } = useStage();
   const pointer = viewport.pointed;
@@ -80,7 +106,11 @@ export function MeasureOverlay({ measuring }: { measuring: Measuring }): JSX.Ele
           </Pin>
         ))}
         <Pin at={middle} kind="value">
-          <text y={kind === "area" ? 4 : -9}>{measuring.textOf(measure)}</text>
+          <MeasureText
+            measuring={measuring}
+            measure={measure}
+            isDraft={index === measuring.taken.value.length}
+          />
         </Pin>
       </g>
     );
@@ -97,26 +127,26 @@ function MeasureRow({
   index: number;
 }): JSX.Element {
   const { kind, corners } = measure;
-  const { chart, units, taken } = measuring;
-  const { value: positions } = useLoaded(`${corners}`, () =>
-    Promise.all(corners.map(measuring.locate)),
-  );
+  const { chart, units, taken, ground } = measuring;
+  const { positions, inSpace, text } = useMeasured(measuring, measure);
   const [position] = positions ?? [];
   let note =
     kind === "area"
       ? `around it ${lengthText(lengthOn(chart, [...corners, ...corners.slice(0, 1)]), units)}`
       : "";
-  const [[from, to] = []] = pairs(positions ?? []);
-  if (kind === "distance" && measuring.isView && from && to)
-    note = `in space ${lengthText(norm(minus(to, from)), units)}`;
-  if (kind === "point" && position === null) note = "no surface here";
+  if (kind === "distance" && ground === "view" && inSpace) note = `in space ${inSpace}`;
+  if (kind === "distance" && ground === "relief")
+    note = `in the image ${measuring.textOf(measure)}`;
+  if (kind === "area" && ground === "relief") note = `in the image; ${note}`;
+  if (kind === "point" && position === null)
+    note = ground === "relief" ? "no height here" : "no surface here";
   return (
     <li class={`row ${kind}`}>
       <span class="number">{index + 1}</span>
       {kind === "point" ? (
         position && <Coordinates position={position} units={units} />
       ) : (
-        <b>{measuring.textOf(measure)}</b>
+        <b>{text}</b>
       )}
       <small class="clipped">{note}</small>
       <IconButton

@@ -22,6 +22,7 @@ import {
 import type { Element, Item } from "../types";
 import { FlatResult } from "./flat_result";
 import { chartOf } from "./geometry";
+import { Heights } from "./heights";
 import { imagesOf, loadElements, loadGlb } from "./model";
 import { ModelResult } from "./model_result";
 import { TakeResult } from "./take_result";
@@ -117,10 +118,12 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
     const element = await get<Element>(outputAddress(name));
     const [image] = imagesOf(name, element);
     const chart = chartOf(element);
-    return {
-      element,
-      flat: image && chart ? { chart, picture: await Picture.open({ output: image }) } : undefined,
-    };
+    if (!image || !chart) return { element };
+    const [picture, heights] = await Promise.all([
+      Picture.open({ output: image }),
+      Heights.of(element, chart),
+    ]);
+    return { element, flat: { chart, picture, heights } };
   });
   if (error) return <Failure item={item} reason={error} />;
   if (!value) return <Plain item={item} />;

@@ -7,6 +7,7 @@ import { pointsOf, type Surface, type SurfaceKind, type SurfaceTable } from "../
 import { PointMap } from "../marking/point_map";
 import { Dialog, Field, Tick } from "../parts";
 import { complain, job, jobFile, planes, surfaceName } from "../store";
+import { ReliefSettings } from "./relief";
 import {
   Card,
   Choice,
@@ -88,11 +89,14 @@ export function SurfaceCard({ surface }: { surface: Surface }): JSX.Element {
         value={table.pixel_size}
         placeholder="what the photos resolve"
       />
-      <Tick
-        label="Mosaic: one image from all photos"
-        checked={table.mosaic ?? kind !== "plane"}
-        onChange={(mosaic) => setKey(path("mosaic"), mosaic)}
-      />
+      {table.relief === undefined && (
+        <Tick
+          label="Mosaic: one image from all photos"
+          checked={table.mosaic ?? kind !== "plane"}
+          onChange={(mosaic) => setKey(path("mosaic"), mosaic)}
+        />
+      )}
+      {kind !== "mesh" && <ReliefSettings surface={surface} />}
       {isChoosing && (
         <PointsDialog
           surface={surface}
