@@ -51,7 +51,9 @@ Exit check_command(const JobArguments& arguments) {
 
   // No report is written, so nothing can be left to it.
   RunDisplay display(arguments.quiet, RunDisplay::Messages::all);
-  Plan plan = plan_job(job, planning_on(devices, display));
+  Planning planning = planning_on(devices, display);
+  planning.sweeps = false;
+  Plan plan = plan_job(job, planning);
   display.devices_chosen(plan, devices);
   const RunResult result = check_plan(plan, options, devices);
   const std::vector<Outcome>& outcomes = result.outcomes;

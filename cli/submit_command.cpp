@@ -100,7 +100,8 @@ Exit submit_command(const JobArguments& arguments, const SubmitArguments& submit
   static_cast<void>(parse_device(arguments.device, arguments.gpu_decoder));
   const Job job = read_job(arguments);
   // A block's ties are found here, once, and the tasks read them.
-  const Plan plan = plan_job(job, {submit.dry_run ? Planning::Ties::find : Planning::Ties::keep});
+  const Plan plan =
+      plan_job(job, {submit.dry_run ? Planning::Ties::find : Planning::Ties::keep, false, false});
   refuse_to_overwrite_inputs(plan, job.output);
   const int shards = submit.shards > 0 ? submit.shards : default_shards(plan);
   const std::string array = array_script(arguments, job, shards);

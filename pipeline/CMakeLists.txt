@@ -19,7 +19,7 @@ recto_module(recto_calibrating calibration PUBLIC recto_takes)
 # From items to files.
 recto_module(recto_store store PUBLIC recto_preview)
 recto_module(recto_report report PUBLIC recto_store PRIVATE recto_web PkgConfig::codecs)
-recto_module(recto_run run PUBLIC recto_report recto_cpu PRIVATE recto_markers TBB::tbb)
+recto_module(recto_run run PUBLIC recto_report recto_cpu PRIVATE recto_markers recto_relief TBB::tbb)
 
 recto_module(recto_pipeline . SOURCES *.cpp PUBLIC recto_models recto_scenes recto_calibrating recto_run)
 

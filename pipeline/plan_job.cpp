@@ -9,6 +9,7 @@
 #include "pipeline/block/orient_block.hpp"
 #include "pipeline/calibration/plan_calibration.hpp"
 #include "pipeline/models/plan_models.hpp"
+#include "pipeline/models/relief_cameras.hpp"
 #include "pipeline/planes/orient_on_planes.hpp"
 #include "pipeline/planes/plan_planes.hpp"
 #include "pipeline/scenes/plan_scenes.hpp"
@@ -67,6 +68,14 @@ Plan plan_job(const Job& given, const Planning& planning, const UnreadablePhotos
 } catch (PhotosLost& lost) {
   lost.photos.insert(left_out.begin(), left_out.end());
   return plan_job(given, planning, lost.photos);
+} catch (const BlockWanted& wanted) {
+  Job as_block = given;
+  as_block.photos.value().block = {.place = wanted.place};
+  Plan plan = plan_job(as_block, planning, left_out);
+  plan.notes.emplace_back(
+      "The photos are oriented together, as with [block]: a relief needs to know where they were "
+      "taken, and their marks do not tell that.");
+  return plan;
 }
 
 }  // namespace recto

@@ -33,7 +33,7 @@ function(recto_tests folder)
 endfunction()
 
 set(opencv_as_witness OpenCV::core OpenCV::imgproc OpenCV::calib3d)
-recto_tests(kernels recto_synthetic recto_cpu recto_cuda Eigen3::Eigen)
+recto_tests(kernels recto_synthetic recto_relief recto_cpu recto_cuda Eigen3::Eigen)
 recto_tests(gpu recto_pipeline PkgConfig::codecs)
 target_sources(test_gpu PRIVATE host/io/image/fixtures.cpp host/io/image/pictures.cpp)
 if(TARGET recto-simulated)

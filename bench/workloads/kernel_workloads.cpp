@@ -60,6 +60,7 @@ void measure_kernels(const BenchSetup& setup, Scoreboard& board) {
   measure_warp(setup, board, "warp_shrink", "Warp, RGB, shrunk to 0.3", rgb, shrunk_job);
   measure_markers(setup, board);
   measure_descriptor_search(setup, board);
+  measure_sweep(setup, board);
 }
 
 }  // namespace recto

@@ -37,6 +37,7 @@ void measure_ceilings(const BenchSetup& setup, Scoreboard& board);
 void measure_kernels(const BenchSetup& setup, Scoreboard& board);
 void measure_markers(const BenchSetup& setup, Scoreboard& board);
 void measure_descriptor_search(const BenchSetup& setup, Scoreboard& board);
+void measure_sweep(const BenchSetup& setup, Scoreboard& board);
 void measure_processes(const BenchSetup& setup, Scoreboard& board);
 
 // Whether `result` shows the photo between those corners, to within a pixel.

@@ -41,4 +41,6 @@ void for_each_in_parallel(int count, int most_at_once, const std::function<void(
   });
 }
 
+int available_threads() { return tbb::this_task_arena::max_concurrency(); }
+
 }  // namespace recto

@@ -12,4 +12,7 @@ void for_each_in_parallel(int count, const std::function<void(int)>& step);
 // For steps that each take much memory.
 void for_each_in_parallel(int count, int most_at_once, const std::function<void(int)>& step);
 
+// That such a loop may run on.
+[[nodiscard]] int available_threads();
+
 }  // namespace recto

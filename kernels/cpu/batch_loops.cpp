@@ -18,11 +18,6 @@ namespace recto::HWY_NAMESPACE {
 
 static_assert(texel_group % lanes == 0);
 
-inline Floats look_up(const float* table, Floats index) {
-  return hn::GatherIndex(Floats::Tag(), table,
-                         hn::ConvertTo(hn::ScalableTag<std::int32_t>(), index.raw));
-}
-
 // The batch comes by value, so that the compiler knows that no store changes it.
 HWY_NOINLINE HWY_FLATTEN void project_all(TexelBatch batch) {
   for (int i = 0; i < batch.count; i += lanes) project_texels<Floats>(batch, i);

@@ -49,6 +49,8 @@ class CpuBackend final : public Backend {
     look_up_texels(with_images(batch, depth_map.pixels, photo.pixels));
   }
 
+  void sweep(const HeightSweep& tile) override { sweep_heights(tile); }
+
   void triangulate(const TriangulationBatch& batch) override {
     in_parts(batch.group_count(), 4096 / points_per_group / batch.camera_count,
              [&](int first, int last) { triangulate_groups(batch, first, last); });

@@ -76,6 +76,11 @@ RECTO_DEFINE_LANE_FUNCTIONS(float)
 RECTO_DEFINE_LANE_FUNCTIONS(double)
 #undef RECTO_DEFINE_LANE_FUNCTIONS
 
+inline Lanes<float> look_up(const float* table, Lanes<float> index) {
+  return hn::GatherIndex(Lanes<float>::Tag(), table,
+                         hn::ConvertTo(hn::ScalableTag<std::int32_t>(), index.raw));
+}
+
 }  // namespace recto::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -10,6 +10,7 @@
 #include "kernels/cuda/workspace.hpp"
 #include "kernels/shared/descriptor_search.hpp"
 #include "kernels/shared/epipolar_search.hpp"
+#include "kernels/shared/height_sweep.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
 
 namespace recto {
@@ -128,6 +129,23 @@ class CudaBackend final : public GpuBackend {
     });
     space->bus().download(launch.nearest, queries, batch.nearest);
     space->bus().download(launch.second, queries, batch.second);
+    space->finish();
+  }
+
+  void sweep(const HeightSweep& tile) override {
+    const auto space = lease();
+    const auto cells = std::size_t(tile.cells());
+    HeightSweep launch = tile;
+    launch.heights = space->upload(tile.heights, tile.height_count);
+    launch.rays = space->upload(tile.rays, tile.ray_floats());
+    launch.quads = space->upload(tile.quads, tile.quad_count);
+    launch.horizons = space->upload(tile.horizons, tile.photo_count * cells);
+    launch.priors = space->upload(tile.priors, cells);
+    launch.found = space->memory().take<float>(FoundPlane::count * cells);
+    launch.room = space->memory().take<float>(sweep_room(tile));
+    space->run_kernel("starting the sweep",
+                      [&](cudaStream_t stream) { return launch_sweep(launch, stream); });
+    space->bus().download(launch.found, FoundPlane::count * cells, tile.found);
     space->finish();
   }
 

@@ -23,6 +23,10 @@ inline bool suits_texture_unit(ImageView source, Filter filter, PixelFormat outp
 [[nodiscard]] cudaError_t launch_descriptor_search(const DescriptorSearch& search,
                                                    cudaStream_t stream);
 
+// The floats of `room` that a sweep needs on a card.
+[[nodiscard]] std::size_t sweep_room(const HeightSweep& sweep);
+[[nodiscard]] cudaError_t launch_sweep(const HeightSweep& sweep, cudaStream_t stream);
+
 // The doubles of scratch memory that a batch needs.
 [[nodiscard]] std::size_t triangulation_room(const TriangulationBatch& batch);
 [[nodiscard]] cudaError_t launch_triangulation(const TriangulationBatch& batch, double* room,

@@ -15,6 +15,7 @@ struct TexelBatch;          // kernels/shared/texel_batch.hpp
 struct TriangulationBatch;  // kernels/shared/triangulation_batch.hpp
 struct EpipolarSearch;      // kernels/shared/epipolar_search.hpp
 struct DescriptorSearch;    // kernels/shared/descriptor_search.hpp
+struct HeightSweep;         // kernels/shared/height_sweep.hpp
 
 // The device failed or ran out of memory. The input may be fine, so the CPU can still try.
 class DeviceError : public std::runtime_error {
@@ -54,6 +55,7 @@ class Backend {
   virtual void triangulate(const TriangulationBatch& batch) = 0;
   virtual void search(const EpipolarSearch& batch) = 0;
   virtual void search(const DescriptorSearch& batch) = 0;
+  virtual void sweep(const HeightSweep& tile) = 0;
 };
 
 }  // namespace recto

@@ -81,6 +81,9 @@ HOST_DEVICE void store_at(T* values, Real value) {
   }
 }
 
+// `index` is a whole number below 2^24.
+HOST_DEVICE float look_up(const float* table, float index) { return table[int(index)]; }
+
 using std::abs;
 using std::atan;
 using std::floor;

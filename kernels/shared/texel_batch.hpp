@@ -73,7 +73,4 @@ inline TexelBatch with_images(TexelBatch batch, ImageView depth_map, ImageView p
   return batch;
 }
 
-// `index` is a whole number below 2^24.
-HOST_DEVICE float look_up(const float* table, float index) { return table[int(index)]; }
-
 }  // namespace recto

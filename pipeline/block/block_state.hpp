@@ -9,7 +9,7 @@
 
 #include "host/block/assembly.hpp"
 #include "host/block/settling.hpp"
-#include "pipeline/block/tie_store.hpp"
+#include "pipeline/block/found_ties.hpp"
 #include "pipeline/job/job.hpp"
 #include "pipeline/photos/photo.hpp"
 #include "pipeline/photos/survey.hpp"

@@ -49,17 +49,14 @@ class TieFinder {
       : photos_(photos),
         start_(start),
         plan_(plan),
-        store_(job.output / ".recto/ties" /
-               fmt::format("{:016x}", Fingerprint().add(job.file.filename().native()).value())),
+        store_(job.output, job.file, "ties"),
         keys_(photos.size()) {
     for_each_in_parallel(int(photos.size()), [&](int i) {
       if (!can_be_tied(photos[i])) return;
-      const FileStamp stamp = file_stamp(photos[i].file);
-      keys_[i] = Fingerprint()
-                     .add_all(source_hash(),
-                              stamp.is_reliable ? stamp.value : content_hash(photos[i].file),
-                              photos[i].info.page.number)
-                     .value();
+      keys_[i] =
+          Fingerprint()
+              .add_all(source_hash(), key_of_file(photos[i].file), photos[i].info.page.number)
+              .value();
     });
     Fingerprint hash;
     for (const NetworkPhoto& photo : start.photos)
@@ -71,7 +68,7 @@ class TieFinder {
   std::optional<FoundTies> run() {
     const Planning& planning = plan_.planning;
     if (planning.ties == Planning::Ties::keep) store_.open_to_keep();
-    std::optional<FoundTies> kept = planning.is_forced ? std::nullopt : store_.ties(key_);
+    std::optional<FoundTies> kept = planning.is_forced ? std::nullopt : store_.get<FoundTies>(key_);
     if (kept || planning.ties == Planning::Ties::use_kept) return kept;
     if (planning.ties == Planning::Ties::find) store_.open_for_now();
 
@@ -110,7 +107,8 @@ class TieFinder {
     std::vector<int> missing;
     for (int photo = 0; photo < std::ssize(photos_); ++photo) {
       if (!can_be_tied(photos_[photo])) continue;
-      const auto kept = plan_.planning.is_forced ? std::nullopt : store_.features(keys_[photo]);
+      const auto kept =
+          plan_.planning.is_forced ? std::nullopt : store_.get<PhotoFeatures>(keys_[photo]);
       if (kept) {
         found.features[photo] = {int(kept->features.keypoints.size()), kept->repeated_share};
       } else {
@@ -130,12 +128,13 @@ class TieFinder {
       own.repeated_share =
           drop_repeated_features(*cpu_, pixels.width(), pixels.height(), own.features);
       found.features[photo] = {int(own.features.keypoints.size()), own.repeated_share};
-      store_.put(keys_[photo], std::move(own));
+      store_.put(keys_[photo], own);
     });
   }
 
   PhotoFeatures features_of(int photo) const {
-    if (std::optional<PhotoFeatures> kept = store_.features(keys_[photo])) return std::move(*kept);
+    if (std::optional<PhotoFeatures> kept = store_.get<PhotoFeatures>(keys_[photo]))
+      return std::move(*kept);
     throw Error({photos_[photo].file}, "its features have vanished from the output folder",
                 "Run the job again.");
   }
@@ -192,7 +191,7 @@ class TieFinder {
   std::span<const Photo> photos_;
   const Network& start_;
   Plan& plan_;
-  TieStore store_;
+  KeptFiles store_;
   std::unique_ptr<Backend> cpu_ = make_cpu_backend();
   std::vector<std::uint64_t> keys_;  // Of each photo's features.
   std::uint64_t key_ = 0;            // Of the ties.

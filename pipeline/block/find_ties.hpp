@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "pipeline/block/tie_store.hpp"
+#include "pipeline/block/found_ties.hpp"
 #include "pipeline/job/job_header.hpp"
 #include "pipeline/photos/photo.hpp"
 #include "pipeline/plan/plan.hpp"

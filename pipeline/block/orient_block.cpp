@@ -147,6 +147,17 @@ void hand_over_points(const BlockState& state) {
   if (!survey.roles.empty()) survey.object_size = bounds.diagonal();
 }
 
+void hand_over_ties(const Network& network, Survey& survey) {
+  for (const Track& track : network.tracks) {
+    if (track.mark >= 0 || track.used_views() < 2) continue;
+    Eigen::Vector3d to_eyes = Eigen::Vector3d::Zero();
+    for (const TrackView& view : track.views) {
+      if (view.is_used) to_eyes += (network.centre(view.photo) - track.position).normalized();
+    }
+    survey.ties.push_back({track.position, to_eyes.normalized()});
+  }
+}
+
 void hand_over_cameras(const BlockState& state, const std::optional<Error>& refusal) {
   const bool has_surfaces = !state.job.photos.value().surfaces.empty();
   for (int i = 0; i < std::ssize(state.photos); ++i) {
@@ -235,6 +246,8 @@ std::optional<PlannedItem> orient_block(const Job& job, std::span<Photo> photos,
   PlannedItem item = block_item(state);
   if (refusal) item.failure = refusal->what();
   hand_over_points(state);
+  const auto has_relief = [](const SurfaceSettings& surface) { return surface.relief.has_value(); };
+  if (std::ranges::any_of(settings.surfaces, has_relief)) hand_over_ties(*state.network, survey);
   hand_over_cameras(state, refusal);
   return item;
 }

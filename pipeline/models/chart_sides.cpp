@@ -1,5 +1,7 @@
 #include "pipeline/models/surface_kinds.hpp"
 
+#include <ranges>
+
 #include "host/surface/sheet_sides.hpp"
 
 namespace recto {
@@ -13,9 +15,15 @@ std::vector<MarkedPoint> marked_points_of(const ModelJob& model, const ModelSurf
   Bounds bounds;
   bounds.add(mesh.vertices);
   const double reach = reach_share * bounds.diagonal();
-  // A plane has only photos from its own side, so any point of it will do.
+  // A plane has only photos from its own side, so any face will do that is not a step's.
   if (surface.kind == "plane") {
-    MarkedPoint point{surface.number, mesh.corner(0, 0), reach};
+    const Eigen::Vector3d& normal = model.placed.planes[surface.number].plane().normal;
+    const std::size_t face =
+        std::ranges::max(std::views::iota(std::size_t{0}, mesh.faces.size()), {},
+                         [&](std::size_t i) { return std::abs(mesh.area_normal(i).dot(normal)); });
+    MarkedPoint point{surface.number,
+                      (mesh.corner(face, 0) + mesh.corner(face, 1) + mesh.corner(face, 2)) / 3,
+                      reach};
     for (const SurfacePhoto& placed : surface.photos) point.eyes.push_back(*placed.projector.eye);
     return {point};
   }
@@ -50,7 +58,7 @@ void tell_margins(const ModelJob& model, const ImageGrid& grid, ChartShape& char
   const ViewGrid view = view_grid_of(grid);
   for (int number = 0; number < std::ssize(model.placed.planes); ++number) {
     const std::optional<SurfaceLayout>& layout = model.placed.layouts[number];
-    if (!layout || !layout->is_default_box) continue;
+    if (!layout || !layout->is_default_box || model.placed.planes[number].settings.relief) continue;
     Outline& outline = chart.known_outlines[number];
     for (const Eigen::Vector2d& corner : layout->known_rings[0]) {
       const Eigen::Vector3d offset =

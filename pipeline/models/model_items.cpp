@@ -86,7 +86,8 @@ void ModelItems::attach_fits(std::span<RenderSource> sources) const {
   for (RenderSource& source : sources) {
     for (Projector& projector : source.projectors) {
       const auto of_surface = fits_.find(projector.surface);
-      if (of_surface == fits_.end() || !of_surface->second.contains(source.name)) continue;
+      if (projector.fit || of_surface == fits_.end() || !of_surface->second.contains(source.name))
+        continue;
       projector.fit = of_surface->second.at(source.name);
     }
   }
@@ -138,6 +139,8 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
     task.unrolled_grid = unrolled_grid(
         {size.x(), size.y()}, surface.described.unrolled.value().height, surface.chart.pages[0]);
   }
+  task.relief = surface.relief;
+  task.writes_relief = surface.relief && surface.owns_relief;
   task.object_size = model_.survey().object_size;
 
   task.preview = {surface.kind == "mesh" ? std::optional(model_.job.up) : std::nullopt,
@@ -162,13 +165,16 @@ PlannedItem ModelItems::mosaic_item(const ModelSurface& surface) const {
   warn_of_left_out(result.left_out, item.findings);
   // The shard that finds a photo damaged must be the one that reports it.
   for (const SurfacePhoto& placed : surface.photos) item.shard_with.push_back(placed.item);
-  if (settings.is_textured && (surface.sources.empty() || surface.chart.pages.empty())) {
+  if (surface.failure) {
+    item.failure = surface.failure;
+  } else if (settings.is_textured && (surface.sources.empty() || surface.chart.pages.empty())) {
     item.failure = Error(settings.place.location(),
                          fmt::format("no photo could be placed on \"{}\"", settings.name),
                          "The photos' own items say why. Each needs marks or a known camera.")
                        .what();
   } else {
     plan_image(surface, settings.name, surface.sources, item);
+    item.cost.core_seconds += surface.seconds_to_sweep;
   }
   return item;
 }

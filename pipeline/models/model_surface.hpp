@@ -38,6 +38,10 @@ struct ModelSurface {
   std::shared_ptr<const Mesh> occluder;  // What hides other surfaces.
   double roughness = 0;                  // How far the real surface may stand out of it.
   std::optional<Revolution> revolution;
+  std::shared_ptr<const PlannedRelief> relief;  // Its mesh is then the relief's.
+  bool owns_relief = false;                     // A layer or an unrolled view only shares it.
+  double seconds_to_sweep = 0;                  // For a relief that is still to be found.
+  std::optional<std::string> failure;
 
   std::vector<SurfacePhoto> photos;
   std::vector<RenderSource> sources;

@@ -114,7 +114,7 @@ class PlaneOcclusion {
   std::vector<std::string> drop_open_planes(const SurfaceView& view, Obstacles& obstacles) const {
     std::vector<std::string> warnings;
     for (const auto& [other, mesh] : before_.meshes) {
-      if (!is_seen_through(model_, other, view, obstacles)) continue;
+      if (surfaces_[other].relief || !is_seen_through(model_, other, view, obstacles)) continue;
       obstacles.meshes.erase(other);
       // Points that are no plane at all have their own warning.
       if (model_.placed.planes[other].relief_warning) continue;
@@ -194,7 +194,7 @@ void allow_for_shared_walls(const ModelJob& model, std::span<ModelSurface> surfa
 SurfaceSlack slack_of_planes(std::span<const ModelSurface> surfaces) {
   SurfaceSlack slack;
   for (const ModelSurface& surface : surfaces) {
-    if (surface.kind == "plane") slack[surface.number] = surface.roughness;
+    if (surface.kind == "plane" && !surface.relief) slack[surface.number] = surface.roughness;
   }
   return slack;
 }

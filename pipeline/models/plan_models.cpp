@@ -58,12 +58,10 @@ void give_sources_and_charts(const ModelJob& model, std::span<ModelSurface> surf
     if (layer.copies.empty() && layer.texture.names_own_photos)
       sketches.merge(photos_named(model, layer.texture.photos));
   }
-  const auto slack = std::make_shared<const SurfaceSlack>(slack_of_planes(surfaces));
   for (ModelSurface& surface : surfaces) {
     choose_blending(model, surface);
     if (!surface.settings.is_textured) continue;
     choose_sources(model, surface, sketches, viewpoints);
-    for (RenderSource& source : surface.sources) source.slack = slack;
     if (surface.kind == "plane" || surface.sources.empty()) continue;
     surface.pixel_size =
         surface.settings.pixel_size ? *surface.settings.pixel_size : resolved_size_of(surface);
@@ -136,7 +134,12 @@ void plan_models(const ModelJob& model) {
   const std::size_t first_layer = surfaces.size();
   add_layers(model, surfaces);
   give_sources_and_charts(model, surfaces, viewpoints);
+  add_reliefs(model, surfaces, first_layer);
   const std::span<const ModelSurface> without_layers = std::span(surfaces).first(first_layer);
+  const auto slack = std::make_shared<const SurfaceSlack>(slack_of_planes(without_layers));
+  for (ModelSurface& surface : surfaces) {
+    for (RenderSource& source : surface.sources) source.slack = slack;
+  }
   test_planes_for_occlusion(model, without_layers, viewpoints);
 
   const ModelItems items(model, without_layers);

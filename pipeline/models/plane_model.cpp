@@ -40,7 +40,8 @@ ModelSurface plane_model(const ModelJob& model, int plane) {
   surface.roughness = 3 * fitted.mean.rms;
   surface.mesh = surface.occluder =
       mesh_on(fitted.plane(), known_rings(fitted, layout, model.survey()));
-  if (fitted.relief_warning) surface.warnings.push_back(*fitted.relief_warning);
+  if (fitted.relief_warning && !fitted.settings.relief)
+    surface.warnings.push_back(*fitted.relief_warning);
   if (!layout) return surface;
 
   std::vector<Outline> rings = layout->holes;

@@ -26,6 +26,9 @@ void lay_out_mesh(const ModelJob& model, ModelSurface& surface);
 // At the surface's pixel size.
 void unroll_revolution(const ModelJob& model, ModelSurface& surface, UnrolledLayout layout);
 
+// Once they have their sources and charts. Layers, which come last, share their surfaces' reliefs.
+void add_reliefs(const ModelJob& model, std::span<ModelSurface> surfaces, std::size_t first_layer);
+
 // From which side the marks say that each of its sheets is seen.
 void tell_sides(const ModelJob& model, std::span<const ModelSurface> surfaces, ChartShape& chart);
 

@@ -187,6 +187,7 @@ ModelSurface define_view(const ModelJob& model, const ViewSettings& settings,
   if (!view.sources.empty() && settings.unrolled) {
     view.number = shown[0]->number;
     view.revolution = shown[0]->revolution;
+    view.relief = shown[0]->relief;
     view.described = shown[0]->described;
     unroll_revolution(model, view, *settings.unrolled);
   } else if (!view.sources.empty()) {

@@ -20,6 +20,12 @@ namespace recto {
 // By the point's index, which is its place in the file.
 using PointRoles = std::map<int, PointRole>;
 
+// A point that a block has found by itself.
+struct TiePoint {
+  Eigen::Vector3d position;
+  Eigen::Vector3d to_eyes;  // The mean direction to its photos, of length 1.
+};
+
 struct Survey {
   std::filesystem::path file;
   std::string units;
@@ -34,6 +40,7 @@ struct Survey {
   bool names_axes = false;
   std::map<int, Eigen::Vector3d> sigmas;  // Those that the file states; the rest are not a number.
   std::optional<Error> sigma_fault;
+  std::vector<TiePoint> ties;  // Only where a relief wants them.
 
   // Returns its index. It has no role yet.
   int add(const std::string& id, const Eigen::Vector3d& position);

@@ -76,7 +76,8 @@ void warn_of_left_out(const std::vector<std::string>& photos, Findings& findings
 // In the output folder, for files that are in a run's way.
 inline constexpr const char* set_aside_folder = "set-aside";
 
-// What the caller lends to the one step of planning that is long: finding a block's ties.
+// What the caller lends to the steps of planning that are long: finding a block's ties, and a
+// surface's relief.
 struct Planning {
   enum class Ties {
     find,      // Those that the output folder does not hold, and write nothing there.
@@ -85,6 +86,7 @@ struct Planning {
   };
   Ties ties = Ties::find;
   bool is_forced = false;  // What is kept does not count.
+  bool sweeps = true;      // A plan that will not be run does without a relief that is not kept.
   // For a search that would take one core so long. Without it the CPU searches.
   std::function<Backend&(double core_seconds)> backend;
   // Is called from one thread at a time.

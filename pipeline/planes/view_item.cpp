@@ -31,7 +31,8 @@ PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout
     warnings.insert(warnings.end(), more.begin(), more.end());
   };
   warn(photo.info.warnings);
-  if (surface.relief_warning) warnings.push_back(*surface.relief_warning);
+  if (surface.relief_warning && !surface.settings.relief)
+    warnings.push_back(*surface.relief_warning);
   if (!view.strays.empty()) {
     warnings.push_back(describe_strays(surface, points_of(view.strays), survey));
   }

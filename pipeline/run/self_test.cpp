@@ -7,6 +7,7 @@
 #include "host/io/image/image.hpp"
 #include "host/markers/triangulation.hpp"
 #include "host/markers/unlabelled/dot_matching.hpp"
+#include "host/relief/sweep/trial_tile.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/shared/descriptor_search.hpp"
 #include "kernels/shared/warp.hpp"
@@ -144,6 +145,13 @@ std::optional<std::string> test_descriptors(Backend& backend) {
   return std::nullopt;
 }
 
+std::optional<std::string> test_sweep(Backend& backend) {
+  const TrialTile tile(sweep_group, 3, 8);
+  backend.sweep(tile.sweep);
+  if (tile.rms_error() < 0.5) return std::nullopt;
+  return fmt::format("a test relief is {:.2g} steps off", tile.rms_error());
+}
+
 }  // namespace
 
 std::optional<std::string> self_test(Backend& backend) {
@@ -151,6 +159,7 @@ std::optional<std::string> self_test(Backend& backend) {
     if (std::optional<std::string> fault = test_warp(backend)) return fault;
     if (std::optional<std::string> fault = test_triangulation(backend)) return fault;
     if (std::optional<std::string> fault = test_descriptors(backend)) return fault;
+    if (std::optional<std::string> fault = test_sweep(backend)) return fault;
     return test_matching(backend);
   } catch (const DeviceError& error) {
     return error.what();

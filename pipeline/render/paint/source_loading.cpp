@@ -124,17 +124,21 @@ void clear_inside(std::span<const Eigen::Vector2d> outline, int top, MutableImag
   }
 }
 
-void load_by_bands(const RenderSource& source, std::unique_ptr<PhotoReader> reader,
-                   const ReadOptions& by_bands, LoadedSource& loaded) {
+void read_by_bands(const RenderSource& source, std::unique_ptr<PhotoReader> reader,
+                   const ReadOptions& by_bands, const VisitBand& visit) {
+  const PixelFormat format = loaded_format(source, reader->info().format);
   const int own_bytes = reader->info().format.pixel_bytes(), width = source.frame.width_px;
   BandReader image(source.image, source.frame, std::move(reader));
   std::optional<BandReader> mask;
   if (source.mask) mask.emplace(*source.mask, source.frame, source.mask->open(by_bands));
-  const PixelFormat format = loaded.pixels.format();
   Image band(width, band_rows, format);
   for (int top = 0; top < source.frame.height_px; top += band_rows) {
     throw_if_stopped();
     const int rows = std::min(band_rows, source.frame.height_px - top);
+    if (!is_masked(source)) {
+      visit(top, image.band(top, rows, band));
+      continue;
+    }
     image.read_band(top, rows);
     if (mask) mask->read_band(top, rows);
     for (int y = 0; y < rows; ++y) {
@@ -147,7 +151,7 @@ void load_by_bands(const RenderSource& source, std::unique_ptr<PhotoReader> read
     }
     const MutableImageView filled = band.view().crop({0, 0, width, rows});
     for (const auto& outline : source.masked_outlines) clear_inside(outline, top, filled);
-    loaded.pixels.put(top, filled);
+    visit(top, filled);
   }
 }
 
@@ -186,6 +190,12 @@ SourceBytes bytes_of(const RenderSource& source) {
   return bytes;
 }
 
+void read_masked_bands(const RenderSource& source, const std::filesystem::path& scratch_folder,
+                       const VisitBand& visit) {
+  const ReadOptions by_bands{.scratch_folder = scratch_folder};
+  read_by_bands(source, source.image.open(by_bands), by_bands, visit);
+}
+
 LoadedSource load_source(const RenderSource& source, const RenderTask& task,
                          const SourceHeaders& headers, const WorkContext& context,
                          PageFile* pages) {
@@ -210,7 +220,8 @@ LoadedSource load_source(const RenderSource& source, const RenderTask& task,
   if (is_by_bands) {
     loaded.pixels = PagedImage(frame.width_px, frame.height_px,
                                loaded_format(source, reader->info().format), pages);
-    load_by_bands(source, std::move(reader), by_bands, loaded);
+    read_by_bands(source, std::move(reader), by_bands,
+                  [&](int top, ImageView rows) { loaded.pixels.put(top, rows); });
   } else {
     loaded.pixels = PagedImage(reader->read({0, 0, frame.width_px, frame.height_px}));
     reader.reset();

@@ -1,11 +1,11 @@
 // Decoding a source's pixels, with its mask as their alpha, and drawing its depth map.
 #pragma once
 
+#include "host/io/image/paged_image.hpp"
 #include "host/radiometry/black_border.hpp"
 #include "host/radiometry/markings.hpp"
 #include "host/surface/depth_map.hpp"
 #include "pipeline/plan/work.hpp"
-#include "pipeline/render/paint/paged_image.hpp"
 #include "pipeline/render/sources.hpp"
 
 namespace recto {
@@ -24,6 +24,11 @@ struct SourceBytes {
   std::uint64_t loading;  // Beside that.
 };
 [[nodiscard]] SourceBytes bytes_of(const RenderSource& source);
+
+// From the top, in the photo's stored grid and its own colours, with any mask as their alpha.
+using VisitBand = std::function<void(int top, ImageView rows)>;
+void read_masked_bands(const RenderSource& source, const std::filesystem::path& scratch_folder,
+                       const VisitBand& visit);
 
 // With `pages`, the result waits there and not in memory.
 [[nodiscard]] LoadedSource load_source(const RenderSource& source, const RenderTask& task,

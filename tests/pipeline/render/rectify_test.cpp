@@ -27,6 +27,7 @@ class WindowedBackend final : public Backend {
   void triangulate(const TriangulationBatch&) override {}
   void search(const EpipolarSearch&) override {}
   void search(const DescriptorSearch&) override {}
+  void sweep(const HeightSweep&) override {}
   void warp(const WarpSource& source, const WarpTile& tile) override {
     const Picture window(source.pixels);
     WarpSource copy = source;

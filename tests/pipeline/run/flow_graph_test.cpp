@@ -26,6 +26,7 @@ class FakeGpu final : public Backend {
   void triangulate(const TriangulationBatch&) override {}
   void search(const EpipolarSearch&) override {}
   void search(const DescriptorSearch&) override {}
+  void sweep(const HeightSweep&) override {}
 
   // Takes as many microseconds as the tile's column says, and leaves its pixels black.
   void warp(const WarpSource&, const WarpTile& tile) override {

@@ -1,4 +1,4 @@
-#include "pipeline/render/paint/paged_image.hpp"
+#include "host/io/image/paged_image.hpp"
 
 #include <cstring>
 

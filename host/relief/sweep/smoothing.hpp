@@ -1,0 +1,14 @@
+// The last touches to a swept relief, which keep its steps and its slopes.
+#pragma once
+
+#include "host/relief/relief.hpp"
+
+namespace recto {
+
+// Averages each height with pairs of opposite neighbours that are in line with it.
+void smooth_heights(Relief& relief);
+
+// A step's place is sure only to a cell or two, so the cells along it may belong to its other side.
+void widen_sigmas_at_steps(Relief& relief);
+
+}  // namespace recto

@@ -1,0 +1,250 @@
+#include "host/relief/sweep/verdict.hpp"
+
+#include "host/base/parallel.hpp"
+#include "host/geometry/statistics.hpp"
+#include "host/relief/regions.hpp"
+#include "host/relief/sweep/horizon.hpp"
+
+namespace recto {
+namespace {
+
+constexpr int gap_sample_side = 4;  // Gaps are judged in squares of so many cells.
+
+SurfacePoint lifted_point(const Relief& relief, int column, int row) {
+  SurfacePoint point = relief.grid.base_at(column, row);
+  point.position += relief.heights[relief.grid.index(column, row)] * point.normal;
+  return point;
+}
+
+// The squarest few of those that show any of these points. None, if none has a sky.
+std::vector<const SweepPhoto*> witnesses_of_sky(std::span<const SweepPhoto> photos,
+                                                std::span<const SurfacePoint> points) {
+  constexpr std::size_t most_witnesses = 4;
+  std::vector<std::pair<double, const SweepPhoto*>> ranked;
+  for (const SweepPhoto& photo : photos) {
+    double facing = 0;
+    for (const SurfacePoint& point : {points.front(), points[points.size() / 2], points.back()})
+      facing += photo.view_of(point).value_or(PointView()).facing;
+    if (facing > 0) ranked.emplace_back(-facing, &photo);
+  }
+  std::ranges::sort(ranked);
+  std::vector<const SweepPhoto*> witnesses;
+  for (const auto& [rank, photo] : std::span(ranked).first(std::min(ranked.size(), most_witnesses)))
+    witnesses.push_back(photo);
+  if (std::ranges::all_of(witnesses, [](const SweepPhoto* photo) { return photo->sky.empty(); }))
+    witnesses.clear();
+  return witnesses;
+}
+
+bool is_against_sky(std::span<const SweepPhoto* const> witnesses, const Eigen::Vector3d& point) {
+  int seeing = 0, sky = 0;
+  for (const SweepPhoto* photo : witnesses) {
+    const std::optional<Eigen::Vector2d> px = pixel_in_image(photo->camera, point);
+    seeing += px ? 1 : 0;
+    sky += px && photo->sky.covers(*px) ? 1 : 0;
+  }
+  return sky > 0 && 2 * sky >= seeing;
+}
+
+// One cell of each square, and one that is not measured if there is any.
+Relief gap_samples_of(const Relief& relief) {
+  Relief samples(relief.grid.reduced(gap_sample_side));
+  for (int row = 0; row < relief.grid.height(); ++row) {
+    for (int column = 0; column < relief.grid.width(); ++column) {
+      const ReliefSample own = relief.at(relief.grid.index(column, row));
+      const std::size_t cell = samples.grid.index(column / gap_sample_side, row / gap_sample_side);
+      if (own.basis != HeightBasis::none &&
+          (samples.bases[cell] == HeightBasis::none || own.basis < samples.bases[cell]))
+        samples.set(cell, own);
+    }
+  }
+  return samples;
+}
+
+// Calls visit(i, brightness) for those of `cells` that the photo sees, from several threads. A
+// brightness is a logarithm, to which shadows add little.
+template <typename Visit>
+void look_at_cells(const SweepPhoto& photo, const Relief& samples, const Horizons& horizons,
+                   std::span<const int> cells, Visit visit) {
+  constexpr int cells_at_once = 2048;
+  constexpr float dark_level = 16;
+  const ReliefGrid& grid = samples.grid;
+  std::vector<Image> buffers(photo.levels.size());
+  std::vector<ImageView> levels(photo.levels.size());
+  for (std::size_t i = 0; i < levels.size(); ++i)
+    levels[i] = photo.levels[i].window(photo.levels[i].whole(), buffers[i]);
+  for_each_in_parallel(parts_of(int(cells.size()), cells_at_once), [&](int part) {
+    throw_if_stopped();
+    for (int i = part * cells_at_once; i < std::min<int>(cells.size(), (part + 1) * cells_at_once);
+         ++i) {
+      const int column = cells[i] % grid.width(), row = cells[i] / grid.width();
+      const std::optional<PointView> view = photo.view_of(lifted_point(samples, column, row));
+      const float height = samples.heights[cells[i]];
+      if (!view || horizons.at({column, row}, drift_of_ray(grid, column, row, view->to_eye),
+                               height) > height)
+        continue;
+      const int level = photo.level_for(view->px_per_unit * grid.cell_size());
+      const ImageView& grey = levels[level - photo.first_level];
+      const Eigen::Array2d at = ((view->px.array() + 0.5) / (1 << level) - 0.5)
+                                    .min(Eigen::Array2d(grey.width, grey.height) - 1.001)
+                                    .max(0);
+      const Eigen::Array2i first = at.cast<int>();
+      const Eigen::Array2d share = at - first.cast<double>();
+      const std::uint8_t *above = grey.at(first.x(), first.y()), *below = above + grey.stride;
+      if (std::min({above[0], above[1], below[0], below[1]}) == 0) continue;
+      visit(i, std::log(dark_level +
+                        float(std::lerp(std::lerp(above[0], above[1], share.x()),
+                                        std::lerp(below[0], below[1], share.x()), share.y()))));
+    }
+  });
+}
+
+// What each photo adds to the brightness of what is measured, by alternating means and medians.
+std::vector<float> exposures_of(std::span<const SweepPhoto> photos, const Relief& samples,
+                                const Horizons& horizons) {
+  constexpr int most_cells = 4000, rounds = 8;
+  std::vector<int> cells;
+  const int stride = int(samples.grid.size()) / most_cells | 1;
+  for (int cell = 0; cell < std::ssize(samples.bases); cell += stride) {
+    if (samples.bases[cell] == HeightBasis::measured) cells.push_back(cell);
+  }
+  std::vector seen(photos.size(), std::vector<float>(cells.size(), NAN));
+  for (std::size_t photo = 0; photo < photos.size(); ++photo) {
+    look_at_cells(photos[photo], samples, horizons, cells,
+                  [&](int i, float brightness) { seen[photo][i] = brightness; });
+  }
+  std::vector<float> exposures(photos.size());
+  for (int round = 0; round < rounds; ++round) {
+    std::vector<Eigen::Vector2f> sums(cells.size(), Eigen::Vector2f::Zero());
+    for (std::size_t photo = 0; photo < photos.size(); ++photo) {
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (!std::isnan(seen[photo][i]))
+          sums[i] += Eigen::Vector2f(seen[photo][i] - exposures[photo], 1);
+      }
+    }
+    for (std::size_t photo = 0; photo < photos.size(); ++photo) {
+      std::vector<double> offsets;
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (!std::isnan(seen[photo][i]))
+          offsets.push_back(seen[photo][i] - sums[i].x() / sums[i].y());
+      }
+      exposures[photo] = float(quantile_of(offsets, 0.5));
+    }
+  }
+  return exposures;
+}
+
+struct GapLook {
+  float photos = 0, sum = 0, squares = 0;
+
+  float variance() const { return std::max(squares - sum * sum / photos, 0.0F) / (photos - 1); }
+};
+
+// One sample may agree or differ by chance, so those around it have a say.
+bool photos_differ_around(const ReliefGrid& grid, std::span<const GapLook> looks, int column,
+                          int row) {
+  constexpr int reach = 3;
+  const float most_deviation = 0.07;
+  float deviations = 0, count = 0;
+  for (int y = std::max(row - reach, 0); y <= std::min(row + reach, grid.height() - 1); ++y) {
+    for (int x = std::max(column - reach, 0); x <= std::min(column + reach, grid.width() - 1);
+         ++x) {
+      const GapLook& look = looks[grid.index(x, y)];
+      if (look.photos < 2) continue;
+      deviations += std::min(std::sqrt(look.variance()), 3 * most_deviation);
+      ++count;
+    }
+  }
+  return deviations > most_deviation * count;
+}
+
+enum class GapKind : std::uint8_t { alike, unlike, lone };
+
+std::vector<GapKind> kinds_of_gaps(std::span<const SweepPhoto> photos, const Relief& samples) {
+  const Horizons horizons(samples, 1);
+  const std::vector<float> exposures = exposures_of(photos, samples, horizons);
+  std::vector<int> cells;
+  for (int cell = 0; cell < std::ssize(samples.bases); ++cell) {
+    if (samples.bases[cell] != HeightBasis::measured && samples.bases[cell] != HeightBasis::none)
+      cells.push_back(cell);
+  }
+  std::vector<GapLook> looks(samples.grid.size());
+  for (std::size_t photo = 0; photo < photos.size(); ++photo) {
+    look_at_cells(photos[photo], samples, horizons, cells, [&](int i, float brightness) {
+      GapLook& look = looks[cells[i]];
+      brightness -= exposures[photo];
+      ++look.photos, look.sum += brightness, look.squares += brightness * brightness;
+    });
+  }
+  std::vector<GapKind> kinds(looks.size());
+  const int width = samples.grid.width();
+  for (const int cell : cells) {
+    if (looks[cell].photos < 2) {
+      kinds[cell] = GapKind::lone;
+    } else if (photos_differ_around(samples.grid, looks, cell % width, cell / width)) {
+      kinds[cell] = GapKind::unlike;
+    }
+  }
+  return kinds;
+}
+
+}  // namespace
+
+void carve_sky(std::span<const SweepPhoto> photos, Relief& relief) {
+  constexpr int side = 32;
+  const int rim = 6;
+  if (std::ranges::all_of(photos, [](const SweepPhoto& photo) { return photo.sky.empty(); }))
+    return;
+  const ReliefGrid& grid = relief.grid;
+  const std::vector<std::uint8_t> depths = distances_to(
+      grid.whole(), [&](int cell) { return relief.bases[cell] != HeightBasis::measured; });
+  const int across = parts_of(grid.width(), side);
+  for_each_in_parallel(across * parts_of(grid.height(), side), [&](int square) {
+    throw_if_stopped();
+    const int left = square % across * side, top = square / across * side;
+    std::vector<std::size_t> cells;
+    std::vector<SurfacePoint> points;
+    for (int row = top; row < std::min(top + side, grid.height()); ++row) {
+      for (int column = left; column < std::min(left + side, grid.width()); ++column) {
+        const std::size_t cell = grid.index(column, row);
+        if (relief.bases[cell] == HeightBasis::none || depths[cell] > rim) continue;
+        cells.push_back(cell);
+        points.push_back(lifted_point(relief, column, row));
+      }
+    }
+    if (cells.empty()) return;
+    const std::vector<const SweepPhoto*> witnesses = witnesses_of_sky(photos, points);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (is_against_sky(witnesses, points[i].position)) relief.set(cells[i], {});
+    }
+  });
+}
+
+void judge_gaps(std::span<const SweepPhoto> photos, Relief& relief) {
+  const int small_gap = 4;
+  const Relief samples = gap_samples_of(relief);
+  const std::vector<GapKind> kinds = kinds_of_gaps(photos, samples);
+  const std::vector<std::uint8_t> distances = distances_to(
+      relief.grid.whole(), [&](int cell) { return relief.bases[cell] == HeightBasis::measured; });
+  for_each_in_parallel(relief.grid.height(), [&](int row) {
+    for (int column = 0; column < relief.grid.width(); ++column) {
+      const std::size_t cell = relief.grid.index(column, row);
+      HeightBasis& basis = relief.bases[cell];
+      if (basis == HeightBasis::measured || basis == HeightBasis::none) continue;
+      const bool is_surrounded = basis == HeightBasis::filled;
+      const GapKind kind =
+          kinds[samples.grid.index(column / gap_sample_side, row / gap_sample_side)];
+      if (kind == GapKind::lone) {
+        basis = HeightBasis::guessed;
+      } else if (kind == GapKind::alike || (is_surrounded && distances[cell] <= small_gap)) {
+        basis = HeightBasis::filled;
+      } else if (is_surrounded) {
+        basis = HeightBasis::guessed;
+      } else {
+        relief.set(cell, {});
+      }
+    }
+  });
+}
+
+}  // namespace recto
