@@ -2,9 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 
+#include "host/surface/mesh.hpp"
 #include "studio/http.hpp"
 
 namespace recto::studio {
@@ -22,6 +24,18 @@ class ResultFiles {
   std::mutex mutex_;
   std::uint64_t report_version_ = 0;
   std::set<std::string> listed_;
+};
+
+// Each is read once, as a view asks for it at every point that is measured.
+class ReliefMeshes {
+ public:
+  // Null unless the element has a relief.
+  [[nodiscard]] std::shared_ptr<const Mesh> of(const std::filesystem::path& element,
+                                               const std::string& units);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::filesystem::path, std::pair<std::uint64_t, std::shared_ptr<const Mesh>>> by_file_;
 };
 
 [[nodiscard]] Reply file_reply(const std::filesystem::path& file);

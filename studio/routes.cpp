@@ -6,7 +6,6 @@
 #include "studio/answers.hpp"
 #include "studio/edits.hpp"
 #include "studio/pictures.hpp"
-#include "studio/vector_model.hpp"
 #include "web/bundles.hpp"
 
 namespace recto::studio {
@@ -64,7 +63,7 @@ Reply Routes::get(const Request& request) {
   }
   if (path == "point") {
     const Eigen::Vector2d px(request.number("x"), request.number("y"));
-    return point_answer(point_in_view(*fitting(), element(request), px));
+    return point_answer(point_in_view(*fitting(), relief_mesh_of(), element(request), px));
   }
   if (path == "height") {
     return height_reply([this](const std::string& name) { return result_file(name); },
@@ -127,7 +126,8 @@ Reply Routes::edit(const Request& request) {
 Reply Routes::lines(const Request& request) {
   const std::shared_ptr<const Fitting> fitted = fitting();
   if (request.query.contains("element")) {
-    return lines_over_result(snapshot()->job(), *fitted, element(request), request.body);
+    return lines_over_result(snapshot()->job(), *fitted, relief_mesh_of(), element(request),
+                             request.body);
   }
   const auto& camera = fitted->placed(request.text("photo"), request.text("surface")).camera;
   if (!camera) refuse_route();
@@ -155,6 +155,16 @@ std::shared_ptr<const Fitting> Routes::fitting() {
 
 std::filesystem::path Routes::result_file(const std::string& name) {
   return results_.find(snapshot()->job().output, name);
+}
+
+ReliefMeshOf Routes::relief_mesh_of() {
+  return [this](const std::string& surface) -> std::shared_ptr<const Mesh> {
+    try {
+      return relief_meshes_.of(result_file(surface + ".json"), snapshot()->job().units);
+    } catch (const HttpError&) {
+      return nullptr;  // A surface without a mosaic has no element.
+    }
+  };
 }
 
 ImageFile Routes::image_file(const Request& request) {

@@ -7,6 +7,7 @@
 #include "studio/fitting.hpp"
 #include "studio/pyramid.hpp"
 #include "studio/results.hpp"
+#include "studio/vector_model.hpp"
 
 namespace recto::studio {
 
@@ -29,6 +30,7 @@ class Routes {
   std::shared_ptr<const Snapshot> snapshot();
   std::shared_ptr<const Fitting> fitting();
   std::filesystem::path result_file(const std::string& name);
+  ReliefMeshOf relief_mesh_of();
   ImageFile image_file(const Request& request);
   Json element(const Request& request);
 
@@ -42,6 +44,7 @@ class Routes {
   std::shared_ptr<const Fitting> fitting_;
   PyramidCache pyramids_;
   ResultFiles results_;
+  ReliefMeshes relief_meshes_;
   BackgroundRun run_;
 };
 

@@ -102,15 +102,19 @@ struct FlatImage {
     const double reach = 0.02 * x_step.norm() * std::hypot(camera.width_px, camera.height_px);
     range = is_view ? element.value("depth", DepthRange{-1e30, 1e30})
                     : DepthRange{direction.dot(origin) - reach, direction.dot(origin) + reach};
+    if (element.contains("relief")) {
+      const DepthRange heights = element["relief"].at("range");
+      range = {range[0] - heights[1], range[1] - heights[0]};
+    }
     surfaces = element.value("surfaces", surfaces);
   }
 
-  SurfaceMeshes meshes(const Fitting& fitting) const {
+  SurfaceMeshes meshes(const Fitting& fitting, const ReliefMeshOf& relief_of) const {
     SurfaceMeshes shown;
     for (const FittedSurface& surface : fitting.surfaces()) {
-      if (surface.mesh && std::ranges::count(surfaces, surface.name) > 0) {
-        shown.emplace(int(shown.size()), surface.mesh);
-      }
+      if (!surface.mesh || std::ranges::count(surfaces, surface.name) == 0) continue;
+      const std::shared_ptr<const Mesh> relief = relief_of(surface.name);
+      shown.emplace(int(shown.size()), relief ? relief : surface.mesh);
     }
     return shown;
   }
@@ -155,21 +159,21 @@ Reply lines_over_photo(const Fitting& fitting, const Camera& camera) {
   return LineProjector(camera, fitting.sight_of(camera)).project(lines);
 }
 
-Reply lines_over_result(const JobHeader& job, const Fitting& fitting, const Json& element,
-                        const std::string& dxf) {
+Reply lines_over_result(const JobHeader& job, const Fitting& fitting, const ReliefMeshOf& relief_of,
+                        const Json& element, const std::string& dxf) {
   const FlatImage image(element);
   return LineProjector(image.camera,
-                       {image.camera, image.meshes(fitting), image.origin, image.range})
+                       {image.camera, image.meshes(fitting, relief_of), image.origin, image.range})
       .project(dxf.empty() ? lines_of_job(job, fitting) : lines_of_dxf(dxf));
 }
 
-std::optional<Eigen::Vector3d> point_in_view(const Fitting& fitting, const Json& element,
-                                             const Eigen::Vector2d& px) {
+std::optional<Eigen::Vector3d> point_in_view(const Fitting& fitting, const ReliefMeshOf& relief_of,
+                                             const Json& element, const Eigen::Vector2d& px) {
   const FlatImage image(element);
   const Eigen::Vector3d start = image.origin + px.x() * image.x_step + px.y() * image.y_step;
   const double start_depth = image.direction.dot(start);
   double nearest = INFINITY;
-  for (const auto& [number, mesh] : image.meshes(fitting)) {
+  for (const auto& [number, mesh] : image.meshes(fitting, relief_of)) {
     for (std::size_t face = 0; face < mesh->faces.size(); ++face) {
       const Eigen::Vector3d a = mesh->corner(face, 0) - start, b = mesh->corner(face, 1) - start,
                             c = mesh->corner(face, 2) - start;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <queue>
 #include <utility>
 
@@ -44,7 +45,10 @@ class GrowingTile {
   std::size_t refine(const ReliefLattice& lattice, double tolerance) {
     const std::size_t before = mesh.points().size();
     std::vector<int> changed;
-    if (verdicts_.empty()) changed = {0, 1};
+    if (std::exchange(tolerance_, tolerance) != tolerance) {
+      changed.resize(mesh.face_count());
+      std::iota(changed.begin(), changed.end(), 0);
+    }
     for (const LatticePoint point : std::exchange(offered, {}))
       mesh.insert(point, changed.empty() ? 0 : changed.back(), changed);
     std::ranges::sort(changed);
@@ -96,6 +100,7 @@ class GrowingTile {
   };
 
   std::vector<Verdict> verdicts_;
+  double tolerance_ = 0;  // Of those.
 };
 
 // Returns whether there were any.
@@ -146,18 +151,25 @@ std::optional<std::vector<LatticeDelaunay>> triangulate_in_tiles(const ReliefLat
   return meshes;
 }
 
-double estimate_mesh_vertices(const ReliefLattice& lattice, double tolerance) {
+double affordable_mesh_tolerance(const ReliefLattice& lattice, std::span<const double> tolerances,
+                                 double most_vertices) {
   const MeshTiling tiling(lattice);
-  const int samples = std::min(tiling.count(), 24);
-  std::atomic<std::size_t> vertices = 0;
-  for_each_in_parallel(samples, [&](int sample) {
+  const int count = std::min(tiling.count(), 24);
+  std::vector<GrowingTile> samples;
+  for (int i = 0; i < count; ++i) {
     // The golden ratio spreads them over the columns.
-    const int x = int(std::fmod(sample * std::numbers::phi, 1.0) * tiling.across);
-    const int spread = sample * tiling.down / samples * tiling.across + x;
-    vertices +=
-        GrowingTile(tiling, samples == tiling.count() ? sample : spread).refine(lattice, tolerance);
-  });
-  return double(vertices) * tiling.count() / samples;
+    const int x = int(std::fmod(i * std::numbers::phi, 1.0) * tiling.across);
+    samples.emplace_back(tiling,
+                         count == tiling.count() ? i : i * tiling.down / count * tiling.across + x);
+  }
+  std::atomic<std::size_t> vertices = 0;
+  double affordable = tolerances.front();
+  for (const double tolerance : tolerances) {
+    for_each_in_parallel(count, [&](int i) { vertices += samples[i].refine(lattice, tolerance); });
+    if (double(vertices) * tiling.count() / count > most_vertices) break;
+    affordable = tolerance;
+  }
+  return affordable;
 }
 
 std::size_t mesh_tile_count(const ReliefLattice& lattice) { return MeshTiling(lattice).count(); }

@@ -12,8 +12,11 @@ namespace recto {
 [[nodiscard]] std::optional<std::vector<LatticeDelaunay>> triangulate_in_tiles(
     const ReliefLattice& lattice, double tolerance, std::size_t most_vertices);
 
-// About how many vertices that takes, from a sample of the tiles.
-[[nodiscard]] double estimate_mesh_vertices(const ReliefLattice& lattice, double tolerance);
+// The last of some falling tolerances for which a sample of the tiles promises no more vertices
+// than that, or else the first.
+[[nodiscard]] double affordable_mesh_tolerance(const ReliefLattice& lattice,
+                                               std::span<const double> tolerances,
+                                               double most_vertices);
 
 [[nodiscard]] std::size_t mesh_tile_count(const ReliefLattice& lattice);
 

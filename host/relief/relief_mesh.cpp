@@ -112,7 +112,14 @@ ReliefMesh mesh_of(const Relief& relief, double tolerance, std::size_t most_face
   most_faces = std::max(most_faces, 64 * mesh_tile_count(lattice));
   // A vertex makes two faces, or fewer on the outline.
   const std::size_t most_vertices = most_faces / 5 * 3 + 4096;
-  for (;;) {
+  // A sample spares most of the attempts that would fail.
+  if (2 * relief.grid.size() > most_faces) {
+    std::vector<double> tolerances;
+    for (int steps = 12; steps >= 0; --steps)
+      tolerances.push_back(tolerance * std::pow(tolerance_growth, steps));
+    tolerance = affordable_mesh_tolerance(lattice, tolerances, double(most_faces) / 2);
+  }
+  for (;; tolerance *= tolerance_growth) {
     if (auto tiles = triangulate_in_tiles(lattice, tolerance, most_vertices)) {
       ReliefMeshBuilder builder(lattice);
       builder.reserve(*tiles);
@@ -123,9 +130,6 @@ ReliefMesh mesh_of(const Relief& relief, double tolerance, std::size_t most_face
       ReliefMesh result = builder.finish(tolerance);
       if (result.mesh.faces.size() <= most_faces) return result;
     }
-    do {
-      tolerance *= tolerance_growth;
-    } while (2.2 * estimate_mesh_vertices(lattice, tolerance) > double(most_faces));
   }
 }
 

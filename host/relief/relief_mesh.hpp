@@ -13,7 +13,7 @@ struct ReliefMesh {
 };
 
 // It covers the cells that have a height, guessed or not. The tolerance is the one that is asked
-// for, or a larger one if that would take more than `most_faces`, which counts as at least one
+// for, or a larger one if that seems to take more than `most_faces`, which counts as at least one
 // for every thousand cells. On a full turn, the vertices of the seam come twice, with two places.
 [[nodiscard]] ReliefMesh mesh_of(const Relief& relief, double tolerance, std::size_t most_faces);
 

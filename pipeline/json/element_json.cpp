@@ -19,7 +19,7 @@ void add_members(JsonObject& out, const ElementFit& fit) {
 }
 
 void add_members(JsonObject& out, const PlannedElement& element) {
-  JSON_MEMBERS(out, element, kind, surface, photos, pixel_size);
+  JSON_MEMBERS(out, element, kind, surface, relief_of, photos, pixel_size);
   out.merge(element.geometry)
       .add("fit", element.fit)
       .add("error_units", element.error_units)

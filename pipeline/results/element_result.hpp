@@ -17,6 +17,7 @@ struct ElementFit {
 // holds nothing about the others.
 struct PlannedElement {
   std::optional<std::string> kind, surface;
+  std::optional<std::string> relief_of;  // The surface on whose relief it is painted.
   std::vector<std::string> photos;
   std::optional<double> pixel_size;  // Of one that has no grid.
   std::shared_ptr<const GeometryResult> geometry;

@@ -157,8 +157,7 @@ export interface Element extends Partial<FlatGrid>, Partial<Unrolled> {
   image?: string;
   pages?: string[];
   geometry?: string;
-  surface?: string;
-  relief?: object;
+  relief_of?: string;
   relief_files?: object;
   direction?: Vec3;
 }

@@ -20,6 +20,23 @@ TEST_F(SceneJob, KeepsSurveyCoordinatesThroughAStatedOffset) {
   }
 }
 
+TEST_F(SceneJob, TakesTheMeshOfAReliefAndLeavesNoPlainRim) {
+  const Mesh mesh{{{0, 0, 3}, {0, 0, 0}, {4, -0.5, 3}}, {{0, 1, 2}}};
+  write_textured_mesh(folder / "wall.mesh", mesh,
+                      [](std::size_t) {
+                        return FaceTexture{0, {{{0, 0}, {0, 1}, {1, 0}}}};
+                      },
+                      {"wall.tif"});
+  add_element("wall", R"("origin": [0.005, 0, 2.995], "x_step": [0.01, 0, 0],
+      "geometry": "wall.mesh", "relief": {})");
+  ASSERT_EQ(run(wall_scene + "plain_colour = [255, 255, 255]").status, 0);
+  EXPECT_NEAR(read_mesh(out("house.obj")).mesh.area(), 1.5 * std::hypot(4, 0.5), 1e-6);
+  // The image is transparent from row 150 on, below its green quarter.
+  const Picture texture = picture_in(out("house/texture-1.jpg"));
+  EXPECT_LT(texture.at(300, 151, 0), 60);
+  EXPECT_GT(texture.at(300, 160, 0), 240);
+}
+
 TEST_F(SceneJob, CutsALargeImageIntoPagesAndKeepsPerimeterAndHoles) {
   add_element("wall", R"("origin": [0.005, 0, 2.995], "x_step": [0.01, 0, 0],
       "perimeter": [[0, 0, 0], [4, 0, 0], [4, 0, 2], [2, 0, 3], [0, 0, 2]],

@@ -29,8 +29,8 @@ export class Heights {
 
   /** Nothing unless the element is painted on a relief. */
   static async of(element: Element, chart: Chart): Promise<Heights | undefined> {
-    const { surface, units } = element;
-    if (!element.relief || !surface) return undefined;
+    const { relief_of: surface, units } = element;
+    if (!surface) return undefined;
     if (element.relief_files) return new Heights(surface, units, chart, (at) => at);
     const own = chartOf(await get<Element>(outputAddress(`${surface}.json`))) ?? chart;
     return new Heights(surface, units, chart, (at) => own.toPicture(chart.toWorld(at)).at);
