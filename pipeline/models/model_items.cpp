@@ -50,6 +50,7 @@ ModelItems::ModelItems(const ModelJob& model, std::span<const ModelSurface> surf
     : model_(model) {
   Fingerprint hash;
   for (const ModelSurface& surface : surfaces) {
+    names_[surface.number] = surface.settings.name;
     if (surface.occluder) occluders_[surface.number] = surface.occluder;
     if (surface.mesh) add_to(hash, *surface.mesh);
     if (surface.occluder && surface.occluder != surface.mesh) add_to(hash, *surface.occluder);
@@ -101,6 +102,7 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
   PlannedElement element{.kind = surface.kind,
                          .geometry = std::make_shared<GeometryResult>(surface.described)};
   if (surface.mesh) element.surface = surface.settings.name;
+  if (surface.relief) element.relief_of = names_.at(surface.number);
   std::vector<std::string> untested;
   for (const RenderSource& source : sources) {
     element.photos.push_back(source.name);
@@ -141,6 +143,8 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
   }
   task.relief = surface.relief;
   task.writes_relief = surface.relief && surface.owns_relief;
+  if (const auto& relief = surface.settings.relief)
+    task.sections = {relief->horizontal_sections, relief->vertical_sections, model_.job.up};
   task.object_size = model_.survey().object_size;
 
   task.preview = {surface.kind == "mesh" ? std::optional(model_.job.up) : std::nullopt,

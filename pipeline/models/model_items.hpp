@@ -28,6 +28,7 @@ class ModelItems {
   // By the surfaces' numbers, which their layers share.
   std::map<int, std::map<std::string, std::shared_ptr<const PhotoFit>>> fits_;
   std::map<int, double> resolved_;
+  std::map<int, std::string> names_;
   SurfaceMeshes occluders_;
   std::uint64_t geometry_fingerprint_ = 0;
 };
