@@ -1,5 +1,6 @@
 // A surface's relief: its shaded picture, and what its heights rest on.
 import type { JSX } from "preact";
+import { report } from "./data";
 import { count, length, none, percent } from "./format";
 import { type LegendEntry, PicturePanel, spreadTile, Table, Tiles } from "./parts";
 import type { Preview, ReliefFields } from "./types";
@@ -11,8 +12,11 @@ const hatching = "repeating-linear-gradient(135deg, #9b988a 0 1px, #e0dcc8 1px 3
 
 function heightLegend({ lowest, highest }: { lowest: number; highest: number }): LegendEntry[] {
   const heightAt = (i: number): number => lowest + ((highest - lowest) * i) / (tints.length - 1);
+  // All in one unit, to a hundredth of their range.
+  const decimals = Math.max(0, 2 - Math.floor(Math.log10(highest - lowest || 1)));
+  const textAt = (i: number): string => `${heightAt(i).toFixed(decimals)}\u00a0${report.units}`;
   return [
-    ...tints.map((tint, i): LegendEntry => [tint, length(heightAt(i))]),
+    ...tints.map((tint, i): LegendEntry => [tint, textAt(i)]),
     [hatching, "filled"],
     [bases.guessed, "guessed"],
   ];
