@@ -57,6 +57,8 @@ test("a relief is turned on, measured in space, and shown in the report", async 
   await screenshot(page, "studio-relief");
 
   await studio.pick("south");
+  await page.locator(".summary h2", { hasText: "south" }).waitFor();
+  await studio.onScreen([0, 0]);
   await studio.press("3");
   await studio.click(at(door, "south"));
   assertNear(await page.locator('.measures [data-axis="Y"]').innerText(), 1.2);

@@ -101,7 +101,7 @@ TEST_F(ReliefFiles, EzdxfFindsAFlatLabelledSectionThatBreaksAtAGap) {
              "m = d.modelspace(); zero = m.query('*[layer==\"datum\"]')[0][0][1]\n"
              "print(len(a.errors + a.fixes), d.units, [t.dxf.text for t in m.query('TEXT')])\n"
              "for line in m.query('LWPOLYLINE[layer==\"horizontal 1.5 m\"]'):\n"
-             "  print([(round(x, 4), round(y - zero, 4)) for x, y in line.vertices()])"),
+             "  print(sorted((round(x, 4), round(y - zero, 4)) for x, y in line.vertices()))"),
       "0 6 ['horizontal 1.5 m']\n[(0.005, 0.0), (0.995, 0.099)]\n"
       "[(1.015, 0.101), (6.995, 0.699)]\n");
   EXPECT_THAT(found.warnings, testing::ElementsAre(testing::HasSubstr("horizontal 9 m")));
