@@ -120,7 +120,8 @@ def triangulate(photos: list[Photo], rays: Array) -> Array:
     ways = point - [photo.centre for photo in photos]
     ways /= np.linalg.norm(ways, axis=1)[:, None]
     is_wide = (ways @ ways.T).min() < np.cos(np.radians(LEAST_ANGLE_DEG))
-    return point if is_wide and seen[:, 2].min() > 0 and residuals.max() < MOST_RESIDUAL_PX else None
+    is_close = seen[:, 2].min() > 0 and residuals.max() < MOST_RESIDUAL_PX
+    return point if is_wide and is_close else None
 
 
 def find_ties(photos: list[Photo]) -> Ties:

@@ -5,7 +5,9 @@
 
 It finds tie points of its own with the job's cameras, and seeks the patch of photo around each in
 the orthophoto. A tie is in place if the best match within 100 pixels lies within three. Which ties
-count is decided from the photos alone, so it is the same for every image on one grid.
+count is decided from the photos alone, so it is the same for every image on one grid. A patch that
+spans a step looks different in every photo, so even a perfect image misses some: the true one of
+`bench_portal FOLDER 12 1.5` has 99% in place on the plane, and 91% well off it.
 """
 
 import argparse
@@ -30,7 +32,10 @@ SPACING = 10  # One tie counts in each square of this side.
 COVER_REACH, COVER_HEIGHT = 30, 10
 FLANK_NEIGHBOURS, FLANK_DEG = 10, 70
 MOST_DEPTH_SHARE = 0.3  # Of the image's longer side. What lies further off is not the front.
-LEAST_SCORE, CLEAR_SCORE, TWIN_SCORE = 0.4, 0.7, 0.8  # Correlations.
+DETAIL_SIGMA, NOISE_LEVELS = 2.5, 2
+LEAST_SCORE, CLEAR_SCORE, TWIN_SCORE = 0.3, 0.6, 0.75  # Correlations.
+MOST_TIES = 2500
+PATCHES = 3  # From the most frontal photos, since hard compression makes each look different.
 GROUPS = ("on the plane", "between", "well off")
 COLOURS = {"in place": (0, 200, 0), "displaced": (0, 160, 255), "lost": (0, 0, 255)}
 
@@ -64,7 +69,8 @@ class Orthophoto:
         """The same window as the photo would show it if all lay at the place's height."""
         reach = SEARCH_REACH + PATCH_REACH
         corners = PATCH_REACH * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
-        pixels = photo.project(self.origin + (place + np.pad(corners, [(0, 0), (0, 1)])) @ self.steps)
+        places = place + np.pad(corners, [(0, 0), (0, 1)])
+        pixels = photo.project(self.origin + places @ self.steps)
         # Twice as fine and then halved, against aliasing.
         photo_from_window = cv2.getPerspectiveTransform(2 * (corners + reach) + 0.5,
                                                         pixels.astype(np.float32))
@@ -97,6 +103,13 @@ def is_on_flank(place: Array, places: Array) -> bool:
     return bool(spreads[2] < spreads[1] / 3 and abs(axes[2, 2]) < np.cos(np.radians(FLANK_DEG)))
 
 
+def details_of(window: Array) -> Array:
+    """Without its shading and with even contrast, as one strong edge matches in many places."""
+    values = window.astype(np.float32)
+    values -= cv2.GaussianBlur(values, (0, 0), DETAIL_SIGMA)
+    return values / np.sqrt(cv2.GaussianBlur(values**2, (0, 0), DETAIL_SIGMA) + NOISE_LEVELS**2)
+
+
 def two_best(window: Array, patch: Array) -> tuple[float, float, float]:
     """The best match's score and its distance from the middle, and the best score elsewhere."""
     scores = cv2.matchTemplate(window, patch, cv2.TM_CCOEFF_NORMED)
@@ -105,43 +118,66 @@ def two_best(window: Array, patch: Array) -> tuple[float, float, float]:
     return best, float(np.hypot(*np.subtract(at, SEARCH_REACH))), float(scores.max())
 
 
-def measure(ortho: Orthophoto, photos: list[Photo], ties: Ties,
-            left_out: Counter[str]) -> list[Finding]:
+def seek(ortho: Orthophoto, photos: list[Photo], column: int, row: int,
+         height: float) -> tuple[str, bool] | None:
+    """A tie's fate, and whether it appears twice. None if its own photo shows it twice."""
+    window = details_of(ortho.window_around(column, row))
+    matches = []
+    for photo in photos:
+        own = details_of(ortho.window_from(photo, np.array([column, row, height])))
+        patch = own[SEARCH_REACH:-SEARCH_REACH, SEARCH_REACH:-SEARCH_REACH]
+        if photo is photos[0] and two_best(own, patch)[2] > TWIN_SCORE:
+            return None
+        best, distance, second = two_best(window, patch)
+        if distance <= IN_PLACE and best >= LEAST_SCORE:
+            return "in place", second > TWIN_SCORE
+        matches.append((best, second))
+    best, second = max(matches)
+    return "displaced" if best >= CLEAR_SCORE else "lost", second > TWIN_SCORE
+
+
+def choose_ties(ortho: Orthophoto, ties: Ties, left_out: Counter[str]) -> list[int]:
     places = ortho.place_of(ties.points)
-    eyes = ortho.place_of(np.array([photo.centre for photo in photos]))
     size = np.array(ortho.grey.shape[::-1])
-    taken, findings = set(), []
+    squares: dict[tuple[int, ...], int] = {}
     for index in np.argsort(-ties.seen_by.sum(1), kind="stable"):
         place = places[index]
-        column, row = np.rint(place[:2]).astype(int)
         if place[:2].min() < PATCH_REACH or (size - place[:2]).min() < PATCH_REACH + 1:
             left_out["outside the image"] += 1
         elif abs(place[2]) > MOST_DEPTH_SHARE * size.max():
             left_out["far from the front"] += 1
+        elif (square := tuple(place[:2] // SPACING)) in squares:
+            left_out["beside another"] += 1
         elif is_covered(place, places):
             left_out["behind others"] += 1
         elif is_on_flank(place, places):
             left_out["on a flank"] += 1
-        elif (square := (column // SPACING, row // SPACING)) in taken:
-            left_out["beside another"] += 1
         else:
-            taken.add(square)
-            slants = np.hypot(*(eyes - place)[:, :2].T) / np.abs((eyes - place)[:, 2])
-            frontal = np.where(ties.seen_by[index], slants, np.inf).argmin()
-            own = ortho.window_from(photos[frontal], np.array([column, row, place[2]]))
-            patch = own[SEARCH_REACH:-SEARCH_REACH, SEARCH_REACH:-SEARCH_REACH]
-            if two_best(own, patch)[2] > TWIN_SCORE:
-                left_out["repeated in their photo"] += 1
-                continue
-            best, distance, second = two_best(ortho.window_around(column, row), patch)
-            is_in_place = distance <= IN_PLACE and best >= LEAST_SCORE
-            height = abs(place[2])
-            findings.append(Finding(
-                place,
-                GROUPS[0 if height <= ON_PLANE else 2 if height * slants.min() > WELL_OFF else 1],
-                "in place" if is_in_place else "displaced" if best >= CLEAR_SCORE else "lost",
-                second > TWIN_SCORE,
-                np.nan if ortho.heights is None else ortho.heights[row, column] - place[2]))
+            squares[square] = index
+    chosen = [squares[square] for square in sorted(squares)][::len(squares) // MOST_TIES + 1]
+    left_out["to save time"] = len(squares) - len(chosen)
+    return chosen
+
+
+def measure(ortho: Orthophoto, photos: list[Photo], ties: Ties,
+            left_out: Counter[str]) -> list[Finding]:
+    eyes = ortho.place_of(np.array([photo.centre for photo in photos]))
+    findings = []
+    for index in choose_ties(ortho, ties, left_out):
+        place = ortho.place_of(ties.points[index])
+        column, row = np.rint(place[:2]).astype(int)
+        slants = np.hypot(*(eyes - place)[:, :2].T) / np.abs((eyes - place)[:, 2])
+        frontal = [photos[i] for i in slants.argsort() if ties.seen_by[index, i]][:PATCHES]
+        found = seek(ortho, frontal, column, row, place[2])
+        if found is None:
+            left_out["repeated in their photo"] += 1
+            continue
+        height = abs(place[2])
+        findings.append(Finding(
+            place,
+            GROUPS[0 if height <= ON_PLANE else 2 if height * slants.min() > WELL_OFF else 1],
+            *found,
+            np.nan if ortho.heights is None else ortho.heights[row, column] - place[2]))
     return findings
 
 
@@ -166,7 +202,8 @@ def draw(findings: list[Finding], ortho: Orthophoto, file: Path) -> None:
     picture = cv2.cvtColor(ortho.grey, cv2.COLOR_GRAY2BGR)
     for finding in findings:
         centre = (round(finding.place[0]), round(finding.place[1]))
-        cv2.circle(picture, centre, 3 if finding.fate == "in place" else 7, COLOURS[finding.fate], 2)
+        radius = 3 if finding.fate == "in place" else 7
+        cv2.circle(picture, centre, radius, COLOURS[finding.fate], 2)
     cv2.imwrite(str(file), picture)
 
 
@@ -190,8 +227,9 @@ def main() -> None:
             np.savez(options.ties, **vars(ties))
     left_out: Counter[str] = Counter()
     findings = measure(ortho, photos, ties, left_out)
-    print(f"{len(ties.points)} ties in {len(photos)} photos; a pixel is {ortho.pixel_size} "
-          f"{ortho.units}. Left out:", ", ".join(f"{n} {why}" for why, n in left_out.most_common()))
+    print(f"{len(ties.points)} ties in {len(photos)} photos; a pixel is {ortho.pixel_size:g} "
+          f"{ortho.units}. Left out:",
+          ", ".join(f"{count} {why}" for why, count in left_out.most_common() if count))
     print_table(findings, ortho.heights is not None)
     if options.picture:
         draw(findings, ortho, options.picture)
