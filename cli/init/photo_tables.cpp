@@ -114,7 +114,8 @@ void write_surfaces(const FolderContents& contents, const PointFile& survey, boo
   if (!any_flat) job.to_confirm.emplace_back("[[surface]]: the points do not lie on a plane");
   if (!any_flat && is_block) {
     job.tables +=
-        "\n# The points are not on one plane. Give each wall a group of them, and a [[surface]].\n";
+        "\n# The points are not on one plane. Give each wall a group of them, and a [[surface]]\n"
+        "# with relief = \"photos\".\n";
     return;
   }
   for (const auto& [group, positions] : groups) {
@@ -129,7 +130,11 @@ void write_surfaces(const FolderContents& contents, const PointFile& survey, boo
     job.line("name", toml_text(name));
     job.line("kind", "\"plane\"");
     if (!group.empty()) job.line("group", toml_text(group));
-    job.line("mosaic", "false", "true: one image from all photos");
+    if (is_block) {
+      job.line("relief", "\"photos\"", "one true orthophoto; without it, an image from each photo");
+    } else {
+      job.line("mosaic", "false", "true: one image from all photos");
+    }
     job.line("# pixel_size", "0.002", "default: what the photos resolve");
     job.line("# perimeter", R"(["1", "2", "3", "4"])", "point ids in order; default: their box");
   }

@@ -33,6 +33,9 @@ struct RevolutionSettings {
   std::vector<SilhouetteSettings> outlines;
 };
 
+// The line of a [[surface]] that turns its relief on.
+inline constexpr const char* relief_line = R"(relief = "photos")";
+
 struct ReliefSettings {
   std::vector<std::filesystem::path> scans;  // Without any, it is found from the photos.
   std::optional<std::array<double, 2>> range;

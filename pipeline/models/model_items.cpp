@@ -44,6 +44,14 @@ double resolved_on(const ModelJob& model, const ModelSurface& surface) {
   return lower_median(sizes);
 }
 
+std::string relief_advice(const ModelSurface& surface) {
+  if (surface.could_have_relief())
+    return fmt::format(" To find its relief, add this line to its [[surface]]: {}", relief_line);
+  if (surface.shown_without_relief.empty()) return "";
+  return fmt::format(" To find the relief, add this line to the [[surface]] of {}: {}",
+                     list_in_words(surface.shown_without_relief, "and", 5), relief_line);
+}
+
 }  // namespace
 
 ModelItems::ModelItems(const ModelJob& model, std::span<const ModelSurface> surfaces)
@@ -146,6 +154,7 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
   if (const auto& relief = surface.settings.relief)
     task.sections = {relief->horizontal_sections, relief->vertical_sections, model_.job.up};
   task.object_size = model_.survey().object_size;
+  task.relief_advice = relief_advice(surface);
 
   task.preview = {surface.kind == "mesh" ? std::optional(model_.job.up) : std::nullopt,
                   !surface.photos.empty(), name != surface.settings.name};

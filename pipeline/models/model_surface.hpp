@@ -58,6 +58,11 @@ struct ModelSurface {
   std::uint16_t epsg = 0;
   GeometryResult described;  // For its item and its element.
   std::vector<std::string> warnings;
+  std::vector<std::string> shown_without_relief;  // Of a view: the surfaces that could have one.
+
+  bool could_have_relief() const {
+    return (kind == "plane" || kind == "revolution") && settings.takes_photos && !settings.relief;
+  }
 };
 
 }  // namespace recto

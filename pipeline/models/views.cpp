@@ -181,6 +181,7 @@ ModelSurface define_view(const ModelJob& model, const ViewSettings& settings,
     }
     view.left_out.insert(surface->left_out.begin(), surface->left_out.end());
     names.push_back(surface->settings.name);
+    if (surface->could_have_relief()) view.shown_without_relief.push_back('"' + names.back() + '"');
   }
   if (std::isinf(finest)) view.sources.clear();
   view.pixel_size = view.settings.pixel_size.value_or(finest);

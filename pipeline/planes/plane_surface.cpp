@@ -110,6 +110,10 @@ void fit_surface(PlaneSurface& surface, const Survey& survey, const Eigen::Vecto
   const double used = double(control.size() - surface.mean.strays.size());
   surface.roughness = surface.mean.rms * std::sqrt(used / std::max(1.0, used - 3));
   test_for_two_planes(surface, survey);
+  if (surface.relief_warning && surface.settings.takes_photos && !surface.settings.relief) {
+    *surface.relief_warning += fmt::format(
+        " If it is one front with relief, add this line to its [[surface]]: {}", relief_line);
+  }
 }
 
 }  // namespace

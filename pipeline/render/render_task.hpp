@@ -120,6 +120,8 @@ struct RenderTask {
   std::shared_ptr<const PlannedRelief> relief;
   bool writes_relief = false;
   SectionPlaces sections;
+  // How to give it a relief, for a warning of displaced details. Empty if it cannot have one more.
+  std::string relief_advice;
 
   // The fast case, in which there is nothing to choose: the one source is warped straight onto the
   // one page. The chart then has no faces, and the source no projectors.

@@ -24,7 +24,8 @@ TEST_F(Init, WritesAJobForMarkedPhotosAndNeverReplacesOne) {
   const Ended ended = run_anew("facade");
 
   ASSERT_EQ(ended.status, 0) << ended.messages;
-  EXPECT_EQ(counts(), "4 0 0");  // The photos overlap, so there is a block too.
+  EXPECT_EQ(counts(), "5 0 0");  // The photos overlap, so there is a block and an orthophoto too.
+  EXPECT_THAT(read_file(folder / "job.toml"), HasSubstr("\nrelief = \"photos\""));
   EXPECT_LT(report()["items"][0]["check_rms_px"], 0.4);  // The marks are up to 0.3 px off.
   EXPECT_EQ(run_recto({"init", folder.path()}).status, 2);
 }

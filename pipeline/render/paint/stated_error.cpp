@@ -86,10 +86,10 @@ double trimmed_rms(std::vector<float> lengths) {
 
 // `expected` is what the marks and the pixels lead one to expect.
 std::optional<std::string> disagreement(const DisplacementSample& found, const SeamsResult& seams,
-                                        double expected, const std::string& units) {
+                                        double expected, const RenderTask& task) {
   constexpr double most_median = 4, most_p95 = 12, most_at_seams = 12, most_unlike_share = 0.6;
   constexpr int fewest_places = 10, fewest_for_p95 = 60, fewest_at_seams = 5;
-  const auto length = [&](double value) { return length_in_words(value, units); };
+  const auto length = [&](double value) { return length_in_words(value, task.settings->units); };
   const SpreadResult spread = spread_of(found.lengths).value_or(SpreadResult());
   const double at_seams = seams.misregistration_units.value_or(SpreadResult()).median;
   const int matched = found.matched;
@@ -98,20 +98,20 @@ std::optional<std::string> disagreement(const DisplacementSample& found, const S
     return fmt::format(
         "its photos disagree about where details lie: half are displaced by over {}, and a "
         "twentieth by over {}, where its marks show only {}. The surface has relief that its "
-        "geometry lacks, or a photo is out of place.",
-        length(spread.median), length(spread.p95), length(expected));
+        "geometry lacks, or a photo is out of place.{}",
+        length(spread.median), length(spread.p95), length(expected), task.relief_advice);
   }
   if (int(seams.patches_matched) >= fewest_at_seams && at_seams > most_at_seams * expected) {
     return fmt::format(
         "its photos are {} apart at the seams, where its marks show only {}. The surface has "
-        "relief that its geometry lacks, or a photo is out of place.",
-        length(at_seams), length(expected));
+        "relief that its geometry lacks, or a photo is out of place.{}",
+        length(at_seams), length(expected), task.relief_advice);
   }
   if (found.tried >= fewest_places && found.unlike > most_unlike_share * found.tried) {
     return fmt::format(
         "its photos show different things at {} of {} places where they overlap, so its error may "
-        "be far above the stated one. Check that each photo shows this surface, and is in place.",
-        found.unlike, found.tried);
+        "be far above the stated one. Check that each photo shows this surface, and is in place.{}",
+        found.unlike, found.tried, task.relief_advice);
   }
   return std::nullopt;
 }
@@ -138,7 +138,7 @@ void state_error(const Painter& painter, std::span<const Paint> paints, TextureR
   carry_warnings(used, findings.warnings);
   const double of_marks = std::isnan(check.rms) ? of_photos.rms : check.rms;
   const double expected = std::fmax(of_marks, std::max(resolved, task.chart.texel_size) / 2);
-  if (auto warning = disagreement(without_margins, texture.seams, expected, units)) {
+  if (auto warning = disagreement(without_margins, texture.seams, expected, task)) {
     findings.warnings.push_back(std::move(*warning));
   }
 

@@ -167,6 +167,8 @@ TEST_F(StatedError, ReliefThatNoMarkShowsIsMeasuredAndWarnedOf) {
     EXPECT_NEAR(found["error_units"].get<double>(), rms, 0.3 * rms);
     EXPECT_THAT(warnings_of(name), HasSubstr("disagree about where details lie"));
   }
+  EXPECT_THAT(warnings_of("wall"), HasSubstr(R"(to its [[surface]]: relief = \"photos\")"));
+  EXPECT_THAT(warnings_of("front"), HasSubstr(R"([[surface]] of \"wall\": relief = \"photos\")"));
 }
 
 TEST_F(StatedError, WhatADefaultMarginShowsIsStatedWithoutAWarning) {

@@ -132,6 +132,7 @@ TEST_F(Verdict, FourPointsThatAreNotFlatWarn) {
   std::erase_if(job.points, [](const auto& point) { return point.first > "D"; });
   job.points["C"].y() += 0.5;
   EXPECT_THAT(warnings(), Contains(HasSubstr("not flat")));
+  EXPECT_THAT(warnings(), Contains(HasSubstr(R"([[surface]]: relief = "photos")")));
 }
 
 TEST_F(Verdict, EnlargementWarnsButAnAbsurdSizeIsRefused) {
