@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -17,6 +18,11 @@ struct SiteView {
   bool is_whole = false;  // It sees all of the site, so its colour compares with others'.
   bool is_outvoted = false;
   bool is_disputed = false;  // It differs from the majority, or there is none.
+  // Of its brightness within the site: the standard deviation, and the mean square of the change
+  // from texel to texel without the noise, which is not a number if it was not measured.
+  float contrast = 0, detail = NAN;
+  float clipped_share = 0;
+  float merit = 1;  // The factor by which blur and bad exposure have lowered its quality.
 
   Eigen::Array3f equalised() const { return colour * gain; }
 };

@@ -10,6 +10,9 @@ namespace {
 // A site costs from 0 with its best view to 1 with a useless one.
 constexpr float outvoted_cost = 8;
 constexpr float least_seam_cost = 0.3F, most_seam_cost = 1.2F, seam_cost_per_distance = 4;
+// A seam through a strong edge shows the least shift between two photos. The grain of stone hides
+// it.
+constexpr float grain_contrast = 0.08F, seam_cost_per_contrast = 4, most_edge_cost = 1.2F;
 constexpr int sweeps = 16;
 
 float disagreement(const Site& site) {
@@ -32,12 +35,15 @@ class ViewChooser {
     for (std::size_t i = 0; i < sites.size(); ++i) {
       const std::span<const SiteView> views = sites[i].views();
       if (views.empty()) continue;
-      const float best = std::ranges::max(views, {}, &SiteView::quality).quality;
+      const SiteView& best = *std::ranges::max_element(views, {}, &SiteView::quality);
       for (std::size_t k = 0; k < views.size(); ++k) {
-        nodes_[i].own[k] = 1 - views[k].quality / best + (views[k].is_outvoted ? outvoted_cost : 0);
+        nodes_[i].own[k] =
+            1 - views[k].quality / best.quality + (views[k].is_outvoted ? outvoted_cost : 0);
       }
-      nodes_[i].seam_cost = std::min(
-          least_seam_cost + seam_cost_per_distance * disagreement(sites[i]), most_seam_cost);
+      nodes_[i].seam_cost =
+          std::min(least_seam_cost + seam_cost_per_distance * disagreement(sites[i]),
+                   most_seam_cost) +
+          edge_cost(int(i), best);
     }
   }
 
@@ -76,6 +82,18 @@ class ViewChooser {
   int neighbour(int site, int direction) const {
     const int next = lattice_.neighbours(site)[direction];
     return next >= 0 && !sites_[next].views().empty() ? next : -1;
+  }
+
+  // An edge runs through the site, or between it and the next.
+  float edge_cost(int site, const SiteView& view) const {
+    const Eigen::Array3f colour = view.equalised();
+    float contrast = view.contrast * view.gain.mean() / (colour.mean() + 0.1F);
+    for (const int next : lattice_.neighbours(site)) {
+      const SiteView* beside = next < 0 ? nullptr : sites_[next].view_from(view.photo);
+      if (beside == nullptr) continue;
+      contrast = std::max(contrast, colour_distance(colour, beside->equalised()) / 2);
+    }
+    return std::clamp(seam_cost_per_contrast * (contrast - grain_contrast), 0.0F, most_edge_cost);
   }
 
   float seam_cost(int a, int b) const { return (nodes_[a].seam_cost + nodes_[b].seam_cost) / 2; }

@@ -9,7 +9,7 @@
 namespace recto {
 
 // Trades the quality of the views against the length of the seams, which cost more where the photos
-// differ. An outvoted view is chosen only where there is no other.
+// differ and at strong edges. An outvoted view is chosen only where there is no other.
 void choose_views(const SiteLattice& lattice, std::span<Site> sites);
 
 }  // namespace recto

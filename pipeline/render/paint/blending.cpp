@@ -5,6 +5,7 @@
 #include "host/io/image/colour_converter.hpp"
 #include "host/radiometry/gains.hpp"
 #include "host/surface/view_choice.hpp"
+#include "host/surface/view_merit.hpp"
 #include "host/surface/view_vote.hpp"
 
 namespace recto {
@@ -99,6 +100,7 @@ Painter decide_blending(SiteSurvey& survey, PhotoLookup& lookup, const std::stri
   // Photos are compared at equal exposure, also where they are then left as they are.
   Painter painter{lookup, survey, solve_gains(survey.sites, lookup.photo_count(), reference)};
   set_gains(survey, [&](const SiteView& view) { return painter.gains[view.photo]; });
+  if (weighs_photos(lookup.task())) weigh_views(survey.sites, lookup.photo_count());
   std::vector<FixedObject> objects;
   if (blending.outvote) objects = outvote_views(survey.lattice, survey.sites, geometry_of(painter));
   choose_views(survey.lattice, survey.sites);

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "pipeline/render/paint/small_holes.hpp"
+
 namespace recto {
 namespace {
 
@@ -54,13 +56,16 @@ class SiteCell {
     if (photo == consulted_) return;
     consulted_ = photo;
     preference_ = std::ranges::count(chosen_, photo) > 0 ? chosen_nearby : 1;
+    float merit = 1;
     for (int i = 0; i < 8; ++i) {
       const SiteView* view = sites_[i] != nullptr ? sites_[i]->view_from(photo) : nullptr;
       gains_[i].setZero();
       if (view == nullptr) continue;
       gains_[i] << view->gain, 1;
       if (view->is_outvoted) preference_ = outvoted_nearby;
+      merit = std::min(merit, view->merit);
     }
+    preference_ *= merit;
   }
 
   std::array<const Site*, 8> sites_;
@@ -75,13 +80,17 @@ class SiteCell {
 
 class PaintRun {
  public:
-  PaintRun(const Painter& painter, std::span<const Texel> texels)
-      : painter_(painter), texels_(texels), cell_of_(texels.size()), paints_(texels.size()) {}
+  PaintRun(const Painter& painter, std::span<const Texel> texels, float slack = 0)
+      : painter_(painter),
+        texels_(texels),
+        slack_(slack),
+        cell_of_(texels.size()),
+        paints_(texels.size()) {}
 
   std::vector<Paint> run() && {
     for (const auto& [photo, indices] : texels_by_choice()) {
       if (photo < 0) continue;
-      std::vector<Sight> sights = painter_.lookup.project(photo, {texels_, indices});
+      std::vector<Sight> sights = painter_.lookup.project(photo, subset_of(indices));
       std::erase_if(sights, [](const Sight& sight) { return !sight.is_clear; });
       apply(photo, sights);
     }
@@ -91,6 +100,12 @@ class PaintRun {
   }
 
  private:
+  TexelSubset subset_of(std::span<const int> indices) const {
+    TexelSubset subset(texels_, indices);
+    subset.slack = slack_;
+    return subset;
+  }
+
   SiteLattice::Surround place_of(int texel) const {
     return painter_.survey.lattice.surround(texels_[texel].position);
   }
@@ -133,7 +148,7 @@ class PaintRun {
       if (paints_[i].photo < 0) open.push_back(i);
     }
     if (open.empty()) return;
-    const TexelSubset subset(texels_, open);
+    const TexelSubset subset = subset_of(open);
     std::vector<float> best(texels_.size());
     for (int photo = 0; photo < painter_.lookup.photo_count(); ++photo) {
       std::vector<Sight> sights = painter_.lookup.project(photo, subset);
@@ -165,7 +180,7 @@ class PaintRun {
     std::iota(marked.begin(), marked.end(), 0);
     std::vector<std::uint8_t> strongest(texels_.size());
     std::vector<Marking> shown(texels_.size());
-    TexelSubset all(texels_, marked);
+    TexelSubset all = subset_of(marked);
     all.will_be_sampled = false;
     for (const int photo : copies) {
       for (const Sight& sight : lookup.project(photo, all)) {
@@ -176,7 +191,7 @@ class PaintRun {
     }
     std::erase_if(marked, [&](int texel) { return strongest[texel] == 0; });
     if (marked.empty()) return;
-    const TexelSubset subset(texels_, marked);
+    const TexelSubset subset = subset_of(marked);
     for (const int photo : copies) {
       std::vector<Sight> sights = lookup.project(photo, subset);
       std::erase_if(sights, [&](const Sight& sight) {
@@ -193,15 +208,36 @@ class PaintRun {
 
   const Painter& painter_;
   std::span<const Texel> texels_;
+  float slack_;
   std::unordered_map<SiteLattice::Key, SiteCell> cells_;
   std::vector<SiteCell*> cell_of_;
   std::vector<Paint> paints_;
 };
 
+void paint_small_holes(const Painter& painter, std::span<const Texel> texels,
+                       SmallHoles::RimDepth depth, std::span<Paint> paints) {
+  const SmallHoles holes(painter.survey, painter.lookup.task().chart);
+  std::vector<Texel> lids;
+  std::vector<Paint*> lacking;
+  for (std::size_t i = 0; i < texels.size(); ++i) {
+    const std::optional<Texel> lid =
+        paints[i].photo < 0 ? holes.lid_over(texels[i], depth) : std::nullopt;
+    if (!lid) continue;
+    lids.push_back(*lid);
+    lacking.push_back(&paints[i]);
+  }
+  const std::vector<Paint> found = PaintRun(painter, lids, holes.roughness()).run();
+  for (std::size_t i = 0; i < lids.size(); ++i) *lacking[i] = found[i];
+}
+
 }  // namespace
 
 std::vector<Paint> Painter::paint(std::span<const Texel> texels) const {
-  return PaintRun(*this, texels).run();
+  std::vector<Paint> paints = PaintRun(*this, texels).run();
+  if (!lookup.task().chart.view_direction) return paints;
+  for (const auto depth : {SmallHoles::RimDepth::median, SmallHoles::RimDepth::foremost})
+    paint_small_holes(*this, texels, depth, paints);
+  return paints;
 }
 
 std::vector<Paint> Painter::paint_probes() const {

@@ -22,6 +22,7 @@ struct Painter {
 
   // A texel takes the photo that the sites around it chose. Where that one does not see it
   // clearly, it takes the best that does. A copy that is drawn on there comes before them all.
+  // In an orthophoto, a small hole shows what the photos see of a lid over it.
   [[nodiscard]] std::vector<Paint> paint(std::span<const Texel> texels) const;
 
   [[nodiscard]] std::vector<Paint> paint_probes() const;

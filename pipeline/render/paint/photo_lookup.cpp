@@ -131,7 +131,7 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
     DeviceImage depth_map;
     if (subset.may_be_hidden && source.depth_frame) {
       batch.depth = depth_test(*source.depth_frame, source.depth_map.whole(), subset.box);
-      batch.depth.tolerance = float(projector.occlusion_tolerance);
+      batch.depth.tolerance = float(projector.occlusion_tolerance) + subset.slack;
       depth_map = source.depth_map.for_kernel(batch.depth.window, buffer);
     }
     sights.reserve(sights.size() + own.size());

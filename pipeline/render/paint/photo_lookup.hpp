@@ -40,6 +40,7 @@ struct TexelSubset {
   std::span<const int> indices;
   Eigen::AlignedBox3d box;
   bool may_be_hidden = true;
+  float slack = 0;  // What lies less far before them hides nothing, beyond the usual tolerance.
   bool will_be_sampled = true;  // A GPU that keeps the photo then samples as it projects.
   float widest_filter = 1e30F;  // In the photo's pixels.
 };

@@ -6,6 +6,7 @@
 
 #include "host/base/stop.hpp"
 #include "host/geometry/resection.hpp"
+#include "pipeline/render/paint/view_sum.hpp"
 
 namespace recto {
 namespace {
@@ -14,7 +15,6 @@ constexpr double probes_per_photo = 60e3, least_probe_budget = 600e3, most_probe
 constexpr int probes_along_site = 4;
 constexpr int sites_per_run = 256;
 constexpr std::uint64_t probes_at_once = 3 * chart_tile_px * chart_tile_px;
-constexpr float unclear_quality = 0.5F, least_clear_share = 0.7F;
 // In a view, where a thin wall may well have been photographed from both sides.
 constexpr double least_front_share = 0.5;
 
@@ -177,25 +177,6 @@ void settle_sides(const SiteSurvey& survey, PhotoLookup& lookup) {
   }
 }
 
-struct ViewSum {
-  Eigen::Array3f colour = Eigen::Array3f::Zero();
-  float quality = 0, seen = 0, clear = 0;
-
-  void add(const Sight& sight) {
-    colour += sight.colour;
-    quality += sight.quality * (sight.is_clear ? 1 : unclear_quality);
-    seen += 1;
-    clear += sight.is_clear ? 1 : 0;
-  }
-
-  SiteView mean(int photo, float probes) const {
-    return {.photo = photo,
-            .quality = quality / probes,
-            .colour = colour / seen,
-            .is_whole = seen == probes && clear >= least_clear_share * probes};
-  }
-};
-
 // An error in the model displaces a detail of an orthophoto by the angle between the photo's ray
 // and the direction of view, so a photo that looks the same way is worth more.
 void favour_photos_along_view(SiteSurvey& survey, const RenderTask& task) {
@@ -223,7 +204,9 @@ void observe_sites(SiteSurvey& survey, const PhotoLookup& lookup) {
   survey.photos_seeing.resize(survey.probes.size());
   if (lookup.task().blending.reference_file) survey.histograms.resize(lookup.photo_count());
   std::mutex histograms;
+  const bool is_weighed = weighs_photos(lookup.task());
   for_each_run(survey, lookup, [&](int first, int end, const TexelSubset& probes) {
+    const DetailProbes details(probes);
     for (int photo = 0; photo < lookup.photo_count(); ++photo) {
       std::vector<Sight> sights = lookup.project(photo, probes);
       if (sights.empty()) continue;
@@ -232,6 +215,10 @@ void observe_sites(SiteSurvey& survey, const PhotoLookup& lookup) {
       for (const Sight& sight : sights) {
         sums[site_of[sight.texel] - first].add(sight);
         if (survey.photos_seeing[sight.texel] < UINT8_MAX) ++survey.photos_seeing[sight.texel];
+      }
+      if (is_weighed) {
+        for (const auto& [probe, detail] : details.measure(lookup, photo))
+          sums[site_of[probe] - first].add_detail(detail);
       }
       for (int site = first; site < end; ++site) {
         const auto count = float(survey.probes_of(site, site + 1).size());
@@ -247,7 +234,21 @@ void observe_sites(SiteSurvey& survey, const PhotoLookup& lookup) {
   });
 }
 
+Eigen::ArrayXXi grid_of_probes(const SiteSurvey& survey, const Rect& page) {
+  Eigen::ArrayXXi grid = Eigen::ArrayXXi::Constant(parts_of(page.width, survey.stride),
+                                                   parts_of(page.height, survey.stride), -1);
+  for (int index = 0; const Texel& probe : survey.probes)
+    grid(probe.column / survey.stride, probe.row / survey.stride) = index++;
+  return grid;
+}
+
 }  // namespace
+
+bool weighs_photos(const RenderTask& task) {
+  return task.sources.size() > 1 &&
+         std::ranges::none_of(
+             task.sources, [](const RenderSource& source) { return source.original != nullptr; });
+}
 
 ProbeDensity probe_density(const RenderTask& task) {
   double pixels = 0;
@@ -271,7 +272,8 @@ std::uint64_t survey_bytes(const RenderTask& task) {
   const std::uint64_t sites = is_plane ? 1000 + probes / 8 : density.most_sites;
   // What the choices take for a while is free again before the probes are painted and judged.
   constexpr std::uint64_t choosing_per_site = 280, judging_per_probe = 36;
-  return probes * (sizeof(Texel) + 5) + sites * (sizeof(Site) + 40) +
+  return probes * (sizeof(Texel) + (task.chart.view_direction ? 9 : 5)) +
+         sites * (sizeof(Site) + 40) +
          std::max({sites * choosing_per_site, probes * judging_per_probe,
                    probes_at_once * sizeof(Texel)});
 }
@@ -284,6 +286,8 @@ SiteSurvey survey_sites(const Chart& chart, PhotoLookup& lookup) {
   if (chart.shape().sheet_count > 0) settle_sides(survey, lookup);
   observe_sites(survey, lookup);
   favour_photos_along_view(survey, lookup.task());
+  if (chart.shape().view_direction)
+    survey.probe_grid = grid_of_probes(survey, chart.shape().pages[0]);
   return survey;
 }
 

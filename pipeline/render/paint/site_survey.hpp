@@ -20,10 +20,15 @@ struct ProbeDensity {
 // The most that the survey and the choices that are made from it take.
 [[nodiscard]] std::uint64_t survey_bytes(const RenderTask& task);
 
+// Whether sharpness and exposure count. They say nothing of what is drawn on a copy.
+[[nodiscard]] bool weighs_photos(const RenderTask& task);
+
 struct SiteSurvey {
   int stride = 1;
   std::vector<Texel> probes;
   std::vector<std::uint8_t> photos_seeing;  // For each probe; it stops at 255.
+  // Of an orthophoto: the probe in each square of `stride` pixels, by column and row; or -1.
+  Eigen::ArrayXXi probe_grid;
 
   SiteLattice lattice;
   std::vector<Site> sites;

@@ -51,6 +51,30 @@ TEST(ViewChoice, LeadsTheSeamThroughWhereThePhotosAgree) {
   EXPECT_EQ(wrong_choices(wall, [](int x, int) { return x <= 24 ? 0 : 1; }), 0);
 }
 
+TEST(ViewChoice, KeepsTheSeamOffAStrongEdge) {
+  // The qualities cross between x = 14 and 15, where the edge is.
+  for (const bool is_within_sites : {false, true}) {
+    SiteWall wall(40, 12);
+    const auto colour = [&](int x, int y) {
+      return plain(x < 15 || is_within_sites ? 0.7F : 0.2F)(x, y);
+    };
+    wall.add_photo(0, colour, [](int x, int) { return 50 - x; });
+    wall.add_photo(1, colour, [](int x, int) { return 21 + x; });
+    wall.for_each([&](int x, int, Site& site) {
+      for (SiteView& view : site.views())
+        view.contrast = is_within_sites && (x == 14 || x == 15) ? 0.25F : 0;
+    });
+
+    choose_views(wall.lattice, wall.sites);
+
+    for (int y = 0; y < 12; ++y) {
+      for (const int x : {13, 14, 15})
+        EXPECT_EQ(wall.at(x, y).chosen_photo, wall.at(x + 1, y).chosen_photo) << x << " " << y;
+      EXPECT_NE(wall.at(0, y).chosen_photo, wall.at(39, y).chosen_photo);
+    }
+  }
+}
+
 TEST(ViewChoice, TakesAnOutvotedViewOnlyWhereThereIsNoOther) {
   SiteWall wall(20, 12);
   wall.add_photo(0, plain(0.5F), [](int x, int) { return x < 18; });
