@@ -22,21 +22,26 @@ float SmallHoles::roughness() const { return roughness_in_reaches * reach_length
 
 std::optional<Texel> SmallHoles::lid_over(const Texel& texel, RimDepth depth) const {
   const Eigen::ArrayXXi& grid = survey_.probe_grid;
+  const Eigen::Array2i start = Eigen::Array2i(texel.column, texel.row) / survey_.stride;
+  const auto probe_at = [&](const int* way, int steps) {
+    const Eigen::Array2i at = start + steps * Eigen::Array2i(way);
+    return (at >= 0).all() && at.x() < grid.rows() && at.y() < grid.cols() ? grid(at.x(), at.y())
+                                                                           : -1;
+  };
+  const auto is_unseen = [&](int probe) { return probe >= 0 && survey_.photos_seeing[probe] == 0; };
+  const auto is_own = [&](int probe) { return survey_.probes[probe].surface == texel.surface; };
   std::array<const Texel*, std::size(ways_out)> found{};
   int count = 0;
-  for (const auto& [right, down] : ways_out) {
-    int column = texel.column / survey_.stride, row = texel.row / survey_.stride;
-    for (int step = 0;; ++step) {
-      if (step == reach_) return std::nullopt;
-      column += right, row += down;
-      if (column < 0 || row < 0 || column >= grid.rows() || row >= grid.cols()) break;
-      const int probe = grid(column, row);
-      if (probe < 0) break;
-      if (survey_.probes[probe].surface != texel.surface) return std::nullopt;
-      if (survey_.photos_seeing[probe] == 0) continue;
-      found[count++] = &survey_.probes[probe];
-      break;
-    }
+  for (const auto& way : ways_out) {
+    int steps = 1;
+    while (steps <= reach_ && is_unseen(probe_at(way, steps))) ++steps;
+    const int first = probe_at(way, steps);
+    if (steps > reach_ || (first >= 0 && !is_own(first))) return std::nullopt;
+    if (first < 0) continue;
+    // Photos see a little way into a pit, so its mouth lies further out.
+    const int beyond = probe_at(way, 2 * steps + 2);
+    found[count++] =
+        &survey_.probes[beyond >= 0 && !is_unseen(beyond) && is_own(beyond) ? beyond : first];
   }
   if (count < least_rim_probes) return std::nullopt;
 

@@ -11,7 +11,9 @@ namespace {
 SiteWall weighed_wall(const std::function<void(int x, SiteView& second)>& change, float grey = 0.5F,
                       float detail = 1e-3F) {
   SiteWall wall(64, 32);
-  for (const int photo : {0, 1}) wall.add_photo(photo, plain(grey));
+  // A wall with fine detail has coarse texture too.
+  const auto colour = [&](int x, int y) { return plain(grey + (x % 2) * std::sqrt(detail))(x, y); };
+  for (const int photo : {0, 1}) wall.add_photo(photo, colour);
   wall.for_each([&](int x, int, Site& site) {
     for (SiteView& view : site.views()) view.detail = detail;
     change(x, site.views()[1]);
@@ -32,12 +34,16 @@ TEST(ViewMerit, BlurCountsWhereItIs) {
   EXPECT_EQ(wall.at(56, 8).view_from(1)->quality, 1);
 }
 
-TEST(ViewMerit, APasserByDoesNotMakeABlankWallSeemBlurred) {
-  SiteWall wall = weighed_wall(
-      [](int x, SiteView& view) {
-        if (x < 32) view.colour = {0.6F, 0.2F, 0.2F}, view.detail = 0.01F;
-      },
-      0.5F, 0);
+TEST(ViewMerit, WhatIsLeftOfNoiseOnABlankWallIsNotDetail) {
+  SiteWall wall = weighed_wall([](int, SiteView& view) { view.detail = 1e-3F; }, 0.5F, 0);
+
+  EXPECT_EQ(lowered(wall, 0), 0);
+}
+
+TEST(ViewMerit, APasserByDoesNotMakeAWallSeemBlurred) {
+  SiteWall wall = weighed_wall([](int x, SiteView& view) {
+    if (x < 32) view.colour = {0.6F, 0.2F, 0.2F}, view.detail = 0.01F;
+  });
 
   EXPECT_EQ(lowered(wall, 0), 0);
 }
@@ -48,7 +54,7 @@ TEST(ViewMerit, ADarkPhotoLosesButADarkThingDoesNot) {
   SiteWall dark_thing = weighed_wall([](int, SiteView& view) { view.colour /= 8; });
 
   // It has 0.0625 of the 0.2 that would be enough.
-  EXPECT_NEAR(underexposed.at(5, 5).view_from(1)->quality, 0.3125, 1e-5);
+  EXPECT_NEAR(underexposed.at(4, 4).view_from(1)->quality, 0.3125, 1e-5);
   EXPECT_EQ(lowered(underexposed, 0), 0);
   EXPECT_EQ(lowered(dark_thing, 1), 0);
 }
