@@ -85,7 +85,7 @@ TEST_F(RealModels, AnElevationShowsAtEachCheckPointWhatItsMarksShow) {
                        "'\n[[view]]\nname = 'south'\ndirection = [0, 1, 0]\npixel_size = 0.0025"));
   const Json view = item("south");
   EXPECT_EQ(view["warnings"], Json::array());
-  EXPECT_GT(view["coverage"], 0.98);
+  EXPECT_GT(view["coverage"], 0.999);  // Its spikes and pits, which no photo sees, are 0.8% of it.
   EXPECT_GT(view["seams"]["patches_matched"], 100);
   // Nobody stands in these photos.
   for (const Json& source : view["sources"])
