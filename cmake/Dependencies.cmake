@@ -33,3 +33,12 @@ get_filename_component(PROJ_FILE ${PROJ_LIBRARY} REALPATH)
 string(REGEX MATCH ".*/(libproj\\.so\\.([0-9]+))" PROJ_FILE ${PROJ_FILE})
 set(PROJ_NAME ${CMAKE_MATCH_1})
 set(PROJ_PACKAGE libproj${CMAKE_MATCH_2})
+
+# So is LASzip. The copy that scripts/install-laszip fetches goes beside the programs, and into
+# every package.
+find_file(LASZIP_OWN liblaszip.so.8 PATHS ${PROJECT_SOURCE_DIR}/build/laszip/lib NO_DEFAULT_PATH NO_CACHE)
+find_library(LASZIP_LIBRARY liblaszip.so.8 NO_CACHE)
+if(LASZIP_OWN)
+  get_filename_component(LASZIP_OWN ${LASZIP_OWN} REALPATH)
+  file(CREATE_LINK ${LASZIP_OWN} ${PROJECT_BINARY_DIR}/liblaszip.so.8 SYMBOLIC)
+endif()

@@ -1,4 +1,5 @@
 recto_module(recto_synthetic markers PUBLIC recto_calibration)
+recto_module(recto_synthetic_scans scans PUBLIC recto_relief)
 
 # The examples write the commented jobs of configs/, which are compiled in.
 file(GLOB configs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.toml)

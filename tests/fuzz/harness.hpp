@@ -17,6 +17,7 @@
 namespace recto::fuzz {
 
 bool cameras(std::string_view bytes);
+bool cloud(std::string_view bytes);
 bool colmap(std::string_view bytes);
 bool control(std::string_view bytes);
 bool job(std::string_view bytes);

@@ -8,6 +8,7 @@ TEST(ReadOrRefusedByName, Control) { expect_to_bear_mutations("control", control
 TEST(ReadOrRefusedByName, Cameras) { expect_to_bear_mutations("cameras", cameras, 100); }
 TEST(ReadOrRefusedByName, ColmapModels) { expect_to_bear_mutations("colmap", colmap, 100); }
 TEST(ReadOrRefusedByName, Meshes) { expect_to_bear_mutations("mesh", mesh, 200); }
+TEST(ReadOrRefusedByName, Clouds) { expect_to_bear_mutations("cloud", cloud, 100); }
 TEST(ReadOrRefusedByName, Tracks) { expect_to_bear_mutations("observations", observations, 100); }
 TEST(ReadOrRefusedByName, Photos) { expect_to_bear_mutations("photo", photo, 100); }
 
