@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
+#include <array>
+#include <utility>
 
 #include "host/base/file.hpp"
 #include "host/io/cloud/e57_pages.hpp"

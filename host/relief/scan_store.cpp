@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include <utility>
+
 #include "host/base/memory_limit.hpp"
 
 namespace recto {

@@ -3,6 +3,7 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include <array>
+#include <utility>
 
 #include "host/io/cloud/formats.hpp"
 #include "host/io/cloud/laszip_reader.hpp"

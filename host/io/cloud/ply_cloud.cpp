@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "host/io/cloud/formats.hpp"
 #include "host/io/mesh/ply_file.hpp"
