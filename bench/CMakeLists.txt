@@ -7,7 +7,7 @@ foreach(source ${sources})
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE recto_workloads PkgConfig::codecs TBB::tbb)
 endforeach()
-target_link_libraries(bench_scan PRIVATE recto_synthetic_scans)
+set_target_properties(bench_scan PROPERTIES LINK_LIBRARIES recto_synthetic_scans)
 
 if(RECTO_HAS_CUDA)
   set(npp_folders ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${NVJPEG_INCLUDE_DIR})

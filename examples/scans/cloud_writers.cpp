@@ -141,7 +141,8 @@ void write_e57(const std::filesystem::path& path, std::span<const E57Content> sc
     xml +=
         fmt::format(R"(<vectorChild type="Structure"><guid type="String"><![CDATA[{0}]]></guid>{1}
 <points type="CompressedVector" fileOffset="{0}" recordCount="{2}">
-<prototype type="Structure">{3}</prototype><codecs type="Vector"/></points></vectorChild>)",
+<prototype type="Structure">{3}</prototype>
+<codecs type="Vector" allowHeterogeneousChildren="1"/></points></vectorChild>)",
                     e57_physical_offset(end), scan.pose, scan.count, scan.prototype);
     end = put_e57_scan(file, end, scan);
   }

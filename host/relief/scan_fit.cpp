@@ -60,7 +60,10 @@ std::vector<ScanMisfit> other_scan_units(const std::string& units) {
 class ScanFitter {
  public:
   explicit ScanFitter(const ScanEvidence& evidence)
-      : evidence_(evidence), grid_(evidence.relief.grid), size_(size_for_scan(grid_)) {}
+      : evidence_(evidence),
+        grid_(evidence.relief.grid),
+        image_(grid_.unreduced()),
+        size_(size_for_scan(image_)) {}
 
   ScanFit fit() {
     ScanFit fit;
@@ -94,9 +97,15 @@ class ScanFitter {
     if (!is_held_in_depth || is_mostly_missed) {
       if (auto misfit = units_by_outline()) return misfit;
     }
-    if (covered_.size() >= 3 && missed == 0) return std::nullopt;
+    // Seen on edge, a scan is a few lines, which get cells so large that they seem to cover it all.
+    const bool is_fine = grid_.cell_size() < 0.02 * size_;
+    if (is_fine && covered_.size() >= 3 && missed == 0) return std::nullopt;
     if (auto misfit = units_and_axes()) return misfit;
-    if (covered_.size() >= 2 && is_mostly_missed) return offset_at_points();
+    if (covered_.size() >= 2 && is_mostly_missed) {
+      const ScanMisfit shifted = offset_at_points();
+      if (shifted.offset.norm() > evidence_.tolerance) return shifted;
+      return offset_along_surface().value_or(shifted);
+    }
     if (missed > 0) {
       if (auto misfit = offset_along_surface()) return misfit;
     }
@@ -110,12 +119,12 @@ class ScanFitter {
   // the scan then has just the surface's outline in other units.
   std::optional<ScanMisfit> units_by_outline() const {
     std::vector<Eigen::Vector3d> located;
-    const Eigen::Array2d cells(grid_.width(), grid_.height());
+    const Eigen::Array2d cells(image_.width(), image_.height());
     for (const ScanMisfit& other : other_scan_units(evidence_.units)) {
-      if (grid_.revolution() || std::abs(other.factor - 1) < 0.1) continue;
+      if (image_.revolution() || std::abs(other.factor - 1) < 0.1) continue;
       located.clear();
       for (const Eigen::Vector3d& point : evidence_.sample)
-        located.push_back(grid_.locate(other.factor * point));
+        located.push_back(image_.locate(other.factor * point));
       const Eigen::AlignedBox3d box = box_of_most(located);
       if (box.min().z() < size_ / 2 && box.max().z() > -size_ / 2 &&
           (box.min().head<2>().array().abs() < 0.1 * cells).all() &&
@@ -133,8 +142,8 @@ class ScanFitter {
       chosen.push_back(evidence_.points[i]);
     for (int down = 0; count < 3 && down < 4; ++down) {
       for (int right = 0; right < 4; ++right)
-        chosen.push_back(grid_.point_at((right + 0.5) * grid_.width() / 4,
-                                        (down + 0.5) * grid_.height() / 4, 0));
+        chosen.push_back(image_.point_at((right + 0.5) * image_.width() / 4,
+                                         (down + 0.5) * image_.height() / 4, 0));
     }
     return chosen;
   }
@@ -227,14 +236,15 @@ class ScanFitter {
     Eigen::AlignedBox3d surface;
     for (int down = 0; down <= 8; ++down) {
       for (int right = 0; right <= 8; ++right)
-        surface.extend(grid_.point_at(right * grid_.width() / 8.0, down * grid_.height() / 8.0, 0));
+        surface.extend(
+            image_.point_at(right * image_.width() / 8.0, down * image_.height() / 8.0, 0));
     }
     ScanMisfit misfit{.found_by = ScanMisfit::Offset::of_middles,
                       .offset = box.center() - surface.center(),
                       .scan_size = box.sizes().maxCoeff()};
-    if (grid_.revolution()) return misfit;
+    if (image_.revolution()) return misfit;
     // Along the normal, the bulk of a facade's points says more than its extent.
-    const SurfacePoint base = grid_.base_at(0, 0);
+    const SurfacePoint base = image_.base_at(0, 0);
     std::vector<double> heights;
     for (const Eigen::Vector3d& point : evidence_.sample)
       heights.push_back(base.normal.dot(point - base.position));
@@ -244,6 +254,7 @@ class ScanFitter {
 
   const ScanEvidence& evidence_;
   const ReliefGrid& grid_;
+  ReliefGrid image_;  // The last of the relief's cells may reach far past it.
   double size_;
   std::vector<Covered> covered_;
 };

@@ -43,7 +43,24 @@ void mark_inner_scan_cells(ScanCells& cells, int top, int bottom) {
 }
 
 // On a surface, a point's neighbours lie in a thin slab about it. Among strays there are more just
-// before and behind that slab than in it.
+// before and behind that slab than in it. Returns 0 for those.
+int ring_with_enough_neighbours(const ScanCells& cells, int column, int row, float slope) {
+  const std::vector<float>& heights = cells.front.heights;
+  const float height = heights[cells.grid.index(column, row)];
+  int within = 0, beside = 0;
+  for (int ring = 1; ring <= widest_scan_ring; ++ring) {
+    const float slab =
+        cells.scale.level(0) + std::max(0.5F, slope * float(ring)) * cells.scale.cell;
+    for_each_in_scan_ring(cells.grid, column, row, ring, [&](std::size_t other) {
+      const float distance = std::abs(heights[other] - height);
+      within += int(distance <= slab), beside += int(distance > slab) & int(distance <= 3 * slab);
+    });
+    if (beside >= enough_scan_neighbours && beside > within) break;
+    if (within >= enough_scan_neighbours) return ring;
+  }
+  return 0;
+}
+
 std::uint8_t scan_reach_of(const ScanCells& cells, int column, int row) {
   const std::vector<float>& heights = cells.front.heights;
   const std::size_t cell = cells.grid.index(column, row);
@@ -60,15 +77,10 @@ std::uint8_t scan_reach_of(const ScanCells& cells, int column, int row) {
   const bool is_supported = supporting >= (is_thick ? 1 : 3);
   if (is_supported && (is_thick || borders_inner)) return dense_reach;
 
-  int within = 0, beside = 0;
-  for (int ring = 1; ring <= widest_scan_ring; ++ring) {
-    const float slab = cells.scale.level(ring);
-    for_each_in_scan_ring(cells.grid, column, row, ring, [&](std::size_t other) {
-      const float distance = std::abs(heights[other] - height);
-      within += int(distance <= slab), beside += int(distance > slab && distance <= 3 * slab);
-    });
-    if (beside >= enough_scan_neighbours && beside > within) break;
-    if (within >= enough_scan_neighbours) return 2 * ring + 2;
+  // A thick slab lets the surface slope, and a thin one tells it from another close behind.
+  for (const float slope : {1.0F, 0.1F}) {
+    if (const int ring = ring_with_enough_neighbours(cells, column, row, slope))
+      return 2 * ring + 2;
   }
   return is_supported ? dense_reach : stray_reach;
 }
@@ -122,7 +134,10 @@ void spread_scan_cover(const ScanCells& cells, int column, int row, int top, int
       const float height = cells.front.heights[cells.grid.index(x, y)];
       if (!(height < below)) continue;
       const int distance = std::max(std::abs(x - column), std::abs(y - row));
-      if (height > below - float(distance) * cells.scale.cell) continue;
+      // What is as sparse as this surface may be a hollow in it.
+      const float slope =
+          cells.reaches[cells.grid.index(x, y)] <= dense_reach && reach > 4 ? 0.1F : 1;
+      if (height > below - slope * float(distance) * cells.scale.cell) continue;
       ScanCover& covered = cover[cells.grid.index(x, y)];
       covered.quarters |= 1 << scan_quarter_of(column - x, row - y);
       covered.half_reach = std::max<int>(covered.half_reach, reach / 2);

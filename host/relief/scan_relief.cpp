@@ -97,7 +97,7 @@ HeightRange usual_scan_range(const ScanStore& store, HeightRange known) {
 ScanRelief make_scan_relief(ScanStore& store, HeightRange range, double small_gap) {
   std::optional<ScanCells> cells;
   std::vector<ScanStray> strays;
-  for (int least = least_scan_reduction(store);; least = 3 * cells->scale.reduction) {
+  for (int least = least_scan_reduction(store);; least = 2 * cells->scale.reduction) {
     cells.reset();
     cells.emplace(find_scan_layers(store, choose_scan_scale(store, range, least)));
     strays = drop_scan_strays(*cells);

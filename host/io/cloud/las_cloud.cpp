@@ -85,27 +85,43 @@ void decode_las(const LasHeader& header, std::span<const char> bytes,
   points.resize(next - points.data());
 }
 
+// LASzip crashes if it seeks without the table of chunks, which a file loses with its end. The
+// table's place stands before the points or, if that says -1, in the last bytes.
+void require_laz_chunk_table(const File& file, const LasHeader& header) {
+  std::uint64_t place = 0;
+  std::uint32_t version = 1;
+  file.read_at(header.records.offset, &place, sizeof place);
+  if (place == ~std::uint64_t(0)) file.read_at(file.size() - sizeof place, &place, sizeof place);
+  if (place > header.records.offset && place < file.size() - 8)
+    file.read_at(place, &version, sizeof version);
+  if (version != 0) throw_damaged_cloud({file.path()}, "the file lacks its table of chunks");
+}
+
 void read_laz_points(const File& file, const LasHeader& header, const CloudDigest& digest) {
+  if (header.records.count > 0) require_laz_chunk_table(file, header);
   constexpr std::uint64_t a_piece = 200'000;  // Four chunks, as nearly all programs write them.
-  tbb::enumerable_thread_specific<LaszipReader> readers(file.path());
+  tbb::enumerable_thread_specific<std::unique_ptr<LaszipReader>> idle_readers;
   const std::uint64_t count = header.records.count;
   std::uint64_t next = 0;
   read_cloud_pieces([&]() -> PieceWork {
     if (next == count) return {};
     const std::uint64_t first = std::exchange(next, std::min(next + a_piece, count));
     return [&, first, end = next] {
-      LaszipReader& reader = readers.local();
+      // One that fails is not put back.
+      std::unique_ptr<LaszipReader> reader = std::move(idle_readers.local());
+      if (!reader) reader = std::make_unique<LaszipReader>(file.path());
       std::vector<Eigen::Vector3d>& points = empty_cloud_piece();
-      reader.seek(first);
+      reader->seek(first);
       for (std::uint64_t index = first; index < end; ++index) {
-        const LaszipPoint& point = reader.next();
+        const LaszipPoint& point = reader->next();
         const unsigned flags = point.class_and_flags;
         if (!is_las_withheld(flags) &&
             !is_las_noise(header.is_extended ? point.extended_class : flags & 31))
           points.push_back(header.position(point.x, point.y, point.z));
       }
       // LASzip notices that a chunk was damaged only as it begins the next.
-      if (end < count) reader.next();
+      if (end < count) reader->next();
+      idle_readers.local() = std::move(reader);
       return digest(points);
     };
   });

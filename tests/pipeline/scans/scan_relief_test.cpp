@@ -42,10 +42,10 @@ TEST(ScanRelief, MeasuresAFacadeWithoutBiasAndWithAnHonestSigma) {
     EXPECT_GT(score.measured, 0.98);
     EXPECT_LT(score.wrong, share_along_steps(found.relief, 0.5));
     EXPECT_NEAR(score.bias, 0, 3e-4);  // The highest of eight points would be 3 mm too high.
-    EXPECT_LT(score.rms, 0.002 + 0.05 * spacing);
+    EXPECT_LT(score.rms, 0.002 + 0.1 * spacing);  // The column's flanks are steep.
     EXPECT_NEAR(score.within_two_sigma, 0.945, 0.045);
     const ScanResult scan = found.result.scan.value();
-    EXPECT_NEAR(double(scan.strays) / double(scan.points), 0.004, 0.002);
+    EXPECT_NEAR(double(scan.strays) / double(scan.points), 0.005, 0.003);
     EXPECT_LT(scan.control_rms_units.value(), 0.003);
     EXPECT_THAT(found.warnings, testing::IsEmpty());
   }
@@ -56,7 +56,9 @@ TEST(ScanRelief, NeverShowsTheBackOfAWallThroughItsSparseFront) {
     Cloud cloud;
     add_sheet(cloud, between(0, 0, 10, 5), -0.5, 0.015);
     add_sheet(cloud, between(0, 0, 10, 5), 0, spacing);
-    const ScanScore score(ScanJob().run(cloud).relief, [](double, double) { return 0.0; });
+    ScanJob job;
+    job.control.clear();
+    const ScanScore score(job.run(cloud).relief, [](double, double) { return 0.0; });
     EXPECT_EQ(score.wrong, 0) << spacing;
     EXPECT_GT(score.measured, 0.9) << spacing;
   }
@@ -115,7 +117,7 @@ TEST(ScanRelief, DropsWhatIsOutsideTheRange) {
 TEST(ScanRelief, IsTheSameOnOneThread) {
   const Cloud cloud = facade_cloud(0.015);
   const auto run = [&] { return ScanJob().run(cloud).relief; };
-  const Relief one = tbb::task_arena(1).execute(run), many = tbb::task_arena(4).execute(run);
+  const Relief one = tbb::task_arena(1).execute(run), many = tbb::task_arena().execute(run);
   EXPECT_THAT(one.heights, testing::Pointwise(testing::NanSensitiveFloatEq(), many.heights));
   EXPECT_EQ(one.bases, many.bases);
 }

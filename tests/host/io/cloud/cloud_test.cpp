@@ -122,13 +122,15 @@ TEST(LasCloud, AgreesWithLaspy) {
   }
 }
 
-TEST(LazCloud, AgreesWithLazrsAndNoticesALostEnd) {
+TEST(LazCloud, AgreesWithLazrsAndNoticesDamage) {
   for (const char* name : {"format-3.laz", "format-7.laz"}) {
     const std::string bytes = read_file(test::source_path(laspy_folder / name));
-    const std::string refusal = refusal_of(bytes.substr(0, bytes.size() * 3 / 4));
+    EXPECT_THAT(refusal_of(bytes.substr(0, bytes.size() * 3 / 4)), HasSubstr("cut short")) << name;
+    const std::string refusal =
+        refusal_of(std::string(bytes).replace(bytes.size() / 3, 512, 512, '\0'));
     if (refusal.find("needs LASzip") != refusal.npos && std::getenv("CI") == nullptr)
       GTEST_SKIP() << refusal;
-    EXPECT_THAT(refusal, HasSubstr("cut short")) << name;
+    EXPECT_THAT(refusal, HasSubstr("LASzip failed")) << name;
     EXPECT_LT(farthest_apart(points_in(bytes), laspy_points(210'000)), 1e-8) << name;
   }
 }
