@@ -58,7 +58,8 @@ int ring_with_enough_neighbours(const ScanCells& cells, int column, int row, flo
     if (beside >= enough_scan_neighbours && beside > within) break;
     if (within >= enough_scan_neighbours) return ring;
   }
-  return 0;
+  // At the edge of a sparse surface, half of them are missing.
+  return beside == 0 && 2 * within >= enough_scan_neighbours ? widest_scan_ring : 0;
 }
 
 std::uint8_t scan_reach_of(const ScanCells& cells, int column, int row) {

@@ -41,7 +41,8 @@ TEST(ScanRelief, MeasuresAFacadeWithoutBiasAndWithAnHonestSigma) {
     EXPECT_LE(found.relief.grid.cell_size(), std::max(0.021, 1.2 * spacing));
     EXPECT_GT(score.measured, 0.98);
     EXPECT_LT(score.wrong, share_along_steps(found.relief, 0.5));
-    EXPECT_NEAR(score.bias, 0, 3e-4);  // The highest of eight points would be 3 mm too high.
+    // The highest of eight points would be 3 mm too high.
+    EXPECT_NEAR(score.bias, 0, 2e-4 + 0.003 * spacing);
     EXPECT_LT(score.rms, 0.002 + 0.1 * spacing);  // The column's flanks are steep.
     EXPECT_NEAR(score.within_two_sigma, 0.945, 0.045);
     const ScanResult scan = found.result.scan.value();
