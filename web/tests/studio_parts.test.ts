@@ -136,6 +136,29 @@ test("a click snaps to the centre of a slanted target, and not to a line or an e
   assert.equal(targetCentre({ side, levels: stripe }, 20), undefined);
 });
 
+test("a height on an unrolled cone is along its normal, on the side that is shown", () => {
+  for (const side of [1, -1]) {
+    const chart = chartOf({
+      units: "m",
+      unrolled: {
+        width: 360,
+        height: 500,
+        first_column_deg: 0,
+        column_step_deg: side,
+        row_step: 0.01,
+      },
+      axis: { origin: [0, 0, 0], direction: [0, 0, 1], angle_zero: [1, 0, 0] },
+      profile: [
+        [3, 0],
+        [0, 4],
+      ],
+    });
+    // Half-way up it is at (1.5, 0, 2), and its outward normal is (0.8, 0, 0.6).
+    const [x = 0, y = 1, z = 0] = chart?.toWorld([0.5, 250], 0.5) ?? [];
+    assert.ok(Math.hypot(x - 1.5 - 0.4 * side, y, z - 2 - 0.3 * side) < 1e-9);
+  }
+});
+
 test("lengths and areas on an unrolled cone are those in space", () => {
   // Radius 3 and height 4, so its side is 5 long.
   const chart = chartOf({
