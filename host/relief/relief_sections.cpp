@@ -102,10 +102,11 @@ class SectionDrafter {
       x += std::max(section.box.sizes().x(), double(section.name.size()) * letter_) + 2 * letter_;
     }
     // The highest first, as on the wall.
-    for (auto section = horizontal_.rbegin(); section != horizontal_.rend(); ++section) {
+    std::ranges::reverse(horizontal_);
+    for (const DrawnSection& section : horizontal_) {
       const double left = grid_.revolution() ? -all.min().x() : 0;
-      const double bottom = y - section->box.sizes().y();
-      place(*section, {left, y - section->box.max().y()}, {0, bottom - 2 * letter_});
+      const double bottom = y - section.box.sizes().y();
+      place(section, {left, y - section.box.max().y()}, {0, bottom - 2 * letter_});
       y = bottom - 5 * letter_;
     }
     sheet_.layers.push_back(std::move(datums_));
