@@ -20,4 +20,5 @@ set_source_files_properties(io/maps/proj_library.cpp PROPERTIES COMPILE_DEFINITI
 # Their per-byte loops are vectorised or unrolled only at -O3.
 set_source_files_properties(io/image/jpeg_planes.cpp io/image/png_writer.cpp io/image/residual_deflate.cpp io/image/tiff_writer.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-set_source_files_properties(relief/scan_front.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(relief/scan_front.cpp relief/scan_layers.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

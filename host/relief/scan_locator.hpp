@@ -1,6 +1,7 @@
 // ReliefGrid::locate() for many millions of points.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "host/relief/relief_grid.hpp"
@@ -12,9 +13,24 @@ class ScanLocator {
   // It need be right only for points within `reach` of the surface.
   ScanLocator(const ReliefGrid& grid, double reach);
 
-  [[nodiscard]] Eigen::Vector3d locate(const Eigen::Vector3d& point) const {
-    const Eigen::Vector3d local = local_from_offset_ * (point - origin_);
-    return segments_.empty() ? local : unroll(local);
+  // Calls `use` with the column, row and height of each.
+  void locate_all(std::span<const Eigen::Vector3d> points, auto use) const {
+    // Copies and plain sums stay in registers, which Eigen's product of three rows does not.
+    const Eigen::Matrix3d matrix = local_from_offset_;
+    const Eigen::Vector3d origin = origin_;
+    const bool is_plane = segments_.empty();
+    for (const Eigen::Vector3d& point : points) {
+      const double x = point[0] - origin[0], y = point[1] - origin[1], z = point[2] - origin[2];
+      const auto local = [&](int i) {
+        return matrix(i, 0) * x + matrix(i, 1) * y + matrix(i, 2) * z;
+      };
+      double column = local(0), row = local(1), height = local(2);
+      if (!is_plane) {
+        const Eigen::Vector3d at = unroll({column, row, height});
+        column = at.x(), row = at.y(), height = at.z();
+      }
+      use(column, row, height);
+    }
   }
 
  private:

@@ -48,17 +48,16 @@ void ScanStore::encode(std::span<const Eigen::Vector3d> points, Piece& piece) co
   piece.codes = std::make_unique_for_overwrite<std::uint64_t[]>(points.size());
   std::uint64_t* next = piece.codes.get();
   std::size_t over_grid = 0;
-  for (const Eigen::Vector3d& point : points) {
-    const Eigen::Vector3d at = locator_.locate(point);
-    const double column = at.x() + 0.5, row = at.y() + 0.5;
-    if (!(column >= 0 && column < width && row >= 0 && row < height)) continue;
+  locator_.locate_all(points, [&](double column, double row, double rise) {
+    column += 0.5, row += 0.5;
+    if (!(column >= 0 && column < width && row >= 0 && row < height)) return;
     ++over_grid;
-    if (!range.contains(at.z())) continue;
+    if (!range.contains(rise)) return;
     const auto x = std::uint32_t(column * cell_parts), y = std::uint32_t(row * cell_parts);
-    const std::uint64_t level = std::uint32_t((at.z() - range.lowest) * levels);
+    const std::uint64_t level = std::uint32_t((rise - range.lowest) * levels);
     *next++ = x % tile_parts | y % tile_parts << 12 | level << 24 |
               (y / tile_parts * across + x / tile_parts) << 48;
-  }
+  });
   piece.read = points.size(), piece.over_grid = over_grid;
   piece.in_range = next - piece.codes.get();
   // A prime, so as not to follow the rows of a scan.
@@ -67,9 +66,12 @@ void ScanStore::encode(std::span<const Eigen::Vector3d> points, Piece& piece) co
   for (std::size_t i = 0; i < points.size(); i += stride) piece.sample.push_back(points[i]);
 }
 
+void ScanStore::add_chunk(Tile& tile) {
+  tile.next = tile.chunks.emplace_back(std::make_unique_for_overwrite<Chunk>())->data();
+}
+
 inline void ScanStore::append(Tile& tile, std::uint64_t code) {
-  if (tile.count++ % chunk_points == 0)
-    tile.next = tile.chunks.emplace_back(std::make_unique_for_overwrite<Chunk>())->data();
+  if (tile.count++ % chunk_points == 0) add_chunk(tile);
   std::memcpy(std::exchange(tile.next, tile.next + point_bytes), &code, sizeof code);
 }
 

@@ -45,7 +45,7 @@ class ScanStore {
   // In the order of the files.
   void for_each_in(int tile, auto use, std::size_t stride = 1) const {
     const auto lowest = float(range_.lowest), level = float(1 / levels_per_length_);
-    for_each_code(tiles_[tile], stride, [&](std::uint64_t code) {
+    for_each_code(tiles_[tile], stride, [=](std::uint64_t code) {
       use(StoredPoint{std::uint16_t(code & 0xFFF), std::uint16_t(code >> 12 & 0xFFF),
                       lowest + level * float(std::int32_t(code >> 24 & 0xFFFFFF))});
     });
@@ -68,17 +68,21 @@ class ScanStore {
   };
 
   static void for_each_code(const Tile& tile, std::size_t stride, auto use) {
-    for (std::uint64_t index = 0; index < tile.count; index += stride) {
-      std::uint64_t code = 0;
-      std::memcpy(&code, &(*tile.chunks[index / chunk_points])[index % chunk_points * point_bytes],
-                  sizeof code);
-      use(code);
+    for (std::uint64_t first = 0; first < tile.count; first += chunk_points) {
+      const char* bytes = tile.chunks[first / chunk_points]->data();
+      const std::uint64_t count = std::min(chunk_points, tile.count - first);
+      for (std::uint64_t i = (stride - first % stride) % stride; i < count; i += stride) {
+        std::uint64_t code = 0;
+        std::memcpy(&code, bytes + i * point_bytes, sizeof code);
+        use(code);
+      }
     }
   }
 
   struct Piece;
   void encode(std::span<const Eigen::Vector3d> points, Piece& piece) const;
   void add(const Piece& piece);
+  [[gnu::noinline]] static void add_chunk(Tile& tile);
   static void append(Tile& tile, std::uint64_t code);
   bool wins_toss(int halvings);
   void watch_memory();

@@ -154,7 +154,11 @@ TEST(ScanLocator, AgreesWithTheGrid) {
     for (int trial = 0; trial < 1000; ++trial) {
       const Eigen::Vector3d point = grid.point_at(
           share(random) * grid.width(), share(random) * grid.height(), share(random) - 0.5);
-      ASSERT_LT((locator.locate(point) - grid.locate(point)).norm(), 1e-5);
+      Eigen::Vector3d found = Eigen::Vector3d::Constant(NAN);
+      locator.locate_all({&point, 1}, [&](double column, double row, double height) {
+        found = {column, row, height};
+      });
+      ASSERT_LT((found - grid.locate(point)).norm(), 1e-5);
     }
   }
 }
