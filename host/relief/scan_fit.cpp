@@ -102,7 +102,7 @@ class ScanFitter {
     if (is_fine && covered_.size() >= 3 && missed == 0) return std::nullopt;
     if (auto misfit = units_and_axes()) return misfit;
     if (covered_.size() >= 2 && is_mostly_missed) {
-      const ScanMisfit shifted = offset_at_points();
+      ScanMisfit shifted = offset_at_points();
       if (shifted.offset.norm() > evidence_.tolerance) return shifted;
       return offset_along_surface().value_or(shifted);
     }
