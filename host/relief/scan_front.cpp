@@ -47,15 +47,20 @@ void mark_inner_scan_cells(ScanCells& cells, int top, int bottom) {
 int ring_with_enough_neighbours(const ScanCells& cells, int column, int row, float slope) {
   const std::vector<float>& heights = cells.front.heights;
   const float height = heights[cells.grid.index(column, row)];
-  int within = 0, beside = 0;
+  int within = 0, beside = 0, inner = 0;
+  bool is_lone = false;
   for (int ring = 1; ring <= widest_scan_ring; ++ring) {
     const float slab =
         cells.scale.level(0) + std::max(0.5F, slope * float(ring)) * cells.scale.cell;
     for_each_in_scan_ring(cells.grid, column, row, ring, [&](std::size_t other) {
       const float distance = std::abs(heights[other] - height);
+      inner += int(distance <= slab) & int(cells.reaches[other] == inner_reach);
       within += int(distance <= slab), beside += int(distance > slab) & int(distance <= 3 * slab);
     });
     if (beside >= enough_scan_neighbours && beside > within) break;
+    // A lone point beyond the edge of a dense surface is no sign of a sparse one.
+    if (ring == 2) is_lone = within == 0;
+    if (is_lone && inner > 0) return 0;
     if (within >= enough_scan_neighbours) return ring;
   }
   // At the edge of a sparse surface, half of them are missing.
