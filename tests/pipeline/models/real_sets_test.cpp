@@ -42,6 +42,10 @@ bool shows_all_around(const Placed& image, const Eigen::Vector3d& point) {
   return true;
 }
 
+bool is_red_on_map(const Picture& map, int column, int row) {
+  return map.at(column, row, 0) > 2 * map.at(column, row, 1);
+}
+
 // Which photo each pixel of a flat image is from, with the set's own camera for it.
 class SourceCameras {
  public:
@@ -97,6 +101,7 @@ TEST_F(RealModels, AnElevationShowsAtEachCheckPointWhatItsMarksShow) {
   }
   const Placed south = placed("south");
   const SourceCameras sources(view, out("south.maps/source.tif"), set);
+  const Picture coverage = picture_in(out("south.maps/coverage.png"));
   const Mesh mesh = read_mesh(set / "mesh.ply").mesh;
   const Picture photo = picture_in(set / "photos/DSC_6466.JPG");
   const Json marks = item("space/DSC_6466.JPG")["points"];
@@ -106,6 +111,11 @@ TEST_F(RealModels, AnElevationShowsAtEachCheckPointWhatItsMarksShow) {
     const Eigen::Vector3d& point = points.at(mark["id"]);
     if (mark["role"] != "check" || !south.shows(point)) continue;
     const auto [column, row] = south.pixel_of(point);
+    // Where no photo sees the mesh, the pixel is painted on a lid, and the mesh tells nothing of
+    // it.
+    if (is_red_on_map(coverage, column * coverage.width() / south.picture.width(),
+                      row * coverage.height() / south.picture.height()))
+      continue;
     const auto place = sources.landing(column, row, point, mesh);
     if (!place || !shows_all_around(south, *place)) continue;
     places.push_back(*place);
