@@ -29,16 +29,25 @@ ReliefGrid ReliefGrid::reduced(int factor) const {
   return coarse;
 }
 
+ReliefGrid ReliefGrid::window(const Rect& cells) const {
+  ReliefGrid part = *this;
+  part.corner_px_ += Eigen::Array2d(cells.x, cells.y) * reduction_;
+  part.width_ = cells.width;
+  part.height_ = cells.height;
+  return part;
+}
+
 ReliefGrid ReliefGrid::unreduced() const {
   ReliefGrid fine = *this;
   fine.reduction_ = 1;
+  fine.corner_px_.setZero();
   fine.width_ = image_.width;
   fine.height_ = image_.height;
   return fine;
 }
 
 SurfacePoint ReliefGrid::base_at(double column, double row) const {
-  const Eigen::Array2d from_corner = (Eigen::Array2d(column, row) + 0.5) * reduction_;
+  const Eigen::Array2d from_corner = corner_px_ + (Eigen::Array2d(column, row) + 0.5) * reduction_;
   if (revolution_) {
     const Eigen::Array2d place = from_corner * pixel_size_;
     return revolution_->point_at({place.x(), revolution_->height() - place.y()});
@@ -68,7 +77,7 @@ Eigen::Vector3d ReliefGrid::locate(const Eigen::Vector3d& point) const {
                   0.5;
     height = normal_.dot(offset);
   }
-  const Eigen::Array2d cell = from_corner / reduction_ - 0.5;
+  const Eigen::Array2d cell = (from_corner - corner_px_) / reduction_ - 0.5;
   return {cell.x(), cell.y(), height};
 }
 

@@ -21,6 +21,9 @@ class ReliefGrid {
   // Each of its cells is a square of these, from the top left. Its last ones may reach past them.
   [[nodiscard]] ReliefGrid reduced(int factor) const;
 
+  // It may reach past this grid, where the surface runs on.
+  [[nodiscard]] ReliefGrid window(const Rect& cells) const;
+
   int width() const { return width_; }
   int height() const { return height_; }
   Rect whole() const { return {0, 0, width_, height_}; }
@@ -46,6 +49,7 @@ class ReliefGrid {
   std::optional<Revolution> revolution_;
   Eigen::Array2d pixel_size_;
   Eigen::Vector3d normal_ = Eigen::Vector3d::Zero();  // Of a plane.
+  Eigen::Array2d corner_px_ = Eigen::Array2d::Zero();
   int reduction_ = 1, width_, height_;
 };
 

@@ -51,19 +51,18 @@ inline void transpose_cells(const float* from, std::ptrdiff_t from_stride, float
 // The sweep comes by value, so that the compiler knows that no store changes it. One height at a
 // time keeps all that is worked out for it in the cache.
 HWY_NOINLINE HWY_FLATTEN void find_costs(HeightSweep sweep, float* costs) {
-  const SweepSlice slice{sweep, sweep.room};
+  const SweepSlice slice{sweep, sweep.room + sweep.reference_floats()};
   for (int height = 0; height < sweep.height_count; ++height) {
-    for (int photo = 0; photo < sweep.photo_count; ++photo) {
+    for (int photo = height == 0 ? 0 : 1; photo < sweep.photo_count; ++photo) {
       for (int column = 0; column < sweep.sample_columns(); column += cell_lanes)
         resample_columns<Cells>(slice, height, photo, column);
-      for (int column = 0; column < sweep.side; column += cell_lanes)
-        normalise_columns<Cells>(slice, photo, column);
+      for (int column = 0; column < sweep.side; column += cell_lanes) {
+        photo == 0 ? normalise_reference<Cells>(slice, column)
+                   : correlate_columns<Cells>(slice, photo, column);
+      }
     }
-    for (int column = 0; column < sweep.side; column += cell_lanes) {
-      for (int pair = 0; pair < sweep.pair_count; ++pair)
-        correlate_columns<Cells>(slice, height, pair, column);
+    for (int column = 0; column < sweep.side; column += cell_lanes)
       cost_columns<Cells>(slice, height, column, costs);
-    }
   }
 }
 
@@ -114,7 +113,8 @@ HWY_NOINLINE HWY_FLATTEN void aggregate_and_choose(HeightSweep sweep, const floa
 }
 
 void sweep_in_lanes(const HeightSweep& sweep) {
-  float *costs = sweep.room + sweep.slice_floats(), *sums = costs + sweep.volume_floats();
+  float *costs = sweep.room + sweep.reference_floats() + sweep.slice_floats(),
+        *sums = costs + sweep.volume_floats();
   float* paths = sums + sweep.volume_floats();
   find_costs(sweep, costs);
   aggregate_along_rows(sweep, costs, sums, paths);

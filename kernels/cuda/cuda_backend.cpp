@@ -139,7 +139,6 @@ class CudaBackend final : public GpuBackend {
     launch.heights = space->upload(tile.heights, tile.height_count);
     launch.rays = space->upload(tile.rays, tile.ray_floats());
     launch.quads = space->upload(tile.quads, tile.quad_count);
-    launch.horizons = space->upload(tile.horizons, tile.photo_count * cells);
     launch.priors = space->upload(tile.priors, cells);
     launch.found = space->memory().take<float>(FoundPlane::count * cells);
     launch.room = space->memory().take<float>(sweep_room(tile));

@@ -23,20 +23,19 @@ struct SweptColumn {
         slice{sweep, room.slices + std::ptrdiff_t{height - first} * sweep.slice_floats()} {}
 };
 
-// In these two, the grid's rows are the photos.
+// The grid's rows are the photos.
 __global__ void __launch_bounds__(sweep_threads)
     sweep_resampling_kernel(const __grid_constant__ HeightSweep sweep, SweepRoom room, int first,
                             int last) {
   const SweptColumn own(sweep, room, first, sweep.sample_columns());
-  if (own.height < last)
+  if (own.height < (blockIdx.y == 0 ? 1 : last))
     resample_columns<float>(own.slice, own.height, int(blockIdx.y), own.column);
 }
 
 __global__ void __launch_bounds__(sweep_threads)
-    sweep_normalising_kernel(const __grid_constant__ HeightSweep sweep, SweepRoom room, int first,
-                             int last) {
-  const SweptColumn own(sweep, room, first, sweep.side);
-  if (own.height < last) normalise_columns<float>(own.slice, int(blockIdx.y), own.column);
+    sweep_normalising_kernel(const __grid_constant__ HeightSweep sweep, SweepRoom room) {
+  if (thread_in_grid() < sweep.side)
+    normalise_reference<float>({sweep, room.slices}, thread_in_grid());
 }
 
 __global__ void __launch_bounds__(sweep_threads)
@@ -44,8 +43,8 @@ __global__ void __launch_bounds__(sweep_threads)
                       int last) {
   const SweptColumn own(sweep, room, first, sweep.side);
   if (own.height >= last) return;
-  for (int pair = 0; pair < sweep.pair_count; ++pair)
-    correlate_columns<float>(own.slice, own.height, pair, own.column);
+  for (int photo = 1; photo < sweep.photo_count; ++photo)
+    correlate_columns<float>(own.slice, photo, own.column);
   cost_columns<float>(own.slice, own.height, own.column, room.costs);
 }
 
@@ -78,12 +77,12 @@ __global__ void __launch_bounds__(sweep_threads)
 }  // namespace
 
 std::size_t sweep_room(const HeightSweep& sweep) {
-  return 2 * std::size_t(sweep.volume_floats()) + sweep.path_floats() +
+  return 2 * std::size_t(sweep.volume_floats()) + sweep.path_floats() + sweep.reference_floats() +
          std::size_t(lesser(sweep.height_count, heights_at_once)) * sweep.slice_floats();
 }
 
 cudaError_t launch_sweep(const HeightSweep& sweep, cudaStream_t stream) {
-  SweepRoom room{nullptr, sweep.room};
+  SweepRoom room{nullptr, sweep.room + sweep.reference_floats()};
   room.sums = room.costs + sweep.volume_floats();
   room.paths = room.sums + sweep.volume_floats();
   room.slices = room.paths + sweep.path_floats();
@@ -97,8 +96,7 @@ cudaError_t launch_sweep(const HeightSweep& sweep, cudaStream_t stream) {
     const int last = lesser(first + heights_at_once, sweep.height_count), count = last - first;
     start(sweep_resampling_kernel, count * sweep.sample_columns(), sweep.photo_count, sweep_threads,
           first, last);
-    start(sweep_normalising_kernel, count * sweep.side, sweep.photo_count, sweep_threads, first,
-          last);
+    if (first == 0) start(sweep_normalising_kernel, sweep.side, 1, sweep_threads);
     start(sweep_cost_kernel, count * sweep.side, 1, sweep_threads, first, last);
   }
   start(sweep_path_kernel<true>, sweep.side, 1, warp_lanes);

@@ -17,18 +17,19 @@ HOST_DEVICE QuadLevels<float> quad_at(const std::uint32_t* quads, float index) {
   return {float(quad & 255), float(quad >> 8 & 255), float(quad >> 16 & 255), float(quad >> 24)};
 }
 
-// The parts of what is worked out at one height.
+// The parts of what is worked out at one height. Those of the first photo begin the sweep's room.
 struct SweepSlice {
   const HeightSweep& sweep;
   float* first;
 
-  HOST_DEVICE float* means(int photo) const {
-    return first + std::ptrdiff_t{photo} * sweep.photo_floats();
+  HOST_DEVICE float* samples(int photo) const {
+    return photo == 0 ? sweep.room
+                      : tallies() + (3 * sweep.cells() + (photo - 1) * sweep.sample_floats());
   }
-  HOST_DEVICE float* scales(int photo) const { return means(photo) + sweep.cells(); }
-  HOST_DEVICE float* samples(int photo) const { return scales(photo) + sweep.cells(); }
-  HOST_DEVICE float* squares() const { return means(sweep.photo_count); }
-  HOST_DEVICE float* weights() const { return squares() + sweep.cells(); }
+  HOST_DEVICE float* means() const { return sweep.room + sweep.sample_floats(); }
+  HOST_DEVICE float* scales() const { return means() + sweep.cells(); }
+  // The partners' squared scores: the best, the second and their sum.
+  HOST_DEVICE float* tallies() const { return first; }
 };
 
 template <typename Real>
@@ -45,7 +46,7 @@ HOST_DEVICE WindowPlace<Real> place_of_ray(const HeightSweep& sweep, const Swept
   RECTO_UNROLL
   for (int i = 0; i < 3; ++i) {
     point[i] = load_at<Real>(sweep.rays + (RayPlane::base + i) * plane + ray) +
-               height * load_at<Real>(sweep.rays + (RayPlane::normal + i) * plane + ray);
+               height * load_at<Real>(sweep.rays + (RayPlane::rise + i) * plane + ray);
   }
   RECTO_UNROLL
   for (std::ptrdiff_t i = 0; i < 3; ++i) {
@@ -111,45 +112,56 @@ struct RowsInWindow {
   }
 };
 
-// A window's scale is what makes the sum of its squares about the mean 1, but for noise. Its mean
-// is stored so that the product of two is their part in a sum of products.
+// The sums of a window, as it moves down.
 template <typename Real>
-HOST_DEVICE void normalise_columns(const SweepSlice& slice, int photo, int column) {
-  const int side = slice.sweep.side, columns = slice.sweep.sample_columns();
-  const Real noise = sweep_window_cells * slice.sweep.noise_variance;
-  const float* sample = slice.samples(photo) + column;
-  float *means = slice.means(photo), *scales = slice.scales(photo);
+struct WindowMoments {
   RowsInWindow<Real> sums, squares;
-  for (int row = 1 - sweep_window_side; row < side; ++row, sample += columns) {
-    Real sum = load_at<Real>(sample), square = sum * sum;
+  Real mean;    // Times the window's side, so that the product of two is their part in a sum of
+                // products.
+  Real spread;  // The sum of its squares about the mean.
+
+  HOST_DEVICE void add_row(const float* samples) {
+    Real sum = load_at<Real>(samples), square = sum * sum;
     RECTO_UNROLL
     for (int i = 1; i < sweep_window_side; ++i) {
-      const Real value = load_at<Real>(sample + i);
+      const Real value = load_at<Real>(samples + i);
       sum += value;
       square += value * value;
     }
-    const Real mean = sums.with(sum) * (1.0F / sweep_window_side);
-    const Real spread = squares.with(square) - mean * mean;
+    mean = sums.with(sum) * (1.0F / sweep_window_side);
+    spread = squares.with(square) - mean * mean;
+  }
+};
+
+template <typename Real>
+HOST_DEVICE void normalise_reference(const SweepSlice& slice, int column) {
+  const int side = slice.sweep.side, columns = slice.sweep.sample_columns();
+  const Real noise = sweep_window_cells * slice.sweep.noise_variance;
+  const float* sample = slice.samples(0) + column;
+  WindowMoments<Real> window;
+  for (int row = 1 - sweep_window_side; row < side; ++row, sample += columns) {
+    window.add_row(sample);
     if (row < 0) continue;
-    store_at(means + row * side + column, mean);
-    store_at(scales + row * side + column, 1.0F / sqrt(spread + noise));
+    store_at(slice.means() + (row * side + column), window.mean);
+    store_at(slice.scales() + (row * side + column), 1.0F / (window.spread + noise));
   }
 }
 
-// Pairs that do not match all count alike, so those that something hides cannot mislead.
+// Partners that do not match all count alike, so those from which the cell is hidden cannot
+// mislead. Squares need no root.
 template <typename Real>
-HOST_DEVICE void correlate_columns(const SweepSlice& slice, int height, int pair, int column) {
+HOST_DEVICE void correlate_columns(const SweepSlice& slice, int photo, int column) {
   const HeightSweep& sweep = slice.sweep;
-  const auto [first, second, weight] = sweep.pairs[pair];
-  const int side = sweep.side, columns = sweep.sample_columns(), cells = sweep.cells();
-  const Real level = sweep.heights[height], full = weight, hidden = weight * sweep.hidden_weight;
-  const float *a = slice.samples(first) + column, *b = slice.samples(second) + column;
-  const float *of_a = slice.means(first), *of_b = slice.means(second);
-  const float* horizon_a = sweep.horizons + std::ptrdiff_t{first} * cells;
-  const float* horizon_b = sweep.horizons + std::ptrdiff_t{second} * cells;
-  float *squares = slice.squares(), *weights = slice.weights();
+  const int side = sweep.side, columns = sweep.sample_columns();
+  const Real noise = sweep_window_cells * sweep.noise_variance,
+             chance = chance_score * chance_score;
+  const float *a = slice.samples(0) + column, *b = slice.samples(photo) + column;
+  const float *means = slice.means(), *scales = slice.scales();
+  float *best = slice.tallies(), *second = best + sweep.cells(), *sum = second + sweep.cells();
+  WindowMoments<Real> window;
   RowsInWindow<Real> products;
   for (int row = 1 - sweep_window_side; row < side; ++row, a += columns, b += columns) {
+    window.add_row(b);
     Real product = load_at<Real>(a) * load_at<Real>(b);
     RECTO_UNROLL
     for (int i = 1; i < sweep_window_side; ++i)
@@ -157,16 +169,17 @@ HOST_DEVICE void correlate_columns(const SweepSlice& slice, int height, int pair
     product = products.with(product);
     if (row < 0) continue;
     const int cell = row * side + column;
-    const Real correlation = (product - load_at<Real>(of_a + cell) * load_at<Real>(of_b + cell)) *
-                             load_at<Real>(of_a + cells + cell) *
-                             load_at<Real>(of_b + cells + cell);
-    const Real horizon = greater(load_at<Real>(horizon_a + cell), load_at<Real>(horizon_b + cell));
-    const Real own =
-        select(correlation == correlation, select(level >= horizon, full, hidden), Real(0.0F));
-    const Real score = select(correlation > Real(chance_score), correlation, Real(chance_score));
-    const Real square = own * score * score;
-    store_at(squares + cell, pair == 0 ? square : square + load_at<Real>(squares + cell));
-    store_at(weights + cell, pair == 0 ? own : own + load_at<Real>(weights + cell));
+    const Real shared = product - load_at<Real>(means + cell) * window.mean;
+    Real square = shared * abs(shared) * load_at<Real>(scales + cell) / (window.spread + noise);
+    square = select(square > chance, square, chance);
+    if (photo == 1) {
+      store_at(best + cell, square), store_at(second + cell, chance), store_at(sum + cell, square);
+      continue;
+    }
+    const Real first = load_at<Real>(best + cell);
+    store_at(best + cell, greater(first, square));
+    store_at(second + cell, greater(load_at<Real>(second + cell), lesser(first, square)));
+    store_at(sum + cell, square + load_at<Real>(sum + cell));
   }
 }
 
@@ -176,16 +189,18 @@ HOST_DEVICE Real cost_of_leaving_prior(const HeightSweep& sweep, Real height, in
   return lesser(distance * (sweep.prior_cost / sweep.prior_reach), Real(sweep.prior_cost));
 }
 
-// A score is the pairs' RMS correlation, which leans to those that match.
+// A score is an RMS of the partners' correlations.
 template <typename Real>
 HOST_DEVICE void cost_columns(const SweepSlice& slice, int height, int column, float* costs) {
   const HeightSweep& sweep = slice.sweep;
-  const float chance = sweep.chance_weight, level = sweep.heights[height];
+  const float level = sweep.heights[height], of_best = sweep.best_share / 2,
+              of_all = (1 - sweep.best_share) / float(sweep.photo_count - 1);
+  const float *best = slice.tallies(), *second = best + sweep.cells(),
+              *sum = second + sweep.cells();
   for (int row = 0; row < sweep.side; ++row) {
     const int cell = row * sweep.side + column;
-    const Real square =
-        (load_at<Real>(slice.squares() + cell) + chance * chance_score * chance_score) /
-        (load_at<Real>(slice.weights() + cell) + chance);
+    const Real square = of_best * (load_at<Real>(best + cell) + load_at<Real>(second + cell)) +
+                        of_all * load_at<Real>(sum + cell);
     store_at(costs + std::ptrdiff_t{row * sweep.height_count + height} * sweep.side + column,
              1.0F - sqrt(square) + cost_of_leaving_prior(sweep, Real(level), cell));
   }

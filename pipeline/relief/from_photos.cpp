@@ -144,7 +144,7 @@ FoundRelief relief_from_photos(const ReliefRequest& request, const ReliefPhotos&
   }
 
   const std::string doing = fmt::format("finding the relief of \"{}\"", request.settings.name);
-  const auto [shared, per_worker] = bytes_to_sweep(grid);
+  const auto [shared, per_worker] = bytes_to_sweep(photos, grid);
   require_memory(shared + per_worker, doing, request.settings.place.location("relief"));
   int workers = available_threads();
   while (workers > 1 && !has_memory_for(shared + workers * per_worker)) --workers;

@@ -31,14 +31,9 @@ TEST_P(Sweep, IsNotMisledByAPhotoThatShowsSomethingElse) {
   backend().sweep(tile.sweep);
 
   EXPECT_LT(tile.rms_error(), 0.3);
-  // Six of nine pairs match, and half an imagined one scores by chance.
-  const double chance = chance_score * chance_score;
-  EXPECT_NEAR(tile.found(FoundPlane::score, 12, 12), std::sqrt((6 + 3.5 * chance) / 9.5), 0.06);
-
-  std::fill_n(tile.horizons.end() - tile.sweep.cells(), tile.sweep.cells(), 100);
-  backend().sweep(tile.sweep);
-
-  EXPECT_GT(tile.found(FoundPlane::score, 12, 12), 0.9);  // It is known to be hidden.
+  // The two best partners match, and three of all four.
+  const double share = tile.sweep.best_share, of_all = (3 + chance_score * chance_score) / 4;
+  EXPECT_NEAR(tile.found(FoundPlane::score, 12, 12), std::sqrt(share + (1 - share) * of_all), 0.06);
 }
 
 TEST_P(Sweep, KeepsToThePriorWhereNothingIsSeen) {

@@ -49,7 +49,7 @@ ReliefSample between_edges(std::span<GapEdge> edges, float cell_size) {
   float weights = 0;
   for (const GapEdge& edge : edges) weights += 1 / std::sqrt(edge.distance);
   const GapEdge* median = edges.data();
-  for (float sum = 0; (sum += 1 / std::sqrt(median->distance)) < weights / 2;) ++median;
+  for (float sum = 0; (sum += 1 / std::sqrt(median->distance)) < weights * float(0.4);) ++median;
 
   float rise = 0, own_weights = 0, squares = 0, nearest = INFINITY;
   for (const GapEdge& edge : edges) {
@@ -67,54 +67,46 @@ ReliefSample between_edges(std::span<GapEdge> edges, float cell_size) {
           edges.size() >= surrounding_edges ? HeightBasis::filled : HeightBasis::guessed};
 }
 
+// Each square of four cells has the lowest of them, if most are measured.
+Relief halved_relief(const Relief& relief) {
+  const ReliefGrid& grid = relief.grid;
+  Relief half(grid.reduced(2));
+  for_each_in_parallel(half.grid.height(), [&](int row) {
+    for (int column = 0; column < half.grid.width(); ++column) {
+      ReliefSample lowest;
+      int measured = 0;
+      for (int corner = 0; corner < 4; ++corner) {
+        const ReliefSample own =
+            relief.at(grid.index(std::min(2 * column + corner % 2, grid.width() - 1),
+                                 std::min(2 * row + corner / 2, grid.height() - 1)));
+        if (own.basis != HeightBasis::measured) continue;
+        if (++measured == 1 || own.height < lowest.height) lowest = own;
+      }
+      if (measured > 2) half.set(half.grid.index(column, row), lowest);
+    }
+  });
+  return half;
+}
+
 }  // namespace
 
-void drop_specks(Relief& relief) {
-  const std::size_t least_cells = 80;
-  const auto step = float(2.0 * relief.grid.cell_size());
-  for_each_region(
-      relief.grid.whole(), [&](int cell) { return relief.bases[cell] == HeightBasis::measured; },
-      [&](int a, int b) { return std::abs(relief.heights[a] - relief.heights[b]) <= step; },
-      [&](std::span<const int> cells) {
-        if (cells.size() >= least_cells) return;
-        for (const int cell : cells) relief.set(cell, {});
-      });
-}
-
-std::vector<std::uint8_t> inherit_heights(Relief& relief, const Relief& coarser,
-                                          const std::vector<std::uint8_t>& ages) {
-  const int oldest = 2, window_reach = 3;
+// Wide gaps are filled at half the size, which is quicker and evens out the noise of their edges.
+void fill_gaps(Relief& relief) {
+  constexpr int narrow_gap = 4, least_side = 16;
   const ReliefGrid& grid = relief.grid;
-  std::vector<std::uint8_t> own_ages(grid.size());
-  for (int age = 1; age <= oldest; ++age) {
-    const std::vector<std::uint8_t> distances = distances_to_measured(relief);
-    for_each_in_parallel(grid.height(), [&](int row) {
-      for (int column = 0; column < grid.width(); ++column) {
-        const std::size_t cell = grid.index(column, row),
-                          parent = coarser.grid.index(column / 2, row / 2);
-        if (distances[cell] <= window_reach << age || ages[parent] != age - 1 ||
-            coarser.bases[parent] != HeightBasis::measured)
-          continue;
-        relief.set(cell, coarser.sample(column / 2.0 - 0.25, row / 2.0 - 0.25));
-        own_ages[cell] = age;
-      }
-    });
-  }
-  return own_ages;
-}
-
-void fill_gaps(Relief& relief, const Relief& coarser) {
-  constexpr int beside_measured = 4;
-  const ReliefGrid& grid = relief.grid;
+  std::optional<Relief> half;
+  if (std::min(grid.width(), grid.height()) >= least_side)
+    fill_gaps(half.emplace(halved_relief(relief)));
   const std::vector<std::uint8_t> distances = distances_to_measured(relief);
   for_each_in_parallel(grid.height(), [&](int row) {
     throw_if_stopped();
     for (int column = 0; column < grid.width(); ++column) {
       const std::size_t cell = grid.index(column, row);
-      const ReliefSample before = coarser.at(coarser.grid.index(column / 2, row / 2));
-      if (distances[cell] == 0 ||
-          (before.basis == HeightBasis::none && distances[cell] > beside_measured))
-        continue;
+      if (distances[cell] == 0) continue;
+      if (half && distances[cell] > narrow_gap) {
+        relief.set(cell, half->sample(column / 2.0 - 0.25, row / 2.0 - 0.25));
+        if (relief.bases[cell] != HeightBasis::none) continue;
+      }
       std::array<GapEdge, 8> edges{};
       std::size_t count = 0;
       for (int way = 0; way < 9; ++way) {
@@ -123,11 +115,8 @@ void fill_gaps(Relief& relief, const Relief& coarser) {
                 edge_towards(relief, distances, column, row, way % 3 - 1, way / 3 - 1))
           edges[count++] = *edge;
       }
-      if (count > 0) {
+      if (count > 0)
         relief.set(cell, between_edges({edges.data(), count}, float(grid.cell_size())));
-      } else if (before.basis != HeightBasis::none) {
-        relief.set(cell, {before.height, before.sigma, HeightBasis::guessed});
-      }
     }
   });
 }

@@ -1,135 +1,189 @@
 #include "host/relief/sweep/photo_relief.hpp"
 
 #include <atomic>
-#include <chrono>
 #include <mutex>
 
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/geometry/statistics.hpp"
+#include "host/relief/sweep/cross_check.hpp"
+#include "host/relief/sweep/depth_levels.hpp"
+#include "host/relief/sweep/fusion.hpp"
 #include "host/relief/sweep/gaps.hpp"
 #include "host/relief/sweep/smoothing.hpp"
-#include "host/relief/sweep/tile_sweep.hpp"
 #include "host/relief/sweep/verdict.hpp"
 
 namespace recto {
 namespace {
 
-// The reduction of the finest level that has at most so many cells.
-int reduction_to(const ReliefGrid& grid, std::size_t cells) {
-  constexpr int least_side = 24;
-  int reduction = 1;
-  while (grid.reduced(reduction).size() > cells &&
-         std::min(grid.width(), grid.height()) >= 2 * least_side * reduction)
-    reduction *= 2;
-  return reduction;
+// Of a typical photo's depths: at its first level, when they are checked, and when only the range
+// is sought.
+constexpr double coarsest_cells = 12'000, checked_cells = 250'000, quick_cells = 40'000;
+constexpr double checked_progress = 0.25;
+
+// A photo's part of the surface at height 0, for the median and the largest.
+std::pair<double, double> cells_of_photos(std::span<const SweepPhoto> photos,
+                                          const ReliefGrid& grid) {
+  std::vector<double> cells{1};
+  for (const SweepPhoto& photo : photos) {
+    if (const Rect window = window_of_photo(photo, grid, {}, 1); !window.empty())
+      cells.push_back(double(window.area()));
+  }
+  return {quantile_of(cells, 0.6), std::ranges::max(cells)};
 }
 
-Relief flat_relief(const ReliefGrid& grid, const HeightRange& range) {
-  Relief flat(grid);
-  const ReliefSample level{float(std::clamp(0.0, range.lowest, range.highest)),
-                           float(range.depth() / 2), HeightBasis::guessed};
-  for (std::size_t cell = 0; cell < grid.size(); ++cell) flat.set(cell, level);
-  return flat;
+int reduction_to(double most_cells, double cells) {
+  int reduction = 1;
+  while (cells > most_cells * reduction * reduction) reduction *= 2;
+  return reduction;
 }
 
 // What is thin shows only at finer levels, so they try every height for as long as that is cheap.
 bool can_try_whole_range(const ReliefGrid& grid, const HeightRange& range) {
-  const double most_costs = 1.5e8;
+  const double most_costs = 2e7;
   const double heights = range.depth() / grid.cell_size();
-  return heights * double(grid.size()) <= most_costs && heights <= 1.5 * TileSweeper::most_heights;
+  return heights * double(grid.size()) <= most_costs && heights <= TileSweeper::most_heights;
 }
 
-class LevelSweeps {
- public:
-  LevelSweeps(const PhotoSweep& sweep, Backend& backend) : sweep_(sweep), backend_(backend) {}
+// The cells that the photo shows, all at the height that is nearest to the surface.
+PhotoDepths flat_depths(const SweepPhoto& photo, const ReliefGrid& grid, const HeightRange& range) {
+  PhotoDepths flat{&photo, Relief(grid)};
+  const ReliefSample level{float(std::clamp(0.0, range.lowest, range.highest)),
+                           float(range.depth() / 2), HeightBasis::guessed};
+  for (int i = 0; i < std::ssize(flat.relief.bases) * 4; ++i) {
+    const int cell = i / 4, column = cell % grid.width(), row = cell / grid.width();
+    if (photo.view_of(grid.base_at(column + (i % 2 == 0 ? -1 : 1), row + (i % 4 < 2 ? -1 : 1))))
+      flat.relief.set(cell, level);
+  }
+  return flat;
+}
 
-  Relief run() {
-    constexpr std::size_t coarsest_cells = 20'000;
-    const int coarsest = reduction_to(sweep_.grid, coarsest_cells);
-    Relief coarser = flat_relief(sweep_.grid.reduced(2 * coarsest), sweep_.range);
-    std::vector<std::uint8_t> ages(coarser.grid.size());
-    for (int reduction = coarsest; reduction >= 1; reduction /= 2) {
-      Relief relief(sweep_.grid.reduced(reduction));
-      const bool is_whole = reduction == coarsest || can_try_whole_range(relief.grid, sweep_.range);
-      sweep_tiles(coarser, is_whole, relief);
-      drop_specks(relief);
-      ages = inherit_heights(relief, coarser, ages);
-      fill_gaps(relief, coarser);
-      if (reduction == 1 || !can_try_whole_range(sweep_.grid.reduced(reduction / 2), sweep_.range))
-        carve_sky(sweep_.photos, relief);
-      smooth_heights(relief);
-      coarser = std::move(relief);
+class ReliefSweep {
+ public:
+  ReliefSweep(const PhotoSweep& sweep, Backend& backend, double most_checked_cells)
+      : sweep_(sweep), sweepers_(sweep.workers, TileSweeper(backend)) {
+    const double cells = cells_of_photos(sweep.photos, sweep.grid).first;
+    checked_ = reduction_to(most_checked_cells, cells);
+    coarsest_ = std::max(reduction_to(coarsest_cells, cells), checked_);
+    for (const SweepPhoto& photo : sweep.photos) {
+      const Rect window = window_of_photo(photo, sweep.grid, sweep.range, 2 * coarsest_);
+      if (window.empty()) continue;
+      windows_.push_back(sweep.grid.window(window));
+      depths_.push_back(flat_depths(photo, windows_.back().reduced(2 * coarsest_), sweep.range));
     }
-    return coarser;
+    sweep_coarsely();
+    wanted_ = cross_check(depths_, sweep.grid);
+  }
+
+  std::span<const PhotoDepths> depths() const { return depths_; }
+  bool is_wanted(std::size_t photo, std::size_t cell) const { return wanted_[photo][cell]; }
+
+  Relief fuse() {
+    DepthFusion fusion(sweep_.grid);
+    for (std::size_t photo = 0; photo < depths_.size(); ++photo) {
+      const std::optional<PhotoDepths> fine = refined(photo);
+      fusion.add(fine ? *fine : depths_[photo], depths_[photo]);
+      sweep_.show(std::lerp(checked_progress, 1, double(photo) / double(depths_.size())));
+    }
+    sweepers_.clear();
+    return std::move(fusion).finish();
   }
 
  private:
-  std::vector<std::vector<float>> tie_heights_by_tile(const ReliefGrid& grid, int across) const {
-    std::vector<std::vector<float>> heights(std::size_t(across) *
-                                            parts_of(grid.height(), TileSweeper::side));
-    for (const Eigen::Vector3d& tie : sweep_.ties) {
-      const Eigen::Vector3d at = grid.locate(tie);
-      if (at.x() < 0 || at.y() < 0 || at.x() >= grid.width() || at.y() >= grid.height() ||
-          !sweep_.range.contains(at.z()))
-        continue;
-      heights[int(at.y()) / TileSweeper::side * across + int(at.x()) / TileSweeper::side].push_back(
-          float(at.z()));
-    }
-    return heights;
+  SweepLevel level_after(const PhotoDepths& coarser, const ReliefGrid& grid) const {
+    const bool is_first = grid.reduction() == coarsest_ * sweep_.grid.reduction();
+    return {sweep_.photos,
+            sweep_.range,
+            grid,
+            coarser,
+            is_first || can_try_whole_range(grid, sweep_.range),
+            sweep_.camera_error_px};
   }
 
-  void sweep_tiles(const Relief& coarser, bool tries_whole_range, Relief& relief) {
-    constexpr int side = TileSweeper::side;
-    const ReliefGrid& grid = relief.grid;
-    const Horizons horizons(coarser, 2);
-    const SweepLevel level{sweep_.photos,     sweep_.range,          grid, coarser, horizons,
-                           tries_whole_range, sweep_.camera_error_px};
-    const int across = parts_of(grid.width(), side);
-    const std::vector<std::vector<float>> ties = tie_heights_by_tile(grid, across);
+  void sweep_coarsely() {
     std::atomic<int> next = 0;
-    for_each_in_parallel(sweep_.workers, [&](int) {
-      TileSweeper sweeper(level, backend_);
-      for (int tile = next++; tile < std::ssize(ties); tile = next++) {
-        throw_if_stopped();
-        const int x = tile % across * side, y = tile / across * side;
-        const Rect area{x, y, std::min(side, grid.width() - x), std::min(side, grid.height() - y)};
-        sweeper.sweep(area, ties[tile], relief);
-        const std::lock_guard lock(mutex_);
-        cells_done_ += double(area.area());
-        sweep_.show(std::min(1.0, 0.75 * cells_done_ / double(sweep_.grid.size())));
+    std::mutex mutex;
+    int done = 0;
+    for_each_in_parallel(sweep_.workers, [&](int worker) {
+      for (int photo = next++; photo < std::ssize(depths_); photo = next++) {
+        for (int reduction = coarsest_; reduction >= checked_; reduction /= 2) {
+          const ReliefGrid grid = windows_[photo].reduced(reduction);
+          depths_[photo] = refine_depths(level_after(depths_[photo], grid), sweep_.ties,
+                                         [](const Rect&) { return true; }, {&sweepers_[worker], 1});
+        }
+        const std::lock_guard lock(mutex);
+        sweep_.show(checked_progress * ++done / double(depths_.size()));
       }
     });
   }
 
+  // A tile is worth sweeping for more than a few stray cells.
+  bool wants_tile(std::size_t photo, const Rect& tile, int factor) const {
+    const double least_share = 0.08;
+    const ReliefGrid& coarse = depths_[photo].relief.grid;
+    int count = 0;
+    for (int row = tile.y / factor; row < parts_of(tile.bottom(), factor); ++row) {
+      for (int column = tile.x / factor; column < parts_of(tile.right(), factor); ++column)
+        count += is_wanted(photo, coarse.index(column, row)) ? 1 : 0;
+    }
+    return count * factor * factor > least_share * double(tile.area());
+  }
+
+  std::optional<PhotoDepths> refined(std::size_t photo) {
+    std::optional<PhotoDepths> fine;
+    for (int reduction = checked_ / 2; reduction >= 1; reduction /= 2) {
+      const ReliefGrid grid = windows_[photo].reduced(reduction);
+      const auto wants = [&](const Rect& tile) {
+        return wants_tile(photo, tile, checked_ / reduction);
+      };
+      fine = refine_depths(level_after(fine ? *fine : depths_[photo], grid), sweep_.ties, wants,
+                           sweepers_);
+    }
+    return fine;
+  }
+
   const PhotoSweep& sweep_;
-  Backend& backend_;
-  std::mutex mutex_;
-  double cells_done_ = 0;
+  std::vector<TileSweeper> sweepers_;
+  int coarsest_ = 1, checked_ = 1;  // Reductions of the sweep's grid.
+  std::vector<ReliefGrid> windows_;
+  std::vector<PhotoDepths> depths_;
+  std::vector<std::vector<bool>> wanted_;
 };
 
 }  // namespace
 
-SweepBytes bytes_to_sweep(const ReliefGrid& grid) {
-  // The finest level, the one before it, and the list of a region's cells.
-  return {grid.size() * (Relief::bytes_a_cell * 5 / 4 + 6), TileSweeper::most_bytes()};
+SweepBytes bytes_to_sweep(std::span<const SweepPhoto> photos, const ReliefGrid& grid) {
+  constexpr double for_parallax = 1.5;
+  const double largest = cells_of_photos(photos, grid).second;
+  const double of_photos =
+      Relief::bytes_a_cell * (1.25 * largest + checked_cells * double(photos.size())) +
+      DepthFusion::bytes_a_depth * largest;
+  return {grid.size() * DepthFusion::bytes_a_cell + std::uint64_t(for_parallax * of_photos),
+          TileSweeper::most_bytes()};
 }
 
 Relief sweep_relief(const PhotoSweep& sweep, Backend& backend) {
-  Relief relief = LevelSweeps(sweep, backend).run();
-  judge_gaps(sweep.photos, relief);
+  ReliefSweep swept(sweep, backend, checked_cells);
+  Relief relief = swept.fuse();
+  drop_specks(relief);
+  fill_gaps(relief);
+  smooth_heights(relief);
+  carve_gaps(swept.depths(), relief);
+  judge_gaps(swept.depths(), relief);
   widen_sigmas_at_steps(relief);
   return relief;
 }
 
-std::optional<HeightRange> occupied_range(PhotoSweep sweep, Backend& backend) {
-  constexpr std::size_t quick_cells = 200'000;
+std::optional<HeightRange> occupied_range(const PhotoSweep& sweep, Backend& backend) {
   constexpr double outer_share = 0.003;
-  sweep.grid = sweep.grid.reduced(reduction_to(sweep.grid, quick_cells));
-  const Relief relief = LevelSweeps(sweep, backend).run();
+  const ReliefSweep swept(sweep, backend, quick_cells);
   std::vector<double> heights;
-  for (std::size_t cell = 0; cell < relief.grid.size(); ++cell) {
-    if (relief.bases[cell] == HeightBasis::measured) heights.push_back(relief.heights[cell]);
+  for (std::size_t photo = 0; photo < swept.depths().size(); ++photo) {
+    const Relief& relief = swept.depths()[photo].relief;
+    for (std::size_t cell = 0; cell < relief.grid.size(); ++cell) {
+      if (relief.bases[cell] == HeightBasis::measured && swept.is_wanted(photo, cell))
+        heights.push_back(relief.heights[cell]);
+    }
   }
   if (heights.empty()) return std::nullopt;
   return HeightRange{quantile_of(heights, outer_share), quantile_of(heights, 1 - outer_share)};

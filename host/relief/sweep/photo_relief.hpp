@@ -1,6 +1,6 @@
-// A relief from photos whose cameras are known, by a sweep along the surface's normal in its own
-// grid. Each level has cells half as large as the one before, which tells it what heights to try
-// and what hides what. The result depends on neither threads nor memory.
+// A relief from photos whose cameras are known. Each photo's depths are swept coarsely and checked
+// against the others'. The best few photos of each place are then refined level by level, and fused
+// in the surface's grid. The result depends on neither threads nor memory.
 #pragma once
 
 #include <functional>
@@ -27,11 +27,11 @@ struct PhotoSweep {
 struct SweepBytes {
   std::uint64_t shared, per_worker;
 };
-[[nodiscard]] SweepBytes bytes_to_sweep(const ReliefGrid& grid);
+[[nodiscard]] SweepBytes bytes_to_sweep(std::span<const SweepPhoto> photos, const ReliefGrid& grid);
 
 [[nodiscard]] Relief sweep_relief(const PhotoSweep& sweep, Backend& backend);
 
 // The part of the sweep's range in which a quick, coarse sweep finds anything much.
-[[nodiscard]] std::optional<HeightRange> occupied_range(PhotoSweep sweep, Backend& backend);
+[[nodiscard]] std::optional<HeightRange> occupied_range(const PhotoSweep& sweep, Backend& backend);
 
 }  // namespace recto

@@ -17,10 +17,8 @@ constexpr int sky_rim_px = 2;
 
 bool has_colour_of_sky(const std::uint8_t* rgb) {
   const int red = rgb[0], green = rgb[1], blue = rgb[2];
-  if (blue >= least_blue && blue >= red + least_blue_over_red && blue + most_white_warmth >= green)
-    return true;
-  return std::min({red, green, blue}) >= least_white &&
-         blue + most_white_warmth >= std::max(red, green);
+  return blue + most_white_warmth >= std::max(red, green) &&
+         blue >= (blue >= red + least_blue_over_red ? least_blue : least_white);
 }
 
 int colour_step(const std::uint8_t* a, const std::uint8_t* b) {
@@ -59,6 +57,24 @@ bool is_ringed_by(const std::vector<bool>& region, const Rect& photo, const Eige
       ++inside;
   }
   return inside >= least_places;
+}
+
+// Clouds with sharp edges, birds and the like float in the sky, or hang into it in its colours.
+void add_clouds(ImageView colours, std::vector<bool>& is_sky) {
+  constexpr double most_share = 0.2, least_coloured_share = 0.9;
+  const Rect photo{0, 0, colours.width, colours.height};
+  const auto is_coloured = [&](int cell) {
+    return has_colour_of_sky(colours.at(cell % photo.width, cell / photo.width));
+  };
+  const auto is_rest = [&](int cell) { return !is_sky[cell]; };
+  for_each_region(photo, is_rest, [&](std::span<const int> cells) {
+    const auto count = double(cells.size());
+    if (count > most_share * double(photo.area()) ||
+        (std::ranges::any_of(cells, [&](int cell) { return is_on_edge(photo, cell); }) &&
+         double(std::ranges::count_if(cells, is_coloured)) < least_coloured_share * count))
+      return;
+    for (const int cell : cells) is_sky[cell] = true;
+  });
 }
 
 // The pixels along an outline are mixtures, and so not smooth. They go to the sky while they are
@@ -118,6 +134,7 @@ SkyMask::SkyMask(ImageView colours, int reduction, const Camera& camera, const E
     has_sky = true;
   });
   if (!has_sky) return;
+  add_clouds(colours, is_sky);
   add_rim_of_sky(colours, is_sky);
   is_sky_ = std::move(is_sky);
 }

@@ -17,6 +17,10 @@ struct PointView {
   Eigen::Vector3d to_eye;  // Of length 1.
   double facing = 0;       // Its cosine with the normal.
   double px_per_unit = 0;  // Along the surface: the geometric mean over the directions.
+
+  // To the eye, for each unit of height. The parallax of two photos is the distance between theirs.
+  Eigen::Vector3d slant() const { return to_eye / facing; }
+  double quality(double cell_size) const { return facing * std::min(1.0, px_per_unit * cell_size); }
 };
 
 struct SweepPhoto {

@@ -29,8 +29,7 @@ void append_quads(ImageView pixels, std::vector<std::uint32_t>& quads) {
 HeightSweep sweep_of_side(int side, float step) {
   return {.side = side,
           .noise_variance = float(0.7),
-          .hidden_weight = float(0.1),
-          .chance_weight = float(0.5),
+          .best_share = float(0.5),
           .slope_cost = float(0.15),
           .step_cost = float(1.2),
           .prior_cost = float(0.06),
@@ -42,30 +41,27 @@ std::uint64_t TileSweeper::most_bytes() {
   return sizeof(float) * largest.room_floats() + (16 << 20);
 }
 
-Eigen::Vector2d TileSweeper::in_coarser(double column, double row) const {
-  const double scale = double(level_.grid.reduction()) / level_.coarser.grid.reduction();
-  return (Eigen::Array2d(column, row) + 0.5) * scale - 0.5;
+ReliefSample TileSweeper::coarser_at(int column, int row) const {
+  const Relief& coarser = level_->coarser.relief;
+  return coarser.at(coarser.grid.index(std::clamp(column / 2, 0, coarser.grid.width() - 1),
+                                       std::clamp(row / 2, 0, coarser.grid.height() - 1)));
 }
 
-std::size_t TileSweeper::coarser_cell(int column, int row) const {
-  const ReliefGrid& coarser = level_.coarser.grid;
-  const int factor = coarser.reduction() / level_.grid.reduction();
-  return coarser.index(std::clamp(column / factor, 0, coarser.width() - 1),
-                       std::clamp(row / factor, 0, coarser.height() - 1));
+SurfacePoint TileSweeper::ray_at(double column, double row) const {
+  return ray_through(level_->grid.base_at(column, row), level_->coarser.photo->eye);
 }
 
 // One for each part of the tile in which there is anything.
-std::vector<TileProbe> TileSweeper::probes_of(const Rect& tile) const {
-  constexpr int part = 13;
-  std::vector<TileProbe> probes;
+std::vector<SurfacePoint> TileSweeper::probes_of(const Rect& tile) const {
+  constexpr int part = 16, quarter = part / 4;
+  std::vector<SurfacePoint> probes;
   for (int top = tile.y; top < tile.bottom(); top += part) {
     for (int left = tile.x; left < tile.right(); left += part) {
-      for (const auto& [x, y] :
-           {std::pair(part / 2, part / 2), {0, 0}, {part, 0}, {0, part}, {part, part}}) {
-        const int column = std::min(left + x, tile.right()), row = std::min(top + y, tile.bottom());
-        const float height = level_.coarser.heights[coarser_cell(column, row)];
-        if (std::isnan(height)) continue;
-        probes.push_back({in_coarser(column, row), height});
+      for (const int place : {10, 0, 3, 12, 15}) {
+        const int column = std::min(left + place % 4 * quarter, tile.right() - 1) / 2,
+                  row = std::min(top + place / 4 * quarter, tile.bottom() - 1) / 2;
+        if (coarser_at(2 * column, 2 * row).basis == HeightBasis::none) continue;
+        probes.push_back(level_->coarser.point_at(column, row));
         break;
       }
     }
@@ -75,25 +71,23 @@ std::vector<TileProbe> TileSweeper::probes_of(const Rect& tile) const {
 
 // Whole steps from height 0, near any height of the coarser level in or around the tile.
 void TileSweeper::list_heights(std::span<const float> tie_heights) {
-  constexpr int around = 4;
-  const double least_reach = 3.0, most_reach = 24.0;
-  const int first = int(std::floor(level_.range.lowest / step_)) - 1;
-  std::vector<int> votes(int(std::ceil(level_.range.highest / step_)) + 3 - first);
+  constexpr int around = 0;
+  const double least_reach = 3.0;
+  const int first = int(std::floor(level_->range.lowest / step_)) - 1;
+  std::vector<int> votes(int(std::ceil(level_->range.highest / step_)) + 3 - first);
   const auto vote = [&](double height, double reach, int weight) {
     const double last = double(votes.size()) - 1, middle = height / step_ - first;
     votes[int(std::clamp(std::round(middle - reach), 0.0, last))] += weight;
     votes[int(std::clamp(std::round(middle + reach) + 1, 0.0, last))] -= weight;
   };
-  const Relief& coarser = level_.coarser;
   for (int row = swept_.y - around; row < swept_.bottom() + around; row += 2) {
     for (int column = swept_.x - around; column < swept_.right() + around; column += 2) {
-      const ReliefSample near = coarser.at(coarser_cell(column, row));
-      if (near.basis == HeightBasis::none) continue;
-      vote(near.height, std::clamp<double>(2 * near.sigma / step_, least_reach, most_reach), 1);
+      const ReliefSample near = coarser_at(column, row);
+      if (near.basis != HeightBasis::none) vote(near.height, least_reach, 1);
     }
   }
   for (const float height : tie_heights) vote(height, least_reach, swept_side);
-  if (level_.tries_whole_range) vote(0, INFINITY, 1);
+  if (level_->tries_whole_range) vote(0, INFINITY, 1);
   std::partial_sum(votes.begin(), votes.end(), votes.begin());
   std::vector<int> steps;
   for (int i = 0; i < std::ssize(votes); ++i) {
@@ -110,23 +104,23 @@ void TileSweeper::list_heights(std::span<const float> tie_heights) {
 }
 
 void TileSweeper::lay_rays() {
-  origin_ = level_.grid.base_at(swept_.x + swept_side / 2.0, swept_.y + swept_side / 2.0).position;
+  origin_ = level_->grid.base_at(swept_.x + swept_side / 2.0, swept_.y + swept_side / 2.0).position;
   rays_.resize(sweep_.ray_floats());
   auto planes = Eigen::Matrix<float, Eigen::Dynamic, RayPlane::count>::Map(
       rays_.data(), sweep_.ray_floats() / RayPlane::count, RayPlane::count);
   for (int ray = 0; ray < planes.rows(); ++ray) {
     const int column = ray % sweep_.sample_columns(),
               row = ray / sweep_.sample_columns() * rows_per_ray;
-    const SurfacePoint base = level_.grid.base_at(swept_.x + column - sweep_window_reach,
-                                                  swept_.y + row - sweep_window_reach);
+    const SurfacePoint base =
+        ray_at(swept_.x + column - sweep_window_reach, swept_.y + row - sweep_window_reach);
     planes.block<1, 3>(ray, RayPlane::base) = (base.position - origin_).cast<float>();
-    planes.block<1, 3>(ray, RayPlane::normal) = base.normal.cast<float>();
+    planes.block<1, 3>(ray, RayPlane::rise) = base.normal.cast<float>();
   }
 }
 
 // A photo from close by may need too large a window, and then gives it at a coarser level.
 SweptPhoto TileSweeper::cut_window(const TileViews::View& view) {
-  constexpr int parts = 4, spare_px = 3;
+  constexpr int parts = 2, spare_px = 3;
   const SweepPhoto& photo = *view.photo;
   const Eigen::Array2d size(photo.camera.width_px, photo.camera.height_px);
   Eigen::AlignedBox2d box;
@@ -135,7 +129,7 @@ SweptPhoto TileSweeper::cut_window(const TileViews::View& view) {
       return std::lerp(-sweep_window_reach, swept_side + sweep_window_reach, double(part) / parts);
     };
     const SurfacePoint base =
-        level_.grid.base_at(swept_.x + along(i % (parts + 1)), swept_.y + along(i / (parts + 1)));
+        ray_at(swept_.x + along(i % (parts + 1)), swept_.y + along(i / (parts + 1)));
     for (const double share : {0.0, 0.5, 1.0}) {
       const double height = std::lerp<double>(heights_.front(), heights_.back(), share);
       const auto px = pixel_of(photo.camera, base.position + height * base.normal);
@@ -143,7 +137,7 @@ SweptPhoto TileSweeper::cut_window(const TileViews::View& view) {
          : box.extend(Eigen::Vector2d::Zero()).extend(size.matrix());
     }
   }
-  const int level = std::max(photo.level_for(view.px_per_unit * level_.grid.cell_size()),
+  const int level = std::max(photo.level_for(view.px_per_unit * level_->grid.cell_size()),
                              photo.level_for(2 * box.sizes().maxCoeff() / most_window_side_px));
   const PagedImage& image = photo.image_at(level);
   const Eigen::Array2i end(image.whole().width, image.whole().height);
@@ -160,37 +154,6 @@ SweptPhoto TileSweeper::cut_window(const TileViews::View& view) {
   Image buffer;
   append_quads(image.window({low.x(), low.y(), sides.x(), sides.y()}, buffer), quads_);
   return swept;
-}
-
-// Once for each square of four cells, with the rays' drift interpolated from the corners.
-void TileSweeper::add_horizons(const SweepPhoto& photo) {
-  const ReliefGrid& coarser = level_.coarser.grid;
-  const Eigen::Vector2f from = in_coarser(swept_.x, swept_.y).cast<float>(),
-                        to = in_coarser(swept_.right(), swept_.bottom()).cast<float>();
-  const Rect area{int(from.x()), int(from.y()), int(to.x() - from.x()) + 2,
-                  int(to.y() - from.y()) + 2};
-  const float lowest = heights_.front(), middle = heights_[heights_.size() / 2];
-  Eigen::Vector2f drifts[4];
-  float highest = -INFINITY;
-  for (int i = 0; i < 4; ++i) {
-    const float x = (i % 2 == 0 ? from : to).x(), y = (i < 2 ? from : to).y();
-    drifts[i] = drift_of_ray(coarser, x, y, photo.eye - coarser.point_at(x, y, middle));
-    highest = std::max(highest, level_.horizons.highest_along(area, drifts[i], lowest));
-  }
-  horizons_.resize(horizons_.size() + sweep_.cells());
-  float* horizons = &*(horizons_.end() - sweep_.cells());
-  for (int row = 0; row < swept_side; row += 2) {
-    const float down = (float(row) + 0.5F) / swept_side;
-    const Eigen::Vector2f left = drifts[0] + down * (drifts[2] - drifts[0]),
-                          right = drifts[1] + down * (drifts[3] - drifts[1]);
-    for (int column = 0; column < swept_side; column += 2) {
-      const float across = (float(column) + 0.5F) / swept_side;
-      const Eigen::Vector2f place = from + Eigen::Vector2f(across, down).cwiseProduct(to - from);
-      float* own = &horizons[row * swept_side + column];
-      own[0] = own[1] = own[swept_side] = own[swept_side + 1] =
-          level_.horizons.at(place, left + across * (right - left), lowest, highest);
-    }
-  }
 }
 
 // A peak's sigma follows from how far it falls short of 1, and from how sharp it is. A level edge
@@ -218,34 +181,33 @@ void TileSweeper::take_heights(const Rect& tile, double least_sigma, Relief& rel
   }
 }
 
-void TileSweeper::sweep(const Rect& tile, std::span<const float> tie_heights, Relief& relief) {
+void TileSweeper::sweep(const SweepLevel& level, const Rect& tile,
+                        std::span<const float> tie_heights, Relief& relief) {
+  level_ = &level;
   // Between two heights, the photos of a pair shift by about so many cells.
   const double step_shift = 0.6, least_step = 0.75, most_step = 8;
-  const double cell_size = level_.grid.cell_size();
+  const double cell_size = level_->grid.cell_size();
   const TileViews chosen =
-      choose_tile_views(level_.photos, probes_of(tile), level_.coarser.grid, level_.horizons,
-                        cell_size, level_.tries_whole_range ? most_swept_photos : int(6));
-  if (chosen.pairs.empty()) return;
+      choose_partners(*level.coarser.photo, level.photos, probes_of(tile), cell_size, int(4));
+  if (chosen.views.size() < 2) return;
   swept_ = {tile.x - margin, tile.y - margin, swept_side, swept_side};
   step_ = float(cell_size * std::clamp(step_shift / chosen.parallax, least_step, most_step));
-  if (level_.tries_whole_range)
-    step_ = std::max(step_, float(level_.range.depth()) / (most_heights - 4));
+  if (level_->tries_whole_range)
+    step_ = std::max(step_, float(level_->range.depth()) / (most_heights - 4));
   sweep_ = sweep_of_side(swept_side, step_);
-  sweep_.photo_count = int(chosen.views.size()), sweep_.pair_count = int(chosen.pairs.size());
-  std::ranges::copy(chosen.pairs, sweep_.pairs);
+  sweep_.photo_count = int(chosen.views.size());
   list_heights(tie_heights);
   if (heights_.size() < 3) return;
   lay_rays();
-  quads_.clear(), horizons_.clear(), priors_.clear();
+  quads_.clear(), priors_.clear();
   double px_per_unit = 0;
   for (int i = 0; i < sweep_.photo_count; ++i) {
     sweep_.photos[i] = cut_window(chosen.views[i]);
-    add_horizons(*chosen.views[i].photo);
     px_per_unit += chosen.views[i].px_per_unit / sweep_.photo_count;
   }
   for (int row = swept_.y; row < swept_.bottom(); ++row) {
     for (int column = swept_.x; column < swept_.right(); ++column) {
-      const float prior = level_.coarser.heights[coarser_cell(column, row)];
+      const float prior = coarser_at(column, row).height;
       priors_.push_back(std::isnan(prior) ? 1e30F : prior);
     }
   }
@@ -253,13 +215,13 @@ void TileSweeper::sweep(const Rect& tile, std::span<const float> tie_heights, Re
   if (!backend_.is_gpu() && room_.size() < sweep_.room_floats()) room_.resize(sweep_.room_floats());
   sweep_.heights = heights_.data(), sweep_.rays = rays_.data();
   sweep_.quads = quads_.data(), sweep_.quad_count = int(quads_.size());
-  sweep_.horizons = horizons_.data(), sweep_.priors = priors_.data();
+  sweep_.priors = priors_.data();
   sweep_.found = found_.data(), sweep_.room = room_.data();
   backend_.sweep(sweep_);
   // An error of one camera is shared out among those that see the cell.
   take_heights(
       tile,
-      level_.camera_error_px / (px_per_unit * chosen.parallax * std::sqrt(sweep_.photo_count)),
+      level_->camera_error_px / (px_per_unit * chosen.parallax * std::sqrt(sweep_.photo_count)),
       relief);
 }
 

@@ -1,9 +1,11 @@
-// Sweeping one tile of one level, around the heights that the coarser level has found.
+// Sweeping one tile of a photo's depths, around the heights that the coarser level has found.
 #pragma once
 
 #include <span>
 
-#include "host/relief/sweep/tile_views.hpp"
+#include "host/relief/sweep/partners.hpp"
+#include "host/relief/sweep/photo_depths.hpp"
+#include "kernels/shared/height_sweep.hpp"
 
 namespace recto {
 
@@ -19,8 +21,7 @@ struct SweepLevel {
   std::span<const SweepPhoto> photos;
   HeightRange range;
   const ReliefGrid& grid;
-  const Relief& coarser;  // Its cells are those of `grid`, or squares of them.
-  const Horizons& horizons;
+  const PhotoDepths& coarser;  // Its cells are squares of four of the grid's.
   bool tries_whole_range = false;
   double camera_error_px = 0;
 };
@@ -31,29 +32,29 @@ class TileSweeper {
   static constexpr int side = 64, margin = 4, most_heights = 400;
   [[nodiscard]] static std::uint64_t most_bytes();
 
-  TileSweeper(const SweepLevel& level, Backend& backend) : level_(level), backend_(backend) {}
+  explicit TileSweeper(Backend& backend) : backend_(backend) {}
 
   // Sets the cells of `tile` on which the photos agree to measured. `tie_heights` are tried as
   // well, in case the coarser level has missed something thin.
-  void sweep(const Rect& tile, std::span<const float> tie_heights, Relief& relief);
+  void sweep(const SweepLevel& level, const Rect& tile, std::span<const float> tie_heights,
+             Relief& relief);
 
  private:
-  Eigen::Vector2d in_coarser(double column, double row) const;
-  std::size_t coarser_cell(int column, int row) const;
-  std::vector<TileProbe> probes_of(const Rect& tile) const;
+  ReliefSample coarser_at(int column, int row) const;
+  SurfacePoint ray_at(double column, double row) const;
+  std::vector<SurfacePoint> probes_of(const Rect& tile) const;
   void list_heights(std::span<const float> tie_heights);
   void lay_rays();
   SweptPhoto cut_window(const TileViews::View& view);
-  void add_horizons(const SweepPhoto& photo);
   void take_heights(const Rect& tile, double least_sigma, Relief& relief) const;
 
-  const SweepLevel& level_;
+  const SweepLevel* level_ = nullptr;
   Backend& backend_;
   HeightSweep sweep_;
   Rect swept_;  // The tile with its margin.
   Eigen::Vector3d origin_;
   float step_ = 0;
-  std::vector<float> heights_, rays_, horizons_, priors_, found_, room_;
+  std::vector<float> heights_, rays_, priors_, found_, room_;
   std::vector<std::uint32_t> quads_;
 };
 

@@ -24,12 +24,9 @@ double trial_grey(double x, double y) {
 TrialTile::TrialTile(int side, int photos, int heights) : sweep(sweep_of_side(side, 1)) {
   sweep.height_count = heights;
   for (int height = 0; height < heights; ++height) heights_.push_back(float(height));
-  for (int photo = 0; photo < photos; ++photo) {
-    add_photo(0.3 * (photo - (photos - 1) / 2.0), 0.2 * (photo % 2));
-    for (int other = std::max(photo - 3, 0); other < photo; ++other) {
-      if (sweep.pair_count < most_swept_pairs) sweep.pairs[sweep.pair_count++] = {other, photo};
-    }
-  }
+  add_photo(0, 0);
+  for (int photo = 1; photo < photos; ++photo)
+    add_photo((photo % 2 == 0 ? -1 : 1) * (0.3 + 0.1 * photo), 0.1 * (photo - 2));
   const int rays = sweep.ray_floats() / RayPlane::count;
   rays_.resize(sweep.ray_floats());
   for (int ray = 0; ray < rays; ++ray) {
@@ -37,15 +34,14 @@ TrialTile::TrialTile(int side, int photos, int heights) : sweep(sweep_of_side(si
               row = ray / sweep.sample_columns() * rows_per_ray;
     rays_[ray] = float(column - sweep_window_reach);
     rays_[rays + ray] = float(row - sweep_window_reach);
-    rays_[(RayPlane::normal + 2) * rays + ray] = 1;
+    rays_[(RayPlane::rise + 2) * rays + ray] = 1;
   }
-  horizons.resize(std::size_t(photos) * sweep.cells(), -1);
   priors.resize(sweep.cells(), 1e30F);
   found_.resize(std::size_t{FoundPlane::count} * sweep.cells());
   room_.resize(sweep.room_floats());
   sweep.heights = heights_.data(), sweep.rays = rays_.data();
   sweep.quads = quads.data(), sweep.quad_count = int(quads.size());
-  sweep.horizons = horizons.data(), sweep.priors = priors.data();
+  sweep.priors = priors.data();
   sweep.found = found_.data(), sweep.room = room_.data();
 }
 

@@ -24,7 +24,7 @@ class TrialTile {
 
   HeightSweep sweep;
   std::vector<std::uint32_t> quads;
-  std::vector<float> horizons, priors;
+  std::vector<float> priors;
 
  private:
   void add_photo(double slant_x, double slant_y);

@@ -3,7 +3,7 @@
 #include "host/base/parallel.hpp"
 #include "host/geometry/statistics.hpp"
 #include "host/relief/regions.hpp"
-#include "host/relief/sweep/horizon.hpp"
+#include "host/relief/sweep/cross_check.hpp"
 
 namespace recto {
 namespace {
@@ -16,34 +16,15 @@ SurfacePoint lifted_point(const Relief& relief, int column, int row) {
   return point;
 }
 
-// The squarest few of those that show any of these points. None, if none has a sky.
-std::vector<const SweepPhoto*> witnesses_of_sky(std::span<const SweepPhoto> photos,
-                                                std::span<const SurfacePoint> points) {
-  constexpr std::size_t most_witnesses = 4;
-  std::vector<std::pair<double, const SweepPhoto*>> ranked;
-  for (const SweepPhoto& photo : photos) {
-    double facing = 0;
-    for (const SurfacePoint& point : {points.front(), points[points.size() / 2], points.back()})
-      facing += photo.view_of(point).value_or(PointView()).facing;
-    if (facing > 0) ranked.emplace_back(-facing, &photo);
+bool is_seen_through(std::span<const PhotoDepths* const> witnesses, const Eigen::Vector3d& point,
+                     float sigma) {
+  int seeing = 0, denying = 0;
+  for (const PhotoDepths* witness : witnesses) {
+    const Testimony said = witness->of_point(point, 2 * tolerance_of(witness->relief) + sigma);
+    seeing += said != Testimony::unseen && said != Testimony::hidden ? 1 : 0;
+    denying += said == Testimony::empty ? 1 : 0;
   }
-  std::ranges::sort(ranked);
-  std::vector<const SweepPhoto*> witnesses;
-  for (const auto& [rank, photo] : std::span(ranked).first(std::min(ranked.size(), most_witnesses)))
-    witnesses.push_back(photo);
-  if (std::ranges::all_of(witnesses, [](const SweepPhoto* photo) { return photo->sky.empty(); }))
-    witnesses.clear();
-  return witnesses;
-}
-
-bool is_against_sky(std::span<const SweepPhoto* const> witnesses, const Eigen::Vector3d& point) {
-  int seeing = 0, sky = 0;
-  for (const SweepPhoto* photo : witnesses) {
-    const std::optional<Eigen::Vector2d> px = pixel_in_image(photo->camera, point);
-    seeing += px ? 1 : 0;
-    sky += px && photo->sky.covers(*px) ? 1 : 0;
-  }
-  return sky > 0 && 2 * sky >= seeing;
+  return denying > 0 && 2 * denying >= seeing;
 }
 
 // One cell of each square, and one that is not measured if there is any.
@@ -64,10 +45,11 @@ Relief gap_samples_of(const Relief& relief) {
 // Calls visit(i, brightness) for those of `cells` that the photo sees, from several threads. A
 // brightness is a logarithm, to which shadows add little.
 template <typename Visit>
-void look_at_cells(const SweepPhoto& photo, const Relief& samples, const Horizons& horizons,
-                   std::span<const int> cells, Visit visit) {
+void look_at_cells(const PhotoDepths& depths, const Relief& samples, std::span<const int> cells,
+                   Visit visit) {
   constexpr int cells_at_once = 2048;
   constexpr float dark_level = 16;
+  const SweepPhoto& photo = *depths.photo;
   const ReliefGrid& grid = samples.grid;
   std::vector<Image> buffers(photo.levels.size());
   std::vector<ImageView> levels(photo.levels.size());
@@ -78,10 +60,10 @@ void look_at_cells(const SweepPhoto& photo, const Relief& samples, const Horizon
     for (int i = part * cells_at_once; i < std::min<int>(cells.size(), (part + 1) * cells_at_once);
          ++i) {
       const int column = cells[i] % grid.width(), row = cells[i] / grid.width();
-      const std::optional<PointView> view = photo.view_of(lifted_point(samples, column, row));
-      const float height = samples.heights[cells[i]];
-      if (!view || horizons.at({column, row}, drift_of_ray(grid, column, row, view->to_eye),
-                               height) > height)
+      const SurfacePoint point = lifted_point(samples, column, row);
+      const std::optional<PointView> view = photo.view_of(point);
+      if (!view ||
+          depths.of_point(point.position, 2 * tolerance_of(depths.relief)) == Testimony::hidden)
         continue;
       const int level = photo.level_for(view->px_per_unit * grid.cell_size());
       const ImageView& grey = levels[level - photo.first_level];
@@ -100,8 +82,7 @@ void look_at_cells(const SweepPhoto& photo, const Relief& samples, const Horizon
 }
 
 // What each photo adds to the brightness of what is measured, by alternating means and medians.
-std::vector<float> exposures_of(std::span<const SweepPhoto> photos, const Relief& samples,
-                                const Horizons& horizons) {
+std::vector<float> exposures_of(std::span<const PhotoDepths> photos, const Relief& samples) {
   constexpr int most_cells = 4000, rounds = 8;
   std::vector<int> cells;
   const int stride = int(samples.grid.size()) / most_cells | 1;
@@ -110,7 +91,7 @@ std::vector<float> exposures_of(std::span<const SweepPhoto> photos, const Relief
   }
   std::vector seen(photos.size(), std::vector<float>(cells.size(), NAN));
   for (std::size_t photo = 0; photo < photos.size(); ++photo) {
-    look_at_cells(photos[photo], samples, horizons, cells,
+    look_at_cells(photos[photo], samples, cells,
                   [&](int i, float brightness) { seen[photo][i] = brightness; });
   }
   std::vector<float> exposures(photos.size());
@@ -158,11 +139,28 @@ bool photos_differ_around(const ReliefGrid& grid, std::span<const GapLook> looks
   return deviations > most_deviation * count;
 }
 
-enum class GapKind : std::uint8_t { alike, unlike, lone };
+enum class GapKind : std::uint8_t { alike, unlike, open, lone };
 
-std::vector<GapKind> kinds_of_gaps(std::span<const SweepPhoto> photos, const Relief& samples) {
-  const Horizons horizons(samples, 1);
-  const std::vector<float> exposures = exposures_of(photos, samples, horizons);
+// A window has the wall all round it, where an archway reaches the ground and a tree the sky.
+void find_open_gaps(const Relief& samples, std::vector<GapKind>& kinds) {
+  const double most_open_share = 0.08;
+  const Rect grid = samples.grid.whole();
+  const auto is_unlike = [&](int cell) { return kinds[cell] == GapKind::unlike; };
+  for_each_region(grid, is_unlike, [&](std::span<const int> cells) {
+    int open = 0, closed = 0;
+    for (const int cell : cells) {
+      open += is_on_edge(grid, cell) ? 1 : 0;
+      for_each_neighbour(grid, cell, [&](int next) {
+        if (!is_unlike(next)) ++(samples.bases[next] == HeightBasis::none ? open : closed);
+      });
+    }
+    if (open <= most_open_share * (open + closed)) return;
+    for (const int cell : cells) kinds[cell] = GapKind::open;
+  });
+}
+
+std::vector<GapKind> kinds_of_gaps(std::span<const PhotoDepths> photos, const Relief& samples) {
+  const std::vector<float> exposures = exposures_of(photos, samples);
   std::vector<int> cells;
   for (int cell = 0; cell < std::ssize(samples.bases); ++cell) {
     if (samples.bases[cell] != HeightBasis::measured && samples.bases[cell] != HeightBasis::none)
@@ -170,7 +168,7 @@ std::vector<GapKind> kinds_of_gaps(std::span<const SweepPhoto> photos, const Rel
   }
   std::vector<GapLook> looks(samples.grid.size());
   for (std::size_t photo = 0; photo < photos.size(); ++photo) {
-    look_at_cells(photos[photo], samples, horizons, cells, [&](int i, float brightness) {
+    look_at_cells(photos[photo], samples, cells, [&](int i, float brightness) {
       GapLook& look = looks[cells[i]];
       brightness -= exposures[photo];
       ++look.photos, look.sum += brightness, look.squares += brightness * brightness;
@@ -185,19 +183,15 @@ std::vector<GapKind> kinds_of_gaps(std::span<const SweepPhoto> photos, const Rel
       kinds[cell] = GapKind::unlike;
     }
   }
+  find_open_gaps(samples, kinds);
   return kinds;
 }
 
 }  // namespace
 
-void carve_sky(std::span<const SweepPhoto> photos, Relief& relief) {
-  constexpr int side = 32;
-  const int rim = 6;
-  if (std::ranges::all_of(photos, [](const SweepPhoto& photo) { return photo.sky.empty(); }))
-    return;
+void carve_gaps(std::span<const PhotoDepths> depths, Relief& relief) {
+  constexpr int side = 32, most_witnesses = 4;
   const ReliefGrid& grid = relief.grid;
-  const std::vector<std::uint8_t> depths = distances_to(
-      grid.whole(), [&](int cell) { return relief.bases[cell] != HeightBasis::measured; });
   const int across = parts_of(grid.width(), side);
   for_each_in_parallel(across * parts_of(grid.height(), side), [&](int square) {
     throw_if_stopped();
@@ -207,23 +201,26 @@ void carve_sky(std::span<const SweepPhoto> photos, Relief& relief) {
     for (int row = top; row < std::min(top + side, grid.height()); ++row) {
       for (int column = left; column < std::min(left + side, grid.width()); ++column) {
         const std::size_t cell = grid.index(column, row);
-        if (relief.bases[cell] == HeightBasis::none || depths[cell] > rim) continue;
+        if (relief.bases[cell] == HeightBasis::none || relief.bases[cell] == HeightBasis::measured)
+          continue;
         cells.push_back(cell);
         points.push_back(lifted_point(relief, column, row));
       }
     }
     if (cells.empty()) return;
-    const std::vector<const SweepPhoto*> witnesses = witnesses_of_sky(photos, points);
+    const std::vector<const PhotoDepths*> witnesses =
+        witnesses_of(depths, points, grid.cell_size(), most_witnesses);
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (is_against_sky(witnesses, points[i].position)) relief.set(cells[i], {});
+      if (is_seen_through(witnesses, points[i].position, relief.sigmas[cells[i]]))
+        relief.set(cells[i], {});
     }
   });
 }
 
-void judge_gaps(std::span<const SweepPhoto> photos, Relief& relief) {
+void judge_gaps(std::span<const PhotoDepths> depths, Relief& relief) {
   const int small_gap = 4;
   const Relief samples = gap_samples_of(relief);
-  const std::vector<GapKind> kinds = kinds_of_gaps(photos, samples);
+  const std::vector<GapKind> kinds = kinds_of_gaps(depths, samples);
   const std::vector<std::uint8_t> distances = distances_to(
       relief.grid.whole(), [&](int cell) { return relief.bases[cell] == HeightBasis::measured; });
   for_each_in_parallel(relief.grid.height(), [&](int row) {
@@ -238,7 +235,7 @@ void judge_gaps(std::span<const SweepPhoto> photos, Relief& relief) {
         basis = HeightBasis::guessed;
       } else if (kind == GapKind::alike || (is_surrounded && distances[cell] <= small_gap)) {
         basis = HeightBasis::filled;
-      } else if (is_surrounded) {
+      } else if (kind == GapKind::unlike) {
         basis = HeightBasis::guessed;
       } else {
         relief.set(cell, {});
