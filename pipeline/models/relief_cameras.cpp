@@ -45,6 +45,14 @@ bool may_become_block(const PhotoSettings& settings) {
 
 }  // namespace
 
+void ask_for_block_if_fits_failed(const ModelJob& model) {
+  if (!may_become_block(model.placed.settings)) return;
+  for (const SurfaceView& view : model.placed.views) {
+    if (view.failure && view.surface->settings.relief)
+      throw BlockWanted(view.surface->settings.place);
+  }
+}
+
 void orient_for_relief(const ModelJob& model, ModelSurface& surface) {
   std::vector<const Photo*> photos;
   photos.reserve(surface.photos.size());

@@ -12,6 +12,9 @@ struct BlockWanted : std::exception {
   TablePlace place;
 };
 
+// Marks that lie on a relief may fit no homography.
+void ask_for_block_if_fits_failed(const ModelJob& model);
+
 // Gives each source a camera in space, and the errors of that. One that has none is left out, with
 // a warning.
 void orient_for_relief(const ModelJob& model, ModelSurface& surface);

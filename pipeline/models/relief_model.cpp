@@ -94,7 +94,8 @@ void stand_on_relief(KeptRelief kept, ModelSurface& surface) {
   surface.owns_relief = true;
   surface.described.relief = kept.result;
   surface.mesh = surface.occluder = {simplified, &simplified->mesh};
-  surface.roughness = simplified->tolerance;
+  surface.roughness =
+      simplified->tolerance + 2 * kept.result.sigma_units.value_or(SpreadResult()).median;
   surface.geometry = {surface.mesh, [simplified](std::size_t face) {
                         const auto& [a, b, c] = simplified->mesh.faces[face];
                         const std::vector<Eigen::Vector2f>& places = simplified->places;
@@ -158,6 +159,7 @@ class ReliefPlanner {
 
 void add_reliefs(const ModelJob& model, std::span<ModelSurface> surfaces, std::size_t first_layer) {
   if (model.plan.planning.ties == Planning::Ties::use_kept) return;
+  ask_for_block_if_fits_failed(model);
   std::vector<ModelSurface*> in_relief;
   for (ModelSurface& surface : surfaces) {
     if (!surface.settings.relief || surface.chart.pages.empty()) continue;

@@ -105,6 +105,9 @@ std::optional<Eigen::Vector2d> middle_of_view(const Photo& photo, const Camera& 
   for (const auto& [point, role] : surface.roles) {
     if (surface.perimeter.empty()) box.extend(plane.to_plane(survey.positions[point]));
   }
+  // A relief is measured in its margin too.
+  const double margin = surface.settings.relief ? surface.settings.margin.value_or(0) : 0;
+  box.min().array() -= margin, box.max().array() += margin;
   const Camera mapping = mapping_onto(plane, camera);
   const Eigen::Vector3d centre = centre_of(camera);
   const auto faces = [&](const Eigen::Vector2d& place) {

@@ -18,7 +18,10 @@ void add_match(SurfaceView& view, const PhotoMark& mark, const Survey& survey) {
   const PlaneMatch match{surface.plane().to_plane(position), mark.px, mark.point,
                          surface.plane().distance(position)};
   if (surface.roles.at(mark.point) == PointRole::check) {
-    view.checks.push_back(match);
+    // What stands out of a plane with a relief tests that, and not the photo's homography.
+    if (!surface.settings.relief ||
+        std::abs(match.off_plane) <= 3 * surface.roughness + 1e-3 * surface.mean.extent)
+      view.checks.push_back(match);
   } else if (std::ranges::binary_search(surface.mean.strays, mark.point)) {
     view.strays.push_back(match);
   } else {

@@ -33,7 +33,7 @@ PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout
   warn(photo.info.warnings);
   if (surface.relief_warning && !surface.settings.relief)
     warnings.push_back(*surface.relief_warning);
-  if (!view.strays.empty()) {
+  if (!view.strays.empty() && !surface.settings.relief) {
     warnings.push_back(describe_strays(surface, points_of(view.strays), survey));
   }
   if (!view.fit.homography) return item;

@@ -6,6 +6,8 @@
 namespace recto {
 namespace {
 
+constexpr double same_height_cells = 1.5;
+
 struct CellVerdicts {
   std::vector<bool> is_confirmed, is_wanted;
 };
@@ -18,8 +20,8 @@ bool lies_over(const ReliefGrid& surface, const Eigen::Vector3d& point, double m
 
 void check_square(std::span<const PhotoDepths> all, const PhotoDepths& own, const Rect& square,
                   const ReliefGrid& surface, CellVerdicts& verdicts) {
-  const std::size_t most_witnesses = 9;
-  const int enough_photos = 3;
+  constexpr std::size_t most_witnesses = 9;
+  constexpr int enough_photos = 3;
   const Relief& relief = own.relief;
   std::vector<std::size_t> cells;
   std::vector<SurfacePoint> points;
@@ -56,7 +58,9 @@ void check_square(std::span<const PhotoDepths> all, const PhotoDepths& own, cons
 
 }  // namespace
 
-float tolerance_of(const Relief& coarse) { return float(1.5 * coarse.grid.cell_size()); }
+float tolerance_of(const Relief& coarse) {
+  return float(same_height_cells * coarse.grid.cell_size());
+}
 
 std::vector<const PhotoDepths*> witnesses_of(std::span<const PhotoDepths> depths,
                                              std::span<const SurfacePoint> points, double cell_size,

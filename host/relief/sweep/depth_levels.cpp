@@ -9,6 +9,7 @@
 namespace recto {
 namespace {
 
+constexpr double joined_cells = 2;  // The most that neighbours in one region differ in height.
 constexpr int depth_tile_side = TileSweeper::side;
 
 struct DepthTile {
@@ -46,21 +47,25 @@ void for_each_cell_of(const Rect& tile, Visit visit) {
 }
 
 // Where the photos are too blurred or noisy for this level, what the coarser one measured stands,
-// and the little that matched is mostly chance. Elsewhere its heights are only a start.
-void inherit_depths(const Relief& coarser, const Rect& tile, Relief& relief) {
-  const double least_kept_share = 0.6;
+// and the little that matched is mostly chance. That does not hold for its rim, where its windows
+// reached past what they matched. `insets` are its cells' distances from that.
+void inherit_depths(const Relief& coarser, const std::vector<std::uint8_t>& insets,
+                    const Rect& tile, Relief& relief) {
+  constexpr int rim = 2;
+  constexpr double least_kept_share = 0.6;
   const auto parent_of = [&](int column, int row) {
     return coarser.grid.index(column / 2, row / 2);
   };
   int before = 0, now = 0;
   for_each_cell_of(tile, [&](int column, int row) {
-    before += coarser.bases[parent_of(column, row)] == HeightBasis::measured ? 1 : 0;
+    if (insets[parent_of(column, row)] <= rim) return;
+    ++before;
     now += relief.bases[relief.grid.index(column, row)] == HeightBasis::measured ? 1 : 0;
   });
   const bool is_too_fine = now < least_kept_share * before;
   for_each_cell_of(tile, [&](int column, int row) {
     const std::size_t cell = relief.grid.index(column, row);
-    if (is_too_fine) {
+    if (is_too_fine && insets[parent_of(column, row)] > rim) {
       relief.set(cell, coarser.sample(column / 2.0 - 0.25, row / 2.0 - 0.25));
     } else if (relief.bases[cell] != HeightBasis::measured) {
       ReliefSample parent = coarser.at(parent_of(column, row));
@@ -94,8 +99,8 @@ void clear_sky(const Rect& tile, PhotoDepths& depths) {
 }  // namespace
 
 void drop_specks(Relief& relief) {
-  const std::size_t least_cells = 60;
-  const auto step = float(2.0 * relief.grid.cell_size());
+  constexpr std::size_t least_cells = 60;
+  const auto step = float(joined_cells * relief.grid.cell_size());
   for_each_region(
       relief.grid.whole(), [&](int cell) { return relief.bases[cell] == HeightBasis::measured; },
       [&](int a, int b) { return std::abs(relief.heights[a] - relief.heights[b]) <= step; },
@@ -119,8 +124,11 @@ PhotoDepths refine_depths(const SweepLevel& level, std::span<const Eigen::Vector
     }
   });
   drop_specks(depths.relief);
+  const Relief& coarser = level.coarser.relief;
+  const std::vector<std::uint8_t> insets = distances_to(
+      coarser.grid.whole(), [&](int cell) { return coarser.bases[cell] != HeightBasis::measured; });
   for_each_in_parallel(int(tiles.size()), [&](int tile) {
-    inherit_depths(level.coarser.relief, tiles[tile].cells, depths.relief);
+    inherit_depths(coarser, insets, tiles[tile].cells, depths.relief);
     clear_sky(tiles[tile].cells, depths);
   });
   smooth_heights(depths.relief);

@@ -7,6 +7,8 @@
 namespace recto {
 namespace {
 
+// In cells: between the heights of one surface, and across and along a face of a photo's depths.
+constexpr double same_surface_cells = 3, longest_face_cells = 2.5, steepest_face_cells = 6;
 constexpr int confirmed_votes = 2;
 
 bool is_borne_out(const Relief& coarse, int column, int row, float height) {
@@ -24,7 +26,7 @@ bool is_borne_out(const Relief& coarse, int column, int row, float height) {
 }  // namespace
 
 DepthFusion::DepthFusion(const ReliefGrid& grid)
-    : grid_(grid), tolerance_(float(3.0 * grid.cell_size())) {
+    : grid_(grid), tolerance_(float(same_surface_cells * grid.cell_size())) {
   for (Layer& layer : layers_) {
     layer.heights.resize(grid.size(), NAN);
     layer.weights.resize(grid.size());
@@ -33,11 +35,14 @@ DepthFusion::DepthFusion(const ReliefGrid& grid)
 }
 
 void DepthFusion::vote(std::size_t cell, float height, float sigma, int votes) {
+  constexpr float share_of_dissent = 0.1F;  // What the photos disagree by adds to the variance.
   const float weight = 1 / (sigma * sigma);
   for (Layer& layer : layers_) {
     float &own = layer.heights[cell], &weights = layer.weights[cell];
     if (!(std::abs(own - height) <= tolerance_ + 2 * (sigma + 1 / std::sqrt(weights)))) continue;
-    own += (height - own) * weight / (weights += weight);
+    const float offset = height - own;
+    own += offset * weight / (weights + weight);
+    weights = 1 / (1 / (weights + weight) + share_of_dissent * offset * offset);
     layer.votes[cell] = std::min(layer.votes[cell] + votes, UINT8_MAX);
     return;
   }
@@ -77,7 +82,8 @@ void DepthFusion::add(const PhotoDepths& fine, const PhotoDepths& coarse) {
   const Relief& depths = fine.relief;
   const ReliefGrid& own = depths.grid;
   const float scale = float(own.reduction()) / float(grid_.reduction());
-  const float longest = float(2.5) * scale, steepest = float(6.0 * own.cell_size());
+  const float longest = float(longest_face_cells) * scale,
+              steepest = float(steepest_face_cells * own.cell_size());
   std::vector<Landing> landings(own.size());
   std::vector<std::pair<float, float>> rows_reached(own.height(), {INFINITY, -INFINITY});
   for_each_in_parallel(own.height(), [&](int row) {
@@ -127,7 +133,7 @@ void DepthFusion::add(const PhotoDepths& fine, const PhotoDepths& coarse) {
 
 // The photos' errors are partly the same ones, so a sigma falls more slowly than their number says.
 Relief DepthFusion::finish() && {
-  const float least_share = 0.6;
+  constexpr float least_share = 0.35F;
   auto& [first, second] = layers_;
   for (std::size_t cell = 0; cell < grid_.size(); ++cell) {
     const bool is_second_nearer = second.heights[cell] > first.heights[cell];

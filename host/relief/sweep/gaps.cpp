@@ -6,6 +6,8 @@
 namespace recto {
 namespace {
 
+constexpr int narrow_gap = 4;  // In cells.
+
 std::vector<std::uint8_t> distances_to_measured(const Relief& relief) {
   return distances_to(relief.grid.whole(),
                       [&](int cell) { return relief.bases[cell] == HeightBasis::measured; });
@@ -40,31 +42,38 @@ std::optional<GapEdge> edge_towards(const Relief& relief,
 }
 
 // Weights of one over the distance interpolate linearly between opposite edges. Edges on another
-// level than the median's, such as a column's beside a blank wall, count only in the sigma.
-ReliefSample between_edges(std::span<GapEdge> edges, float cell_size) {
-  const float same_level_cells = 3.0, steepest_slope = 0.3, sigma_slope = 0.05;
+// level than the main one's, such as a column's beside a blank wall, count only in the sigma.
+ReliefSample between_edges(std::span<GapEdge> edges, float width, float cell_size) {
+  constexpr float same_level_cells = 3.0F, steepest_slope = 0.3F, sigma_slope = 0.03F;
+  constexpr float lower_share = 0.28F, steep_spread = 0.5F, step_spread_cells = 10;
   constexpr std::size_t surrounding_edges = 5;
   for (auto edge = edges.begin(); edge != edges.end(); ++edge)
     std::iter_swap(edge, std::ranges::min_element(edge, edges.end(), {}, &GapEdge::height));
   float weights = 0;
   for (const GapEdge& edge : edges) weights += 1 / std::sqrt(edge.distance);
-  const GapEdge* median = edges.data();
-  for (float sum = 0; (sum += 1 / std::sqrt(median->distance)) < weights * float(0.4);) ++median;
+  const GapEdge* usual = edges.data();
+  for (float sum = 0; (sum += 1 / std::sqrt(usual->distance)) < lower_share * weights;) ++usual;
 
-  float rise = 0, own_weights = 0, squares = 0, nearest = INFINITY;
+  std::size_t own_edges = 0;
+  float rise = 0, own_weights = 0, squares = 0;
   for (const GapEdge& edge : edges) {
-    const float offset = edge.height - median->height;
+    const float offset = edge.height - usual->height;
     squares += (offset * offset + edge.sigma * edge.sigma) / std::sqrt(edge.distance);
-    nearest = std::min(nearest, edge.distance);
     if (std::abs(offset) >
-        cell_size * (same_level_cells + steepest_slope * std::min(edge.distance, median->distance)))
+        cell_size * (same_level_cells + steepest_slope * std::min(edge.distance, usual->distance)))
       continue;
     rise += offset / edge.distance;
     own_weights += 1 / edge.distance;
+    ++own_edges;
   }
-  const float unseen = sigma_slope * nearest * cell_size;
-  return {median->height + rise / own_weights, std::sqrt(squares / weights + unseen * unseen),
-          edges.size() >= surrounding_edges ? HeightBasis::filled : HeightBasis::guessed};
+  const float unseen = sigma_slope * width * cell_size;
+  // Where in a wide gap a step lies is not known.
+  const bool hides_step =
+      width > narrow_gap && own_edges + 1 < edges.size() &&
+      squares / weights > std::pow((step_spread_cells + steep_spread * width) * cell_size, 2);
+  return {usual->height + rise / own_weights, std::sqrt(squares / weights + unseen * unseen),
+          edges.size() >= surrounding_edges && !hides_step ? HeightBasis::filled
+                                                           : HeightBasis::guessed};
 }
 
 // Each square of four cells has the lowest of them, if most are measured.
@@ -92,7 +101,7 @@ Relief halved_relief(const Relief& relief) {
 
 // Wide gaps are filled at half the size, which is quicker and evens out the noise of their edges.
 void fill_gaps(Relief& relief) {
-  constexpr int narrow_gap = 4, least_side = 16;
+  constexpr int least_side = 16;
   const ReliefGrid& grid = relief.grid;
   std::optional<Relief> half;
   if (std::min(grid.width(), grid.height()) >= least_side)
@@ -109,14 +118,22 @@ void fill_gaps(Relief& relief) {
       }
       std::array<GapEdge, 8> edges{};
       std::size_t count = 0;
-      for (int way = 0; way < 9; ++way) {
-        if (way == 4) continue;
-        if (const auto edge =
-                edge_towards(relief, distances, column, row, way % 3 - 1, way / 3 - 1))
-          edges[count++] = *edge;
+      float width = INFINITY;
+      for (const auto& [right, down] : {std::pair(1, 0), {1, 1}, {0, 1}, {-1, 1}}) {
+        const std::size_t first = count;
+        for (const int way : {1, -1}) {
+          if (const auto edge =
+                  edge_towards(relief, distances, column, row, way * right, way * down))
+            edges[count++] = *edge;
+        }
+        // With one edge it is extrapolated, which is less sure.
+        if (count > first)
+          width = std::min(width, edges[first].distance +
+                                      (count > first + 1 ? edges[first + 1].distance
+                                                         : 3 * edges[first].distance + narrow_gap));
       }
       if (count > 0)
-        relief.set(cell, between_edges({edges.data(), count}, float(grid.cell_size())));
+        relief.set(cell, between_edges({edges.data(), count}, width, float(grid.cell_size())));
     }
   });
 }

@@ -5,9 +5,9 @@
 
 namespace recto {
 
-// From the nearest measured cells in eight directions, with a sigma that grows with their distance
-// and their spread. A cell is filled if they surround it, and else guessed. Beside a step it takes
-// the lower side, since it is most often what the higher one hides.
+// From the nearest measured cells in eight directions, with a sigma that grows with the gap's
+// width and their spread. A cell is filled if they surround it on one level, and else guessed.
+// Beside a step it takes the lower side, since it is most often what the higher one hides.
 void fill_gaps(Relief& relief);
 
 }  // namespace recto

@@ -29,7 +29,7 @@ struct Partner {
 
 // A short base measures little, and over a long one the photos look unalike.
 double worth_of_parallax(double parallax) {
-  const double least = 0.02, enough = 0.25, wide = 0.6;
+  constexpr double least = 0.02, enough = 0.25, wide = 0.6;
   return parallax < least ? 0 : std::min({parallax / enough, 1.0, std::pow(wide / parallax, 2)});
 }
 
@@ -51,7 +51,7 @@ void discount_by(const Partner& chosen, Partner& other) {
 TileViews choose_partners(const SweepPhoto& own, std::span<const SweepPhoto> photos,
                           std::span<const SurfacePoint> probes, double cell_size,
                           int most_partners) {
-  const double least_worth_share = 0.03;
+  constexpr double least_worth_share = 0.03;
   TileViews tile{{{&own, 0}}};
   std::vector<std::pair<SurfacePoint, Eigen::Vector3d>> seen;
   for (const SurfacePoint& probe : probes) {

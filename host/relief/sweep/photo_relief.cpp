@@ -21,7 +21,7 @@ namespace {
 constexpr double coarsest_cells = 12'000, checked_cells = 250'000, quick_cells = 40'000;
 constexpr double checked_progress = 0.25;
 
-// A photo's part of the surface at height 0, for the median and the largest.
+// The cells at height 0 that a typical photo shows, and the most that any does.
 std::pair<double, double> cells_of_photos(std::span<const SweepPhoto> photos,
                                           const ReliefGrid& grid) {
   std::vector<double> cells{1};
@@ -40,7 +40,7 @@ int reduction_to(double most_cells, double cells) {
 
 // What is thin shows only at finer levels, so they try every height for as long as that is cheap.
 bool can_try_whole_range(const ReliefGrid& grid, const HeightRange& range) {
-  const double most_costs = 2e7;
+  constexpr double most_costs = 2e7;
   const double heights = range.depth() / grid.cell_size();
   return heights * double(grid.size()) <= most_costs && heights <= TileSweeper::most_heights;
 }
@@ -119,7 +119,7 @@ class ReliefSweep {
 
   // A tile is worth sweeping for more than a few stray cells.
   bool wants_tile(std::size_t photo, const Rect& tile, int factor) const {
-    const double least_share = 0.08;
+    constexpr double least_share = 0.12;
     const ReliefGrid& coarse = depths_[photo].relief.grid;
     int count = 0;
     for (int row = tile.y / factor; row < parts_of(tile.bottom(), factor); ++row) {
@@ -170,6 +170,7 @@ Relief sweep_relief(const PhotoSweep& sweep, Backend& backend) {
   smooth_heights(relief);
   carve_gaps(swept.depths(), relief);
   judge_gaps(swept.depths(), relief);
+  tidy_relief(relief);
   widen_sigmas_at_steps(relief);
   return relief;
 }

@@ -1,12 +1,12 @@
 #include "host/relief/sweep/smoothing.hpp"
 
-#include <functional>
-
 #include "host/base/parallel.hpp"
-#include "host/base/stop.hpp"
+#include "host/relief/regions.hpp"
 
 namespace recto {
 namespace {
+
+constexpr double most_bend_cells = 2;
 
 // Calls change(heights, cell, place) for each cell of each row, and then of each column. `heights`
 // is a copy of that line, with `reach` values that are not a number at each end, and `place` the
@@ -41,8 +41,8 @@ void along_rows_and_columns(Relief& relief, int reach, Change change) {
 }  // namespace
 
 void smooth_heights(Relief& relief) {
-  const int reach = 3;
-  const auto most_bend = float(2.0 * relief.grid.cell_size());
+  constexpr int reach = 3;
+  const auto most_bend = float(most_bend_cells * relief.grid.cell_size());
   const auto step = float(step_in_cells * relief.grid.cell_size());
   along_rows_and_columns(relief, reach, [&](const float* height, std::size_t cell) {
     float sum = 0, weights = 1;
@@ -54,6 +54,39 @@ void smooth_heights(Relief& relief) {
     }
     relief.heights[cell] = *height + sum / weights;
   });
+}
+
+void tidy_relief(Relief& relief) {
+  constexpr std::size_t small_gap = 400, small_hole = 1500;
+  constexpr double least_island_share = 0.002;
+  constexpr int rim = 2;
+  const Rect grid = relief.grid.whole();
+  std::vector<HeightBasis>& bases = relief.bases;
+  const auto raise_small = [&](HeightBasis from, std::size_t most_cells, HeightBasis to) {
+    const auto is_member = [&](int cell) { return bases[cell] <= from; };
+    for_each_region(grid, is_member, [&](std::span<const int> cells) {
+      for (const int cell : cells.size() <= most_cells ? cells : cells.first(0)) {
+        if (!std::isnan(relief.heights[cell])) bases[cell] = to;
+      }
+    });
+  };
+  raise_small(HeightBasis::none, small_hole, HeightBasis::guessed);
+  raise_small(HeightBasis::guessed, small_gap, HeightBasis::filled);
+
+  const auto measured = double(std::ranges::count(bases, HeightBasis::measured));
+  const auto is_there = [&](int cell) { return bases[cell] != HeightBasis::none; };
+  for_each_region(grid, is_there, [&](std::span<const int> cells) {
+    const auto own = std::ranges::count_if(
+        cells, [&](int cell) { return bases[cell] == HeightBasis::measured; });
+    if (double(own) > least_island_share * measured) return;
+    for (const int cell : cells) bases[cell] = HeightBasis::none;
+  });
+  const std::vector<std::uint8_t> to_guessed =
+      distances_to(grid, [&](int cell) { return bases[cell] == HeightBasis::guessed; });
+  for (std::size_t cell = 0; cell < bases.size(); ++cell) {
+    if (to_guessed[cell] <= rim) bases[cell] = std::min(bases[cell], HeightBasis::guessed);
+    if (bases[cell] == HeightBasis::none) relief.set(cell, {});
+  }
 }
 
 void widen_sigmas_at_steps(Relief& relief) {

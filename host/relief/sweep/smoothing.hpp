@@ -8,6 +8,10 @@ namespace recto {
 // Averages each height with pairs of opposite neighbours that are in line with it.
 void smooth_heights(Relief& relief);
 
+// Closes small holes, and takes away small islands and the heights that have no basis. The rim of a
+// window's frame reaches into its glass, so it counts as guessed too.
+void tidy_relief(Relief& relief);
+
 // A step's place is sure only to a cell or two, so the cells along it may belong to its other side.
 void widen_sigmas_at_steps(Relief& relief);
 

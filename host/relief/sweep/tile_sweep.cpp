@@ -8,6 +8,7 @@
 namespace recto {
 namespace {
 
+constexpr int partners_of_a_tile = 4;
 constexpr int swept_side = TileSweeper::side + 2 * TileSweeper::margin;
 constexpr int most_window_side_px = 1000;
 
@@ -28,12 +29,12 @@ void append_quads(ImageView pixels, std::vector<std::uint32_t>& quads) {
 
 HeightSweep sweep_of_side(int side, float step) {
   return {.side = side,
-          .noise_variance = float(0.7),
-          .best_share = float(0.5),
-          .slope_cost = float(0.15),
-          .step_cost = float(1.2),
-          .prior_cost = float(0.06),
-          .prior_reach = float(6.0) * step};
+          .noise_variance = 0.7F,
+          .best_share = 0.5F,
+          .slope_cost = 0.15F,
+          .step_cost = 1.2F,
+          .prior_cost = 0.06F,
+          .prior_reach = 6.0F * step};
 }
 
 std::uint64_t TileSweeper::most_bytes() {
@@ -69,10 +70,9 @@ std::vector<SurfacePoint> TileSweeper::probes_of(const Rect& tile) const {
   return probes;
 }
 
-// Whole steps from height 0, near any height of the coarser level in or around the tile.
+// Whole steps from height 0, near any height of the coarser level in the tile.
 void TileSweeper::list_heights(std::span<const float> tie_heights) {
-  constexpr int around = 0;
-  const double least_reach = 3.0;
+  constexpr double reach_steps = 3.0;
   const int first = int(std::floor(level_->range.lowest / step_)) - 1;
   std::vector<int> votes(int(std::ceil(level_->range.highest / step_)) + 3 - first);
   const auto vote = [&](double height, double reach, int weight) {
@@ -80,13 +80,13 @@ void TileSweeper::list_heights(std::span<const float> tie_heights) {
     votes[int(std::clamp(std::round(middle - reach), 0.0, last))] += weight;
     votes[int(std::clamp(std::round(middle + reach) + 1, 0.0, last))] -= weight;
   };
-  for (int row = swept_.y - around; row < swept_.bottom() + around; row += 2) {
-    for (int column = swept_.x - around; column < swept_.right() + around; column += 2) {
+  for (int row = swept_.y; row < swept_.bottom(); row += 2) {
+    for (int column = swept_.x; column < swept_.right(); column += 2) {
       const ReliefSample near = coarser_at(column, row);
-      if (near.basis != HeightBasis::none) vote(near.height, least_reach, 1);
+      if (near.basis != HeightBasis::none) vote(near.height, reach_steps, 1);
     }
   }
-  for (const float height : tie_heights) vote(height, least_reach, swept_side);
+  for (const float height : tie_heights) vote(height, reach_steps, swept_side);
   if (level_->tries_whole_range) vote(0, INFINITY, 1);
   std::partial_sum(votes.begin(), votes.end(), votes.begin());
   std::vector<int> steps;
@@ -159,9 +159,10 @@ SweptPhoto TileSweeper::cut_window(const TileViews::View& view) {
 // A peak's sigma follows from how far it falls short of 1, and from how sharp it is. A level edge
 // between level cameras matches at every height, and so is not measured.
 void TileSweeper::take_heights(const Rect& tile, double least_sigma, Relief& relief) const {
-  const float least_score = 0.55, most_sigma_steps = 1.0;
-  const float sigma_factor = 0.2, least_curvature = 1e-3F;
-  const int cells = sweep_.cells(), last = sweep_.height_count - 1;
+  constexpr float least_score = 0.55F, most_sigma_steps = 1.0F;
+  constexpr float sigma_factor = 0.2F, least_curvature = 1e-3F;
+  const std::ptrdiff_t cells = sweep_.cells();
+  const int last = sweep_.height_count - 1;
   for (int row = tile.y; row < tile.bottom(); ++row) {
     for (int column = tile.x; column < tile.right(); ++column) {
       const float* found = &found_[(row - swept_.y) * swept_side + column - swept_.x];
@@ -169,7 +170,7 @@ void TileSweeper::take_heights(const Rect& tile, double least_sigma, Relief& rel
                   score = found[FoundPlane::score * cells];
       const float curvature = std::max(found[FoundPlane::curvature * cells], least_curvature);
       const float sigma_steps = sigma_factor * std::sqrt((1.01F - score) / curvature);
-      const int nearest = int(index + 0.5F);
+      const int nearest = int(std::lround(index));
       if (score < least_score || sigma_steps > most_sigma_steps || nearest < 1 || nearest >= last ||
           heights_[nearest + 1] - heights_[nearest - 1] > 2.5F * step_)
         continue;
@@ -184,11 +185,11 @@ void TileSweeper::take_heights(const Rect& tile, double least_sigma, Relief& rel
 void TileSweeper::sweep(const SweepLevel& level, const Rect& tile,
                         std::span<const float> tie_heights, Relief& relief) {
   level_ = &level;
-  // Between two heights, the photos of a pair shift by about so many cells.
-  const double step_shift = 0.6, least_step = 0.75, most_step = 8;
+  // Between two heights, the partners shift by about so many cells.
+  constexpr double step_shift = 0.6, least_step = 0.75, most_step = 8;
   const double cell_size = level_->grid.cell_size();
-  const TileViews chosen =
-      choose_partners(*level.coarser.photo, level.photos, probes_of(tile), cell_size, int(4));
+  const TileViews chosen = choose_partners(*level.coarser.photo, level.photos, probes_of(tile),
+                                           cell_size, partners_of_a_tile);
   if (chosen.views.size() < 2) return;
   swept_ = {tile.x - margin, tile.y - margin, swept_side, swept_side};
   step_ = float(cell_size * std::clamp(step_shift / chosen.parallax, least_step, most_step));

@@ -16,15 +16,16 @@ SurfacePoint lifted_point(const Relief& relief, int column, int row) {
   return point;
 }
 
-bool is_seen_through(std::span<const PhotoDepths* const> witnesses, const Eigen::Vector3d& point,
-                     float sigma) {
-  int seeing = 0, denying = 0;
+bool is_void(std::span<const PhotoDepths* const> witnesses, const Eigen::Vector3d& point,
+             float sigma) {
+  int framing = 0, seeing = 0, denying = 0;
   for (const PhotoDepths* witness : witnesses) {
     const Testimony said = witness->of_point(point, 2 * tolerance_of(witness->relief) + sigma);
+    framing += said != Testimony::unseen ? 1 : 0;
     seeing += said != Testimony::unseen && said != Testimony::hidden ? 1 : 0;
     denying += said == Testimony::empty ? 1 : 0;
   }
-  return denying > 0 && 2 * denying >= seeing;
+  return framing == 0 || (denying > 0 && 2 * denying >= seeing);
 }
 
 // One cell of each square, and one that is not measured if there is any.
@@ -82,13 +83,9 @@ void look_at_cells(const PhotoDepths& depths, const Relief& samples, std::span<c
 }
 
 // What each photo adds to the brightness of what is measured, by alternating means and medians.
-std::vector<float> exposures_of(std::span<const PhotoDepths> photos, const Relief& samples) {
-  constexpr int most_cells = 4000, rounds = 8;
-  std::vector<int> cells;
-  const int stride = int(samples.grid.size()) / most_cells | 1;
-  for (int cell = 0; cell < std::ssize(samples.bases); cell += stride) {
-    if (samples.bases[cell] == HeightBasis::measured) cells.push_back(cell);
-  }
+std::vector<float> exposures_of(std::span<const PhotoDepths> photos, const Relief& samples,
+                                std::span<const int> cells) {
+  constexpr int rounds = 8;
   std::vector seen(photos.size(), std::vector<float>(cells.size(), NAN));
   for (std::size_t photo = 0; photo < photos.size(); ++photo) {
     look_at_cells(photos[photo], samples, cells,
@@ -123,9 +120,8 @@ struct GapLook {
 
 // One sample may agree or differ by chance, so those around it have a say.
 bool photos_differ_around(const ReliefGrid& grid, std::span<const GapLook> looks, int column,
-                          int row) {
+                          int row, float most_deviation) {
   constexpr int reach = 3;
-  const float most_deviation = 0.07;
   float deviations = 0, count = 0;
   for (int y = std::max(row - reach, 0); y <= std::min(row + reach, grid.height() - 1); ++y) {
     for (int x = std::max(column - reach, 0); x <= std::min(column + reach, grid.width() - 1);
@@ -141,9 +137,30 @@ bool photos_differ_around(const ReliefGrid& grid, std::span<const GapLook> looks
 
 enum class GapKind : std::uint8_t { alike, unlike, open, lone };
 
+// A reflection or a far view may look alike in a few photos by chance.
+void absorb_chance_likeness(const Relief& samples, std::vector<GapKind>& kinds) {
+  const Rect grid = samples.grid.whole();
+  const auto is_alike = [&](int cell) {
+    return kinds[cell] == GapKind::alike && samples.bases[cell] != HeightBasis::measured &&
+           samples.bases[cell] != HeightBasis::none;
+  };
+  for_each_region(grid, is_alike, [&](std::span<const int> cells) {
+    int unlike = 0, measured = 0;
+    for (const int cell : cells) {
+      for_each_neighbour(grid, cell, [&](int next) {
+        unlike +=
+            kinds[next] == GapKind::unlike || samples.bases[next] == HeightBasis::none ? 1 : 0;
+        measured += samples.bases[next] == HeightBasis::measured ? 1 : 0;
+      });
+    }
+    if (unlike <= 2 * measured) return;
+    for (const int cell : cells) kinds[cell] = GapKind::unlike;
+  });
+}
+
 // A window has the wall all round it, where an archway reaches the ground and a tree the sky.
 void find_open_gaps(const Relief& samples, std::vector<GapKind>& kinds) {
-  const double most_open_share = 0.08;
+  constexpr double most_open_share = 0.08;
   const Rect grid = samples.grid.whole();
   const auto is_unlike = [&](int cell) { return kinds[cell] == GapKind::unlike; };
   for_each_region(grid, is_unlike, [&](std::span<const int> cells) {
@@ -159,13 +176,8 @@ void find_open_gaps(const Relief& samples, std::vector<GapKind>& kinds) {
   });
 }
 
-std::vector<GapKind> kinds_of_gaps(std::span<const PhotoDepths> photos, const Relief& samples) {
-  const std::vector<float> exposures = exposures_of(photos, samples);
-  std::vector<int> cells;
-  for (int cell = 0; cell < std::ssize(samples.bases); ++cell) {
-    if (samples.bases[cell] != HeightBasis::measured && samples.bases[cell] != HeightBasis::none)
-      cells.push_back(cell);
-  }
+std::vector<GapLook> looks_of(std::span<const PhotoDepths> photos, const Relief& samples,
+                              std::span<const float> exposures, std::span<const int> cells) {
   std::vector<GapLook> looks(samples.grid.size());
   for (std::size_t photo = 0; photo < photos.size(); ++photo) {
     look_at_cells(photos[photo], samples, cells, [&](int i, float brightness) {
@@ -174,15 +186,45 @@ std::vector<GapKind> kinds_of_gaps(std::span<const PhotoDepths> photos, const Re
       ++look.photos, look.sum += brightness, look.squares += brightness * brightness;
     });
   }
+  return looks;
+}
+
+// Photos that are noisy, or taken in changing light, differ on the measured wall too.
+float usual_deviation(std::span<const GapLook> looks) {
+  std::vector<double> deviations;
+  for (const GapLook& look : looks) {
+    if (look.photos > 1) deviations.push_back(std::sqrt(look.variance()));
+  }
+  return float(quantile_of(deviations, 0.5));
+}
+
+std::vector<GapKind> kinds_of_gaps(std::span<const PhotoDepths> photos, const Relief& samples) {
+  constexpr int most_measured = 4000;
+  constexpr float least_deviation = 0.07F, times_usual = 2.0F;
+  const int stride = int(samples.grid.size()) / most_measured | 1, width = samples.grid.width();
+  std::vector<int> measured, gaps;
+  for (int cell = 0; cell < std::ssize(samples.bases); ++cell) {
+    if (samples.bases[cell] == HeightBasis::measured) {
+      if (cell % stride == 0) measured.push_back(cell);
+    } else if (samples.bases[cell] != HeightBasis::none) {
+      gaps.push_back(cell);
+    }
+  }
+  const std::vector<float> exposures = exposures_of(photos, samples, measured);
+  const float most_deviation =
+      std::max(least_deviation,
+               times_usual * usual_deviation(looks_of(photos, samples, exposures, measured)));
+  const std::vector<GapLook> looks = looks_of(photos, samples, exposures, gaps);
   std::vector<GapKind> kinds(looks.size());
-  const int width = samples.grid.width();
-  for (const int cell : cells) {
+  for (const int cell : gaps) {
     if (looks[cell].photos < 2) {
       kinds[cell] = GapKind::lone;
-    } else if (photos_differ_around(samples.grid, looks, cell % width, cell / width)) {
+    } else if (photos_differ_around(samples.grid, looks, cell % width, cell / width,
+                                    most_deviation)) {
       kinds[cell] = GapKind::unlike;
     }
   }
+  absorb_chance_likeness(samples, kinds);
   find_open_gaps(samples, kinds);
   return kinds;
 }
@@ -211,35 +253,23 @@ void carve_gaps(std::span<const PhotoDepths> depths, Relief& relief) {
     const std::vector<const PhotoDepths*> witnesses =
         witnesses_of(depths, points, grid.cell_size(), most_witnesses);
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (is_seen_through(witnesses, points[i].position, relief.sigmas[cells[i]]))
-        relief.set(cells[i], {});
+      if (is_void(witnesses, points[i].position, relief.sigmas[cells[i]]))
+        relief.bases[cells[i]] = HeightBasis::none;
     }
   });
 }
 
 void judge_gaps(std::span<const PhotoDepths> depths, Relief& relief) {
-  const int small_gap = 4;
   const Relief samples = gap_samples_of(relief);
   const std::vector<GapKind> kinds = kinds_of_gaps(depths, samples);
-  const std::vector<std::uint8_t> distances = distances_to(
-      relief.grid.whole(), [&](int cell) { return relief.bases[cell] == HeightBasis::measured; });
   for_each_in_parallel(relief.grid.height(), [&](int row) {
     for (int column = 0; column < relief.grid.width(); ++column) {
-      const std::size_t cell = relief.grid.index(column, row);
-      HeightBasis& basis = relief.bases[cell];
+      HeightBasis& basis = relief.bases[relief.grid.index(column, row)];
       if (basis == HeightBasis::measured || basis == HeightBasis::none) continue;
-      const bool is_surrounded = basis == HeightBasis::filled;
       const GapKind kind =
           kinds[samples.grid.index(column / gap_sample_side, row / gap_sample_side)];
-      if (kind == GapKind::lone) {
-        basis = HeightBasis::guessed;
-      } else if (kind == GapKind::alike || (is_surrounded && distances[cell] <= small_gap)) {
-        basis = HeightBasis::filled;
-      } else if (kind == GapKind::unlike) {
-        basis = HeightBasis::guessed;
-      } else {
-        relief.set(cell, {});
-      }
+      if (kind != GapKind::alike)
+        basis = kind == GapKind::open ? HeightBasis::none : HeightBasis::guessed;
     }
   });
 }
