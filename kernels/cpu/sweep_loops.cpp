@@ -16,8 +16,24 @@ static_assert(sweep_group % cell_lanes == 0);
 
 inline QuadLevels<Cells> quad_at(const std::uint32_t* quads, Cells index) {
   const hn::ScalableTag<std::int32_t> words;
-  const auto quad = hn::GatherIndex(words, reinterpret_cast<const std::int32_t*>(quads),
-                                    hn::ConvertTo(words, index.raw));
+  const auto* table = reinterpret_cast<const std::int32_t*>(quads);
+#if HWY_TARGET == HWY_AVX2
+  // Eight broadcasts take half the time of a gather on AMD's cores, and on Intel's since Downfall.
+  alignas(32) std::uint32_t at[cell_lanes];
+  _mm256_store_si256(reinterpret_cast<__m256i*>(at), _mm256_cvttps_epi32(index.raw.raw));
+  asm("" : "+m"(at));  // Loading them again is quicker than extracting them.
+  __m256i lanes[cell_lanes];
+  RECTO_UNROLL
+  for (int i = 0; i < cell_lanes; ++i) lanes[i] = _mm256_set1_epi32(table[at[i]]);
+  RECTO_UNROLL
+  for (int i = 0; i < cell_lanes; i += 2)
+    lanes[i] = _mm256_blend_epi32(lanes[i], lanes[i + 1], 0xAA);
+  const hn::Vec256<std::int32_t> quad{
+      _mm256_blend_epi32(_mm256_blend_epi32(lanes[0], lanes[2], 0xCC),
+                         _mm256_blend_epi32(lanes[4], lanes[6], 0xCC), 0xF0)};
+#else
+  const auto quad = hn::GatherIndex(words, table, hn::ConvertTo(words, index.raw));
+#endif
   const auto byte = hn::Set(words, 255);
   return {hn::ConvertTo(Cells::Tag(), hn::And(quad, byte)),
           hn::ConvertTo(Cells::Tag(), hn::And(hn::ShiftRight<8>(quad), byte)),
@@ -56,13 +72,13 @@ HWY_NOINLINE HWY_FLATTEN void find_costs(HeightSweep sweep, float* costs) {
     for (int photo = height == 0 ? 0 : 1; photo < sweep.photo_count; ++photo) {
       for (int column = 0; column < sweep.sample_columns(); column += cell_lanes)
         resample_columns<Cells>(slice, height, photo, column);
-      for (int column = 0; column < sweep.side; column += cell_lanes) {
-        photo == 0 ? normalise_reference<Cells>(slice, column)
-                   : correlate_columns<Cells>(slice, photo, column);
-      }
     }
-    for (int column = 0; column < sweep.side; column += cell_lanes)
+    for (int column = 0; column < sweep.side; column += cell_lanes) {
+      if (height == 0) normalise_reference<Cells>(slice, column);
+      for (int photo = 1; photo < sweep.photo_count; ++photo)
+        correlate_columns<Cells>(slice, photo, column);
       cost_columns<Cells>(slice, height, column, costs);
+    }
   }
 }
 

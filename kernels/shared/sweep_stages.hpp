@@ -71,22 +71,29 @@ HOST_DEVICE void resample_columns(const SweepSlice& slice, int height, int photo
              last_y = float(own.height - 1);
   const float level = sweep.heights[height];
   float* sample = slice.samples(photo) + column;
+  // Each loop works a step ahead of the next, so that none waits for a long chain of results.
   WindowPlace<Real> from = place_of_ray<Real>(sweep, own, level, column);
+  WindowPlace<Real> to = place_of_ray<Real>(sweep, own, level, columns + column);
   for (int ray = 1; ray < ray_rows; ++ray) {
-    WindowPlace<Real> to = place_of_ray<Real>(sweep, own, level, ray * columns + column);
+    Real rights[rows_per_ray], downs[rows_per_ray], indices[rows_per_ray];
     RECTO_UNROLL
-    for (int row = 0; row < rows_per_ray; ++row, sample += columns) {
+    for (int row = 0; row < rows_per_ray; ++row) {
       const float share = float(row) / rows_per_ray;
       const Real x = clamped(from.x + share * (to.x - from.x), Real(0.0F), last_x);
       const Real y = clamped(from.y + share * (to.y - from.y), Real(0.0F), last_y);
       const Real left = floor(x), top = floor(y);
-      QuadLevels<Real> quad = quad_at(quads, top * width + left);
-      const Real upper = quad.top_left + (x - left) * (quad.top_right - quad.top_left);
-      const Real lower = quad.bottom_left + (x - left) * (quad.bottom_right - quad.bottom_left);
-      const Real grey = upper + (y - top) * (lower - upper);
-      store_at(sample, select(grey > Real(0.0F), grey - 128.0F, Real(NAN)));
+      rights[row] = x - left, downs[row] = y - top, indices[row] = top * width + left;
     }
     from = to;
+    to = place_of_ray<Real>(sweep, own, level, lesser(ray + 1, ray_rows - 1) * columns + column);
+    RECTO_UNROLL
+    for (int row = 0; row < rows_per_ray; ++row, sample += columns) {
+      QuadLevels<Real> quad = quad_at(quads, indices[row]);
+      const Real upper = quad.top_left + rights[row] * (quad.top_right - quad.top_left);
+      const Real lower = quad.bottom_left + rights[row] * (quad.bottom_right - quad.bottom_left);
+      const Real grey = upper + downs[row] * (lower - upper);
+      store_at(sample, select(grey > Real(0.0F), grey - 128.0F, Real(NAN)));
+    }
   }
 }
 

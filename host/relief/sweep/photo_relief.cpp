@@ -58,6 +58,22 @@ PhotoDepths flat_depths(const SweepPhoto& photo, const ReliefGrid& grid, const H
   return flat;
 }
 
+// Hard compression or blur leaves a level in shreds, and the one before it then serves better.
+bool is_too_fine(const Relief& finer, const Relief& coarser) {
+  constexpr double least_kept_share = 0.65;
+  double before = 0, kept = 0;
+  for (int row = 0; row < coarser.grid.height(); ++row) {
+    for (int column = 0; column < coarser.grid.width(); ++column) {
+      const HeightBasis basis = finer.bases[finer.grid.index(2 * column, 2 * row)];
+      if (basis == HeightBasis::none ||
+          coarser.bases[coarser.grid.index(column, row)] != HeightBasis::measured)
+        continue;
+      ++before, kept += basis == HeightBasis::measured ? 1 : 0;
+    }
+  }
+  return kept < least_kept_share * before;
+}
+
 class ReliefSweep {
  public:
   ReliefSweep(const PhotoSweep& sweep, Backend& backend, double most_checked_cells)
@@ -136,8 +152,10 @@ class ReliefSweep {
       const auto wants = [&](const Rect& tile) {
         return wants_tile(photo, tile, checked_ / reduction);
       };
-      fine = refine_depths(level_after(fine ? *fine : depths_[photo], grid), sweep_.ties, wants,
-                           sweepers_);
+      const PhotoDepths& coarser = fine ? *fine : depths_[photo];
+      PhotoDepths finer = refine_depths(level_after(coarser, grid), sweep_.ties, wants, sweepers_);
+      if (is_too_fine(finer.relief, coarser.relief)) break;
+      fine = std::move(finer);
     }
     return fine;
   }
@@ -166,6 +184,7 @@ Relief sweep_relief(const PhotoSweep& sweep, Backend& backend) {
   ReliefSweep swept(sweep, backend, checked_cells);
   Relief relief = swept.fuse();
   drop_specks(relief);
+  drop_pinholes(relief);
   fill_gaps(relief);
   smooth_heights(relief);
   carve_gaps(swept.depths(), relief);

@@ -56,6 +56,28 @@ void smooth_heights(Relief& relief) {
   });
 }
 
+void drop_pinholes(Relief& relief) {
+  constexpr double most_share = 3e-4, depth_in_widths = 3;
+  const Rect grid = relief.grid.whole();
+  const auto step = float(step_in_cells * relief.grid.cell_size());
+  const auto is_measured = [&](int cell) { return relief.bases[cell] == HeightBasis::measured; };
+  const auto rise = [&](int from, int to) { return relief.heights[to] - relief.heights[from]; };
+  const auto are_joined = [&](int a, int b) { return std::abs(rise(a, b)) <= step; };
+  for_each_region(grid, is_measured, are_joined, [&](std::span<const int> cells) {
+    if (double(cells.size()) > most_share * double(grid.area())) return;
+    const double deep = depth_in_widths * std::sqrt(cells.size()) * relief.grid.cell_size();
+    int far_above = 0, others = 0;
+    for (const int cell : cells) {
+      for_each_neighbour(grid, cell, [&](int next) {
+        if (is_measured(next) && !are_joined(cell, next))
+          ++(rise(cell, next) > deep ? far_above : others);
+      });
+    }
+    if (far_above <= others) return;
+    for (const int cell : cells) relief.set(cell, {});
+  });
+}
+
 void tidy_relief(Relief& relief) {
   constexpr std::size_t small_gap = 400, small_hole = 1500;
   constexpr double least_island_share = 0.002;

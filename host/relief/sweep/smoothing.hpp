@@ -8,6 +8,9 @@ namespace recto {
 // Averages each height with pairs of opposite neighbours that are in line with it.
 void smooth_heights(Relief& relief);
 
+// Where no photo has matched a spot on a free column, the wall behind it shows through.
+void drop_pinholes(Relief& relief);
+
 // Closes small holes, and takes away small islands and the heights that have no basis. The rim of a
 // window's frame reaches into its glass, so it counts as guessed too.
 void tidy_relief(Relief& relief);

@@ -28,6 +28,14 @@ bool is_void(std::span<const PhotoDepths* const> witnesses, const Eigen::Vector3
   return framing == 0 || (denying > 0 && 2 * denying >= seeing);
 }
 
+bool is_against_sky(std::span<const PhotoDepths* const> witnesses, const Eigen::Vector3d& point) {
+  const auto shows_sky = [&](const PhotoDepths* witness) {
+    const std::optional<Eigen::Vector2d> px = pixel_in_image(witness->photo->camera, point);
+    return px && witness->photo->sky.covers(*px);
+  };
+  return std::ranges::count_if(witnesses, shows_sky) > 1;
+}
+
 // One cell of each square, and one that is not measured if there is any.
 Relief gap_samples_of(const Relief& relief) {
   Relief samples(relief.grid.reduced(gap_sample_side));
@@ -160,7 +168,7 @@ void absorb_chance_likeness(const Relief& samples, std::vector<GapKind>& kinds) 
 
 // A window has the wall all round it, where an archway reaches the ground and a tree the sky.
 void find_open_gaps(const Relief& samples, std::vector<GapKind>& kinds) {
-  constexpr double most_open_share = 0.08;
+  constexpr double most_open_share = 0.04;
   const Rect grid = samples.grid.whole();
   const auto is_unlike = [&](int cell) { return kinds[cell] == GapKind::unlike; };
   for_each_region(grid, is_unlike, [&](std::span<const int> cells) {
@@ -232,8 +240,10 @@ std::vector<GapKind> kinds_of_gaps(std::span<const PhotoDepths> photos, const Re
 }  // namespace
 
 void carve_gaps(std::span<const PhotoDepths> depths, Relief& relief) {
-  constexpr int side = 32, most_witnesses = 4;
+  constexpr int side = 32, most_witnesses = 4, rim = 12;
   const ReliefGrid& grid = relief.grid;
+  const std::vector<std::uint8_t> insets = distances_to(
+      grid.whole(), [&](int cell) { return relief.bases[cell] != HeightBasis::measured; });
   const int across = parts_of(grid.width(), side);
   for_each_in_parallel(across * parts_of(grid.height(), side), [&](int square) {
     throw_if_stopped();
@@ -243,8 +253,7 @@ void carve_gaps(std::span<const PhotoDepths> depths, Relief& relief) {
     for (int row = top; row < std::min(top + side, grid.height()); ++row) {
       for (int column = left; column < std::min(left + side, grid.width()); ++column) {
         const std::size_t cell = grid.index(column, row);
-        if (relief.bases[cell] == HeightBasis::none || relief.bases[cell] == HeightBasis::measured)
-          continue;
+        if (relief.bases[cell] == HeightBasis::none || insets[cell] > rim) continue;
         cells.push_back(cell);
         points.push_back(lifted_point(relief, column, row));
       }
@@ -253,7 +262,8 @@ void carve_gaps(std::span<const PhotoDepths> depths, Relief& relief) {
     const std::vector<const PhotoDepths*> witnesses =
         witnesses_of(depths, points, grid.cell_size(), most_witnesses);
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (is_void(witnesses, points[i].position, relief.sigmas[cells[i]]))
+      if (insets[cells[i]] == 0 ? is_void(witnesses, points[i].position, relief.sigmas[cells[i]])
+                                : is_against_sky(witnesses, points[i].position))
         relief.bases[cells[i]] = HeightBasis::none;
     }
   });

@@ -9,8 +9,8 @@
 namespace recto {
 
 // After fill_gaps(), takes the basis from the gaps through which most photos see the sky, or
-// something further back, and from those that lie in no photo. Their heights stay until
-// tidy_relief().
+// something further back, and from those that lie in no photo. So goes a measured rim that two
+// photos show against the sky. Their heights stay until tidy_relief().
 void carve_gaps(std::span<const PhotoDepths> depths, Relief& relief);
 
 // A gap is then filled where two photos or more look alike, as on plaster. Where they

@@ -1,6 +1,7 @@
 #include <numbers>
 #include <sstream>
 
+#include "host/geometry/statistics.hpp"
 #include "tests/pipeline/relief/relief_job.hpp"
 
 namespace recto::test {
@@ -65,10 +66,16 @@ TEST_F(ReliefJob, FindsThePortalAndTheColumnsAndSaysWhatItDoesNotKnow) {
   EXPECT_LT(glass.known / glass.pixels, 0.15);
   EXPECT_GT(glass.shown / glass.pixels, 0.9);
   EXPECT_LT(sky.shown / sky.pixels, 0.02);
-  // The door, both columns, and an edge of the portal, where a plain mosaic shows other things.
-  for (const auto& [u, v] : {std::pair(6.0, 1.5), {3.6, 2.5}, {8.5, 2.5}, {4.8, 1.5}})
-    EXPECT_GT(likeness_at(front, u, v, footprint), 0.8) << u << ", " << v;
   EXPECT_THAT(items().dump(), testing::Not(HasSubstr("off the plane")));
+
+  // The door, both columns from flank to flank, and an edge of the portal.
+  ASSERT_TRUE(succeeds(front_job("mosaic = true")));
+  const Placed plain = placed("front");
+  for (const auto& [u, v] : {std::pair(6.0, 1.5), {3.6, 2.5}, {8.5, 2.5}, {4.8, 1.5}}) {
+    EXPECT_GT(likeness_at(front, u, v, footprint),
+              std::max(0.7, likeness_at(plain, u, v, footprint)))
+        << u << ", " << v;
+  }
 }
 
 TEST_F(ReliefJob, KeepsItsReliefAndFindsTheSameWithOneThread) {
@@ -212,27 +219,31 @@ TEST_F(ReliefJob, PutsTheRealPointsOfTheCyprusArchAtTheirHeights) {
       "group = 'pier_front'\nmargin = 2\npixel_size = 0.006\nrelief = 'photos'\n",
       set.string())));
 
-  // The set's own points, which the sweep knows nothing of. Those on flanks lie behind the front.
+  // The set's own points, which the sweep knows nothing of. The ground and the pier's side,
+  // which are seen edge-on, have no height of their own, and what is hidden has another's.
   const Placed front = placed("front");
   const Eigen::ArrayXXf heights = map_of("front", "relief");
   const Eigen::Vector3d normal(
       front.element["plane"]["normal"].get<std::array<double, 3>>().data());
   std::istringstream rows(read_file(set / "points.csv"));
-  double off_plane = 0, in_place = 0;
+  const std::string groups = read_file(set / "groups.csv");
+  std::vector<double> misses;
   for (std::string line; std::getline(rows, line);) {
     std::ranges::replace(line, ',', ' ');
     std::string id;
     Eigen::Vector3d at;
     if (!(std::istringstream(line) >> id >> at.x() >> at.y() >> at.z())) continue;
+    if (at.z() < 0.3 || groups.find("pier_side," + id + ",") != groups.npos) continue;
     const double height = normal.dot(at - front.point_at(0, 0));
     const auto [column, row] = front.pixel_of(at);
     if (std::abs(height) < 0.05 || column < 0 || row < 0 || column >= heights.rows() ||
         row >= heights.cols() || heights(column, row) > height + 0.1)
       continue;
-    ++off_plane, in_place += std::abs(heights(column, row) - height) < 3 * 0.006 ? 1 : 0;
+    misses.push_back(std::fmin(std::abs(heights(column, row) - height), 1));
   }
-  EXPECT_GT(off_plane, 20);
-  EXPECT_GT(in_place / off_plane, 0.75);
+  // Every one is over eight pixels off the plane. One without a height counts as a miss.
+  EXPECT_GT(misses.size(), 20U);
+  EXPECT_LT(lower_median(misses), 2 * 0.006);
 }
 
 }  // namespace
