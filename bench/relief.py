@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Times the sweep beside OpenCV's StereoSGBM, and then a whole job, which it holds against the truth.
+"""Times the sweep beside OpenCV's StereoSGBM, and holds a whole job against the truth.
 
     relief.py [PHOTOS MEGAPIXELS IMAGE_MEGAPIXELS]     of the generated front; 25 6 20 if not given
 

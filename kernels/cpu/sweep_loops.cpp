@@ -18,7 +18,7 @@ inline QuadLevels<Cells> quad_at(const std::uint32_t* quads, Cells index) {
   const hn::ScalableTag<std::int32_t> words;
   const auto* table = reinterpret_cast<const std::int32_t*>(quads);
 #if HWY_TARGET == HWY_AVX2
-  // Eight broadcasts take half the time of a gather on AMD's cores, and on Intel's since Downfall.
+  // Eight broadcasts are quicker than a gather on AMD's cores.
   alignas(32) std::uint32_t at[cell_lanes];
   _mm256_store_si256(reinterpret_cast<__m256i*>(at), _mm256_cvttps_epi32(index.raw.raw));
   asm("" : "+m"(at));  // Loading them again is quicker than extracting them.

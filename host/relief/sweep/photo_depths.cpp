@@ -35,6 +35,12 @@ std::optional<Eigen::Vector2d> place_on_ray(const ReliefGrid& grid, const Eigen:
   return std::nullopt;
 }
 
+SurfacePoint lifted_point(const Relief& relief, int column, int row) {
+  SurfacePoint point = relief.grid.base_at(column, row);
+  point.position += relief.heights[relief.grid.index(column, row)] * point.normal;
+  return point;
+}
+
 SurfacePoint PhotoDepths::point_at(int column, int row) const {
   const SurfacePoint base = relief.grid.base_at(column, row);
   const float height = relief.heights[relief.grid.index(column, row)];

@@ -19,6 +19,9 @@ namespace recto {
                                                           const Eigen::Vector3d& eye,
                                                           const Eigen::Vector3d& located);
 
+// A cell of a relief in the surface's own grid, with the surface's normal.
+[[nodiscard]] SurfacePoint lifted_point(const Relief& relief, int column, int row);
+
 // What a photo says of a point.
 enum class Testimony { unseen, unknown, empty, confirmed, hidden };
 

@@ -6,6 +6,7 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/geometry/statistics.hpp"
+#include "host/relief/sweep/carving.hpp"
 #include "host/relief/sweep/cross_check.hpp"
 #include "host/relief/sweep/depth_levels.hpp"
 #include "host/relief/sweep/fusion.hpp"
