@@ -13,7 +13,7 @@
 int main(int count, char** arguments) {
   using namespace recto;
   constexpr int side = 72, heights = 32, rounds = 1500;
-  const int partners = count == 2 ? std::atoi(arguments[1]) : 0;
+  const int partners = count == 2 ? int(std::strtol(arguments[1], nullptr, 10)) : 0;
   if (partners < 1 || partners >= most_swept_photos) return 2;
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   std::vector<std::unique_ptr<TrialTile>> tiles(available_threads());
