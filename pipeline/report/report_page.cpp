@@ -1,12 +1,12 @@
 #include "pipeline/report/report_page.hpp"
 
 #include <fmt/core.h>
-#include <libdeflate.h>
 
 #include <memory>
 #include <new>
 #include <utility>
 
+#include "host/io/deflate.hpp"
 #include "pipeline/preview/preview.hpp"
 #include "web/bundles.hpp"
 
@@ -39,16 +39,6 @@ std::string without_tags(std::string_view json) {
     text.append(json.substr(0, tag)).append("\\u003c");
   }
   return text.append(json);
-}
-
-std::string deflated(std::string_view text) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  std::string bytes(libdeflate_zlib_compress_bound(compressor.get(), text.size()), '\0');
-  bytes.resize(libdeflate_zlib_compress(compressor.get(), text.data(), text.size(), bytes.data(),
-                                        bytes.size()));
-  return bytes;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 
+#include "host/io/deflate.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "host/io/image/residual_deflate.hpp"
 #include "host/io/image/tiff_metadata.hpp"
@@ -57,17 +58,6 @@ std::string deflated_tile(const std::string& tile) {
   std::string packed(zlib_start);
   deflate_residuals(tile, packed);
   packed += zlib_end(libdeflate_adler32(1, tile.data(), tile.size()));
-  return packed;
-}
-
-// Few readers undo the predictor for floats, so these are deflated as they are.
-std::string deflated_float_tile(const std::string& tile) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  std::string packed(libdeflate_zlib_compress_bound(compressor.get(), tile.size()), '\0');
-  packed.resize(libdeflate_zlib_compress(compressor.get(), tile.data(), tile.size(), packed.data(),
-                                         packed.size()));
   return packed;
 }
 
@@ -132,7 +122,8 @@ class TiffWriter final : public ImageWriter {
       const int x = index % across * side, y = index / across * side;
       const Rect part{x, y, std::min(side, piece.width - x), std::min(side, piece.height - y)};
       std::string tile = packed_tile(piece.crop(part), is_differenced());
-      if (options().compress) tile = has_floats() ? deflated_float_tile(tile) : deflated_tile(tile);
+      // Few readers undo the predictor for floats, so those are deflated as they are.
+      if (options().compress) tile = has_floats() ? deflated(tile) : deflated_tile(tile);
       return tile;
     };
     const auto store_tile = [&](const std::string& tile) {

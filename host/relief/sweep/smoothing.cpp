@@ -8,9 +8,8 @@ namespace {
 
 constexpr double most_bend_cells = 2;
 
-// Calls change(heights, cell, place) for each cell of each row, and then of each column. `heights`
-// is a copy of that line, with `reach` values that are not a number at each end, and `place` the
-// cell's in it.
+// Calls change(height, cell) for each cell of each row, and then of each column. `height` points
+// into a copy of that line, which has `reach` values that are not a number at each end.
 template <typename Change>
 void along_rows_and_columns(Relief& relief, int reach, Change change) {
   constexpr int lines_at_once = 16;  // Columns that share a line of the cache.
