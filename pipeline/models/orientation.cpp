@@ -1,5 +1,7 @@
 #include "pipeline/models/orientation.hpp"
 
+#include <Eigen/LU>
+
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
@@ -37,6 +39,10 @@ PointRoles further_group(SurfaceSettings surface, const std::string& group, cons
 }
 
 }  // namespace
+
+bool shows_mirrored(const Camera& camera) {
+  return camera.camera_from_world.leftCols<3>().determinant() * camera.lens.fx * camera.lens.fy < 0;
+}
 
 std::vector<Orientation> orient_photos(const ModelJob& model, std::span<const Photo* const> photos,
                                        const PointRoles& roles) {

@@ -24,6 +24,9 @@ struct Orientation {
   std::vector<std::string> warnings;
 };
 
+// Whether the photo or the survey is a mirror image.
+[[nodiscard]] bool shows_mirrored(const Camera& camera);
+
 // One for each of `photos` that has a known camera or a mark of any of these points.
 [[nodiscard]] std::vector<Orientation> orient_photos(const ModelJob& model,
                                                      std::span<const Photo* const> photos,

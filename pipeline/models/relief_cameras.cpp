@@ -73,9 +73,7 @@ void orient_for_relief(const ModelJob& model, ModelSurface& surface) {
     if (!surface.revolution) {
       camera = found->second.fit.camera.value();
       camera.width_px = source.frame.width_px, camera.height_px = source.frame.height_px;
-      projector.is_mirrored =
-          camera.camera_from_world.leftCols<3>().determinant() * camera.lens.fx * camera.lens.fy <
-          0;
+      projector.is_mirrored = shows_mirrored(camera);
       projector.eye = centre_of(camera);
       source.viewpoint = camera;
     }
@@ -89,8 +87,7 @@ void orient_for_relief(const ModelJob& model, ModelSurface& surface) {
                 [](const RenderSource& source) { return !source.projectors[0].fit; });
   surface.warnings.push_back(
       fmt::format("its relief does without {}: marks on one plane do not tell where a photo was "
-                  "taken. Mark six "
-                  "points that are spread in depth, or give the lens.",
+                  "taken. Mark six points that are spread in depth, or give the lens.",
                   list_in_words(lacking, "and", 5)));
 }
 

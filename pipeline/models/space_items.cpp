@@ -229,11 +229,9 @@ void place_in_space(const ModelJob& model, std::span<const Orientation> orientat
       Camera camera = *orientation.fit.camera;
       camera.width_px = orientation.photo->info.width;
       camera.height_px = orientation.photo->info.height;
-      const bool is_mirrored =
-          camera.camera_from_world.leftCols<3>().determinant() * camera.lens.fx * camera.lens.fy <
-          0;
-      surface.photos.push_back(
-          {orientation.photo, {surface.number, camera, is_mirrored}, model.plan.items.size()});
+      surface.photos.push_back({orientation.photo,
+                                {surface.number, camera, shows_mirrored(camera)},
+                                model.plan.items.size()});
     }
     model.plan.items.push_back(std::move(made.item));
   }

@@ -1,16 +1,15 @@
 #include "host/io/cloud/cloud_file.hpp"
 
-#include <tbb/task_arena.h>
-
 #include <atomic>
 
+#include "host/base/parallel.hpp"
 #include "host/io/cloud/formats.hpp"
 #include "host/io/table/text_file.hpp"
 
 namespace recto {
 
 void read_cloud_pieces(const std::function<PieceWork()>& next) {
-  work_in_order(std::min(4 * tbb::this_task_arena::max_concurrency(), 64), next);
+  work_in_order(std::min(4 * available_threads(), 64), next);
 }
 
 std::vector<Eigen::Vector3d>& empty_cloud_piece() {

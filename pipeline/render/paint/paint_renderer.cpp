@@ -1,10 +1,10 @@
 // Loading the photos of one chart, deciding between them and painting its pages, within a memory
 // limit.
 #include <fmt/core.h>
-#include <tbb/task_arena.h>
 
 #include <utility>
 
+#include "host/base/parallel.hpp"
 #include "host/relief/lifted_chart.hpp"
 #include "pipeline/render/output_files.hpp"
 #include "pipeline/render/paint/blending.hpp"
@@ -99,8 +99,8 @@ class PaintRenderer final : public Renderer {
     const TextureMemory memory(task_);
     std::uint64_t room = context.memory_bytes() - memory.shared;
     const std::uint64_t for_threads = room - std::min(memory.sources, room / 2);
-    workers_ = int(std::clamp<std::uint64_t>(for_threads / memory.per_worker, 1,
-                                             tbb::this_task_arena::max_concurrency()));
+    workers_ =
+        int(std::clamp<std::uint64_t>(for_threads / memory.per_worker, 1, available_threads()));
     room -= workers_ * memory.per_worker;
 
     std::vector<PageFile*> places;
@@ -150,8 +150,7 @@ std::unique_ptr<Renderer> make_paint_renderer(const RenderTask& task, SourceHead
 
 void add_paint_cost(const RenderTask& task, Cost& cost) {
   const TextureMemory memory(task);
-  cost.peak_bytes =
-      memory.shared + memory.sources + memory.per_worker * tbb::this_task_arena::max_concurrency();
+  cost.peak_bytes = memory.shared + memory.sources + memory.per_worker * available_threads();
   cost.least_bytes = memory.shared + memory.per_worker;
 
   double texels = 0, faces = 0;

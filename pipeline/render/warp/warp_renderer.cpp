@@ -1,12 +1,12 @@
 // Decoding, resampling and encoding one placed photo within a memory limit.
 #include <fmt/core.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <utility>
 
+#include "host/base/parallel.hpp"
 #include "pipeline/render/output_files.hpp"
 #include "pipeline/render/renderer.hpp"
 #include "pipeline/render/warp/blank_parts.hpp"
@@ -25,13 +25,11 @@ constexpr std::uint64_t most_held_bytes = 2000 * megabyte;
 constexpr std::uint64_t most_window_bytes = 128 * megabyte;
 constexpr std::uint64_t least_window_bytes = 4 * megabyte;
 
-int threads_allowed() { return tbb::this_task_arena::max_concurrency(); }
-
 // A huge image may be alone in the run, so its pieces have some bands for each thread.
 std::uint64_t piece_bytes_for(const WriteOptions& image) {
   constexpr std::int64_t huge_pixels = 50'000'000;
   if (std::int64_t{image.width} * image.height < huge_pixels) return cached_piece_bytes;
-  return std::clamp(bytes_of({0, 0, image.width, 128 * threads_allowed()}, image.format),
+  return std::clamp(bytes_of({0, 0, image.width, 128 * available_threads()}, image.format),
                     cached_piece_bytes, 128 * megabyte);
 }
 
@@ -178,7 +176,7 @@ class WarpRenderer final : public Renderer {
   void decode(const Decoding& decoding, std::uint64_t spare_bytes) {
     const std::unique_ptr<PhotoReader> reader =
         open({.may_hold_file = info_.file_bytes <= spare_bytes,
-              .has_idle_cores = 2 * photos_in_flight <= threads_allowed()});
+              .has_idle_cores = 2 * photos_in_flight <= available_threads()});
     if (const std::optional<PlaneRequest>& rows = decoding.planes) {
       decoded_ = reader->read_planes(*rows);
       layers_ = plane_layers(task_, rows->least_step);
