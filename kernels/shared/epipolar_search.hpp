@@ -11,7 +11,7 @@
 
 namespace recto {
 
-inline constexpr int seeds_per_task = 8;
+inline constexpr int seeds_per_task = 16;  // The widest vector of floats.
 inline constexpr int neighbours_per_seed = 4;
 
 // Row-major: dot' * matrix * seed is 0 where the two rays meet.
@@ -19,9 +19,9 @@ struct FundamentalMatrix {
   float at[9];
 };
 
-// Eight seeds in a row against all dots of one view.
+// Some seeds in a row against all dots of one view.
 struct EpipolarTask {
-  int first_seed, first_dot, dot_count, matrix;
+  int first_seed, seed_count, first_dot, dot_count, matrix;
 };
 
 // A neighbour's `dot` counts from the task's first one, and is -1 where there is no neighbour.
@@ -99,6 +99,7 @@ struct NearestDots {
 template <typename Real>
 HOST_DEVICE void search_lanes(const EpipolarSearch& search, int task_index, int seed) {
   const EpipolarTask task = search.tasks[task_index];
+  if (seed >= task.seed_count) return;
   const FundamentalMatrix matrix = search.matrices[task.matrix];
   EpipolarLine<Real> line(matrix, load_at<Real>(search.u + task.first_seed + seed),
                           load_at<Real>(search.v + task.first_seed + seed),

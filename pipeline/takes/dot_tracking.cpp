@@ -7,9 +7,9 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
+#include "host/io/in_order.hpp"
 #include "host/markers/trajectories/body_labeller.hpp"
 #include "host/markers/unlabelled/match_tolerance.hpp"
 #include "host/markers/unlabelled/tracker.hpp"
@@ -28,20 +28,24 @@ std::vector<DotFrame> dot_frames(std::vector<Observation> observations, const Ta
     return seen.confidence < float(take.settings.min_confidence) ||
            std::ranges::count(spoiled, seen.camera) > 0;
   });
-  const auto place = [](const Observation& seen) {
-    return std::tie(seen.frame, seen.camera, seen.y_px, seen.x_px);
-  };
-  std::ranges::sort(observations, [&](const Observation& one, const Observation& other) {
-    const std::partial_ordering order = place(one) <=> place(other);
-    return std::is_neq(order) ? std::is_lt(order) : one.confidence > other.confidence;
-  });
+  if (!std::ranges::is_sorted(observations, {}, &Observation::frame)) {
+    std::ranges::sort(observations, {}, &Observation::frame);
+  }
   std::vector<DotFrame> frames;
-  const Observation* previous = nullptr;
-  for (const Observation& seen : observations) {
-    if (previous != nullptr && place(seen) == place(*previous)) continue;
-    if (previous == nullptr || previous->frame != seen.frame) frames.push_back({seen.frame});
-    frames.back().dots.push_back({seen.camera, seen.x_px, seen.y_px, seen.confidence});
-    previous = &seen;
+  for (auto seen = observations.begin(); seen != observations.end();) {
+    const auto past =
+        std::ranges::upper_bound(seen, observations.end(), seen->frame, {}, &Observation::frame);
+    DotFrame frame{seen->frame, std::vector<Sighting>(past - seen)};
+    for (Sighting& dot : frame.dots) {
+      dot = {seen->camera, seen->x_px, seen->y_px, seen->confidence};
+      ++seen;
+    }
+    frame.sort();
+    const auto repeats = std::ranges::unique(frame.dots, {}, [](const Sighting& dot) {
+      return std::tuple(dot.y_px, dot.x_px, dot.camera);
+    });
+    frame.dots.erase(repeats.begin(), repeats.end());
+    frames.push_back(std::move(frame));
   }
   return frames;
 }
@@ -153,25 +157,25 @@ TrackedRecording track_dots(const Take& take, const Recording& dots, std::span<c
     }
   };
 
-  const std::size_t at_once = budget.parts_at_once;
-  for (std::size_t done = 0; done < ranges.size(); done += at_once) {
-    throw_if_stopped();
-    progress(double(done) / double(ranges.size()));
-    std::vector<std::vector<DotFrame>> chunks(std::min(at_once, ranges.size() - done));
-    for_each_in_parallel(int(chunks.size()), [&](int index) {
-      chunks[index] = dot_frames(dots.store.load(ranges[done + index]), take, spoiled);
-    });
-    std::vector<DotFrame> frames;
-    for (std::vector<DotFrame>& chunk : chunks)
-      std::ranges::move(chunk, std::back_inserter(frames));
-    for (MatchedFrame& matched : match_dots(backend, rig, std::move(frames))) {
+  std::size_t started = 0, done = 0;
+  const auto track_chunk = [&](std::vector<MatchedFrame>& frames) {
+    for (MatchedFrame& matched : frames) {
       throw_if_stopped();
-      for (const Sighting& dot : matched.frame.dots)
-        ++result.matching.dots, ++result.matching.cameras[dot.camera].dots;
+      result.matching.dots += matched.frame.dots.size();
+      for (const Sighting& dot : matched.frame.dots) ++result.matching.cameras[dot.camera].dots;
       tracker.add(std::move(matched));
       label_decided_frames();
     }
-  }
+    progress(double(++done) / double(ranges.size()));
+  };
+  const DotMatcher matcher(backend, rig);
+  work_in_order(budget.parts_at_once, [&]() -> PieceWork {
+    if (started == ranges.size()) return {};
+    return [&, range = ranges[started++]]() -> Delivery {
+      std::vector<DotFrame> frames = dot_frames(dots.store.load(range), take, spoiled);
+      return [&, matched = matcher.match(frames)]() mutable { track_chunk(matched); };
+    };
+  });
   tracker.finish();
   label_decided_frames();
   long_tracks.finish([&](const TrackedFrame& tracked) { labeller.add(tracked); });

@@ -22,7 +22,8 @@ TEST_P(Epipolar, RanksTheNeighboursOfAStereoPairByTheirRows) {
     frame.dots.push_back({1, 90.0 * dot, 310.0317 + 0.3 * dot * dot});
   const Rig rig = make_rig(cameras);
   const FrameRays rays(rig, frame);
-  NeighbourSearch search(rig);
+  const std::vector<FundamentalMatrix> matrices = fundamental_matrices(rig);
+  NeighbourSearch search(matrices);
   const NeighbourSearch::View seeds = search.add_view(rays, 0);
   const NeighbourSearch::Query query = search.ask(seeds, search.add_view(rays, 1));
 

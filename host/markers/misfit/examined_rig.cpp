@@ -1,5 +1,7 @@
 #include "host/markers/misfit/examined_rig.hpp"
 
+#include "host/base/parallel.hpp"
+
 namespace recto {
 
 ExaminedRig::ExaminedRig(const Footage& examined)
@@ -21,13 +23,14 @@ ExaminedRig::ExaminedRig(const Footage& examined)
       const int apart = std::min(second - first, count + first - second);
       if (count > most_cameras_in_all_pairs && apart > 3) continue;
       if (share_a_pose(footage.cameras[seen[first]], footage.cameras[seen[second]])) continue;
-      ExaminedPair pair{{seen[first], seen[second]}};
-      pair.evidence = measure_pair(views_of(pair));
-      if (!pair.evidence.is_measured) continue;
-      active.insert({pair.first, pair.second});
-      pairs.push_back(std::move(pair));
+      pairs.push_back({{seen[first], seen[second]}});
     }
   }
+  // Labelled pairs read further frames, into their cameras' caches.
+  for_each_in_parallel(int(pairs.size()), footage.is_labelled ? 1 : available_threads(),
+                       [&](int at) { pairs[at].evidence = measure_pair(views_of(pairs[at])); });
+  std::erase_if(pairs, [](const ExaminedPair& pair) { return !pair.evidence.is_measured; });
+  for (const ExaminedPair& pair : pairs) active.insert({pair.first, pair.second});
 }
 
 }  // namespace recto

@@ -37,9 +37,13 @@ void pair_rays(const Eigen::Matrix3d& fundamental, std::span<const ViewRay> one,
     for (int look = 0; look < (offset_px == 0 ? 1 : 2) && partners.size() > 1; ++look) {
       const double wanted = offset_px * product_per_px(fundamental, seed, one[at].pixel_area,
                                                        direction_of(*nearest), nearest->pixel_area);
-      nearest = &*std::ranges::min_element(partners, {}, [&](const ViewRay& ray) {
-        return std::abs(line[0] * ray.u + line[1] * ray.v + line[2] - wanted);
-      });
+      const double offset = line[2] - wanted;
+      double least = HUGE_VAL;
+      for (const ViewRay& ray : partners) {
+        const double miss = std::abs(line[0] * ray.u + line[1] * ray.v + offset);
+        if (miss < least) [[unlikely]]
+          least = miss, nearest = &ray;
+      }
     }
     const double residual_px = signed_residual_px(fundamental, one[at], *nearest) - offset_px;
     if (std::isfinite(residual_px)) visit(one[at], *nearest, residual_px);

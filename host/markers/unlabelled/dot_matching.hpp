@@ -7,6 +7,7 @@
 
 #include "host/markers/unlabelled/dot_rays.hpp"
 #include "kernels/shared/backend.hpp"
+#include "kernels/shared/epipolar_search.hpp"
 
 namespace recto {
 
@@ -14,9 +15,10 @@ struct MatchingRig {
   std::span<const Camera> cameras;
   Rig rig;  // Facing the points.
   double noise_px = 1;
-  double gate_px = 5;        // No dot of a match lies further from the point's image.
-  double pixel_size = 0;     // In the world, where the points usually are.
-  double certain_share = 0;  // Of the dots, those that are in certain matches.
+  double gate_px = 5;                      // No dot of a match lies further from the point's image.
+  double pixel_size = 0;                   // In the world, where the points usually are.
+  double certain_share = 0;                // Of the dots, those that are in certain matches.
+  std::vector<std::vector<int>> partners;  // See choose_partners(). They only save time.
 };
 
 // How far a match shows a real point. It is the number of frames in which a track must find such a
@@ -42,8 +44,22 @@ struct MatchedFrame {
   std::vector<DotMatch> matches;
 };
 
-// Works on the frames in parallel, but calls the backend from this thread only. A frame's result
-// does not depend on the others.
+// A frame's result does not depend on the others.
+class DotMatcher {
+ public:
+  DotMatcher(Backend& backend, const MatchingRig& rig);
+
+  // Moves the frames into the result. They share their calls of the backend, and any number of
+  // threads may call this.
+  [[nodiscard]] std::vector<MatchedFrame> match(std::span<DotFrame> frames) const;
+
+ private:
+  Backend& backend_;
+  const MatchingRig& rig_;
+  std::vector<FundamentalMatrix> matrices_;
+};
+
+// Works on the frames in parallel.
 [[nodiscard]] std::vector<MatchedFrame> match_dots(Backend& backend, const MatchingRig& rig,
                                                    std::vector<DotFrame> frames);
 

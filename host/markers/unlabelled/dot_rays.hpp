@@ -20,9 +20,9 @@ struct DotFrame {
 };
 
 struct DotRay {
-  int dot;  // Its place in the frame.
-  const RigCamera* camera;
+  int dot;                 // Its place in the frame.
   float u, v, pixel_area;  // See EpipolarSearch.
+  const RigCamera* camera;
   // Two planes through the ray. A point misses them by its pixel's offset times its depth.
   EquationPair<double> planes;
 

@@ -36,50 +36,76 @@ Eigen::Vector3d in_world(const Rig& rig, const Vec3<double>& point) {
 }  // namespace
 
 FrameMatcher::FrameMatcher(const MatchingRig& rig, const DotFrame& frame)
-    : rig_(rig), rays_(rig.rig, frame), is_taken_(rays_.size()) {
+    : rig_(rig), rays_(rig.rig, frame), free_(rays_, int(rig.cameras.size())) {
+  if (!rig.partners.empty()) bands_ = DotBands(rig.rig, frame, rays_);
   constexpr double least_spread_in_gates = 25;  // One or two dots have no spread to measure.
   for (int camera = 0; camera < std::ssize(rig.cameras); ++camera) {
-    free_counts_.push_back(int(rays_.of(camera).size()));
     spreads_px_.push_back(
         std::max(spread_px(frame, rays_.of(camera)), least_spread_in_gates * rig.gate_px));
   }
 }
 
-// A point that an earlier camera sees was found in that camera's round.
-void FrameMatcher::ask(int seed_camera, NeighbourSearch& search) {
-  seeds_ = search.add_view(rays_, seed_camera, is_taken_);
+void FrameMatcher::ask(int seed_camera, std::span<const int> others, NeighbourSearch& search) {
+  seeds_ = search.add_view(rays_, seed_camera, free_.of(seed_camera));
   queries_.clear();
-  for (int camera = seed_camera + 1; camera < std::ssize(rig_.cameras); ++camera) {
-    if (seeds_.count == 0 || free_counts_[camera] == 0) continue;
-    queries_.push_back(search.ask(seeds_, search.add_view(rays_, camera, is_taken_)));
+  for (const int camera : others) {
+    if (seeds_.count == 0 || free_.count(camera) == 0) continue;
+    queries_.push_back(search.ask(seeds_, search.add_view(rays_, camera, free_.of(camera))));
   }
 }
 
-void FrameMatcher::take_answers(const NeighbourSearch& search) {
-  std::vector<int> neighbours;
-  const auto list_neighbours = [&](int seed) {
-    neighbours.clear();
-    for (const NeighbourSearch::Query& query : queries_) {
-      for (int rank = 0; rank < neighbours_per_seed; ++rank) {
-        const auto neighbour = search.neighbour(query, seed, rank);
-        if (!neighbour) break;
-        neighbours.push_back(neighbour->ray);
-      }
+std::span<const int> FrameMatcher::free_neighbours(const NeighbourSearch& search, int seed) {
+  neighbours_.clear();
+  for (const NeighbourSearch::Query& query : queries_) {
+    for (int rank = 0; rank < neighbours_per_seed; ++rank) {
+      const auto neighbour = search.neighbour(query, seed, rank);
+      if (!neighbour) break;
+      if (free_.has(neighbour->ray)) neighbours_.push_back(neighbour->ray);
     }
-  };
+  }
+  return neighbours_;
+}
+
+// Adds the free dots at the point's image in the cameras that the bundle lacks, and fits it again.
+bool FrameMatcher::gather_dots(RayBundle& bundle) {
+  bands_.add_nearest(bundle.fit.point, rig_.gate_px, free_, bundle.rays);
+  return bundle.settle(rays_, rig_.gate_px, 3);
+}
+
+void FrameMatcher::take_clear_points(const NeighbourSearch& search) {
   std::vector<RayBundle> bundles;
   for (int seed = 0; seed < seeds_.count; ++seed) {
-    list_neighbours(seed);
-    sweep_ray(rays_, search.ray_of(seeds_, seed), neighbours, rig_.gate_px, bundles);
+    const int seed_ray = search.ray_of(seeds_, seed);
+    if (!free_.has(seed_ray)) continue;
+    bundles.clear();
+    sweep_ray(rays_, seed_ray, free_neighbours(search, seed), rig_.gate_px, bundles);
+    std::sort(bundles.rbegin(), bundles.rend(), is_worse_bundle);
+    for (RayBundle& bundle : bundles) {
+      const auto first_count = std::ssize(bundle.rays);
+      if (!gather_dots(bundle) || chance_of(bundle) > beyond_doubt) continue;
+      // The first rays were chosen on little evidence, so the better point chooses again.
+      bundle.rays.erase(bundle.rays.begin(),
+                        bundle.rays.begin() + std::min(first_count, std::ssize(bundle.rays)));
+      if (!gather_dots(bundle)) continue;
+      const double chance = chance_of(bundle);
+      if (chance > beyond_doubt) continue;
+      accept(std::move(bundle), chance);
+      break;
+    }
+  }
+}
+
+void FrameMatcher::take_best_points(const NeighbourSearch& search) {
+  std::vector<RayBundle> bundles;
+  for (int seed = 0; seed < seeds_.count; ++seed) {
+    sweep_ray(rays_, search.ray_of(seeds_, seed), free_neighbours(search, seed), rig_.gate_px,
+              bundles);
   }
   accept_best_first(std::move(bundles), beyond_doubt);
   for (int seed = 0; seed < seeds_.count; ++seed) {
     const int ray = search.ray_of(seeds_, seed);
-    if (is_taken_[ray] != 0) continue;
-    list_neighbours(seed);
-    for (const int other : neighbours) {
-      if (is_taken_[other] == 0) pairs_.emplace_back(ray, other);
-    }
+    if (!free_.has(ray)) continue;
+    for (const int other : free_neighbours(search, seed)) pairs_.emplace_back(ray, other);
   }
 }
 
@@ -95,7 +121,7 @@ double FrameMatcher::chance_of(const RayBundle& bundle) const {
     const double share = radius_px / spreads_px_[camera];
     const double choices = double(std::ssize(rig_.cameras) - view) / view;
     chance *=
-        choices * free_counts_[camera] * (view == 1 ? 2 * share : std::numbers::pi * share * share);
+        choices * free_.count(camera) * (view == 1 ? 2 * share : std::numbers::pi * share * share);
   }
   return chance;
 }
@@ -107,62 +133,67 @@ void FrameMatcher::accept_best_first(std::vector<RayBundle> bundles, double most
     std::ranges::pop_heap(bundles, is_worse_bundle);
     RayBundle bundle = std::move(bundles.back());
     bundles.pop_back();
-    if (std::erase_if(bundle.rays, [&](int ray) { return is_taken_[ray] != 0; }) > 0) {
+    if (std::erase_if(bundle.rays, [&](int ray) { return !free_.has(ray); }) > 0) {
       if (!bundle.settle(rays_, rig_.gate_px, 3)) continue;
       bundles.push_back(std::move(bundle));
       std::ranges::push_heap(bundles, is_worse_bundle);
     } else if (const double chance = chance_of(bundle); chance > most_chance) {
       waiting_.push_back(std::move(bundle));
-    } else if (!join_known_point(bundle.rays)) {
-      take(bundle.rays);
-      accepted_.push_back({std::move(bundle), chance < certain_chance ? Evidence::certain
-                                              : chance < fair_chance  ? Evidence::fair
-                                                                      : Evidence::slight});
+    } else {
+      accept(std::move(bundle), chance);
     }
   }
+}
+
+void FrameMatcher::accept(RayBundle bundle, double chance) {
+  if (join_known_point(bundle.rays)) return;
+  take(bundle.rays);
+  accepted_points_.add(bundle.fit.point);
+  accepted_.push_back({std::move(bundle), chance < certain_chance ? Evidence::certain
+                                          : chance < fair_chance  ? Evidence::fair
+                                                                  : Evidence::slight});
 }
 
 // Dots that an error of calibration or one wrong dot keeps just outside the gate would make the
 // point a second time. Two real points that are as close have most of their cameras in common.
 bool FrameMatcher::join_known_point(std::span<const int> rays) {
-  const double squared_reach_px = 4 * rig_.gate_px * rig_.gate_px;
-  for (Accepted& known : accepted_) {
+  const double reach_px = 2 * rig_.gate_px;
+  return accepted_points_.offer_near(rays_[rays[0]], reach_px, [&](int index) {
+    Accepted& known = accepted_[index];
     std::vector<int>& own = known.bundle.rays;
     const auto fits = [&](int ray) {
-      return rays_[ray].squared_residual_px(known.bundle.fit.point) < squared_reach_px;
+      return rays_[ray].squared_residual_px(known.bundle.fit.point) < reach_px * reach_px;
     };
-    if (!std::ranges::all_of(rays, fits)) continue;
+    if (!std::ranges::all_of(rays, fits)) return false;
     std::vector<int> joining;
     std::ranges::copy_if(rays, std::back_inserter(joining), [&](int ray) {
       return std::ranges::none_of(own,
                                   [&](int other) { return camera_of(other) == camera_of(ray); });
     });
-    if (4 * joining.size() < 3 * rays.size()) continue;
+    if (4 * joining.size() < 3 * rays.size()) return false;
     own.insert(own.end(), joining.begin(), joining.end());
+    known.has_unfitted_rays = true;
     take(joining);
     return true;
-  }
-  return false;
+  });
 }
 
 void FrameMatcher::take(std::span<const int> rays) {
-  for (const int ray : rays) {
-    is_taken_[ray] = 1;
-    --free_counts_[camera_of(ray)];
-  }
+  for (const int ray : rays) free_.take(ray, camera_of(ray));
 }
 
 // A point that a camera misses may have taken the dot of a point behind it, and two points in line
 // may have each other's. The dot goes where the sum of their squared residuals is less.
-void FrameMatcher::offer_worst_dot(RayBundle& owner) {
+void FrameMatcher::offer_worst_dot(int owner_index) {
+  RayBundle& owner = accepted_[owner_index].bundle;
   constexpr double usual_residual_in_variances = 4;
   if (owner.fit.worst_squared_px < usual_residual_in_variances * rig_.noise_px * rig_.noise_px)
     return;
   const int ray = owner.rays[owner.fit.worst];
-  for (Accepted& accepted : accepted_) {
-    RayBundle& other = accepted.bundle;
-    if (&other == &owner) continue;
-    if (rays_[ray].squared_residual_px(other.fit.point) > rig_.gate_px * rig_.gate_px) continue;
+  accepted_points_.offer_near(rays_[ray], rig_.gate_px, [&](int index) {
+    RayBundle& other = accepted_[index].bundle;
+    if (index == owner_index) return false;
+    if (rays_[ray].squared_residual_px(other.fit.point) > rig_.gate_px * rig_.gate_px) return false;
     RayBundle giver = owner, taker = other;
     const auto given = giver.rays.begin() + giver.fit.worst;
     const auto held = std::ranges::find(taker.rays, rays_[ray].camera,
@@ -173,13 +204,15 @@ void FrameMatcher::offer_worst_dot(RayBundle& owner) {
       giver.rays.erase(given);
       taker.rays.push_back(ray);
     }
-    if (giver.rays.size() < 3) continue;
+    if (giver.rays.size() < 3) return false;
     giver.fit = fit_rays(rays_, giver.rays, giver.fit.point);
     taker.fit = fit_rays(rays_, taker.rays, taker.fit.point);
-    if (!(giver.fit.cost + taker.fit.cost < owner.fit.cost + other.fit.cost)) continue;
+    if (!(giver.fit.cost + taker.fit.cost < owner.fit.cost + other.fit.cost)) return false;
     owner = std::move(giver), other = std::move(taker);
-    return;
-  }
+    accepted_points_.move(owner_index, owner.fit.point);
+    accepted_points_.move(index, other.fit.point);
+    return true;
+  });
 }
 
 // Whether a third camera that is at work has the point in its field of view.
@@ -203,7 +236,7 @@ double FrameMatcher::pairs_by_chance(std::span<const int> partners) const {
     if (rays_.of(camera).empty()) continue;
     double strays = unseen_strays;
     for (int ray = rays_.first_of(camera); ray < rays_.first_of(camera + 1); ++ray) {
-      strays += is_taken_[ray] == 0 && partners[ray] == 0;
+      strays += free_.has(ray) && partners[ray] == 0;
     }
     pairs += earlier_strays * strays * 2 * rig_.gate_px / spreads_px_[camera];
     earlier_strays += strays;
@@ -215,7 +248,7 @@ void FrameMatcher::accept_pairs() {
   std::vector<RayBundle> pairs;
   std::vector<int> partners(rays_.size());
   for (const auto& [seed, other] : pairs_) {
-    if (is_taken_[seed] != 0 || is_taken_[other] != 0) continue;
+    if (!free_.has(seed) || !free_.has(other)) continue;
     RayBundle pair{{seed, other}, {crossing_point(rays_[seed], rays_[other])}};
     if (!pair.settle(rays_, rig_.gate_px, 2)) continue;
     ++partners[seed], ++partners[other];
@@ -235,23 +268,27 @@ void FrameMatcher::accept_pairs() {
 std::vector<DotMatch> FrameMatcher::finish() {
   accept_best_first(std::exchange(waiting_, {}), HUGE_VAL);
   for (int ray = 0; ray < rays_.size(); ++ray) {
-    if (is_taken_[ray] == 0) join_known_point({&ray, 1});
+    if (free_.has(ray)) join_known_point({&ray, 1});
   }
   // A dot that joined counts in the cost: it shows that the gate is too narrow.
-  for (auto& [bundle, evidence] : accepted_) {
+  for (int index = 0; index < std::ssize(accepted_); ++index) {
+    if (!accepted_[index].has_unfitted_rays) continue;
+    RayBundle& bundle = accepted_[index].bundle;
     bundle.fit = fit_rays(rays_, bundle.rays, bundle.fit.point);
+    accepted_points_.move(index, bundle.fit.point);
   }
-  for (Accepted& accepted : accepted_) offer_worst_dot(accepted.bundle);
+  for (int index = 0; index < std::ssize(accepted_); ++index) offer_worst_dot(index);
   accept_pairs();
 
   std::vector<DotMatch> matches;
   matches.reserve(accepted_.size());
-  for (auto& [bundle, evidence] : accepted_) {
+  for (Accepted& accepted : accepted_) {
+    RayBundle& bundle = accepted.bundle;
     const RayFit& fit = bundle.fit;
     for (int& ray : bundle.rays) ray = rays_[ray].dot;
     std::ranges::sort(bundle.rays);
     matches.push_back({std::move(bundle.rays), in_world(rig_.rig, fit.point),
-                       fit.variance * rig_.noise_px * rig_.noise_px, fit.cost, evidence});
+                       fit.variance * rig_.noise_px * rig_.noise_px, fit.cost, accepted.evidence});
   }
   return matches;
 }

@@ -4,6 +4,7 @@
 
 #include "host/markers/pixel_noise.hpp"
 #include "host/markers/unlabelled/neighbour_search.hpp"
+#include "host/markers/unlabelled/partner_cameras.hpp"
 
 namespace recto {
 namespace {
@@ -19,9 +20,10 @@ struct NearestPairs {
 NearestPairs find_nearest_pairs(Backend& backend, const Rig& rig,
                                 const std::vector<DotFrame>& sample) {
   const int cameras = int(rig.cameras.size());
-  const int most_seeds = std::max(4096 / (cameras * cameras), seeds_per_task);
+  const int most_seeds = std::max(4096 / (cameras * cameras), 8);
   NearestPairs nearest{.residuals_px = std::vector<std::vector<double>>(cameras * cameras)};
-  NeighbourSearch search(rig);
+  const std::vector<FundamentalMatrix> matrices = fundamental_matrices(rig);
+  NeighbourSearch search(matrices);
   for (const DotFrame& frame : sample) {
     const FrameRays rays(rig, frame);
     search.clear();
@@ -140,6 +142,7 @@ MatchingRig measure_tolerance(Backend& backend, std::span<const Camera> cameras,
     const double earlier_px = rig.gate_px;
     const std::vector<MatchedFrame> matched = match_dots(backend, rig, sample);
     measure_scale(matched, rig);
+    rig.partners = choose_partners(rig.rig, matched);
     const MeasuredNoise noise = noise_of_matches(matched);
     if (noise.matches == 0) break;
     adopt(noise);

@@ -8,7 +8,7 @@
 
 namespace recto {
 
-// The rig with the noise, gate and scale of these frames. A given gate is kept.
+// The rig with the noise, gate, scale and partners of these frames. A given gate is kept.
 [[nodiscard]] MatchingRig measure_tolerance(Backend& backend, std::span<const Camera> cameras,
                                             const std::vector<DotFrame>& sample,
                                             std::optional<double> gate_px = std::nullopt);

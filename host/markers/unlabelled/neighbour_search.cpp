@@ -1,6 +1,8 @@
 #include "host/markers/unlabelled/neighbour_search.hpp"
 
 #include <Eigen/LU>
+#include <algorithm>
+#include <numeric>
 
 #include "host/base/stop.hpp"
 
@@ -24,36 +26,47 @@ FundamentalMatrix fundamental_matrix(const RigCamera& seed, const RigCamera& oth
   return matrix;
 }
 
-NeighbourSearch::NeighbourSearch(const Rig& rig) : camera_count_(int(rig.cameras.size())) {
+std::vector<FundamentalMatrix> fundamental_matrices(const Rig& rig) {
+  std::vector<FundamentalMatrix> matrices;
   for (const RigCamera& seed : rig.cameras) {
-    for (const RigCamera& other : rig.cameras) matrices_.push_back(fundamental_matrix(seed, other));
+    for (const RigCamera& other : rig.cameras) matrices.push_back(fundamental_matrix(seed, other));
   }
+  return matrices;
+}
+
+NeighbourSearch::NeighbourSearch(std::span<const FundamentalMatrix> matrices)
+    : camera_count_(int(std::lround(std::sqrt(matrices.size())))), matrices_(matrices) {}
+
+NeighbourSearch::View NeighbourSearch::add_view(const FrameRays& rays, int camera) {
+  std::vector<int> all(rays.of(camera).size());
+  std::iota(all.begin(), all.end(), rays.first_of(camera));
+  return add_view(rays, camera, all);
 }
 
 NeighbourSearch::View NeighbourSearch::add_view(const FrameRays& rays, int camera,
-                                                std::span<const char> is_taken) {
+                                                std::span<const int> chosen) {
   const int first = int(rays_.size());
-  for (int ray = rays.first_of(camera); ray < rays.first_of(camera + 1); ++ray) {
-    if (!is_taken.empty() && is_taken[ray] != 0) continue;
+  for (const int ray : chosen) {
     u_.push_back(rays[ray].u);
     v_.push_back(rays[ray].v);
     pixel_areas_.push_back(rays[ray].pixel_area);
     rays_.push_back(ray);
   }
-  return {camera, first, int(rays_.size()) - first};
+  return {camera, first, int(chosen.size())};
 }
 
 NeighbourSearch::Query NeighbourSearch::ask(const View& seeds, const View& dots) {
   const Query query{int(tasks_.size()), dots.first};
   for (int seed = 0; seed < seeds.count; seed += seeds_per_task) {
-    tasks_.push_back(
-        {seeds.first + seed, dots.first, dots.count, seeds.camera * camera_count_ + dots.camera});
+    tasks_.push_back({seeds.first + seed, std::min(seeds.count - seed, seeds_per_task), dots.first,
+                      dots.count, seeds.camera * camera_count_ + dots.camera});
   }
   return query;
 }
 
 void NeighbourSearch::run(Backend& backend, double gate_px) {
   throw_if_stopped();
+  if (tasks_.empty()) return;
   const std::size_t padded = rays_.size() + seeds_per_task;
   for (std::vector<float>* values : {&u_, &v_, &pixel_areas_}) values->resize(padded);
   EpipolarSearch search{.u = u_.data(),
@@ -65,7 +78,7 @@ void NeighbourSearch::run(Backend& backend, double gate_px) {
                         .tasks = tasks_.data(),
                         .task_count = int(tasks_.size()),
                         .gate_px = float(gate_px)};
-  neighbours_.resize(search.neighbour_values());
+  if (neighbours_.size() < search.neighbour_values()) neighbours_.resize(search.neighbour_values());
   search.neighbours = neighbours_.data();
   backend.search(search);
 }

@@ -12,6 +12,8 @@
 namespace recto {
 
 [[nodiscard]] FundamentalMatrix fundamental_matrix(const RigCamera& seed, const RigCamera& other);
+// For each seed's camera, one for each camera.
+[[nodiscard]] std::vector<FundamentalMatrix> fundamental_matrices(const Rig& rig);
 
 // Add views, ask for pairs of them, run, read the answers, and clear it for the next use.
 class NeighbourSearch {
@@ -28,10 +30,12 @@ class NeighbourSearch {
     double squared_px;
   };
 
-  explicit NeighbourSearch(const Rig& rig);
+  // It borrows a rig's fundamental_matrices().
+  explicit NeighbourSearch(std::span<const FundamentalMatrix> matrices);
 
-  // Rays that `is_taken` marks are left out.
-  View add_view(const FrameRays& rays, int camera, std::span<const char> is_taken = {});
+  View add_view(const FrameRays& rays, int camera);
+  // Only these of the camera's rays.
+  View add_view(const FrameRays& rays, int camera, std::span<const int> chosen);
   Query ask(const View& seeds, const View& dots);
   void run(Backend& backend, double gate_px);
   void clear();
@@ -50,7 +54,7 @@ class NeighbourSearch {
 
  private:
   int camera_count_;
-  std::vector<FundamentalMatrix> matrices_;  // For each seed's camera, one for each camera.
+  std::span<const FundamentalMatrix> matrices_;
   std::vector<float> u_, v_, pixel_areas_, neighbours_;
   std::vector<int> rays_;
   std::vector<EpipolarTask> tasks_;

@@ -38,9 +38,9 @@ class SeedLine {
 
 struct Crossing {
   int ray;
+  const RigCamera* camera;
   double distance;
   double squared_reach;  // How far along the seed the two can still be within the gate.
-  int support = 0;       // The cameras that agree with it.
   bool is_spent = false;
 
   // Up to 1 where the two may be one point.
@@ -66,21 +66,20 @@ std::vector<Crossing> find_crossings(const FrameRays& rays, int seed, const Seed
     const double depth = rays[ray].depth(point);
     if (!(depth > 0 && rays[seed].depth(point) > 0)) continue;
     const double blur = 1 + footprint(rays[seed], point) / footprint(rays[ray], point);
-    crossings.push_back(
-        {ray, distance, gate_px * gate_px * blur * depth * depth / line.steepness(rays[ray])});
+    crossings.push_back({ray, rays[ray].camera, distance,
+                         gate_px * gate_px * blur * depth * depth / line.steepness(rays[ray])});
   }
   return crossings;
 }
 
 // Visits, for each camera that has one, the crossing that agrees best with `anchor`.
 template <typename Visit>
-void for_each_supporter(const FrameRays& rays, std::span<Crossing> crossings,
-                        const Crossing& anchor, Visit visit) {
+void for_each_supporter(std::span<Crossing> crossings, const Crossing& anchor, Visit visit) {
   Crossing* best = nullptr;
   for (Crossing& crossing : crossings) {
     const double apart = crossing.distance - anchor.distance;
     if (apart * apart > crossing.squared_reach + anchor.squared_reach) continue;
-    if (best != nullptr && rays[best->ray].camera != rays[crossing.ray].camera) {
+    if (best != nullptr && best->camera != crossing.camera) {
       visit(*std::exchange(best, nullptr));
     }
     if (best == nullptr || crossing.gap_to(anchor) < best->gap_to(anchor)) best = &crossing;
@@ -114,24 +113,27 @@ void sweep_ray(const FrameRays& rays, int seed, std::span<const int> neighbours,
   const SeedLine line(rays[seed]);
   std::vector<Crossing> crossings = find_crossings(rays, seed, line, neighbours, gate_px);
   std::vector<Crossing*> anchors;
-  for (Crossing& anchor : crossings) {
-    for_each_supporter(rays, crossings, anchor, [&](const Crossing&) { ++anchor.support; });
-    if (anchor.support >= 2) anchors.push_back(&anchor);
-  }
+  anchors.reserve(crossings.size());
+  for (Crossing& anchor : crossings) anchors.push_back(&anchor);
   // A ray that runs nearly along the seed agrees with every depth, and so makes a poor anchor.
   std::ranges::sort(anchors, {}, [](const Crossing* anchor) {
     return std::pair(anchor->squared_reach, anchor->ray);
   });
+  std::vector<Crossing*> supporters;
+  supporters.reserve(crossings.size());
   for (const Crossing* anchor : anchors) {
     if (anchor->is_spent) continue;
+    supporters.clear();
+    for_each_supporter(crossings, *anchor,
+                       [&](Crossing& crossing) { supporters.push_back(&crossing); });
+    if (supporters.size() < 2) continue;
     RayBundle bundle{.fit = {line.at(anchor->distance)}};
-    bundle.rays.reserve(anchor->support + 1);
+    bundle.rays.reserve(supporters.size() + 1);
     bundle.rays.push_back(seed);
-    for_each_supporter(rays, crossings, *anchor,
-                       [&](const Crossing& crossing) { bundle.rays.push_back(crossing.ray); });
+    for (const Crossing* crossing : supporters) bundle.rays.push_back(crossing->ray);
     if (!bundle.settle(rays, gate_px, 3)) continue;
-    for (Crossing& crossing : crossings) {
-      crossing.is_spent |= std::ranges::binary_search(bundle.rays, crossing.ray);
+    for (Crossing* crossing : supporters) {
+      crossing->is_spent |= std::ranges::count(bundle.rays, crossing->ray) > 0;
     }
     bundles.push_back(std::move(bundle));
   }

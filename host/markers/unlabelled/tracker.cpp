@@ -48,8 +48,8 @@ void Tracker::Track::count(const DotMatch& match, Evidence evidence, std::int64_
 
 // A gain is twice the logarithm of how much likelier the match is this track's than a new point.
 // The point either moves as predicted or swerves.
-void Tracker::offer_links(const MatchedFrame& matched, int index, std::vector<Offer>& credible,
-                          std::vector<Offer>& weak) const {
+void Tracker::offer_links(const MatchedFrame& matched, NearbyBalls& balls, int index,
+                          std::vector<Offer>& credible, std::vector<Offer>& weak) const {
   constexpr double new_point_cost = 12, swerving_cost = 6, doubt_cost = 6, least_gain = 0.01;
   constexpr double reach_in_variances = 20;
   const Track& track = tracks_[index];
@@ -62,7 +62,8 @@ void Tracker::offer_links(const MatchedFrame& matched, int index, std::vector<Of
   const double swerve = motion.has_velocity() ? motion.speed() * (1.5 + frames / 2) + usual_speed_
                                               : settings_.max_step;
   const bool may_swerve = track.is_believed() || !motion.has_velocity();
-  for (int candidate = 0; candidate < std::ssize(matched.matches); ++candidate) {
+  const double own_reach = 2 * (gate_in_variances * own_variance + swerve * swerve);
+  for (const int candidate : balls.near({expected, own_reach})) {
     const DotMatch& match = matched.matches[candidate];
     const double squared_residual = (match.position - expected).squaredNorm();
     const double variance = own_variance + variance_per_axis(match);
@@ -99,8 +100,14 @@ void Tracker::offer_links(const MatchedFrame& matched, int index, std::vector<Of
 void Tracker::continue_tracks(Claims& claims) {
   const auto& [frame, matches] = claims.matched;
   std::vector<Offer> credible, weak;
+  std::vector<Ball> reaches;
+  reaches.reserve(matches.size());
+  for (const DotMatch& match : matches) {
+    reaches.push_back({match.position, 2 * gate_in_variances * variance_per_axis(match)});
+  }
+  NearbyBalls balls(reaches, settings_.max_step / 8);
   for (int track = 0; track < std::ssize(tracks_); ++track) {
-    offer_links(claims.matched, track, credible, weak);
+    offer_links(claims.matched, balls, track, credible, weak);
   }
   // Weak matches may share dots, and must not take a track from a credible one.
   std::vector<Offer> links = choose_offers(credible, int(matches.size()));

@@ -9,6 +9,7 @@
 #include "host/markers/unlabelled/assignment.hpp"
 #include "host/markers/unlabelled/dot_matching.hpp"
 #include "host/markers/unlabelled/motion_model.hpp"
+#include "host/markers/unlabelled/nearby_balls.hpp"
 
 namespace recto {
 
@@ -49,8 +50,8 @@ class Tracker {
   };
   struct Claims;
 
-  void offer_links(const MatchedFrame& matched, int index, std::vector<Offer>& credible,
-                   std::vector<Offer>& weak) const;
+  void offer_links(const MatchedFrame& matched, NearbyBalls& balls, int index,
+                   std::vector<Offer>& credible, std::vector<Offer>& weak) const;
   void continue_tracks(Claims& claims);
   void start_tracks(Claims& claims);
   void retire_tracks(std::int64_t frame);
