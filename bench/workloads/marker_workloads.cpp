@@ -51,14 +51,18 @@ void measure_triangulation(const BenchSetup& setup, Scoreboard& board, int camer
   }
 }
 
-void measure_matching(const BenchSetup& setup, Scoreboard& board) {
-  const Crowd crowd = make_crowd({.frames = 20 * setup.times(6 * setup.devices.threads)});
+void measure_matching(const BenchSetup& setup, Scoreboard& board, const char* id,
+                      CrowdSettings settings) {
+  const int sampled = std::min(settings.frames, 8);
+  settings.frames *= setup.times(6 * setup.devices.threads);
+  const Crowd crowd = make_crowd(settings);
   const MatchingRig rig = measure_tolerance(setup.backend(), crowd.cameras,
-                                            {crowd.frames.begin(), crowd.frames.begin() + 8});
+                                            {crowd.frames.begin(), crowd.frames.begin() + sampled});
+  const std::string name = fmt::format("Unlabelled matching, {} cameras, {} markers",
+                                       settings.cameras, settings.markers);
   std::vector<MatchedFrame> matched;
   const Measurement row =
-      measure({"matching", "kernel", "Unlabelled matching, 8 cameras, 50 markers", "frames/s"},
-              double(crowd.frames.size()), setup.times(5),
+      measure({id, "kernel", name, "frames/s"}, double(crowd.frames.size()), setup.times(5),
               by_the_clock([&] { matched = match_dots(setup.backend(), rig, crowd.frames); }));
   CrowdScore score(crowd.truth);
   for (const MatchedFrame& frame : matched) {
@@ -74,7 +78,8 @@ void measure_matching(const BenchSetup& setup, Scoreboard& board) {
 
 void measure_markers(const BenchSetup& setup, Scoreboard& board) {
   for (const int cameras : {2, 8, 32}) measure_triangulation(setup, board, cameras);
-  measure_matching(setup, board);
+  measure_matching(setup, board, "matching", {.frames = 20});
+  measure_matching(setup, board, "matching_32", {.cameras = 32, .markers = 500, .frames = 2});
 }
 
 }  // namespace recto

@@ -60,7 +60,6 @@ class ChunkSolver {
     for (RigCamera& camera : rig_.cameras) camera.left_out = false;
   }
 
-  // A GPU's backend is called only from this thread.
   std::vector<Chunk> solve(std::span<const FrameRange> ranges, Backend& backend) const {
     std::vector<Chunk> chunks(ranges.size());
     for_each_in_parallel(int(ranges.size()), [&](int index) {

@@ -18,7 +18,7 @@ struct MatchingRig {
   double gate_px = 5;                      // No dot of a match lies further from the point's image.
   double pixel_size = 0;                   // In the world, where the points usually are.
   double certain_share = 0;                // Of the dots, those that are in certain matches.
-  std::vector<std::vector<int>> partners;  // See choose_partners(). They only save time.
+  std::vector<std::vector<int>> partners;  // See choose_partners().
 };
 
 // How far a match shows a real point. It is the number of frames in which a track must find such a

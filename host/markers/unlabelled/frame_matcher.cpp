@@ -66,10 +66,20 @@ std::span<const int> FrameMatcher::free_neighbours(const NeighbourSearch& search
   return neighbours_;
 }
 
-// Adds the free dots at the point's image in the cameras that the bundle lacks, and fits it again.
-bool FrameMatcher::gather_dots(RayBundle& bundle) {
-  bands_.add_nearest(bundle.fit.point, rig_.gate_px, free_, bundle.rays);
-  return bundle.settle(rays_, rig_.gate_px, 3);
+// Looks for a candidate's dots in the cameras that it lacks. Those alone must then lead back to its
+// own: one wrong ray and a few of another point can pull that point aside and split it in two.
+std::optional<RayBundle> FrameMatcher::confirm(const RayBundle& candidate) {
+  RayBundle found{.fit = candidate.fit};
+  found.rays.reserve(rig_.cameras.size());
+  found.rays.assign(candidate.rays.begin(), candidate.rays.end());
+  bands_.add_nearest(found.fit.point, rig_.gate_px, free_, found.rays);
+  found.rays.erase(found.rays.begin(), found.rays.begin() + std::ssize(candidate.rays));
+  if (!found.settle(rays_, rig_.gate_px, 3)) return std::nullopt;
+  bands_.add_nearest(found.fit.point, rig_.gate_px, free_, found.rays);
+  const auto is_found = [&](int ray) { return std::ranges::count(found.rays, ray) > 0; };
+  if (std::ranges::count_if(candidate.rays, is_found) < 3) return std::nullopt;
+  if (!found.settle(rays_, rig_.gate_px, 3)) return std::nullopt;
+  return found;
 }
 
 void FrameMatcher::take_clear_points(const NeighbourSearch& search) {
@@ -80,16 +90,12 @@ void FrameMatcher::take_clear_points(const NeighbourSearch& search) {
     bundles.clear();
     sweep_ray(rays_, seed_ray, free_neighbours(search, seed), rig_.gate_px, bundles);
     std::sort(bundles.rbegin(), bundles.rend(), is_worse_bundle);
-    for (RayBundle& bundle : bundles) {
-      const auto first_count = std::ssize(bundle.rays);
-      if (!gather_dots(bundle) || chance_of(bundle) > beyond_doubt) continue;
-      // The first rays were chosen on little evidence, so the better point chooses again.
-      bundle.rays.erase(bundle.rays.begin(),
-                        bundle.rays.begin() + std::min(first_count, std::ssize(bundle.rays)));
-      if (!gather_dots(bundle)) continue;
-      const double chance = chance_of(bundle);
+    for (const RayBundle& candidate : bundles) {
+      std::optional<RayBundle> bundle = confirm(candidate);
+      if (!bundle) continue;
+      const double chance = chance_of(*bundle);
       if (chance > beyond_doubt) continue;
-      accept(std::move(bundle), chance);
+      accept(std::move(*bundle), chance);
       break;
     }
   }

@@ -5,6 +5,7 @@
 // and chance has fewer to work with.
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -37,7 +38,7 @@ class FrameMatcher {
 
   int camera_of(int ray) const { return int(rays_[ray].camera - rig_.rig.cameras.data()); }
   std::span<const int> free_neighbours(const NeighbourSearch& search, int seed);
-  bool gather_dots(RayBundle& bundle);
+  std::optional<RayBundle> confirm(const RayBundle& candidate);
   double chance_of(const RayBundle& bundle) const;
   double pairs_by_chance(std::span<const int> partners) const;
   bool has_witness(const RayBundle& pair) const;

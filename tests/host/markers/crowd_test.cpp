@@ -4,6 +4,7 @@
 
 #include "examples/markers/synthetic_crowd.hpp"
 #include "host/markers/misfit/diagnosis.hpp"
+#include "host/markers/unlabelled/frame_matcher.hpp"
 #include "host/markers/unlabelled/match_tolerance.hpp"
 #include "host/markers/unlabelled/tracker.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
@@ -115,6 +116,61 @@ TEST(UnlabelledCrowd, TwoFixedReflectionsThatAgreeMakeNoPoint) {
   }
 
   EXPECT_EQ(follow_crowd(crowd).ghost_share(), 0);
+}
+
+TEST(LargeRig, PartnersAreTheCamerasToEitherSide) {
+  const std::unique_ptr<Backend> cpu = make_cpu_backend();
+  const auto partners_of = [&](const CrowdSettings& settings) {
+    const Crowd crowd = make_crowd(settings);
+    return measure_tolerance(*cpu, crowd.cameras, crowd.frames).partners;
+  };
+
+  const auto partners = partners_of({.cameras = 16, .frames = 2});
+
+  ASSERT_EQ(partners.size(), 16);
+  for (int camera = 0; camera < 16; ++camera) {
+    EXPECT_EQ(partners[camera].size(), 4);
+    // A quarter of the ring is 4 cameras.
+    for (const int other : partners[camera]) EXPECT_NEAR(std::abs(other - camera) % 8, 4, 1);
+  }
+  EXPECT_TRUE(partners_of({.cameras = 8, .frames = 2}).empty());
+  EXPECT_TRUE(partners_of({.cameras = 16, .frames = 2, .flaws = {0.2, 0.75}}).empty());
+}
+
+TEST(LargeRig, OneRoundWithPartnersFindsEveryViewOfThePointsThatTheySee) {
+  const Crowd crowd = make_crowd({.cameras = 16, .frames = 1, .flaws = {0.1}});
+  const MatchingRig rig{.cameras = crowd.cameras,
+                        .rig = make_rig(crowd.cameras),
+                        .noise_px = 0.1,
+                        .gate_px = 0.6,
+                        .partners = {{4, 5, 12}}};
+  const std::vector<FundamentalMatrix> matrices = fundamental_matrices(rig.rig);
+  NeighbourSearch search(matrices);
+  FrameMatcher matcher(rig, crowd.frames[0]);
+
+  matcher.ask(0, rig.partners[0], search);
+  search.run(*make_cpu_backend(), rig.gate_px);
+  matcher.take_clear_points(search);
+
+  CrowdScore score(crowd.truth);
+  for (const DotMatch& match : matcher.finish()) {
+    EXPECT_EQ(match.dots.size(), 16);
+    score.add(0, 0, match.position);
+  }
+  EXPECT_EQ(score.found_share(), 1);
+  EXPECT_EQ(score.ghost_share(), 0);
+}
+
+// Here many a seed's own point is hidden from its partners, so it tries those that it passes.
+TEST(LargeRig, ADenseCrowdThatIsMostlyHiddenHasNoPointTwice) {
+  const Crowd crowd =
+      make_crowd({.cameras = 32, .markers = 500, .frames = 20, .flaws = {0.2, 0.7}});
+
+  const CrowdScore score = follow_crowd(crowd);
+
+  EXPECT_GE(score.found_share(), 0.999);
+  EXPECT_EQ(score.ghost_share(), 0);
+  EXPECT_EQ(score.tracks(), 500);
 }
 
 // Each camera shows the crowd `lags` frames late.
