@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Draws the rates of `photo_job.py --json FILE` as bars: chart.py FILE > chart.svg"""
+"""Draws the lead in each job of `photo_job.py --json FILE` as bars: chart.py FILE > chart.svg"""
 
 import json
 import statistics
@@ -7,25 +7,33 @@ import sys
 from html import escape
 from pathlib import Path
 
-LEFT, LONGEST, ROW = 160, 400, 30
+LEFT, LONGEST, ROW = 190, 380, 28
+
+
+def lead_over_fastest_peer(rates: dict[str, list[float]]) -> float:
+    medians = {name: statistics.median(own) for name, own in rates.items()}
+    ours = medians.pop("recto")
+    return ours / max(rate for name, rate in medians.items() if not name.endswith("alone"))
 
 
 def main() -> None:
-    runs = json.loads(Path(sys.argv[1]).read_text())["photos_per_second"]
-    rates = sorted(((statistics.median(own), name) for name, own in runs.items()), reverse=True)
+    jobs = json.loads(Path(sys.argv[1]).read_text())["jobs"].values()
+    leads = {job["title"]: lead_over_fastest_peer(job["photos_per_second"]) for job in jobs}
+    unit = LONGEST / max(leads.values())
     print(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{50 + ROW * len(rates)}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{50 + ROW * len(leads)}"'
         ' font-family="sans-serif" font-size="14">\n'
         '<rect width="100%" height="100%" fill="white"/>\n'
-        f'<text x="{LEFT}" y="24" font-weight="bold">Standard photo job, photos a second</text>'
+        f'<text x="{LEFT}" y="24" font-weight="bold">'
+        "recto's rate as a multiple of the fastest peer's (grey)</text>"
     )
-    for row, (rate, name) in enumerate(rates):
-        top, length = 40 + ROW * row, round(LONGEST * rate / rates[0][0])
-        colour = "#2b6cb0" if name == "recto" else "#a0aec0"
+    for row, (title, lead) in enumerate(leads.items()):
+        top, length = 40 + ROW * row, round(unit * lead)
         print(
-            f'<text x="{LEFT - 8}" y="{top + 16}" text-anchor="end">{escape(name)}</text>'
-            f'<rect x="{LEFT}" y="{top}" width="{length}" height="22" fill="{colour}"/>'
-            f'<text x="{LEFT + length + 6}" y="{top + 16}">{rate:.2f}</text>'
+            f'<text x="{LEFT - 8}" y="{top + 16}" text-anchor="end">{escape(title)}</text>'
+            f'<rect x="{LEFT}" y="{top}" width="{length}" height="22" fill="#2b6cb0"/>'
+            f'<rect x="{LEFT}" y="{top + 14}" width="{unit:.0f}" height="8" fill="#a0aec0"/>'
+            f'<text x="{LEFT + length + 6}" y="{top + 16}">{lead:.1f}</text>'
         )
     print("</svg>")
 

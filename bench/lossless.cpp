@@ -52,7 +52,7 @@ void compare_writers(const std::filesystem::path& photo, const std::filesystem::
       write();
       return double(std::clock() - start) / CLOCKS_PER_SEC;
     });
-    fmt::print("{:<20}{:8.3f} s{:8.1f} MB\n", writer, 1 / row.rate,
+    fmt::print("{:<20}{:8.3f} s{:8.2f} MB\n", writer, 1 / row.rate,
                std::filesystem::file_size(file) / 1e6);
   };
   report("recto, TIFF", [&] { write_image(file, image.view(), {ImageFormat::tiff}); });

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Times the standard photo job in recto and in its peers, in turns, on the same files.
+"""Times photo jobs in recto and in its peers, in turns, on the same files.
 
 Every peer that one of the Pythons can import takes part. TMPDIR chooses the disk.
 """
@@ -17,9 +17,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Union
 
+from inputs import write_job, write_jpeg
+from jobs import JOBS
+
 Command = list[Union[str, Path]]
 HERE = Path(__file__).parent
-PSNR = "import cv2, sys; print(cv2.PSNR(*map(cv2.imread, sys.argv[1:])))"
+# Only recto filters as it shrinks, so the finest detail is left out of the comparison.
+PSNR = """import cv2, sys
+print(cv2.PSNR(*(cv2.GaussianBlur(cv2.imread(name), (0, 0), float(sys.argv[1]) or 0.1)
+                 for name in sys.argv[2:])))"""
+LEAST_DECIBELS = 38
 
 
 @dataclass
@@ -53,23 +60,6 @@ def output_of(command: Command) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
-def write_job(recto: Path, job: Path, count: int) -> list[Path]:
-    """The speed example, with links to its first photo where more are wanted."""
-    output_of([recto, "example", "speed", job])
-    photos = sorted((job / "photos").iterdir())
-    marks = (job / "marks.csv").read_text().splitlines()
-    corners = [line.removeprefix(photos[0].name) for line in marks[1:5]]
-    for photo in photos[count:]:
-        photo.unlink()
-    photos, marks = photos[:count], marks[: 1 + 4 * count]
-    for number in range(len(photos), count):
-        photos.append(job / "photos" / f"more-{number}.jpg")
-        os.link(photos[0], photos[-1])
-        marks += [photos[-1].name + corner for corner in corners]
-    (job / "marks.csv").write_text("\n".join(marks) + "\n")
-    return photos
-
-
 def find_peers(pythons: list[str], libraries: list[str]) -> dict[str, Command]:
     peers = {}
     for python in pythons:
@@ -81,11 +71,12 @@ def find_peers(pythons: list[str], libraries: list[str]) -> dict[str, Command]:
     return peers
 
 
-def check_agreement(python: Union[str, Path], peer: Runner, ours: Path, theirs: Path) -> None:
+def check_agreement(python: Union[str, Path], peer: Runner, name: str, images: Command) -> None:
     """Cubics differ a little, and far less than an image misplaced by half a pixel would."""
-    decibels = float(output_of([python, "-c", PSNR, ours, theirs]))
+    blur_px = "0" if name.endswith("same") else "1.5"
+    decibels = float(output_of([python, "-c", PSNR, blur_px, *images]))
     print(f"recto and {peer.name} agree to a PSNR of {decibels:.1f} dB")
-    if decibels < 38:
+    if decibels < LEAST_DECIBELS:
         peer.failure = "its image differs from recto's, so one of them is wrong"
         peer.rates.clear()
 
@@ -102,18 +93,32 @@ def note_codecs(recto: Runner, job: Path, arguments: argparse.Namespace) -> dict
     return codecs
 
 
-def write_rates(path: Path, runners: list[Runner], codecs: dict[str, object]) -> None:
-    rates = {runner.name: runner.rates for runner in runners if runner.rates}
-    failures = {runner.name: runner.failure for runner in runners if runner.failure}
-    record = {"format": 1, "photos_per_second": rates, "failures": failures, **codecs}
-    path.write_text(json.dumps(record) + "\n")
+@dataclass
+class Result:
+    runners: list[Runner]
+    codecs: dict[str, object] = field(default_factory=dict)
+
+
+def write_rates(path: Path, results: dict[str, Result]) -> None:
+    jobs = {
+        name: {
+            "title": JOBS[name].title,
+            "photos_per_second": {each.name: each.rates for each in result.runners if each.rates},
+            "failures": {each.name: each.failure for each in result.runners if each.failure},
+            **result.codecs,
+        }
+        for name, result in results.items()
+    }
+    path.write_text(json.dumps({"format": 2, "jobs": jobs}) + "\n")
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path("build"), help="recto's folder")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--photos", type=int, default=12, help="peers get at most 8 a core")
+    parser.add_argument("--job", action="append", choices=JOBS, help="only this one; repeatable")
+    parser.add_argument("--real", type=Path, nargs="+", default=[], help="photos to work on")
+    parser.add_argument("--photos", type=int, default=12, help="peers get only a few a core")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--python", action="append", default=[], help="another, with peers")
     parser.add_argument("--json", type=Path, help="also write the rates there")
@@ -121,67 +126,77 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def measure(arguments: argparse.Namespace, scratch: Path) -> list[Runner]:
+def measure(
+    arguments: argparse.Namespace, name: str, scratch: Path, results: dict[str, Result]
+) -> None:
     recto, on_gpu = arguments.programs / "recto", arguments.device != "cpu"
-    job, peer_output = scratch / "job", scratch / "peer"
-    photos = write_job(recto, job, arguments.photos)
-    fewer = photos[: 8 * len(os.sched_getaffinity(0))]
-    files: Command = [peer_output, *fewer]
+    job, peer_output = scratch / name, scratch / "peer"
+    suffix = JOBS[name].output_suffix
+    photos = write_job(scratch / "example", JOBS[name], job, arguments.photos)
+    fewer = photos[: (8 if on_gpu else 2) * len(os.sched_getaffinity(0))]
     run = [recto, "run", job / "job.toml", "--quiet", "--device", arguments.device]
-    name, program = ("nvJPEG", "gpu_codec") if on_gpu else ("libjpeg-turbo", "codec")
-    codec = [arguments.programs / f"bench_{program}_alone", *files]
-    runners = [
-        Runner("recto", run, len(photos), times_itself=False, rectifies=False),
-        Runner(f"{name} alone", codec, len(fewer), times_itself=on_gpu, rectifies=False),
-    ]
-    codecs: dict[str, object] = {}
+    runners = [Runner("recto", run, len(photos), times_itself=False, rectifies=False)]
+    if name == "jpeg-same":
+        library, program = ("nvJPEG", "gpu_codec") if on_gpu else ("libjpeg-turbo", "codec")
+        some = photos[: 8 * len(os.sched_getaffinity(0))]
+        codec = [arguments.programs / f"bench_{program}_alone", peer_output, *some]
+        runners.append(Runner(f"{library} alone", codec, len(some), on_gpu, rectifies=False))
+    result = results[name] = Result(runners)
 
     def take_turn(runner: Runner) -> None:
         shutil.rmtree(peer_output, ignore_errors=True)
         peer_output.mkdir()
         runner.run(arguments.rehearse)
+        is_first = len(runner.rates) <= 1 and not runner.failure and not runners[0].failure
         if runner is runners[0] and not runner.failure:
-            codecs.update(note_codecs(runner, job, arguments))
-        elif runner.rectifies and judges and not runner.failure and not runners[0].failure:
-            last = fewer[-1].name
-            check_agreement(judges[0], runner, job / "out/wall" / last, peer_output / last)
-        print(f"{runner.name}: {runner.latest()}", flush=True)
+            result.codecs = note_codecs(runner, job, arguments)
+        elif runner.rectifies and judges and is_first:
+            last = fewer[-1].stem + suffix
+            check_agreement(judges[0], runner, name, [job / "out/wall" / last, peer_output / last])
+        print(f"{name}, {runner.name}: {runner.latest()}", flush=True)
         if arguments.json:
-            write_rates(arguments.json, runners, codecs)
+            write_rates(arguments.json, results)
 
     # recto's first figure is written before any peer is even imported.
     judges: Command = []
     take_turn(runners[0])
-    libraries = ["torchvision" if on_gpu else "vips", "opencv"]
+    libraries = ["torchvision" if on_gpu and suffix == ".jpg" else "vips", "opencv"]
     peers = find_peers([sys.executable, *arguments.python], libraries)
-    runners += [Runner(name, peer + files, len(fewer)) for name, peer in peers.items()]
-    judges += [peer[0] for name, peer in peers.items() if name.startswith("OpenCV")]
+    files: Command = [name, peer_output, *fewer]
+    runners += [Runner(title, peer + files, len(fewer)) for title, peer in peers.items()]
+    judges += [peer[0] for title, peer in peers.items() if title.startswith("OpenCV")]
     for runner in (runners * arguments.runs)[1:]:
         if runner is runners[0]:
             shutil.rmtree(job / "out", ignore_errors=True)
         take_turn(runner)
-    return runners
+    shutil.rmtree(job)
 
 
-def print_table(runners: list[Runner]) -> None:
-    print(f"{'':28}{'photos/s':>9}{'range':>16}{'recto / this':>14}")
+def print_table(title: str, runners: list[Runner]) -> None:
+    print(f"\n{title:28}{'photos/s':>9}{'range':>16}{'recto / this':>14}")
     for runner in runners:
         if not runner.rates:
             continue
         median = statistics.median(runner.rates)
         span = f"{min(runner.rates):.2f}-{max(runner.rates):.2f}"
         ratio = statistics.median(runners[0].rates) / median
-        print(f"{runner.name:28}{median:9.2f}{span:>16}{ratio:14.2f}")
+        print(f"  {runner.name:26}{median:9.2f}{span:>16}{ratio:14.2f}")
 
 
 def main() -> None:
     arguments = parse_arguments()
+    results: dict[str, Result] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        runners = measure(arguments, Path(scratch))
-    if runners[0].rates:
-        print_table(runners)
-    if any(runner.failure for runner in runners) or runners[0].name != "recto":
-        sys.exit(1)
+        write_jpeg(arguments.programs / "recto", arguments.real, Path(scratch) / "example")
+        for name in arguments.job or JOBS:
+            measure(arguments, name, Path(scratch), results)
+    is_sound = True
+    for name, result in results.items():
+        runners = result.runners
+        if runners[0].rates:
+            print_table(JOBS[name].title, runners)
+        is_sound &= runners[0].name == "recto" and not any(each.failure for each in runners)
+    sys.exit(0 if is_sound else 1)
 
 
 if __name__ == "__main__":

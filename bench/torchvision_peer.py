@@ -1,4 +1,4 @@
-"""The standard photo job on a GPU: torchvision's batched codecs around `grid_sample`.
+"""A job from JPEG to JPEG on a GPU: torchvision's batched codecs around `grid_sample`.
 
 The grid is made once, outside the timing, although real photos would each need their own.
 torchvision has one decoder for the whole process, so one thread makes all the batches.
@@ -8,15 +8,16 @@ from pathlib import Path
 
 import torch
 import torchvision
-from peer import HEIGHT, QUALITY, WIDTH, photo_from_output, run_peer
+from jobs import HEIGHT, QUALITY, WIDTH
+from peer import JOB, photo_from_output, run_peer
 from torchvision.io import decode_jpeg, encode_jpeg, read_file, write_file
 
 
 def sampling_grid() -> torch.Tensor:
-    columns = torch.arange(WIDTH, device="cuda", dtype=torch.float64)[None, :]
-    rows = torch.arange(HEIGHT, device="cuda", dtype=torch.float64)[:, None]
+    columns = torch.arange(JOB.width, device="cuda", dtype=torch.float64)[None, :]
+    rows = torch.arange(JOB.height, device="cuda", dtype=torch.float64)[:, None]
     x, y, w = (a * columns + b * rows + c for a, b, c in photo_from_output().tolist())
-    # From -1 to 1 between the centres of the photo's outer pixels. It is as large as the output.
+    # From -1 to 1 between the centres of the photo's outer pixels.
     across, down = 2 * x / w / (WIDTH - 1) - 1, 2 * y / w / (HEIGHT - 1) - 1
     return torch.stack([across, down], dim=-1).float()[None]
 

@@ -23,7 +23,8 @@ Exit bench_command(const BenchArguments& arguments) {
   Devices devices =
       open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);
   if (devices.choice.kind == DeviceChoice::Kind::automatic) open_gpus(devices);
-  run_benchmark(devices, {arguments.json, arguments.gpu_decoder, arguments.rehearse},
+  run_benchmark(devices,
+                {arguments.json, arguments.real, arguments.gpu_decoder, arguments.rehearse},
                 describe_machine());
   std::ranges::for_each(devices.warnings, say_warning);
   return Exit::all_done;

@@ -142,6 +142,8 @@ class CommandLine {
         ->expected(2)
         ->excludes("--json")
         ->type_name("FILE");
+    bench.add_option("--real", bench_.real, "Work on these photos, and not on a generated one")
+        ->type_name("PHOTO");
     bench.add_flag("--rehearse", bench_.rehearse,
                    "Run and check a little of each workload, and give no figures");
     add_device_options(bench, bench_);

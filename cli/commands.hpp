@@ -29,6 +29,7 @@ struct SubmitArguments {
 struct BenchArguments {
   std::string json;
   std::vector<std::string> compare;  // None or two.
+  std::vector<std::string> real;
   std::string device = "auto", gpu_decoder = "auto";
   int threads = 0;
   bool rehearse = false;

@@ -7,8 +7,10 @@
 #include "cli/job_setup.hpp"
 #include "cli/run_display.hpp"
 #include "host/base/file.hpp"
+#include "host/io/image/huge_pages.hpp"
 #include "pipeline/plan/trace.hpp"
 #include "pipeline/plan_and_run.hpp"
+#include "pipeline/run/admission.hpp"
 
 namespace recto {
 namespace {
@@ -50,6 +52,9 @@ void claim_trace_file(const std::filesystem::path& path) {
 Exit run_command(const JobArguments& arguments) {
   const Job job = read_job(arguments);
   const RunOptions options = run_options(arguments, job);
+  // Under no `--memory` the items share half of the machine's, so the other half has room for this.
+  if (arguments.memory.empty())
+    keep_spare_pages(std::min<std::uint64_t>(installed_bytes() / 8, 1 << 30));
   const auto started = std::chrono::steady_clock::now();
   Devices devices =
       open_devices(parse_device(arguments.device, arguments.gpu_decoder), arguments.threads);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "examples/examples.hpp"
 #include "examples/painting.hpp"
 #include "examples/plain_jpeg.hpp"
@@ -17,6 +19,15 @@ Image standard_photo() {
     return grey + Rgb(44, 28, 4) * smooth_noise(x / 410, y / 330, 4) +
            Rgb(8, -3, -9) * smooth_noise(x / 11, y / 13, 5);
   });
+}
+
+SpeedJob for_small_photo(const SpeedJob& job) {
+  SpeedJob small{job.width * small_width / standard_width,
+                 job.height * small_height / standard_height, job.corners};
+  for (auto& corner : small.corners) {
+    for (double& value : corner) value = std::round(value * small_width / standard_width);
+  }
+  return small;
 }
 
 PhotoMapping mapping_of(const SpeedJob& job) {
@@ -39,7 +50,7 @@ double covered_pixels(const SpeedJob& job) {
 }
 
 void write_speed_job(const std::filesystem::path& folder, const std::filesystem::path& photo,
-                     int count, const SpeedJob& job) {
+                     int count, const SpeedJob& job, bool writes_jpeg) {
   create_folder(folder / "photos");
   std::string marks = "photo,id,x,y\n";
   for (int number = 1; number <= count; ++number) {
@@ -75,9 +86,8 @@ name = "wall"
 pixel_size = 0.001
 perimeter = ["1", "2", "3", "4"]
 )";
-  const bool is_jpeg = photo.extension() == ".jpg";
-  write_file(folder / "job.toml",
-             fmt::format(text, is_jpeg ? "format = \"jpeg\"\nquality = 92" : "format = \"tiff\""));
+  write_file(folder / "job.toml", fmt::format(text, writes_jpeg ? "format = \"jpeg\"\nquality = 92"
+                                                                : "format = \"tiff\""));
 }
 
 void write_speed_example(const std::filesystem::path& folder) {

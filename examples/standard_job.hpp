@@ -29,9 +29,12 @@ inline constexpr SpeedJob scaled_job{
     4186, 2786, {{{10, 10}, {5990, 10}, {5990, 3990}, {10, 3990}}}};
 inline constexpr SpeedJob shrunk_job{
     1794, 1194, {{{10, 10}, {5990, 10}, {5990, 3990}, {10, 3990}}}};
-// For photos of 1728 x 1152.
-inline constexpr SpeedJob small_job{
-    1728, 1152, {{{58, 75}, {1663, 25}, {1693, 1097}, {113, 1071}}}};
+inline constexpr SpeedJob oblique_job{
+    4800, 2400, {{{200, 150}, {5775, 1200}, {5800, 2800}, {250, 3850}}}};
+
+// The same view of a photo of 1728 x 1152.
+inline constexpr int small_width = 1728, small_height = 1152;
+[[nodiscard]] SpeedJob for_small_photo(const SpeedJob& job);
 
 [[nodiscard]] PhotoMapping mapping_of(const SpeedJob& job);
 
@@ -41,8 +44,8 @@ inline constexpr SpeedJob small_job{
 // Detail at every scale and sensor noise, so that it compresses like a photograph.
 [[nodiscard]] Image standard_photo();
 
-// A job on `count` links to one photo. Its outputs have the photo's format: JPEG, or else TIFF.
+// A job on `count` links to one photo.
 void write_speed_job(const std::filesystem::path& folder, const std::filesystem::path& photo,
-                     int count, const SpeedJob& job);
+                     int count, const SpeedJob& job, bool writes_jpeg = true);
 
 }  // namespace recto

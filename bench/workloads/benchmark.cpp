@@ -89,6 +89,27 @@ void print_plainly(std::string line) {
   fmt::print("{}\n", line);
 }
 
+// In rows, and over again, until they fill the standard photo.
+Image side_by_side(const std::vector<std::string>& files) {
+  Image whole(standard_width, standard_height, {3, 1});
+  std::size_t count = 0;
+  for (int top = 0, row_height = 0; top < standard_height; top += row_height) {
+    row_height = standard_height - top;
+    for (int left = 0, width = 0; left < standard_width; left += width) {
+      const std::string& file = files[count++ % files.size()];
+      const auto photo = open_photo(file);
+      if (photo->info().format != whole.view().format)
+        throw Error({file}, "the photo is not 8-bit RGB", "Give `--real` ordinary colour photos.");
+      width = std::min(photo->info().width, standard_width - left);
+      row_height = std::min(photo->info().height, row_height);
+      const Image part = photo->read({0, 0, width, row_height});
+      for (int y = 0; y < row_height; ++y)
+        std::copy_n(part.view().row(y), part.view().row_bytes(), whole.view().at(left, top + y));
+    }
+  }
+  return whole;
+}
+
 }  // namespace
 
 void compare_bench_files(const std::string& first_path, const std::string& second_path) {
@@ -121,7 +142,8 @@ void run_benchmark(Devices& devices, const BenchOptions& options,
 
   const ScratchFolder scratch(std::filesystem::temp_directory_path());
   const std::filesystem::path jpeg = scratch.path() / "standard.jpg";
-  write_plain_jpeg(jpeg, standard_photo().view());
+  write_plain_jpeg(jpeg,
+                   (options.real.empty() ? standard_photo() : side_by_side(options.real)).view());
   const Image photo = open_photo(jpeg)->read({0, 0, standard_width, standard_height});
   // The ceilings are one card's, so the processes get only that one.
   BenchSetup setup{devices, {"--device=cpu"}, options.rehearse, scratch.path(), jpeg, photo.view()};

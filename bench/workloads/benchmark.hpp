@@ -10,7 +10,8 @@
 namespace recto {
 
 struct BenchOptions {
-  std::string json;  // Also write the figures there, unless it is empty.
+  std::string json;               // Also write the figures there, unless it is empty.
+  std::vector<std::string> real;  // Photos to work on, in place of a generated one.
   std::string gpu_decoder = "auto";
   bool rehearse = false;
 };

@@ -57,6 +57,7 @@ void measure_kernels(const BenchSetup& setup, Scoreboard& board) {
   measure_warp(setup, board, "warp_cubic", "Warp, RGB, cubic", rgb, standard_job);
   measure_warp(setup, board, "warp_linear", "Warp, RGB, linear", rgb, standard_job, Filter::linear);
   measure_warp(setup, board, "warp_turn", "Warp, RGB, turned 45 degrees", rgb, turned_job);
+  measure_warp(setup, board, "warp_scale", "Warp, RGB, shrunk to 0.7", rgb, scaled_job);
   measure_warp(setup, board, "warp_shrink", "Warp, RGB, shrunk to 0.3", rgb, shrunk_job);
   measure_markers(setup, board);
   measure_descriptor_search(setup, board);

@@ -73,39 +73,44 @@ const char* codec_ceiling(const Scoreboard& board, const Measurement& row) {
   return board.has("gpu_codec") && !row.fell_back ? "gpu_codec" : "codec";
 }
 
-struct PhotoWorkload {
-  const char *id, *name;
+struct BenchPhoto {
   fs::path file;
-  ImageView photo;
+  ImageView pixels;
+};
+
+struct PhotoWorkload {
+  std::string id, name;
+  BenchPhoto photo;
   SpeedJob job;
   int count;
+  bool writes_jpeg = true;
 };
 
 void measure_photos(const BenchSetup& setup, Scoreboard& board, const PhotoWorkload& workload) {
   const ScratchFolder folder(setup.folder);
-  const SpeedJob& job = workload.job;
+  const auto& [file, photo] = workload.photo;
+  const SpeedJob job = photo.width == small_width ? for_small_photo(workload.job) : workload.job;
   const int count = setup.times(workload.count);
-  const bool is_jpeg = workload.file.extension() == ".jpg";
-  write_speed_job(folder.path(), workload.file, count, job);
+  const bool is_jpeg = file.extension() == ".jpg";
+  write_speed_job(folder.path(), file, count, job, workload.writes_jpeg);
   const Measurement row =
       measure_job(setup, folder.path(), {workload.id, "process", workload.name, "photos/s"}, count,
-                  {is_jpeg, is_jpeg});
+                  {is_jpeg, workload.writes_jpeg});
 
   const Json items = report_of(folder.path())["items"];
   require_right(std::ssize(items) == count, row);
   for (const Json& item : {items.front(), items.back()}) {
     const auto result = open_photo(folder.path() / "out" / item["outputs"][0].get<std::string>());
-    require_right(result->info().width == job.width && result->info().height == job.height &&
-                      shows_photo(result->read({0, 0, job.width, job.height}).view(),
-                                  workload.photo, job.corners),
-                  row);
+    require_right(
+        result->info().width == job.width && result->info().height == job.height &&
+            shows_photo(result->read({0, 0, job.width, job.height}).view(), photo, job.corners),
+        row);
   }
-  const double pixels =
-      double(workload.photo.width) * workload.photo.height + double(job.width) * job.height;
-  if (is_jpeg) {
+  const double pixels = double(photo.width) * photo.height + double(job.width) * job.height;
+  if (workload.writes_jpeg) {
     board.add(row, codec_ceiling(board, row), 1e-6 * pixels / 2);  // Its pixel is read and written.
   } else {
-    board.add(row, "memory_copy", 1e-9 * pixels * workload.photo.format.pixel_bytes());
+    board.add(row, "memory_copy", 1e-9 * pixels * photo.format.pixel_bytes());
   }
 }
 
@@ -151,30 +156,40 @@ void measure_processes(const BenchSetup& setup, Scoreboard& board) {
   const int threads = setup.devices.threads;
   // A GPU's start-up is spread over more photos.
   const int few = setup.gpu() != nullptr ? 150 : 2 * threads;
-  const auto measure_standard_photo = [&](const char* id, const char* name, const SpeedJob& job,
-                                          int count) {
-    measure_photos(setup, board, {id, name, setup.jpeg, setup.photo, job, count});
+  const BenchPhoto standard{setup.jpeg, setup.photo};
+  const BenchPhoto small{setup.folder / "small.jpg",
+                         setup.photo.crop({0, 0, small_width, small_height})};
+  write_plain_jpeg(small.file, small.pixels);
+  const BenchPhoto& photo = setup.rehearses ? small : standard;
+  const auto measure_one = [&](const PhotoWorkload& workload) {
+    measure_photos(setup, board, workload);
   };
-  measure_standard_photo("job_standard", "The standard photo job", standard_job,
-                         std::max(standard_photos, 3 * few));
-  measure_standard_photo("job_one_photo", "The same, one photo alone", standard_job, 1);
-  measure_standard_photo("job_turn", "Turned 45 degrees", turned_job, few);
-  measure_standard_photo("job_scale", "Shrunk to 0.7", scaled_job, few);
-  measure_standard_photo("job_shrink", "Shrunk to 0.3", shrunk_job, few);
+
+  measure_one({"job_standard", "The standard photo job", standard, standard_job,
+               std::max(standard_photos, 3 * few)});
+  measure_one({"job_one_photo", "The same, one photo alone", photo, standard_job, 1});
+  measure_one({"job_small", "Many photos of 2 MP", small, standard_job, 60 * few});
+  measure_one({"job_turn", "Turned 45 degrees", photo, turned_job, few});
+  measure_one({"job_scale", "Shrunk to 0.7", photo, scaled_job, 2 * few});
+  measure_one({"job_shrink", "Shrunk to 0.3", photo, shrunk_job, 2 * few});
+  measure_one({"job_oblique", "Oblique", photo, oblique_job, 2 * few});
+  // The CPU deflates, on any device.
+  const int tiffs = std::min(2 * threads, 16);
+  measure_one({"job_to_tiff", "JPEG to TIFF", photo, standard_job, tiffs, false});
+  measure_one(
+      {"job_to_tiff_scale", "JPEG to TIFF, shrunk to 0.7", photo, scaled_job, tiffs, false});
+  measure_one(
+      {"job_to_tiff_shrink", "JPEG to TIFF, shrunk to 0.3", photo, shrunk_job, tiffs, false});
+  measure_one({"job_to_tiff_oblique", "JPEG to TIFF, oblique", photo, oblique_job, tiffs, false});
   {
-    const Image deep = deepened(setup.photo);
-    const fs::path file = setup.folder / "deep.tif";
-    write_image(file, deep.view(), {});
-    measure_photos(setup, board,
-                   {"job_tiff", "16-bit TIFF, in and out", file, deep.view(), standard_job,
-                    std::min(threads, 8)});
-    fs::remove(file);
+    const Image pixels = deepened(photo.pixels);
+    const BenchPhoto deep{setup.folder / "deep.tif", pixels.view()};
+    write_image(deep.file, deep.pixels, {.compress = false});
+    measure_one({"job_tiff", "16-bit TIFF, in and out", deep, standard_job, tiffs / 2, false});
+    measure_one(
+        {"job_tiff_scale", "16-bit TIFF, shrunk to 0.7", deep, scaled_job, tiffs / 2, false});
+    fs::remove(deep.file);
   }
-  const ImageView small = setup.photo.crop({0, 0, 1728, 1152});
-  write_plain_jpeg(setup.folder / "small.jpg", small);
-  measure_photos(
-      setup, board,
-      {"job_small", "Many photos of 2 MP", setup.folder / "small.jpg", small, small_job, 20 * few});
   measure_mesh(setup, board);
 }
 

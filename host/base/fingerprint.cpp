@@ -4,6 +4,10 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <xxhash.h>
+// The same hashes in wider vectors, where the library was built with them.
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include <algorithm>
 

@@ -1,5 +1,4 @@
-// The plain cubic on one plane of bytes, in 16-bit fixed point: a JPEG's Y, Cb or Cr, or a grey
-// photo.
+// The plain cubic on planes of bytes, in 16-bit fixed point.
 //
 // Every eighth pixel is mapped, and the group between two such knots lies on their chord. Its taps
 // are then within 16 bytes of each photo row, so one load and four shuffles serve eight pixels.
@@ -14,21 +13,15 @@
 #include <cstring>
 
 #include "kernels/cpu/lane_taps-inl.hpp"
+#include "kernels/cpu/planar_window-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace recto::HWY_NAMESPACE {
 
-#if HWY_TARGET == HWY_SCALAR
+#if HWY_TARGET != HWY_SCALAR
 
-inline bool warp_byte_run(const WarpSource&, const KernelMapping&, const Anchor&, ColumnSpan,
-                          std::uint8_t*) {
-  return false;
-}
-
-#else
-
-using ShortTag = hn::ScalableTag<std::int16_t>;
-using ByteTag = hn::ScalableTag<std::uint8_t>;
+using ShortTag = LaneTag<std::int16_t>;
+using ByteTag = LaneTag<std::uint8_t>;
 using Shorts = hn::Vec<ShortTag>;
 
 inline constexpr int group_pixels = 8;
@@ -36,9 +29,10 @@ inline constexpr int run_groups = anchor_columns / group_pixels;
 inline constexpr int vector_groups = lanes / 4;
 inline constexpr int position_bits = 11;  // Of a position's fraction.
 inline constexpr int one_px = 1 << position_bits;
-// A group steps over at most 9 pixels, so its own pixels lie in at most 9 rows.
-inline constexpr int longest_step_px = 9, most_extra_rows = 8;
-inline constexpr int near_an_edge = 64;
+// A group's pixels may pass over so many columns, or rows, and still have their taps in 16.
+inline constexpr int longest_span_px = 12;
+// A position on a chord stays this near to the curve.
+inline constexpr float chord_tolerance_px = 0.002F;
 
 // Positions along one axis. `chords` has the first pixel's offset from `least` in its low half,
 // and the step to the next knot in its high half.
@@ -49,26 +43,22 @@ struct GroupAxis {
 struct Groups {
   GroupAxis x, y;
   HWY_ALIGN std::uint32_t offsets[run_groups];    // Of the first tap.
-  HWY_ALIGN std::int32_t extra_rows[run_groups];  // Beyond four; or `near_an_edge`.
+  HWY_ALIGN std::int32_t extra_rows[run_groups];  // Beyond four.
 };
 
 inline Words words_of(std::int32_t value) { return hn::Set(WordTag(), value); }
 
-// A chord must stay within 0.001 px of the curve. The bend is taken over four chords each way,
-// where it is 128 times that error, and well above the rounding of floats.
-inline bool follows_its_chords(const GroupAxis& axis) {
-  const WordTag tag;
-  Words excess = hn::Zero(tag);
-  const auto step = [&](int from, int to) {
-    return hn::Sub(hn::LoadU(tag, axis.knots + to), hn::LoadU(tag, axis.knots + from));
+// Half of how far a curve with this second derivative sags between two knots.
+inline float half_sag(float bend) { return bend * (group_pixels * group_pixels / 16.0F); }
+
+inline bool suits_groups(const WarpBlock& block) {
+  const auto suits = [&](int axis) {
+    // A window that has been smoothed changes more slowly, by about the step.
+    const float step = std::abs(block.step[axis]);
+    return step * (group_pixels - 1) < longest_span_px &&
+           std::abs(half_sag(block.bend[axis])) <= chord_tolerance_px * std::max(step, 1.0F);
   };
-  for (int i = 0; i < run_groups; i += lanes) {
-    excess = hn::Max(excess, hn::Sub(hn::Abs(step(i, i + 1)), words_of(longest_step_px * one_px)));
-    if (i + 8 >= run_groups) continue;
-    const Words bend = hn::Abs(hn::Sub(step(i + 4, i + 8), step(i, i + 4)));
-    excess = hn::Max(excess, hn::Sub(bend, words_of(one_px / 8)));
-  }
-  return hn::AllTrue(tag, hn::Eq(excess, hn::Zero(tag)));
+  return block.method != BlockMethod::widened && !block.window.empty() && suits(0) && suits(1);
 }
 
 // Returns how many pixels each group's positions pass over.
@@ -86,34 +76,45 @@ inline Words draw_chords(GroupAxis& axis, int i) {
   return hn::Sub(hn::ShiftRight<position_bits>(hn::Max(first, last)), least);
 }
 
-// The verdict depends on the mapping and the photo's size alone, so not on the tile or the window.
+// For one row of a block. It fails where the row leaves the photo or steps too far, which does not
+// depend on the tile or the window.
 inline bool plan_groups(const WarpSource& source, const KernelMapping& mapping,
-                        const Anchor& anchor, Groups& groups) {
+                        const Anchor& anchor, const WarpBlock& block, const PlanarWindow& planes,
+                        Groups& groups) {
   const WordTag tag;
-  for (int i = 0; i <= run_groups; i += lanes) {
-    const Floats knot = lesser(Floats::counting_from(float(i)), Floats(float(run_groups)));
-    MappedPoint<Floats> point = map_to_photo(mapping, anchor, knot * float(group_pixels));
+  const int count = block.whole.width / group_pixels;
+  const auto first_column = float(block.whole.x % anchor_columns);
+  GroupAxis& photo_x = planes.is_transposed ? groups.y : groups.x;
+  GroupAxis& photo_y = planes.is_transposed ? groups.x : groups.y;
+  // Knots are moved off the curve, so that their chords miss it equally on both sides.
+  const float x_shift = one_px * half_sag(block.bend[0]),
+              y_shift = one_px * half_sag(block.bend[1]);
+  const float y_scale = one_px / float(block.row_step);
+  for (int i = 0; i < std::max(count, lanes) + 1; i += lanes) {
+    const Floats knot = lesser(Floats::counting_from(float(i)), Floats(float(count)));
+    MappedPoint<Floats> point =
+        map_to_photo(mapping, anchor, knot * float(group_pixels) + first_column);
     if (!all(is_in_photo(point, source.photo_width, source.photo_height))) return false;
-    hn::Store(hn::NearestInt((point.x * float(one_px)).raw), tag, groups.x.knots + i);
-    hn::Store(hn::NearestInt((point.y * float(one_px)).raw), tag, groups.y.knots + i);
+    hn::Store(hn::NearestInt((point.x * float(one_px) - x_shift).raw), tag, photo_x.knots + i);
+    hn::Store(hn::NearestInt((point.y * y_scale - y_shift).raw), tag, photo_y.knots + i);
   }
-  if (!follows_its_chords(groups.x) || !follows_its_chords(groups.y)) return false;
 
-  const ImageView& pixels = source.pixels;
-  const auto rows = int(std::min<std::ptrdiff_t>(pixels.height, UINT32_MAX / pixels.stride));
-  for (int i = 0; i < run_groups; i += lanes) {
-    draw_chords(groups.x, i);
+  const Rect& window = planes.window;
+  Words longest = hn::Zero(tag);
+  for (int i = 0; i < count; i += lanes) {
     const Words extra_rows = draw_chords(groups.y, i);
-    const Words left = hn::Sub(hn::Load(tag, groups.x.least + i), words_of(source.x + 1));
-    const Words top = hn::Sub(hn::Load(tag, groups.y.least + i), words_of(source.y + 1));
-    const Words room = hn::Min(hn::Min(left, hn::Sub(words_of(pixels.width - 16), left)),
-                               hn::Min(top, hn::Sub(words_of(rows - 4 - most_extra_rows), top)));
-    hn::Store(hn::IfThenElse(hn::Lt(room, hn::Zero(tag)), words_of(near_an_edge), extra_rows), tag,
-              groups.extra_rows + i);
-    const Words offset = hn::Add(hn::Mul(top, words_of(std::int32_t(pixels.stride))), left);
+    longest = hn::Max(longest, hn::Max(extra_rows, draw_chords(groups.x, i)));
+    hn::Store(extra_rows, tag, groups.extra_rows + i);
+    const auto within = [&](const GroupAxis& axis, int first, int size) {
+      return hn::Clamp(hn::Sub(hn::Load(tag, axis.least + i), words_of(first + 1)), hn::Zero(tag),
+                       words_of(size - 1));
+    };
+    const Words offset = hn::Add(
+        hn::Mul(within(groups.y, window.y, window.height), words_of(std::int32_t(planes.stride))),
+        within(groups.x, window.x, window.width));
     hn::Store(hn::BitCast(OffsetTag(), offset), OffsetTag(), groups.offsets + i);
   }
-  return true;
+  return hn::AllFalse(tag, hn::Gt(longest, words_of(longest_span_px)));
 }
 
 inline Shorts shorts_of(int value) { return hn::Set(ShortTag(), std::int16_t(value)); }
@@ -128,7 +129,7 @@ inline Shorts positions_of(const GroupAxis& axis, int group) {
                                                         16384, 20480, 24576, 28672};
   std::uint64_t pair = 0;
   std::memcpy(&pair, axis.chords + group, 4 * vector_groups);
-  const Shorts chords = hn::BitCast(tag, hn::Set(hn::ScalableTag<std::uint64_t>(), pair));
+  const Shorts chords = hn::BitCast(tag, hn::Set(LaneTag<std::uint64_t>(), pair));
   const Shorts picks = hn::Load(tag, first_bytes);
   const Shorts step = hn::TableLookupBytes(chords, hn::Add(picks, shorts_of(0x202)));
   return hn::Add(hn::TableLookupBytes(chords, picks),
@@ -150,46 +151,52 @@ struct FixedWeights {
   }
 };
 
+// What the planes share for the groups of one vector.
+struct GroupWeights {
+  FixedWeights across, down;
+  Shorts picks[4];  // Each picks a tap as the high byte of a short, and zero as the low one.
+  Shorts first_row;
+
+  GroupWeights(Shorts x, Shorts y)
+      : across(x), down(y), first_row(hn::ShiftRight<position_bits>(y)) {
+    picks[0] = hn::Or(hn::ShiftLeft<8>(hn::ShiftRight<position_bits>(x)), shorts_of(0x80));
+    RECTO_UNROLL
+    for (int i = 1; i < 4; ++i) picks[i] = hn::Add(picks[i - 1], shorts_of(0x100));
+  }
+};
+
 // `ExtraRows` repeats `extra_rows` where that is known, and is negative elsewhere. A surplus row
 // adds exactly nothing, so every form gives the same bytes.
 template <int ExtraRows>
-inline void filter_groups(const Groups& groups, int group, int extra_rows,
-                          const std::uint8_t* const (&starts)[2], std::ptrdiff_t stride,
+inline void filter_groups(GroupWeights& weights, int extra_rows, const std::uint8_t* low_start,
+                          [[maybe_unused]] const std::uint8_t* high_start, std::ptrdiff_t stride,
                           std::uint8_t* result) {
   const ShortTag tag;
-  const Shorts x = positions_of(groups.x, group), y = positions_of(groups.y, group);
-  FixedWeights across(x), down(y);
-  // Each picks a tap as the high byte of a short, and zero as the low one.
-  Shorts picks[4];
-  picks[0] = hn::Or(hn::ShiftLeft<8>(hn::ShiftRight<position_bits>(x)), shorts_of(0x80));
-  RECTO_UNROLL
-  for (int i = 1; i < 4; ++i) picks[i] = hn::Add(picks[i - 1], shorts_of(0x100));
-
+  FixedWeights &across = weights.across, &down = weights.down;
   const auto filtered_row = [&](int row) {
     const hn::Full128<std::uint8_t> block;
-#if HWY_MAX_BYTES == 32
-    const auto bytes = hn::Combine(ByteTag(), hn::LoadU(block, starts[1] + row * stride),
-                                   hn::LoadU(block, starts[0] + row * stride));
+#if RECTO_HAS_32_BYTE_LANES
+    const auto bytes = hn::Combine(ByteTag(), hn::LoadU(block, high_start + row * stride),
+                                   hn::LoadU(block, low_start + row * stride));
 #else
-    const auto bytes = hn::LoadU(block, starts[0] + row * stride);
+    const auto bytes = hn::LoadU(block, low_start + row * stride);
 #endif
     const Shorts centred = hn::Xor(hn::BitCast(tag, bytes), shorts_of(0x8080));
     const auto term = [&](int i) {
-      return hn::MulFixedPoint15(hn::TableLookupBytesOr0(centred, picks[i]), across.of[i]);
+      return hn::MulFixedPoint15(hn::TableLookupBytesOr0(centred, weights.picks[i]), across.of[i]);
     };
     return hn::Add(hn::Add(term(0), term(1)), hn::Add(term(2), term(3)));
   };
 
   // Values are now 64 times their distance from 128. This restores that, and rounds.
   Shorts sum = shorts_of(128 * 64 + 32);
-  const Shorts first_row = hn::ShiftRight<position_bits>(y);
   if constexpr (ExtraRows == 0) {
     RECTO_UNROLL
     for (int row = 0; row < 4; ++row) {
       sum = hn::Add(sum, hn::MulFixedPoint15(filtered_row(row), down.of[row]));
     }
   } else if constexpr (ExtraRows == 1) {
-    const auto is_upper = hn::Eq(first_row, hn::Zero(tag));
+    const auto is_upper = hn::Eq(weights.first_row, hn::Zero(tag));
     Shorts upper = filtered_row(0);
     RECTO_UNROLL
     for (int row = 0; row < 4; ++row) {
@@ -200,7 +207,7 @@ inline void filter_groups(const Groups& groups, int group, int extra_rows,
   } else {
     // waiting[i] is the weight of the row that comes i rows later, once a pixel's first has come.
     Shorts waiting[3] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
-    Shorts rows_to_go = first_row;
+    Shorts rows_to_go = weights.first_row;
     for (int row = 0; row < 4 + extra_rows; ++row) {
       const auto starts_here = hn::Eq(rows_to_go, hn::Zero(tag));
       const auto begun = [&](int i) { return hn::IfThenElseZero(starts_here, down.of[i]); };
@@ -215,59 +222,76 @@ inline void filter_groups(const Groups& groups, int group, int extra_rows,
   hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<6>(sum)), narrow, result);
 }
 
-HWY_NOINLINE HWY_FLATTEN inline void filter_near_edge(const WarpSource& source,
-                                                      const Groups& groups, int group,
-                                                      std::uint8_t* result) {
-  std::uint8_t copies[2][4 + most_extra_rows][16];
-  for (int half = 0; half < vector_groups; ++half) {
-    const int left = groups.x.least[group + half] - 1, top = groups.y.least[group + half] - 1;
-    const bool is_whole = left >= source.x && left + 16 <= source.x + source.pixels.width;
-    for (int row = 0; row < 4 + most_extra_rows; ++row) {
-      if (is_whole) std::memcpy(copies[half][row], nearest_stored(source, left, top + row), 16);
-      for (int i = 0; i < 16 && !is_whole; ++i) {
-        copies[half][row][i] = *nearest_stored(source, left + i, top + row);
+using PlaneRows = std::uint8_t[3][anchor_columns];
+
+// `first` and `last` count groups from the block's first column.
+template <int Planes>
+HWY_NOINLINE HWY_FLATTEN void filter_planes(const Groups& groups, const PlanarWindow& planes,
+                                            int first, int last, PlaneRows& HWY_RESTRICT rows) {
+  const std::uint8_t* const data = planes.data;
+  const std::ptrdiff_t stride = planes.stride, plane_bytes = planes.plane_bytes;
+  constexpr int other = vector_groups - 1;
+  for (int group = first & ~other; group < last; group += vector_groups) {
+    const int extra_rows = std::max(groups.extra_rows[group], groups.extra_rows[group + other]);
+    const std::uint8_t* low = data + groups.offsets[group];
+    const std::uint8_t* high = data + groups.offsets[group + other];
+    // The hardware cannot foresee a walk down the rows of a photo that is read in place.
+    if (Planes == 1) __builtin_prefetch(low + 8 * stride);
+    GroupWeights weights(positions_of(groups.x, group), positions_of(groups.y, group));
+    const auto filter = [&](auto known) {
+      RECTO_UNROLL
+      for (int plane = 0; plane < Planes; ++plane, low += plane_bytes, high += plane_bytes) {
+        filter_groups<known.value>(weights, extra_rows, low, high, stride,
+                                   rows[plane] + group * group_pixels);
       }
+    };
+    if (extra_rows == 0) {
+      filter(std::integral_constant<int, 0>());
+    } else if (extra_rows == 1) {
+      filter(std::integral_constant<int, 1>());
+    } else {
+      filter(std::integral_constant<int, -1>());
     }
   }
-  filter_groups<-1>(groups, group, most_extra_rows, {copies[0][0], copies[1][0]}, 16, result);
 }
 
-// Renders the pixels at `offsets` after the anchor, which must not need the widened filter.
-// Returns false, and does nothing, where the run leaves the photo or bends too much.
+template <int Channels>
+HWY_FLATTEN void interleave_planes(const PlaneRows& rows, int first, int last,
+                                   std::uint8_t* HWY_RESTRICT pixels) {
+  const ByteTag tag;
+  constexpr int width = hn::MaxLanes(tag);
+  int i = first;
+  for (; i + width <= last; i += width, pixels += width * Channels) {
+    const auto plane = [&](int c) { return hn::LoadU(tag, rows[c] + i); };
+    const auto opaque = hn::Set(tag, 255);
+    if constexpr (Channels == 1) hn::StoreU(plane(0), tag, pixels);
+    if constexpr (Channels == 2) hn::StoreInterleaved2(plane(0), opaque, tag, pixels);
+    if constexpr (Channels == 3) hn::StoreInterleaved3(plane(0), plane(1), plane(2), tag, pixels);
+    if constexpr (Channels == 4)
+      hn::StoreInterleaved4(plane(0), plane(1), plane(2), opaque, tag, pixels);
+  }
+  for (; i < last; ++i) {
+    for (int c = 0; c < Channels; ++c) *pixels++ = c < (Channels < 3 ? 1 : 3) ? rows[c][i] : 255;
+  }
+}
+
+// Renders the output's `columns` of the anchor's row. Returns false, and does nothing, where the
+// row does not suit.
 HWY_NOINLINE HWY_FLATTEN inline bool warp_byte_run(const WarpSource& source,
                                                    const KernelMapping& mapping,
-                                                   const Anchor& anchor, ColumnSpan offsets,
-                                                   std::uint8_t* pixels) {
+                                                   const Anchor& anchor, const WarpBlock& block,
+                                                   const PlanarWindow& planes, ColumnSpan columns,
+                                                   int channels, std::uint8_t* pixels) {
   Groups groups;
-  if (!plan_groups(source, mapping, anchor, groups)) return false;
-
-  std::uint8_t partial[anchor_columns];
-  const int count = offsets.last - offsets.first;
-  std::uint8_t* const run = count == anchor_columns ? pixels : partial;
-  const std::uint8_t* const data = source.pixels.data;
-  const std::ptrdiff_t stride = source.pixels.stride;
-  constexpr int other = vector_groups - 1;
-  for (int group = offsets.first / group_pixels & ~other; group * group_pixels < offsets.last;
-       group += vector_groups) {
-    std::uint8_t* const result = run + group * group_pixels;
-    const int extra_rows = std::max(groups.extra_rows[group], groups.extra_rows[group + other]);
-    if (HWY_UNLIKELY(extra_rows == near_an_edge)) {
-      filter_near_edge(source, groups, group, result);
-      continue;
-    }
-    const std::uint8_t* const starts[2] = {data + groups.offsets[group],
-                                           data + groups.offsets[group + other]};
-    // The hardware cannot foresee a walk down the rows.
-    __builtin_prefetch(starts[0] + 8 * stride);
-    if (extra_rows == 0) {
-      filter_groups<0>(groups, group, 0, starts, stride, result);
-    } else if (extra_rows == 1) {
-      filter_groups<1>(groups, group, 1, starts, stride, result);
-    } else {
-      filter_groups<-1>(groups, group, extra_rows, starts, stride, result);
-    }
-  }
-  if (run == partial) std::memcpy(pixels, partial + offsets.first, count);
+  if (!plan_groups(source, mapping, anchor, block, planes, groups)) return false;
+  const int first = columns.first - block.whole.x, last = columns.last - block.whole.x;
+  HWY_ALIGN PlaneRows rows;
+  (channels < 3 ? filter_planes<1> : filter_planes<3>)(groups, planes, first / group_pixels,
+                                                       parts_of(last, group_pixels), rows);
+  if (channels == 1) interleave_planes<1>(rows, first, last, pixels);
+  if (channels == 2) interleave_planes<2>(rows, first, last, pixels);
+  if (channels == 3) interleave_planes<3>(rows, first, last, pixels);
+  if (channels == 4) interleave_planes<4>(rows, first, last, pixels);
   return true;
 }
 

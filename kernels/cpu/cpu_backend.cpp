@@ -11,6 +11,7 @@
 #include "kernels/shared/descriptor_search.hpp"
 #include "kernels/shared/epipolar_search.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
+#include "kernels/shared/warp_plan.hpp"
 
 namespace recto {
 namespace {
@@ -31,14 +32,16 @@ class CpuBackend final : public Backend {
   bool is_gpu() const override { return false; }
 
   void warp(const WarpSource& source, const WarpTile& tile) override {
-    constexpr int part_columns = 1024, part_rows = 32;
-    const int width = tile.pixels.width, height = tile.pixels.height;
-    const int across = parts_of(width, part_columns);
-    in_parts(across * parts_of(height, part_rows), 1, [&](int first, int last) {
+    // Parts are whole cells, since a cut through one would smooth its margins twice.
+    constexpr int part_columns = 4 * cell_columns;
+    const Rect area{tile.x, tile.y, tile.pixels.width, tile.pixels.height};
+    const int left = tile.x / cell_columns * cell_columns, top = tile.y / cell_rows * cell_rows;
+    const int across = parts_of(area.right() - left, part_columns);
+    in_parts(across * parts_of(area.bottom() - top, cell_rows), 1, [&](int first, int last) {
       for (int index = first; index < last; ++index) {
-        const int x = index % across * part_columns, y = index / across * part_rows;
-        warp_rows(source, tile,
-                  {x, y, std::min(part_columns, width - x), std::min(part_rows, height - y)});
+        const Rect part{left + index % across * part_columns, top + index / across * cell_rows,
+                        part_columns, cell_rows};
+        warp_rows(source, tile, overlap(part, area));
       }
     });
   }

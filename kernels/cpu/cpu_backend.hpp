@@ -14,6 +14,9 @@ namespace recto {
 // The compiled instruction sets that this processor can run, best first.
 [[nodiscard]] std::vector<std::string> instruction_sets();
 
+// Those that it cannot.
+[[nodiscard]] std::vector<std::string> missing_instruction_sets();
+
 // For tests and benchmarks: makes the whole process use one of them, or with "" the best again.
 void use_instruction_set(const std::string& name);
 

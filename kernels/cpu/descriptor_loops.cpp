@@ -10,7 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace recto::HWY_NAMESPACE {
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+#if RECTO_HAS_32_BYTE_LANES || HWY_TARGET == HWY_SSE4
 using Words = Lanes<std::int32_t>;
 
 inline Words operator+(Words a, Words b) { return hn::Add(a.raw, b.raw); }
@@ -21,7 +21,7 @@ inline Words greater(Words a, Words b) { return hn::Max(a.raw, b.raw); }
 // Each lane keeps two sums of 16 bits, which spares the second multiplication that would widen
 // them. Highway 1.0 lacks the instruction.
 inline Words add_products(Words sums, Words bytes, Words others) {
-#if HWY_TARGET == HWY_AVX2
+#if RECTO_HAS_32_BYTE_LANES
   sums.raw.raw =
       _mm256_add_epi16(sums.raw.raw, _mm256_maddubs_epi16(bytes.raw.raw, others.raw.raw));
 #else

@@ -47,17 +47,17 @@ struct LaneTaps {
 
 #else
 
-using WordTag = hn::ScalableTag<std::int32_t>;
-using OffsetTag = hn::ScalableTag<std::uint32_t>;
+using WordTag = LaneTag<std::int32_t>;
+using OffsetTag = LaneTag<std::uint32_t>;
 using Words = hn::Vec<WordTag>;
 using LanePointers = const std::uint8_t* [lanes];
 
 // The 16 bytes of `lane` in the low half of the vector, and those of lane + 4 in the high half.
 inline Words load_sixteen(const LanePointers& starts, int lane, std::ptrdiff_t offset) {
   const hn::Full128<std::uint8_t> block;
-#if HWY_MAX_BYTES == 32
+#if RECTO_HAS_32_BYTE_LANES
   const auto bytes =
-      hn::Combine(hn::ScalableTag<std::uint8_t>(), hn::LoadU(block, starts[lane + 4] + offset),
+      hn::Combine(LaneTag<std::uint8_t>(), hn::LoadU(block, starts[lane + 4] + offset),
                   hn::LoadU(block, starts[lane] + offset));
 #else
   const auto bytes = hn::LoadU(block, starts[lane] + offset);
@@ -181,7 +181,7 @@ class LaneTaps {
  private:
   // Positions are far inside the range of an int, so the usual conversion's saturation is waste.
   static Words whole(Floats value) {
-#if HWY_TARGET == HWY_AVX2
+#if RECTO_HAS_32_BYTE_LANES
     return Words{_mm256_cvttps_epi32(value.raw.raw)};
 #else
     return hn::ConvertTo(WordTag(), value.raw);

@@ -20,14 +20,22 @@ namespace recto::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// These kernels gather their data in 16-byte pieces, which gains nothing from vectors of over 32
+// bytes. AVX-512 gives them its masks and twice the registers.
+template <typename T>
+using LaneTag = hn::CappedTag<T, 32 / sizeof(T)>;
+
+#undef RECTO_HAS_32_BYTE_LANES
+#define RECTO_HAS_32_BYTE_LANES (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2)
+
 template <typename T>
 struct LaneMask {
-  hn::Mask<hn::ScalableTag<T>> raw;
+  hn::Mask<LaneTag<T>> raw;
 };
 
 template <typename T>
 struct Lanes {
-  using Tag = hn::ScalableTag<T>;
+  using Tag = LaneTag<T>;
   static constexpr int count = hn::MaxLanes(Tag());
 
   hn::Vec<Tag> raw;
@@ -78,7 +86,7 @@ RECTO_DEFINE_LANE_FUNCTIONS(double)
 
 inline Lanes<float> look_up(const float* table, Lanes<float> index) {
   return hn::GatherIndex(Lanes<float>::Tag(), table,
-                         hn::ConvertTo(hn::ScalableTag<std::int32_t>(), index.raw));
+                         hn::ConvertTo(LaneTag<std::int32_t>(), index.raw));
 }
 
 }  // namespace recto::HWY_NAMESPACE

@@ -15,9 +15,9 @@ constexpr int cell_lanes = Cells::count;
 static_assert(sweep_group % cell_lanes == 0);
 
 inline QuadLevels<Cells> quad_at(const std::uint32_t* quads, Cells index) {
-  const hn::ScalableTag<std::int32_t> words;
+  const LaneTag<std::int32_t> words;
   const auto* table = reinterpret_cast<const std::int32_t*>(quads);
-#if HWY_TARGET == HWY_AVX2
+#if RECTO_HAS_32_BYTE_LANES
   // Eight broadcasts are quicker than a gather on AMD's cores.
   alignas(32) std::uint32_t at[cell_lanes];
   _mm256_store_si256(reinterpret_cast<__m256i*>(at), _mm256_cvttps_epi32(index.raw.raw));

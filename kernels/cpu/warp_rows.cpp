@@ -3,7 +3,10 @@
 #include "kernels/cpu/warp_rows.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <vector>
 
+#include "kernels/cpu/prefilter_loops.hpp"
 #include "kernels/shared/output_pixel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,7 +14,6 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/byte_plane-inl.hpp"
-#include "kernels/cpu/widened_bytes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace recto::HWY_NAMESPACE {
@@ -19,36 +21,25 @@ namespace {
 
 // One row's pixels after one anchor. Arrays are indexed by the column's offset from the anchor.
 struct Run {
-  int first, last;  // Multiples of the lane count.
-  bool may_widen;
+  int first, last;                                       // Multiples of the lane count.
   HWY_ALIGN float x[anchor_columns], y[anchor_columns];  // x is `hidden` where nothing is shown.
   HWY_ALIGN float width[anchor_columns], height[anchor_columns], shear[anchor_columns];
   HWY_ALIGN float values[4][anchor_columns];
 };
 
-constexpr float hidden = -1;
-
-// The scale changes slowly, so a few probes with a margin spare most runs the footprints.
-HWY_FLATTEN bool may_shrink(const KernelMapping& mapping, const Anchor& anchor) {
-  constexpr int probes = 8;
-  constexpr float limit = 0.98F * unfiltered_shrink * unfiltered_shrink;
-  for (int probe = 0; probe < probes; probe += lanes) {
-    const Floats offset = Floats::counting_from(float(probe)) * (anchor_columns / (probes - 1.0F));
-    Ellipse<Floats> ellipse = ellipse_of(map_to_photo(mapping, anchor, offset));
-    if (!all(ellipse.mean + ellipse.spread < Floats(limit))) return true;
-  }
-  return false;
-}
+// Outside every window, although one may overhang the photo.
+constexpr float hidden = -8;
 
 template <bool WithFootprints>
 HWY_NOINLINE HWY_FLATTEN void locate(const KernelMapping& HWY_RESTRICT mapping, Anchor anchor,
-                                     int photo_width, int photo_height, Run& HWY_RESTRICT run) {
+                                     int photo_width, int photo_height, float per_row_step,
+                                     Run& HWY_RESTRICT run) {
   Floats offset = Floats::counting_from(float(run.first));
   for (int i = run.first, last = run.last; i < last; i += lanes, offset += float(lanes)) {
     MappedPoint<Floats> point = map_to_photo(mapping, anchor, offset);
     const auto shown = is_in_photo(point, photo_width, photo_height);
     select(shown, point.x, hidden).store(run.x + i);
-    select(shown, point.y, 0.0F).store(run.y + i);
+    select(shown, point.y * per_row_step, 0.0F).store(run.y + i);
     if constexpr (WithFootprints) {
       Footprint<Floats> footprint = footprint_of(point);
       select(shown, footprint.width, 1.0F).store(run.width + i);
@@ -79,9 +70,10 @@ HWY_NOINLINE HWY_FLATTEN void filter_run(const WarpSource& source, OutputRange r
       if constexpr (Chosen == Sampler::linear) colour = sample_linear(taps, x, y);
       if constexpr (Chosen == Sampler::cubic) colour = sample_cubic(taps, x, y);
       if constexpr (Chosen == Sampler::widened) {
-        colour = sample_widened_lanes(source, taps, x, y,
-                                      {Floats::load(run.width + i), Floats::load(run.height + i),
-                                       Floats::load(run.shear + i)});
+        colour = sample_widened<LaneTaps<Format>, Floats>(
+            taps, x, y,
+            {Floats::load(run.width + i), Floats::load(run.height + i),
+             Floats::load(run.shear + i)});
       }
     }
     store(to_output(colour, shown, range), run, i);
@@ -122,25 +114,13 @@ HWY_NOINLINE HWY_FLATTEN bool filter_inner_run([[maybe_unused]] const WarpSource
 #endif
 }
 
-bool is_widened_at(const Run& run, int i) {
-  return any(is_widened<Floats>({Floats::load(run.width + i), Floats::load(run.height + i), 0.0F}));
-}
-
 template <typename Format>
-void filter(const WarpSource& source, Filter chosen, const OutputRange& range, Run& run) {
-  if (chosen == Filter::nearest) return filter_run<Format, Sampler::nearest>(source, range, run);
-  if (chosen == Filter::linear) return filter_run<Format, Sampler::linear>(source, range, run);
-  const auto interpolate = [&] {
-    if (filter_inner_run<Format>(source, range, run)) return;
-    filter_run<Format, Sampler::cubic>(source, range, run);
-  };
-  if (!run.may_widen) return interpolate();
-  for (const int end = run.last; run.first < end; run.first = run.last) {
-    const bool widened = is_widened_at(run, run.first);
-    run.last = run.first + lanes;
-    while (run.last < end && is_widened_at(run, run.last) == widened) run.last += lanes;
-    widened ? filter_run<Format, Sampler::widened>(source, range, run) : interpolate();
-  }
+void filter(const WarpSource& source, Sampler chosen, const OutputRange& range, Run& run) {
+  if (chosen == Sampler::nearest) return filter_run<Format, Sampler::nearest>(source, range, run);
+  if (chosen == Sampler::linear) return filter_run<Format, Sampler::linear>(source, range, run);
+  if (chosen == Sampler::widened) return filter_run<Format, Sampler::widened>(source, range, run);
+  if (filter_inner_run<Format>(source, range, run)) return;
+  filter_run<Format, Sampler::cubic>(source, range, run);
 }
 
 template <typename Format>
@@ -161,22 +141,32 @@ void fill_background(const OutputRange& range, int count, std::uint8_t* bytes) {
     std::memcpy(bytes + i * sizeof pixel, pixel, sizeof pixel);
 }
 
-class RowWarper {
+Sampler sampler_for(Filter filter, BlockMethod method) {
+  if (filter != Filter::cubic) return filter == Filter::linear ? Sampler::linear : Sampler::nearest;
+  return method == BlockMethod::widened ? Sampler::widened : Sampler::cubic;
+}
+
+class BlockWarper {
  public:
-  RowWarper(const WarpSource& source, const WarpTile& tile)
-      : source_(source),
-        tile_(tile),
-        mapping_(for_kernel(tile.mapping)),
-        range_(output_range(tile)),
-        is_byte_plane_(tile.filter == Filter::cubic && source.pixels.format.pixel_bytes() == 1 &&
-                       tile.pixels.format.pixel_bytes() == 1) {
+  BlockWarper(const WarpSource& source, const WarpTile& tile, const KernelMapping& mapping)
+      : photo_(source), tile_(tile), mapping_(mapping), range_(output_range(tile)) {
     filter_ = with_layout(source.pixels.format, [](auto f) { return &filter<decltype(f)>; });
     interleave_ = with_layout(tile.pixels.format, [](auto f) { return &interleave<decltype(f)>; });
     fill_ = with_layout(tile.pixels.format, [](auto f) { return &fill_background<decltype(f)>; });
   }
 
-  // `columns` are the output's, and lie after one anchor.
-  void warp(int tile_row, ColumnSpan columns) {
+  void warp(const WarpBlock& block, std::span<const TapPair> pairs) {
+    block_ = &block;
+    pairs_ = pairs;
+    is_prepared_ = false;
+    for (int row = block.area.y; row < block.area.bottom(); ++row) {
+      warp_row(row - tile_.y, {block.area.x, block.area.right()});
+    }
+  }
+
+ private:
+  // `columns` are the output's.
+  void warp_row(int tile_row, ColumnSpan columns) {
     if (tile_.row_starts == nullptr) return warp_span(tile_row, columns);
     int done = columns.first;
     for (int i = tile_.row_starts[tile_row]; i < tile_.row_starts[tile_row + 1]; ++i) {
@@ -190,34 +180,66 @@ class RowWarper {
     fill_(range_, columns.last - done, pixel_at(done, tile_row));
   }
 
- private:
   std::uint8_t* pixel_at(int column, int tile_row) const {
     return tile_.pixels.at(column - tile_.x, tile_row);
   }
 
-  void warp_span(int tile_row, ColumnSpan span) {
-    const int anchor_column = span.first / anchor_columns * anchor_columns;
-    const ColumnSpan offsets{span.first - anchor_column, span.last - anchor_column};
-    const Anchor anchor = anchor_at(mapping_, anchor_column, tile_.y + tile_row);
-    run_.first = offsets.first / lanes * lanes;
-    run_.last = (offsets.last + lanes - 1) / lanes * lanes;
-    run_.may_widen = tile_.filter == Filter::cubic && may_shrink(mapping_, anchor);
-    if (is_byte_plane_ && !run_.may_widen &&
-        warp_byte_run(source_, mapping_, anchor, offsets, pixel_at(span.first, tile_row))) {
-      return;
+  // A block that lies outside the perimeter is never prepared.
+  void prepare() {
+    is_prepared_ = true;
+    source_ = photo_;
+    const PixelFormat format = photo_.pixels.format;
+    if (block_->method == BlockMethod::prefiltered) {
+      thread_local std::vector<std::uint8_t> memory;
+      const Rect& window = block_->window;
+      const MutableImageView smoothed =
+          image_in(memory, window.width + prefilter_slack, window.height + window_slack, format);
+      prefilter_window(photo_, *block_, pairs_, smoothed);
+      source_ = {smoothed, window.x, window.y, photo_.photo_width, photo_.photo_height};
     }
-    (run_.may_widen ? locate<true> : locate<false>)(mapping_, anchor, source_.photo_width,
-                                                    source_.photo_height, run_);
-    filter_(source_, tile_.filter, range_, run_);
-    interleave_(run_, offsets, pixel_at(span.first, tile_row));
+#if HWY_TARGET != HWY_SCALAR
+    planes_.reset();
+    if (format.pixel_bytes() == format.colours() && tile_.pixels.format.sample_bytes == 1 &&
+        suits_groups(*block_)) {
+      planes_ = planar_window(source_, block_->window,
+                              std::abs(block_->step[1]) > std::abs(block_->step[0]));
+    }
+#endif
   }
 
-  const WarpSource& source_;
+  void warp_span(int tile_row, ColumnSpan span) {
+    if (!is_prepared_) prepare();
+    const int anchor_column = span.first / anchor_columns * anchor_columns;
+    const Anchor anchor = anchor_at(mapping_, anchor_column, tile_.y + tile_row);
+    std::uint8_t* const pixels = pixel_at(span.first, tile_row);
+#if HWY_TARGET != HWY_SCALAR
+    if (planes_ && warp_byte_run(source_, mapping_, anchor, *block_, *planes_, span,
+                                 tile_.pixels.format.channels, pixels)) {
+      return;
+    }
+#endif
+    const ColumnSpan offsets{span.first - anchor_column, span.last - anchor_column};
+    run_.first = offsets.first / lanes * lanes;
+    run_.last = rounded_up(offsets.last, lanes);
+    const Sampler sampler = sampler_for(tile_.filter, block_->method);
+    (sampler == Sampler::widened ? locate<true> : locate<false>)(mapping_, anchor,
+                                                                 source_.photo_width,
+                                                                 source_.photo_height,
+                                                                 1 / float(block_->row_step), run_);
+    filter_(source_, sampler, range_, run_);
+    interleave_(run_, offsets, pixels);
+  }
+
+  const WarpSource& photo_;
   const WarpTile& tile_;
-  KernelMapping mapping_;
+  const KernelMapping& mapping_;
   OutputRange range_;
-  bool is_byte_plane_;
-  void (*filter_)(const WarpSource&, Filter, const OutputRange&, Run&);
+  const WarpBlock* block_ = nullptr;
+  std::span<const TapPair> pairs_;
+  bool is_prepared_ = false;
+  WarpSource source_;  // What the block's filter reads: the photo, or its smoothed window.
+  std::optional<PlanarWindow> planes_;
+  void (*filter_)(const WarpSource&, Sampler, const OutputRange&, Run&);
   void (*interleave_)(const Run&, ColumnSpan, std::uint8_t*);
   void (*fill_)(const OutputRange&, int, std::uint8_t*);
   Run run_;
@@ -225,16 +247,11 @@ class RowWarper {
 
 }  // namespace
 
-// Going down each block of columns in turn keeps its taps in the cache, however the photo is
-// turned.
 void warp_part(const WarpSource& source, const WarpTile& tile, const Rect& part) {
-  RowWarper warper(source, tile);
-  const int end = tile.x + part.right();
-  for (int first = tile.x + part.x; first < end;) {
-    const int last = std::min(end, (first / anchor_columns + 1) * anchor_columns);
-    for (int row = part.y; row < part.bottom(); ++row) warper.warp(row, {first, last});
-    first = last;
-  }
+  const KernelMapping mapping = for_kernel(tile.mapping);
+  const WarpPlan plan = plan_warp(mapping, tile.filter, source, part);
+  BlockWarper warper(source, tile, mapping);
+  for (const WarpBlock& block : plan.blocks) warper.warp(block, plan.pairs);
 }
 
 }  // namespace recto::HWY_NAMESPACE

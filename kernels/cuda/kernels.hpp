@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/shared/gpu_workspace.hpp"
+#include "kernels/shared/warp_plan.hpp"
 
 namespace recto {
 
@@ -14,8 +15,23 @@ inline bool suits_texture_unit(ImageView source, Filter filter, PixelFormat outp
          !source.format.has_alpha() && greater(source.width, source.height) <= 1 << 15;
 }
 
+// For a tile whose blocks are all plain.
 [[nodiscard]] cudaError_t launch_warp(const CardSource& source, const WarpTile& tile,
                                       cudaStream_t stream);
+
+// Some of a tile's blocks. Each has block_room() bytes, from its offset in `room` on.
+struct BlockBatch {
+  const WarpBlock* blocks;
+  const std::uint32_t* offsets;
+  int count;
+  const TapPair* pairs;
+  std::uint8_t* room;
+};
+
+[[nodiscard]] std::uint32_t block_room(const WarpBlock& block, std::span<const TapPair> pairs,
+                                       PixelFormat format);
+[[nodiscard]] cudaError_t launch_blocks(const CardSource& source, const WarpTile& tile,
+                                        const BlockBatch& batch, cudaStream_t stream);
 
 [[nodiscard]] cudaError_t launch_projection(const TexelBatch& batch, cudaStream_t stream);
 [[nodiscard]] cudaError_t launch_sampling(const TexelBatch& batch, cudaStream_t stream);

@@ -152,34 +152,4 @@ ON_CARD Colour<float, Format> sample_packed(const WarpSource& source, float x, f
   return blend_packed_rows<Format>(row_at, across, down);
 }
 
-// For sample_widened(), which reads four pixels at a time.
-template <typename SourceLayout>
-struct PackedTaps {
-  using Format = SourceLayout;
-  using Row = PackedRow<Format::channels>;
-
-  struct Patch {
-    Row row;
-
-    ON_CARD void read_row(int, float (&pixels)[4][Format::channels]) const {
-      RECTO_UNROLL
-      for (int i = 0; i < 4 * Format::channels; ++i) {
-        const unsigned biased = __byte_perm(
-            row.words[i / 4], same_bits<unsigned>(float{whole_number_bias}), 0x7650 + i % 4);
-        pixels[i / Format::channels][i % Format::channels] =
-            same_bits<float>(biased) - whole_number_bias;
-      }
-    }
-  };
-
-  const WarpSource& source;
-
-  template <int, int>
-  ON_CARD Patch patch(float left, float top) const {
-    const int x = whole_number(left), y = whole_number(top);
-    return {is_inside(source, x, y, 1) ? row_inside<Format::channels>(source, x, y)
-                                       : Row(source, x, y)};
-  }
-};
-
 }  // namespace recto

@@ -1,9 +1,10 @@
+// A tile that needs no prefilter.
+//
 // A warp of threads makes one row's stretch between two anchors. Its lanes take neighbouring
 // pixels, so that they read neighbouring taps, and gather the result in shared memory, from which
 // it leaves in 16-byte stores.
 #include "kernels/cuda/kernels.hpp"
-#include "kernels/cuda/packed_bytes.cuh"
-#include "kernels/shared/output_pixel.hpp"
+#include "kernels/cuda/warp_pixels.cuh"
 
 namespace recto {
 namespace {
@@ -12,15 +13,6 @@ constexpr int block_rows = 8, thread_pixels = anchor_columns / warp_lanes;
 constexpr int most_pixel_bytes = 8, store_bytes = sizeof(uint4);
 
 __shared__ uint4 stretches[block_rows][anchor_columns * most_pixel_bytes / store_bytes + 1];
-
-struct WarpLaunch {
-  CardSource source;
-  WarpTile tile;
-  KernelMapping mapping;
-  Anchor steps;  // As floats already, since few cards convert doubles quickly.
-  OutputRange range;
-  unsigned blocks_across;  // Blocks are counted along one axis, since the second stops at 65,535.
-};
 
 // Bit i is for the thread's pixel i, which lies 32 i columns after `column`.
 ON_CARD unsigned pixels_between(int column, int first, int last) {
@@ -40,87 +32,6 @@ ON_CARD unsigned pixels_in_perimeter(const WarpTile& tile, int column, int tile_
   return inside;
 }
 
-// Whether neither axis of the pixel's ellipse is widened, without the root that ellipse_of() takes.
-ON_CARD bool shrinks_little(const MappedPoint<float>& point, float margin = 1) {
-  const float most = margin * unfiltered_shrink * unfiltered_shrink;
-  const float x_room = most - point.x_by_u * point.x_by_u - point.x_by_v * point.x_by_v;
-  const float y_room = most - point.y_by_u * point.y_by_u - point.y_by_v * point.y_by_v;
-  const float xy = point.x_by_u * point.y_by_u + point.x_by_v * point.y_by_v;
-  return x_room >= 0 && y_room >= 0 && x_room * y_room >= xy * xy;
-}
-
-ON_CARD float unknown_to_compiler(float value) {
-  auto bits = same_bits<unsigned>(value);
-  asm volatile("" : "+r"(bits));
-  return same_bits<float>(bits);
-}
-
-// One output pixel. It is plain if it is known to lie well inside the source, and to shrink little.
-struct Spot {
-  MappedPoint<float> point;  // A plain one has no Jacobian.
-  bool is_plain, is_shown;
-};
-
-template <typename Format>
-struct FromMemory {
-  ON_CARD static Colour<float, Format> sample(const WarpLaunch& launch, const Spot& spot) {
-    const ScalarTaps<Format> taps{launch.source.window};
-    const float x = spot.point.x, y = spot.point.y;
-    if (!spot.is_shown) return Colour<float, Format>::zero();
-    if (launch.tile.filter == Filter::nearest) return sample_nearest(taps, x, y);
-    if (launch.tile.filter == Filter::linear) return sample_linear(taps, x, y);
-    if (spot.is_plain || shrinks_little(spot.point)) return sample_cubic(taps, x, y);
-    return sample_widened(taps, x, y, footprint_of(spot.point));
-  }
-
-  ON_CARD static void make(const WarpLaunch& launch, const Spot& spot, std::uint8_t* at) {
-    const PixelFormat format = launch.tile.pixels.format;
-    const auto pixel = to_output(sample(launch, spot), spot.is_shown, launch.range);
-    RECTO_UNROLL
-    for (int c = 0; c <= Format::colours; ++c) {
-      if (c == Format::colours && !format.has_alpha()) break;
-      if (format.sample_bytes == 1) {
-        at[c] = std::uint8_t(pixel.value[c]);
-      } else {
-        reinterpret_cast<std::uint16_t*>(at)[c] = std::uint16_t(pixel.value[c]);
-      }
-    }
-  }
-};
-
-// From bytes without alpha to bytes. `Reader` gives levels from 0 to 255.
-template <typename Reader>
-struct ToBytes {
-  ON_CARD static void make(const WarpLaunch& launch, const Spot& spot, std::uint8_t* at) {
-    constexpr int colours = Reader::Format::colours;
-    typename Reader::Levels levels;
-    if (spot.is_shown) {
-      levels = Reader::sample(launch.source, spot);
-    } else {
-      for (int c = 0; c < colours; ++c)
-        levels.channel[c] = floor(launch.range.background[c] + 0.5F);
-    }
-    for (int c = 0; c < colours; ++c) at[c] = std::uint8_t(whole_number(levels.channel[c]));
-    if (launch.range.has_alpha) at[colours] = spot.is_shown ? 255 : 0;
-  }
-};
-
-template <int Channels>
-struct PackedCubic {
-  using Format = Layout<Channels, std::uint8_t>;
-  using Levels = Colour<float, Format>;
-
-  ON_CARD static Levels sample(const CardSource& source, const Spot& spot) {
-    const PackedTaps<Format> taps{source.window};
-    const float x = spot.point.x, y = spot.point.y;
-    Levels levels = spot.is_plain || shrinks_little(spot.point)
-                        ? sample_packed<Format>(source.window, x, y, spot.is_plain)
-                        : sample_widened(taps, x, y, footprint_of(spot.point));
-    for (float& level : levels.channel) level = clamped(level, 0.0F, 255.0F);
-    return levels;
-  }
-};
-
 template <int Channels>
 struct TextureLinear {
   using Format = Layout<Channels, std::uint8_t>;
@@ -132,8 +43,8 @@ struct TextureLinear {
   }
 
   ON_CARD static Levels sample(const CardSource& source, const Spot& spot) {
-    const float x = coordinate(spot.point.x, source.window.x);
-    const float y = coordinate(spot.point.y, source.window.y);
+    const float x = coordinate(spot.x, source.window.x);
+    const float y = coordinate(spot.y, source.window.y);
     if constexpr (Channels == 1) {
       return {255 * tex2D<float>(source.texture, x, y)};
     } else {
@@ -143,8 +54,9 @@ struct TextureLinear {
   }
 };
 
-// Whether all these pixels are plain. Each lane tries one, and the margins cover those in between.
-ON_CARD bool is_plain_stretch(const WarpLaunch& launch, const Anchor& anchor, int first, int last) {
+// Whether all these pixels lie well inside the source. Each lane tries one, and the margin covers
+// those in between.
+ON_CARD bool is_inner_stretch(const WarpLaunch& launch, const Anchor& anchor, int first, int last) {
   constexpr float margin_px = 16;
   const float along = float(first) + float(last - 1 - first) * (float(threadIdx.x) * (1.0F / 31));
   const MappedPoint<float> point = map_to_photo(launch.mapping, anchor, along);
@@ -152,8 +64,7 @@ ON_CARD bool is_plain_stretch(const WarpLaunch& launch, const Anchor& anchor, in
   const float x = point.x - float(held.x), y = point.y - float(held.y);
   const float room =
       lesser(lesser(x, float(held.pixels.width) - x), lesser(y, float(held.pixels.height) - y));
-  return __all_sync(whole_warp, point.valid && room >= margin_px && shrinks_little(point, 0.98F)) !=
-         0;
+  return __all_sync(whole_warp, point.valid && room >= margin_px) != 0;
 }
 
 // Bytes `first` up to `last` of the stretch go to the same places after `aligned`.
@@ -173,12 +84,11 @@ ON_CARD void store_stretch(const uint4* stretch, int first, int last, std::uint8
 
 template <typename Maker, int LeastBlocks>
 __global__ void __launch_bounds__(warp_lanes* block_rows, LeastBlocks)
-    warp_kernel(const __grid_constant__ WarpLaunch launch) {
+    warp_kernel(const __grid_constant__ WarpLaunch launch, unsigned blocks_across) {
   const WarpTile& tile = launch.tile;
-  const int y = int(blockIdx.x / launch.blocks_across * block_rows + threadIdx.y);
+  const int y = int(blockIdx.x / blocks_across * block_rows + threadIdx.y);
   if (y >= tile.pixels.height) return;
-  const int start =
-      int(tile.x / anchor_columns + blockIdx.x % launch.blocks_across) * anchor_columns;
+  const int start = int(tile.x / anchor_columns + blockIdx.x % blocks_across) * anchor_columns;
   const int first = greater(start, tile.x);
   const int last = lesser(start + anchor_columns, tile.x + tile.pixels.width);
 
@@ -190,7 +100,7 @@ __global__ void __launch_bounds__(warp_lanes* block_rows, LeastBlocks)
   Anchor anchor = launch.steps;
   const Anchor here = anchor_at(launch.mapping, start, tile.y + y);
   for (int i = 0; i < 3; ++i) anchor.at[i] = here.at[i];
-  const bool is_plain = is_plain_stretch(launch, anchor, first - start, last - start);
+  const bool is_inner = is_inner_stretch(launch, anchor, first - start, last - start);
 
   const int column = first + int(threadIdx.x), pixel_bytes = format.pixel_bytes();
   unsigned inside = pixels_in_perimeter(tile, column, y);
@@ -198,15 +108,10 @@ __global__ void __launch_bounds__(warp_lanes* block_rows, LeastBlocks)
   RECTO_ROLLED
   for (auto along = float(column - start); along < float(last - start); along += warp_lanes) {
     const MappedPoint<float> point = map_to_photo(launch.mapping, anchor, along);
-    Spot spot{{point.x, point.y}, is_plain, inside % 2 == 1};
-    if (!is_plain) {
-      // Mapped once more, so that a plain pixel does not pay for the Jacobian.
-      spot.point = map_to_photo(launch.mapping, anchor, unknown_to_compiler(along));
-      spot.point.x = point.x, spot.point.y = point.y;
-      const WarpSource& photo = launch.source.window;
-      spot.is_shown &= is_in_photo(spot.point, photo.photo_width, photo.photo_height);
-    }
-    Maker::make(launch, spot, at);
+    const WarpSource& photo = launch.source.window;
+    const bool is_shown =
+        inside % 2 == 1 && (is_inner || is_in_photo(point, photo.photo_width, photo.photo_height));
+    Maker::make(launch, launch.source, {point.x, point.y, is_inner, is_shown}, at);
     at += warp_lanes * pixel_bytes;
     inside >>= 1;
   }
@@ -233,12 +138,10 @@ auto* warp_kernel_for(const CardSource& source, const WarpTile& tile) {
 }  // namespace
 
 cudaError_t launch_warp(const CardSource& source, const WarpTile& tile, cudaStream_t stream) {
+  // Blocks are counted along one axis, since the second stops at 65,535.
   const unsigned across = parts_of(tile.x % anchor_columns + tile.pixels.width, anchor_columns);
-  const KernelMapping mapping = for_kernel(tile.mapping);
-  return launch(
-      warp_kernel_for(source, tile), across * parts_of(tile.pixels.height, block_rows),
-      dim3(warp_lanes, block_rows), stream,
-      WarpLaunch{source, tile, mapping, anchor_at(mapping, 0, 0), output_range(tile), across});
+  return launch(warp_kernel_for(source, tile), across * parts_of(tile.pixels.height, block_rows),
+                dim3(warp_lanes, block_rows), stream, warp_launch(source, tile), across);
 }
 
 }  // namespace recto

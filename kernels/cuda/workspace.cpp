@@ -8,6 +8,8 @@ namespace {
 
 // Pinned memory cannot be swapped out, so one huge file must not keep it for the whole run.
 constexpr std::size_t most_kept_file_bytes = 64 << 20;
+// It holds the windows of some hundreds of blocks, which is enough to fill a card.
+constexpr std::uint32_t warp_room_bytes = 32 << 20;
 
 void check_conversion(cudaError_t status) { check_cuda(status, "starting a conversion"); }
 
@@ -161,8 +163,38 @@ void Workspace::warp(const CardSource& source, const WarpTile& tile) {
     on_card.row_starts = upload(tile.row_starts, rows + 1);
     on_card.spans = upload(tile.spans, tile.row_starts[rows]);
   }
+  const WarpPlan plan = plan_warp(for_kernel(tile.mapping), tile.filter, source.window,
+                                  {tile.x, tile.y, tile.pixels.width, tile.pixels.height});
+  const auto is_plain = [](const WarpBlock& block) { return block.method == BlockMethod::plain; };
+  if (!std::ranges::all_of(plan.blocks, is_plain)) return warp_blocks(source, on_card, plan);
   run_kernel("starting the warp kernel",
              [&](cudaStream_t queue) { return launch_warp(source, on_card, queue); });
+}
+
+// One batch follows another in the same room.
+void Workspace::warp_blocks(const CardSource& source, const WarpTile& tile, const WarpPlan& plan) {
+  std::vector<std::uint32_t> offsets;
+  std::vector<int> batch_ends;
+  std::uint32_t used = 0, most_used = 0;
+  for (const WarpBlock& block : plan.blocks) {
+    offsets.push_back(used);
+    used += block_room(block, plan.pairs, source.window.pixels.format);
+    most_used = std::max(most_used, used);
+    if (used < warp_room_bytes && offsets.size() < plan.blocks.size()) continue;
+    batch_ends.push_back(int(offsets.size()));
+    used = 0;
+  }
+  const WarpBlock* const blocks = upload(plan.blocks.data(), plan.blocks.size());
+  const std::uint32_t* const card_offsets = upload(offsets.data(), offsets.size());
+  const TapPair* const pairs = upload(plan.pairs.data(), plan.pairs.size());
+  auto* const room = memory_.take<std::uint8_t>(most_used);
+  int first = 0;
+  for (const int end : batch_ends) {
+    const BlockBatch batch{blocks + first, card_offsets + first, end - first, pairs, room};
+    run_kernel("starting the shrink kernel",
+               [&](cudaStream_t queue) { return launch_blocks(source, tile, batch, queue); });
+    first = end;
+  }
 }
 
 void Workspace::warp_to_host(const CardSource& source, const WarpTile& tile_on_host) {

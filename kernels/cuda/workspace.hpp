@@ -12,6 +12,8 @@
 
 namespace recto {
 
+struct WarpPlan;
+
 // What the workspaces of one card have in common.
 struct SharedByCard {
   int gpu;
@@ -62,6 +64,8 @@ class Workspace final : public GpuWorkspace {
   bool recycle();
 
  private:
+  void warp_blocks(const CardSource& source, const WarpTile& tile, const WarpPlan& plan);
+
   SharedByCard& card_;
   CardMemory memory_;
   PinnedBuffer file_memory_;

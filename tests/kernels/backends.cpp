@@ -18,6 +18,7 @@ double record_worst(const std::string& name, double error) {
 
 std::vector<std::string> backend_names() {
   std::vector<std::string> names = instruction_sets();
+  std::ranges::copy(missing_instruction_sets(), std::back_inserter(names));
   names.emplace_back("Cuda");
   return names;
 }
@@ -28,6 +29,8 @@ void OnEveryBackend::SetUp() {
     if (survey.gpus.empty()) GTEST_SKIP() << "no GPU: " << survey.why_none;
     backend_ = make_cuda_backend(survey.gpus.front());
   } else {
+    if (std::ranges::count(missing_instruction_sets(), GetParam()) > 0)
+      GTEST_SKIP() << "this processor lacks " << GetParam();
     use_instruction_set(GetParam());
     backend_ = make_cpu_backend();
     ASSERT_EQ(backend_->name(), "cpu (" + GetParam() + ")");

@@ -1,6 +1,6 @@
-// The conformance suite runs on every backend: each instruction set of the CPU, and CUDA. That is a
-// real GPU in test_kernels, where it is skipped without one, and the simulated one in
-// simulated_tests.
+// The conformance suite runs on every backend: each compiled instruction set, which is skipped
+// where the processor lacks it, and CUDA. That is a real GPU in test_kernels, where it is skipped
+// without one, and the simulated one in simulated_tests.
 #pragma once
 
 #include <gtest/gtest.h>

@@ -1,21 +1,17 @@
 #include "host/io/image/huffman_table.hpp"
 
-#include <algorithm>
-
 namespace recto {
 
 HuffmanTable::HuffmanTable(std::span<const std::uint8_t, 16> counts, const std::uint8_t* symbols) {
-  int code = 0, index = 0;
-  for (int bits = 1; bits <= 16; ++bits, code *= 2) {
-    shifts_[bits] = index - code;
-    for (int i = 0; i < counts[bits - 1]; ++i, ++code, ++index) {
-      symbols_[index] = symbols[index];
-      if (bits > lookup_bits) continue;
-      const int spare = lookup_bits - bits;
-      std::fill_n(&codes_[code << spare], 1 << spare, Code{std::uint8_t(bits), symbols[index]});
-    }
-    ends_[bits] = code;
+  constexpr int long_bits = 16 - lookup_bits;
+  for (int bits = 1; bits <= 16; ++bits) {
+    const std::size_t entries = std::size_t{1} << ((bits <= lookup_bits ? lookup_bits : 16) - bits);
+    for (int i = 0; i < counts[bits - 1]; ++i)
+      codes_.insert(codes_.end(), entries, Code{std::uint8_t(bits), *symbols++});
+    if (bits == lookup_bits) first_long_prefix_ = codes_.size();
   }
+  long_shift_ = (first_long_prefix_ << long_bits) - first_long_prefix_;
+  codes_.resize((std::size_t{1} << 16) - long_shift_);
 
   for (std::uint64_t prefix = 0; prefix < steps_.size(); ++prefix) {
     const std::uint64_t window = prefix << (64 - lookup_bits);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace recto {
 
@@ -30,7 +31,7 @@ class HuffmanTable {
   }
 
   // One coefficient of any length. It also reads the difference of a DC coefficient.
-  HuffmanStep single_step(std::uint64_t window) const {
+  [[gnu::always_inline]] HuffmanStep single_step(std::uint64_t window) const {
     const Code code = code_at(window);
     const int size = code.symbol & 15, zeros = code.symbol >> 4;
     const auto bits = std::uint8_t(code.bits + size);
@@ -48,21 +49,16 @@ class HuffmanTable {
     std::uint8_t bits, symbol;
   };
 
-  Code code_at(std::uint64_t window) const {
-    const Code code = codes_[window >> (64 - lookup_bits)];
-    if (code.bits != 0) return code;
-    for (int bits = lookup_bits + 1; bits <= 16; ++bits) {
-      const int value = int(window >> (64 - bits));
-      if (value < ends_[bits]) return {std::uint8_t(bits), symbols_[value + shifts_[bits]]};
-    }
-    return {};
+  // Without a branch, since it is asked when one has just been mispredicted.
+  [[gnu::always_inline]] Code code_at(std::uint64_t window) const {
+    const std::size_t prefix = window >> (64 - lookup_bits), longest = window >> (64 - 16);
+    return codes_[prefix < first_long_prefix_ ? prefix : longest - long_shift_];
   }
 
   std::array<HuffmanStep, 1 << lookup_bits> steps_{};
-  std::array<Code, 1 << lookup_bits> codes_{};
-  // For each length: one past its last code, and what leads from a code to its symbol's index.
-  std::array<int, 17> ends_{}, shifts_{};
-  std::array<std::uint8_t, 256> symbols_{};
+  // Short codes by their prefix. Those that come after all of them are here by 16 bits.
+  std::vector<Code> codes_;
+  std::size_t first_long_prefix_ = 0, long_shift_ = 0;
 };
 
 }  // namespace recto

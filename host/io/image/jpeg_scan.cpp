@@ -60,8 +60,10 @@ template <bool Stores>
                                               const HuffmanTable& ac_table, std::uint32_t& dc,
                                               JCOEF* block) {
   window.refill();
-  const HuffmanStep difference = dc_table.single_step(window.bits());
-  window.consume(difference.bits);
+  HuffmanStep difference = dc_table.quick_step(window.bits());
+  if (difference.bits == 0) [[unlikely]]
+    difference = dc_table.single_step(window.bits());
+  window.consume(difference.first_bits);
   dc += difference.first;
   for (std::size_t place = 0;;) {
     const HuffmanStep* step = &ac_table.quick_step(window.bits());
@@ -88,7 +90,7 @@ template <bool Stores>
     place = ended_early ? first_place : place;
     if constexpr (Stores) block[0] = JCOEF(dc);
     return ((place == 63) | (place >= HuffmanTable::end_of_block)) &
-           (difference.advance != HuffmanTable::bad_code);
+           (difference.first_advance != HuffmanTable::bad_code);
   }
 }
 

@@ -105,7 +105,7 @@ class PngWriter final : public ImageWriter {
       }
       checksums[index] = {libdeflate_adler32(1, filtered.data(), filtered.size()), filtered.size()};
       std::string blocks;
-      deflate_residuals(filtered, blocks);
+      deflate_residuals(filtered, {row_bytes + 1, piece.format.pixel_bytes(), 1}, blocks);
       return png_chunk("IDAT", blocks);
     };
     encode_in_order(checksums.size(), encode_strip,

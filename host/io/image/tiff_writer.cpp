@@ -36,9 +36,11 @@ void store_differences(const std::uint8_t* row, int samples, int step, char* out
   for (int at = step; at < samples; ++at) differences[at] = source[at] - source[at - step];
 }
 
-// A whole tile, with zeros where it overhangs the image.
-std::string packed_tile(ImageView part, bool differenced) {
-  std::string tile(tile_bytes(part.format), '\0');
+// A whole tile, with zeros where it overhangs the image. It lasts until the thread's next.
+std::string_view packed_tile(ImageView part, bool differenced) {
+  thread_local std::string tile;
+  if (part.width < tile_side_px() || part.height < tile_side_px()) tile.clear();
+  tile.resize(tile_bytes(part.format));
   const std::size_t row_bytes = tile.size() / tile_side_px();
   const int channels = part.format.channels;
   for (int y = 0; y < part.height; ++y) {
@@ -54,9 +56,9 @@ std::string packed_tile(ImageView part, bool differenced) {
   return tile;
 }
 
-std::string deflated_tile(const std::string& tile) {
+std::string deflated_tile(std::string_view tile, PixelFormat format) {
   std::string packed(zlib_start);
-  deflate_residuals(tile, packed);
+  deflate_residuals(tile, {tile.size(), format.pixel_bytes()}, packed);
   packed += zlib_end(libdeflate_adler32(1, tile.data(), tile.size()));
   return packed;
 }
@@ -121,10 +123,10 @@ class TiffWriter final : public ImageWriter {
     const auto encode_tile = [&](int index) {
       const int x = index % across * side, y = index / across * side;
       const Rect part{x, y, std::min(side, piece.width - x), std::min(side, piece.height - y)};
-      std::string tile = packed_tile(piece.crop(part), is_differenced());
+      const std::string_view tile = packed_tile(piece.crop(part), is_differenced());
+      if (!options().compress) return std::string(tile);
       // Few readers undo the predictor for floats, so those are deflated as they are.
-      if (options().compress) tile = has_floats() ? deflated(tile) : deflated_tile(tile);
-      return tile;
+      return has_floats() ? deflated(tile) : deflated_tile(tile, piece.format);
     };
     const auto store_tile = [&](const std::string& tile) {
       tiff_.check(TIFFWriteRawTile(tiff_.get(), next_tile_++, const_cast<char*>(tile.data()),

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "host/surface/pixel_runs.hpp"
-#include "kernels/shared/photo_position.hpp"
+#include "kernels/shared/warp_plan.hpp"
 
 namespace recto {
 namespace {
@@ -91,13 +91,11 @@ Rect source_window(const PhotoMapping& mapping, const Rect& tile, int photo_widt
     const MappedPoint<float> at = position_of(kernel, column, row);
     all_valid &= at.valid;
     if (!at.valid) return;
-    const Footprint<float> footprint = footprint_of(at);
+    const FilterReach reach = reach_of(footprint_of(at));
     // A border bends only a little between two samples; a grid must reach all that is between.
     const float between = inside_too ? step : 1;
-    const float reach_x = 2 + 2 * (footprint.width + std::abs(footprint.shear) * footprint.height) +
-                          between * (std::abs(at.x_by_u) + std::abs(at.x_by_v));
-    const float reach_y =
-        2 + 2 * footprint.height + between * (std::abs(at.y_by_u) + std::abs(at.y_by_v));
+    const float reach_x = reach.x + between * (std::abs(at.x_by_u) + std::abs(at.x_by_v));
+    const float reach_y = reach.y + between * (std::abs(at.y_by_u) + std::abs(at.y_by_v));
     left = std::min(left, at.x - reach_x);
     right = std::max(right, at.x + reach_x);
     top = std::min(top, at.y - reach_y);

@@ -19,16 +19,10 @@ int reduction_for(const RenderTask& task, const ShrinkRange& shrink) {
   return reduction;
 }
 
-// The step at which to hold the chroma, or nothing where RGB is faster.
-std::optional<ChromaStep> held_chroma(ChromaStep stored, ChromaStep output,
-                                      const ShrinkRange& shrink) {
-  const ChromaStep coarser{std::max(stored.x, output.x), std::max(stored.y, output.y)};
-  // Near the photo's own scale, averaging before the warp loses no more than averaging after it.
-  if (shrink.least >= 0.8 && shrink.most <= 1.25) return coarser;
-  // Finer chroma takes the widened filter, which pays only where RGB would take it as well.
-  const bool is_finer = coarser.x != stored.x || coarser.y != stored.y;
-  if (!is_finer || shrink.least > 1.1 || shrink.most < 0.55) return stored;
-  return std::nullopt;
+// Near the photo's own scale, averaging its chroma before the warp loses no more than after it.
+ChromaStep held_chroma(ChromaStep stored, ChromaStep output, const ShrinkRange& shrink) {
+  if (shrink.least < 0.8 || shrink.most > 1.25) return stored;
+  return {std::max(stored.x, output.x), std::max(stored.y, output.y)};
 }
 
 // Whether a JPEG's planes can be resampled straight into the output's.
@@ -51,12 +45,11 @@ Decoding choose_decoding(const RenderTask& task) {
     decoding.held_bytes =
         std::uint64_t(info.width / factor + 64) * (info.height / factor + 1) * info.format.channels;
   } else if (has_planes(task)) {
-    const std::optional<ChromaStep> step =
+    const ChromaStep step =
         held_chroma(info.chroma.value_or(ChromaStep()), task.settings->chroma, shrink);
-    if (!step) return decoding;
-    const PlaneRequest rows = plane_rows(plane_layers(task, *step), whole, *step);
+    const PlaneRequest rows = plane_rows(plane_layers(task, step), whole, step);
     const std::uint64_t luma = std::uint64_t(info.width + 64) * (rows.bottom - rows.top + 16);
-    decoding.held_bytes = luma + 2 * luma / (step->x * step->y);
+    decoding.held_bytes = luma + 2 * luma / (step.x * step.y);
     decoding.planes = rows;
   }
   return decoding;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/base/stop.hpp"
+#include "kernels/shared/warp_plan.hpp"
 
 namespace recto {
 namespace {
@@ -39,11 +40,6 @@ void subsample(Layer& layer, ChromaStep source, ChromaStep output) {
       y = sample_from_pixel(y, output.y);
     }
   }
-}
-
-Rect overlap(const Rect& a, const Rect& b) {
-  const int x = std::max(a.x, b.x), y = std::max(a.y, b.y);
-  return {x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
 }
 
 // Columns are cut at multiples of the widest vector, which keeps every pixel's value the same.
@@ -109,6 +105,11 @@ void render_tile(Backend& backend, const Layer& layer, const Rect& tile, Mutable
   throw_if_stopped();
   WarpSource source = layer.source;
   const bool in_memory = !layer.read;
+  // The CPU reads the photo in place.
+  if (in_memory && !backend.is_gpu() &&
+      std::uint64_t(source.pixels.stride) * source.pixels.height <= window_bytes)
+    return backend.warp(source, TileRequest(layer, tile, pixels).tile());
+
   const Rect held = in_memory ? Rect{source.x, source.y, source.pixels.width, source.pixels.height}
                               : Rect{0, 0, source.photo_width, source.photo_height};
   Rect window =
