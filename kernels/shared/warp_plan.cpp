@@ -25,9 +25,9 @@ constexpr std::int64_t most_window_pixels = 110'000;
 // respond like the cubic widened to `width`.
 std::vector<float> prefilter_weights(float width, int step) {
   if (width < 1.5F) {
-    // So narrow a cubic is too coarsely sampled. These match its response at the highest frequency.
-    const float outer = -0.115F * (width - 1);
-    return outer == 0 ? std::vector{1.0F} : std::vector{1 + 6 * outer, -4 * outer, outer};
+    // So narrow a cubic is too coarsely sampled. These five weights are fitted to its response.
+    const float inner = 0.46F * (width - 1), outer = -0.143F * (width - 1);
+    return width == 1 ? std::vector{1.0F} : std::vector{1 - 2 * (inner + outer), inner, outer};
   }
   // The cubic's response falls with the fourth power of the frequency, so those powers add.
   const auto fourth = [](float value) { return value * value * value * value; };

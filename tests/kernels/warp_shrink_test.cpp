@@ -125,9 +125,14 @@ TEST_P(WarpShrink, FollowsEachPixelsOwnFootprintUpToAHorizon) {
     return sample_widened(taps, point.x, point.y, footprint_of(point)).channel[0];
   });
 
-  EXPECT_LE(
-      record_worst("levels", warped(backend(), photo, tile, 200, 120, grey8).distance_to(direct)),
-      4);
+  const Picture found = warped(backend(), photo, tile, 200, 120, grey8);
+
+  // The two filters pass different shares of the finest noise, which is 20 levels either way.
+  double squares = 0;
+  for (int i = 0; i < 200 * 120; ++i)
+    squares += std::pow(found.at(i % 200, i / 200) - direct.at(i % 200, i / 200), 2);
+  EXPECT_LT(record_worst("rms_levels", std::sqrt(squares / (200 * 120))), 1);
+  EXPECT_LE(found.distance_to(direct), 8);
 }
 
 TEST_P(WarpShrink, APartNeedsNoMoreOfThePhotoThanItsReachAndKeepsToThePerimeter) {

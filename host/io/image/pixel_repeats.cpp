@@ -56,7 +56,8 @@ RepeatPrices prices_for(const SymbolCounts& counts, int unit) {
                              DeflateCodes::longest_literal_bits);
   };
   // The line through the literals' bits over the logarithm of their size.
-  float count = 1e-3F, xs = 0, ys = 0, squares = 1, products = 2;
+  // It starts from a prior, for where there are hardly any.
+  float count = 1, xs = 0, ys = std::log2(2 * total), squares = 1, products = 2;
   for (int byte = 0; byte < 256; ++byte) {
     if (seen[byte] == 0) continue;
     const auto weight = float(seen[byte]);
@@ -88,7 +89,7 @@ char* put_block_of_repeats(std::string_view residuals, const ResidualRows& rows,
   constexpr std::size_t warm_batches = 2, trial_batches = 4, sample_step = 4;
   const int unit = rows.pixel_bytes % 3 == 0 || rows.pixel_bytes == 1 ? 3 : 4;
   // Where a unit is no pixel, it is mostly noise that gains a little by chance.
-  const double least_gain = unit == rows.pixel_bytes ? 0 : 0.03;
+  const double least_gain = unit == rows.pixel_bytes ? 0.005 : 0.03;
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(residuals.data());
   const std::vector<Stretch> stretches = stretches_of(int(residuals.size()), rows, unit);
   if (stretches.empty()) return nullptr;

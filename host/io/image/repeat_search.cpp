@@ -92,8 +92,10 @@ class BatchParser {
         const auto candidate = Batch(Unsigned(entries[i]) - Unsigned(found[i]));
         const Batch logarithm =
             (Batch(__builtin_convertvector(candidate, Floats)) >> 20) - 127 * bit_price;
-        const Batch price = following[i] + (prices.lengths[i] + least_distance_price) +
+        Batch price = following[i] + (prices.lengths[i] + least_distance_price) +
                             (logarithm * distance_slope >> 4);
+        // A run may go on for long, and then costs next to nothing.
+        if (i == most_repeated_units - 1) price = candidate == Unit ? following[i] + 3 * bit_price : price;
         const Batch is_better =
             (candidate > 2) & ~(candidate > farthest) & (left > i) & (least > price);
         least = is_better ? price : least;
