@@ -3,6 +3,8 @@ recto_module(recto_job job PUBLIC recto_io recto_calibration recto_detect PRIVAT
 recto_module(recto_results results PUBLIC recto_base recto_shared)
 recto_module(recto_json json PUBLIC recto_results nlohmann_json::nlohmann_json PRIVATE recto_io)
 recto_module(recto_plan plan PUBLIC recto_json recto_io recto_cuda)
+# Its means are vectorised only at -O3.
+set_source_files_properties(preview/thumbnail.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 recto_module(recto_preview preview PUBLIC recto_plan PRIVATE PkgConfig::codecs)
 
 # From a job to items, and those items' work.

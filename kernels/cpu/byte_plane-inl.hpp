@@ -10,6 +10,7 @@
 #define RECTO_BYTE_PLANE_INL
 #endif
 
+#include <bit>
 #include <cstring>
 
 #include "kernels/cpu/lane_taps-inl.hpp"
@@ -76,11 +77,18 @@ inline Words draw_chords(GroupAxis& axis, int i) {
   return hn::Sub(hn::ShiftRight<position_bits>(hn::Max(first, last)), least);
 }
 
-// For one row of a block. It fails where the row leaves the photo or steps too far, which does not
-// depend on the tile or the window.
-inline bool plan_groups(const WarpSource& source, const KernelMapping& mapping,
-                        const Anchor& anchor, const WarpBlock& block, const PlanarWindow& planes,
-                        Groups& groups) {
+template <typename Tag>
+inline std::uint64_t bits_of(Tag tag, hn::Mask<Tag> mask) {
+  std::uint8_t bits[8] = {};
+  hn::StoreMaskBits(tag, mask, bits);
+  return bits[0];
+}
+
+// For one row of a block. Returns the first stretch of its columns that stays in the photo and does
+// not step too far, which depends neither on the tile nor on the window.
+inline ColumnSpan plan_groups(const WarpSource& source, const KernelMapping& mapping,
+                              const Anchor& anchor, const WarpBlock& block,
+                              const PlanarWindow& planes, Groups& groups) {
   const WordTag tag;
   const int count = block.whole.width / group_pixels;
   const auto first_column = float(block.whole.x % anchor_columns);
@@ -90,20 +98,23 @@ inline bool plan_groups(const WarpSource& source, const KernelMapping& mapping,
   const float x_shift = one_px * half_sag(block.bend[0]),
               y_shift = one_px * half_sag(block.bend[1]);
   const float y_scale = one_px / float(block.row_step);
+  std::uint64_t shown_knots = 0, long_groups = 0;
   for (int i = 0; i < std::max(count, lanes) + 1; i += lanes) {
     const Floats knot = lesser(Floats::counting_from(float(i)), Floats(float(count)));
     MappedPoint<Floats> point =
         map_to_photo(mapping, anchor, knot * float(group_pixels) + first_column);
-    if (!all(is_in_photo(point, source.photo_width, source.photo_height))) return false;
+    shown_knots |=
+        bits_of(Floats::Tag(), is_in_photo(point, source.photo_width, source.photo_height).raw)
+        << i;
     hn::Store(hn::NearestInt((point.x * float(one_px) - x_shift).raw), tag, photo_x.knots + i);
     hn::Store(hn::NearestInt((point.y * y_scale - y_shift).raw), tag, photo_y.knots + i);
   }
 
   const Rect& window = planes.window;
-  Words longest = hn::Zero(tag);
   for (int i = 0; i < count; i += lanes) {
     const Words extra_rows = draw_chords(groups.y, i);
-    longest = hn::Max(longest, hn::Max(extra_rows, draw_chords(groups.x, i)));
+    const Words span = hn::Max(extra_rows, draw_chords(groups.x, i));
+    long_groups |= bits_of(tag, hn::Gt(span, words_of(longest_span_px))) << i;
     hn::Store(extra_rows, tag, groups.extra_rows + i);
     const auto within = [&](const GroupAxis& axis, int first, int size) {
       return hn::Clamp(hn::Sub(hn::Load(tag, axis.least + i), words_of(first + 1)), hn::Zero(tag),
@@ -114,7 +125,11 @@ inline bool plan_groups(const WarpSource& source, const KernelMapping& mapping,
         within(groups.x, window.x, window.width));
     hn::Store(hn::BitCast(OffsetTag(), offset), OffsetTag(), groups.offsets + i);
   }
-  return hn::AllFalse(tag, hn::Gt(longest, words_of(longest_span_px)));
+  // Groups are filtered in pairs, so the stretch begins and ends at an even one.
+  const std::uint64_t good = shown_knots & shown_knots >> 1 & ~long_groups;
+  const int first = std::min((std::countr_zero(good) + 1) & ~1, count);
+  const int last = std::min(first + (std::countr_one(good >> first) & ~1), count);
+  return {block.whole.x + first * group_pixels, block.whole.x + last * group_pixels};
 }
 
 inline Shorts shorts_of(int value) { return hn::Set(ShortTag(), std::int16_t(value)); }
@@ -275,16 +290,18 @@ HWY_FLATTEN void interleave_planes(const PlaneRows& rows, int first, int last,
   }
 }
 
-// Renders the output's `columns` of the anchor's row. Returns false, and does nothing, where the
-// row does not suit.
-HWY_NOINLINE HWY_FLATTEN inline bool warp_byte_run(const WarpSource& source,
-                                                   const KernelMapping& mapping,
-                                                   const Anchor& anchor, const WarpBlock& block,
-                                                   const PlanarWindow& planes, ColumnSpan columns,
-                                                   int channels, std::uint8_t* pixels) {
+// Renders those of the output's `columns` in the anchor's row that suit, and returns them. `pixels`
+// are at the first of all.
+HWY_NOINLINE HWY_FLATTEN inline ColumnSpan warp_byte_run(
+    const WarpSource& source, const KernelMapping& mapping, const Anchor& anchor,
+    const WarpBlock& block, const PlanarWindow& planes, ColumnSpan columns, int channels,
+    std::uint8_t* pixels) {
   Groups groups;
-  if (!plan_groups(source, mapping, anchor, block, planes, groups)) return false;
-  const int first = columns.first - block.whole.x, last = columns.last - block.whole.x;
+  ColumnSpan done = plan_groups(source, mapping, anchor, block, planes, groups);
+  done = {std::max(done.first, columns.first), std::min(done.last, columns.last)};
+  if (done.first >= done.last) return {columns.first, columns.first};
+  pixels += std::ptrdiff_t{done.first - columns.first} * channels;
+  const int first = done.first - block.whole.x, last = done.last - block.whole.x;
   HWY_ALIGN PlaneRows rows;
   (channels < 3 ? filter_planes<1> : filter_planes<3>)(groups, planes, first / group_pixels,
                                                        parts_of(last, group_pixels), rows);
@@ -292,7 +309,7 @@ HWY_NOINLINE HWY_FLATTEN inline bool warp_byte_run(const WarpSource& source,
   if (channels == 2) interleave_planes<2>(rows, first, last, pixels);
   if (channels == 3) interleave_planes<3>(rows, first, last, pixels);
   if (channels == 4) interleave_planes<4>(rows, first, last, pixels);
-  return true;
+  return done;
 }
 
 #endif

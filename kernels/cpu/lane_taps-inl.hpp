@@ -160,22 +160,24 @@ class LaneTaps {
 
   template <int Width, int Height>
   Patch<Width> patch(Floats left, Floats top) {
-    if (HWY_UNLIKELY(any(room_around<Width, Height>(left, top) < Floats(0.0F)))) {
-      left.store(edge_x_);
-      top.store(edge_y_);
-      copy_with_edges_repeated(Width, Height);
-      Patch<Width> copied;
-      RECTO_UNROLL
-      for (int lane = 0; lane < lanes; ++lane) copied.starts[lane] = copies_[lane][0];
-      copied.stride = sizeof copies_[0][0];
-      return copied;
-    }
     std::uint32_t offsets[lanes];
+    if (HWY_UNLIKELY(any(room_around<Width, Height>(left, top) < Floats(0.0F))))
+      return copy_of<Width, Height>(left, top, offsets).template patch<Width, Height>();
     store_offsets(left, top, offsets);
     // Reading the offsets back from memory is cheaper than extracting them from the vector.
     asm("" : "+m"(offsets));
     return Found{source_.pixels.data, source_.pixels.stride, offsets}
         .template patch<Width, Height>();
+  }
+
+  // For any positions. It holds until the next call.
+  template <int Width, int Height>
+  Found copy_of(Floats left, Floats top, std::uint32_t* offsets) {
+    left.store(edge_x_);
+    top.store(edge_y_);
+    copy_with_edges_repeated(Width, Height);
+    for (int lane = 0; lane < lanes; ++lane) offsets[lane] = lane * sizeof copies_[0];
+    return {copies_[0][0], sizeof copies_[0][0], offsets};
   }
 
  private:

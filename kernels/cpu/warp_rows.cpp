@@ -80,47 +80,68 @@ HWY_NOINLINE HWY_FLATTEN void filter_run(const WarpSource& source, OutputRange r
   }
 }
 
-// The usual run, all of it well inside the photo, needs no test for each vector. Returns false, and
-// does nothing, for any other.
-template <typename Format>
-HWY_NOINLINE HWY_FLATTEN bool filter_inner_run([[maybe_unused]] const WarpSource& source,
-                                               [[maybe_unused]] OutputRange range,
-                                               [[maybe_unused]] Run& HWY_RESTRICT run) {
 #if HWY_TARGET == HWY_SCALAR
-  return false;
+
+template <typename Format>
+void filter_cubic(const WarpSource& source, OutputRange range, Run& run) {
+  filter_run<Format, Sampler::cubic>(source, range, run);
+}
+
 #else
-  const int first = run.first, last = run.last;
+
+// There is only this one copy of the arithmetic, since the compiler might round another otherwise.
+template <typename Format>
+HWY_NOINLINE HWY_FLATTEN void filter_found(typename LaneTaps<Format>::Found found,
+                                           OutputRange range, int first, int last,
+                                           Run& HWY_RESTRICT run) {
+  // The hardware cannot foresee a walk down the rows.
+  const std::ptrdiff_t rows_ahead = 6 * found.stride;
+  for (int i = first; i < last; i += lanes, found.offsets += lanes) {
+    __builtin_prefetch(found.data + found.offsets[0] + rows_ahead);
+    const Floats x = Floats::load(run.x + i);
+    auto colour = sample_cubic(found, x, Floats::load(run.y + i));
+    store(to_output(colour, x > Floats(hidden), range), run, i);
+  }
+}
+
+// Stretches that lie well inside the source are read in place, and other vectors from a copy.
+template <typename Format>
+HWY_NOINLINE HWY_FLATTEN void filter_cubic(const WarpSource& source, OutputRange range,
+                                           Run& HWY_RESTRICT run) {
   LaneTaps<Format> taps{source};
   std::uint32_t offsets[anchor_columns];
-  Floats least_room = 0.0F;
-  for (int i = first; i < last; i += lanes) {
-    const Floats left = floor(Floats::load(run.x + i)) - 1.0F;
-    const Floats top = floor(Floats::load(run.y + i)) - 1.0F;
-    least_room = lesser(least_room, taps.template room_around<4, 4>(left, top));
+  int done = run.first;
+  const auto filter_in_place = [&](int end) {
+    if (done == end) return;
+    filter_found<Format>({source.pixels.data, source.pixels.stride, offsets + done}, range, done,
+                         end, run);
+  };
+  for (int i = run.first, last = run.last; i < last; i += lanes) {
+    const Floats x = Floats::load(run.x + i);
+    const Floats left = floor(x) - 1.0F, top = floor(Floats::load(run.y + i)) - 1.0F;
     taps.store_offsets(left, top, offsets + i);
+    if (HWY_LIKELY(!any(taps.template room_around<4, 4>(left, top) < Floats(0.0F)))) continue;
+    filter_in_place(i);
+    done = i + lanes;
+    const auto shown = x > Floats(hidden);
+    if (any(shown)) {
+      filter_found<Format>(taps.template copy_of<4, 4>(left, top, offsets + i), range, i, done,
+                           run);
+    } else {
+      store(to_output(Colour<Floats, Format>::zero(), shown, range), run, i);
+    }
   }
-  if (any(least_room < Floats(0.0F))) return false;
-
-  typename LaneTaps<Format>::Found found{source.pixels.data, source.pixels.stride};
-  // The hardware cannot foresee a walk down the rows.
-  const std::ptrdiff_t rows_ahead = 6 * source.pixels.stride;
-  for (int i = first; i < last; i += lanes) {
-    found.offsets = offsets + i;
-    __builtin_prefetch(found.data + offsets[i] + rows_ahead);
-    auto colour = sample_cubic(found, Floats::load(run.x + i), Floats::load(run.y + i));
-    store(to_output(colour, Floats(1.0F) > Floats(0.0F), range), run, i);
-  }
-  return true;
-#endif
+  filter_in_place(run.last);
 }
+
+#endif
 
 template <typename Format>
 void filter(const WarpSource& source, Sampler chosen, const OutputRange& range, Run& run) {
   if (chosen == Sampler::nearest) return filter_run<Format, Sampler::nearest>(source, range, run);
   if (chosen == Sampler::linear) return filter_run<Format, Sampler::linear>(source, range, run);
   if (chosen == Sampler::widened) return filter_run<Format, Sampler::widened>(source, range, run);
-  if (filter_inner_run<Format>(source, range, run)) return;
-  filter_run<Format, Sampler::cubic>(source, range, run);
+  filter_cubic<Format>(source, range, run);
 }
 
 template <typename Format>
@@ -211,14 +232,22 @@ class BlockWarper {
     if (!is_prepared_) prepare();
     const int anchor_column = span.first / anchor_columns * anchor_columns;
     const Anchor anchor = anchor_at(mapping_, anchor_column, tile_.y + tile_row);
-    std::uint8_t* const pixels = pixel_at(span.first, tile_row);
+    ColumnSpan done{span.first, span.first};
 #if HWY_TARGET != HWY_SCALAR
-    if (planes_ && warp_byte_run(source_, mapping_, anchor, *block_, *planes_, span,
-                                 tile_.pixels.format.channels, pixels)) {
-      return;
+    if (planes_) {
+      done = warp_byte_run(source_, mapping_, anchor, *block_, *planes_, span,
+                           tile_.pixels.format.channels, pixel_at(span.first, tile_row));
     }
 #endif
-    const ColumnSpan offsets{span.first - anchor_column, span.last - anchor_column};
+    for (const ColumnSpan& rest :
+         {ColumnSpan{span.first, done.first}, ColumnSpan{done.last, span.last}}) {
+      if (rest.first == rest.last) continue;
+      warp_in_floats(anchor, {rest.first - anchor_column, rest.last - anchor_column},
+                     pixel_at(rest.first, tile_row));
+    }
+  }
+
+  void warp_in_floats(const Anchor& anchor, ColumnSpan offsets, std::uint8_t* pixels) {
     run_.first = offsets.first / lanes * lanes;
     run_.last = rounded_up(offsets.last, lanes);
     const Sampler sampler = sampler_for(tile_.filter, block_->method);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <memory>
 #include <new>
 
@@ -50,6 +51,18 @@ void copy_over_white(const std::uint8_t* pixel, std::uint8_t* colour) {
   for (int c = 0; c < thumbnail_colours; ++c) {
     colour[c] = 255 - (255 - (samples[c % Format::colours] >> shift)) * alpha / 255;
   }
+}
+
+// Of two rows of colours that follow each other. Taking the mean at every point and then dropping
+// half is quicker, since it runs in vectors.
+void average_squares(const std::uint8_t* __restrict upper, std::size_t row_bytes,
+                     std::uint8_t* __restrict means) {
+  constexpr std::size_t next = thumbnail_colours;
+  const std::uint8_t* const lower = upper + row_bytes;
+  for (std::size_t i = 0; i < row_bytes - next; ++i)
+    means[i] = std::uint16_t(upper[i] + upper[i + next] + lower[i] + lower[i + next] + 2) >> 2;
+  for (std::size_t i = next; 2 * i < row_bytes; i += next)
+    std::memcpy(means + i, means + 2 * i, next);
 }
 
 class SmallJpeg {
@@ -123,8 +136,9 @@ void Thumbnail::for_each_point(const Rect& piece, Copy copy_of_row) {
     const auto first_point =
         (row - rows_.begin()) * std::ssize(columns_) + (first_column - columns_.begin());
     std::uint8_t* colour = colours_.data() + thumbnail_colours * first_point;
-    for (auto column = first_column; column < last_column; ++column, colour += thumbnail_colours) {
-      copy(*column - left, colour);
+    for (const int column : std::span(first_column, last_column)) {
+      copy(column - left, colour);
+      colour += thumbnail_colours;
     }
   }
 }
@@ -154,13 +168,13 @@ void Thumbnail::add_reduced(ImageView image, int factor) {
 
 void Thumbnail::add_planes(const std::array<ImageView, 3>& planes, ChromaStep step, int x, int y) {
   is_ycbcr_ = true;
+  const int shift = step.x / 2;
   for_each_point({x, y, planes[0].width, planes[0].height}, [&](int row) {
     return [luma = planes[0].row(row), blue = planes[1].row(row / step.y),
-            red = planes[2].row(row / step.y), step](int column, std::uint8_t* colour) {
-      const int sample = step.x == 2 ? column / 2 : column / step.x;  // Spares the division.
+            red = planes[2].row(row / step.y), shift](std::size_t column, std::uint8_t* colour) {
       colour[0] = luma[column];
-      colour[1] = blue[sample];
-      colour[2] = red[sample];
+      colour[1] = blue[column >> shift];
+      colour[2] = red[column >> shift];
     };
   });
 }
@@ -211,14 +225,7 @@ std::string Thumbnail::jpeg() const {
       jpeg.add_row(upper);
       continue;
     }
-    const std::uint8_t* lower = upper + stride;
-    std::uint8_t* mean = averaged.data();
-    for (int x = 0; x < width; ++x, upper += thumbnail_colours, lower += thumbnail_colours) {
-      for (int c = 0; c < thumbnail_colours; ++c, ++upper, ++lower) {
-        *mean++ =
-            (upper[0] + upper[thumbnail_colours] + lower[0] + lower[thumbnail_colours] + 2) / 4;
-      }
-    }
+    average_squares(upper, stride, averaged.data());
     jpeg.add_row(averaged.data());
   }
   return jpeg.finish();

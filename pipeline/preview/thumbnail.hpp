@@ -35,7 +35,8 @@ class Thumbnail {
   // In place of add(): the whole image, 2, 4 or 8 times smaller.
   void add_reduced(ImageView image, int factor);
 
-  // In place of add(): Y, Cb and Cr as a JPEG stores them. x and y are multiples of the step.
+  // In place of add(): Y, Cb and Cr as a JPEG stores them. x and y are multiples of the step,
+  // which is 1 or 2.
   // These pieces come one at a time, and must cover the area.
   void add_planes(const std::array<ImageView, 3>& planes, ChromaStep step, int x = 0, int y = 0);
 

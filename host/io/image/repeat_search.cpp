@@ -93,9 +93,10 @@ class BatchParser {
         const Batch logarithm =
             (Batch(__builtin_convertvector(candidate, Floats)) >> 20) - 127 * bit_price;
         Batch price = following[i] + (prices.lengths[i] + least_distance_price) +
-                            (logarithm * distance_slope >> 4);
+                      (logarithm * distance_slope >> 4);
         // A run may go on for long, and then costs next to nothing.
-        if (i == most_repeated_units - 1) price = candidate == Unit ? following[i] + 3 * bit_price : price;
+        if (i == most_repeated_units - 1)
+          price = candidate == Unit ? following[i] + 3 * bit_price : price;
         const Batch is_better =
             (candidate > 2) & ~(candidate > farthest) & (left > i) & (least > price);
         least = is_better ? price : least;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/shared/photo_position.hpp"
 #include "pipeline/render/warp/coverage.hpp"
 #include "pipeline/render/warp/layer.hpp"
 
@@ -40,6 +41,7 @@ Decoding choose_decoding(const RenderTask& task) {
   const Rect whole = task.placement->grid.whole();
   Decoding decoding{source_window(task.placement->mapping, whole, info.width, info.height),
                     reduction_for(task, shrink)};
+  decoding.shrinks = shrink.most > unfiltered_shrink;
   decoding.held_bytes = decoding.window.area() * info.format.pixel_bytes();
   if (const int factor = decoding.reduction; factor > 1) {
     decoding.held_bytes =

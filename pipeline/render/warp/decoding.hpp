@@ -14,6 +14,7 @@ struct Decoding {
   int reduction = 1;
   std::optional<PlaneRequest> planes;
   std::uint64_t held_bytes = 0;
+  bool shrinks = false;  // Somewhere, by enough to be filtered.
 };
 
 [[nodiscard]] Decoding choose_decoding(const RenderTask& task);

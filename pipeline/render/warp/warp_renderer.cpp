@@ -231,6 +231,8 @@ void add_card_cost(const RenderTask& task, const WriteOptions& image, const Deco
   // A texture is one more copy of the pixels. The encoder keeps coefficients beside the planes.
   cost.card_bytes = (task.settings->filter == Filter::linear ? held / 3 * 7 : held) +
                     (cost.encodes ? 4 * output : std::min(output, 128 * megabyte));
+  // The smoothed windows of some blocks, and what lies between their two passes.
+  if (decoding.shrinks) cost.card_bytes += std::min(4 * held, 40 * megabyte);
   cost.host_bytes += cost.encodes ? output / 3 : 0;
   if (cost.photos == 0) return;
 
@@ -261,7 +263,8 @@ void add_warp_cost(const RenderTask& task, Cost& cost) {
   // Nanoseconds a sample, from typical runs.
   const auto read = double(decoding.window.area()), made = double(task.chart.pages[0].area());
   const double decode_ns = 3.0 * double(bytes_of({0, 0, info.width, info.height}, info.format));
-  const double warp_ns = info.format.channels * (read > 1.2 * made ? 5 * read : 2.2 * made);
+  const double warp_ns =
+      info.format.channels * (read > 1.2 * made ? read + 1.2 * made : 2.2 * made);
   const double encode_ns = made * image.format.pixel_bytes() * (deflates(*task.settings) ? 7 : 1.3);
   cost.core_seconds += 1e-9 * (decode_ns + warp_ns + encode_ns);
   add_card_cost(task, image, decoding, 1e-9 * (decode_ns + warp_ns), 1e-9 * encode_ns, cost.gpu);
