@@ -9,6 +9,8 @@ recto_module(recto_preview preview PUBLIC recto_plan PRIVATE PkgConfig::codecs)
 
 # From a job to items, and those items' work.
 recto_module(recto_render render PUBLIC recto_preview recto_radiometry recto_relief PRIVATE TBB::tbb)
+# Otherwise rounding each sample of a texture is a call into the C library.
+target_compile_options(recto_render PRIVATE -fno-math-errno)
 recto_module(recto_photos photos PUBLIC recto_job recto_plan)
 recto_module(recto_orienting block PUBLIC recto_photos recto_ties PRIVATE recto_preview recto_cpu)
 recto_module(recto_planes planes PUBLIC recto_orienting recto_render PRIVATE recto_detect)

@@ -197,8 +197,13 @@ BlackBorder::BlackBorder(int width, int height, const ReadRegion& read)
   const std::array<Depths, 4> runs = measure_black_runs(width, height, read);
   for (int edge = 0; edge < 4; ++edge) {
     const ArcFit fit(runs[edge], edge < 2 ? width : height, edge < 2 ? height : width);
-    if (const std::optional<Depths> depths = fit.border(runs[edge ^ 1]))
-      depths_[edge].assign(depths->begin(), depths->end());
+    const std::optional<Depths> depths = fit.border(runs[edge ^ 1]);
+    if (!depths) continue;
+    const Depths& arc = *depths;
+    depths_[edge].assign(arc.begin(), arc.end());
+    // The arc goes on beyond its first and last line.
+    deepest_[edge] = blend_px + float(std::max({arc.maxCoeff(), 2 * arc[0] - arc[1],
+                                                2 * arc[scan_lines - 1] - arc[scan_lines - 2]}));
   }
 }
 
@@ -206,14 +211,15 @@ bool BlackBorder::empty() const {
   return std::ranges::all_of(depths_, [](const auto& depths) { return depths.empty(); });
 }
 
-bool BlackBorder::is_near(float x, float y, float reach) const {
+bool BlackBorder::is_near_an_arc(float x, float y, float reach) const {
   const std::array inwards{y, height_ - 1 - y, x, width_ - 1 - x};
   for (int edge = 0; edge < 4; ++edge) {
     const std::vector<float>& depths = depths_[edge];
     if (depths.empty()) continue;
     const float line = (edge < 2 ? x / width_ : y / height_) * scan_lines - 0.5F;
     const int before = int(std::clamp<float>(line, 0, scan_lines - 2));
-    const float depth = std::lerp(depths[before], depths[before + 1], line - float(before));
+    const float depth =
+        depths[before] + (depths[before + 1] - depths[before]) * (line - float(before));
     if (inwards[edge] - reach < depth + blend_px) return true;
   }
   return false;

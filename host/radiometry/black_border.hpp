@@ -26,12 +26,19 @@ class BlackBorder {
 
   [[nodiscard]] bool empty() const;
   // Whether the border comes within `reach` pixels of a position in the photo.
-  [[nodiscard]] bool is_near(float x, float y, float reach) const;
+  [[nodiscard]] bool is_near(float x, float y, float reach) const {
+    const bool is_far_inside = y - reach >= deepest_[0] && y + reach <= height_ - 1 - deepest_[1] &&
+                               x - reach >= deepest_[2] && x + reach <= width_ - 1 - deepest_[3];
+    return !is_far_inside && is_near_an_arc(x, y, reach);
+  }
 
  private:
+  bool is_near_an_arc(float x, float y, float reach) const;
+
   float width_ = 0, height_ = 0;
   // From the top, bottom, left and right edge, at even steps along it. Empty where there is none.
   std::array<std::vector<float>, 4> depths_;
+  std::array<float, 4> deepest_{};  // No part of that edge's border reaches further in.
 };
 
 }  // namespace recto

@@ -8,7 +8,8 @@ namespace {
 constexpr int peak_radius_px = 3;
 
 // The sum over a patch at each of its places in the window.
-Eigen::ArrayXXf sums_under(const Eigen::ArrayXXf& patch, const Eigen::ArrayXXf& window) {
+[[gnu::flatten]] Eigen::ArrayXXf sums_under(const Eigen::ArrayXXf& patch,
+                                            const Eigen::ArrayXXf& window) {
   const Eigen::Index rows = window.rows() - patch.rows() + 1,
                      columns = window.cols() - patch.cols() + 1;
   Eigen::ArrayXXf down = Eigen::ArrayXXf::Zero(rows, window.cols());
@@ -16,6 +17,28 @@ Eigen::ArrayXXf sums_under(const Eigen::ArrayXXf& patch, const Eigen::ArrayXXf& 
   Eigen::ArrayXXf sums = Eigen::ArrayXXf::Zero(rows, columns);
   for (int j = 0; j < patch.cols(); ++j) sums += down.middleCols(j, columns);
   return sums;
+}
+
+// The sum of the products with a patch at each of its places. The sums of a strip of rows stay in
+// registers until they are complete.
+[[gnu::flatten]] Eigen::ArrayXXf products_with(const Eigen::ArrayXXf& patch,
+                                               const Eigen::ArrayXXf& window) {
+  constexpr int strip = 24;
+  const Eigen::Index rows = window.rows() - patch.rows() + 1;
+  Eigen::ArrayXXf padded = Eigen::ArrayXXf::Zero(window.rows() + strip, window.cols());
+  padded.topRows(window.rows()) = window;
+  Eigen::ArrayXXf products(rows + strip, window.cols() - patch.cols() + 1);
+  for (int column = 0; column < products.cols(); ++column) {
+    for (int row = 0; row < rows; row += strip) {
+      Eigen::Array<float, strip, 1> sums = Eigen::Array<float, strip, 1>::Zero();
+      for (int j = 0; j < patch.cols(); ++j) {
+        for (int i = 0; i < patch.rows(); ++i)
+          sums += patch(i, j) * padded.col(column + j).segment<strip>(row + i);
+      }
+      products.col(column).segment<strip>(row) = sums;
+    }
+  }
+  return products.topRows(rows);
 }
 
 // Normalised, and -1 where the patch meets what is unknown.
@@ -26,18 +49,8 @@ Eigen::ArrayXXf correlations(const Eigen::ArrayXXf& patch, const Eigen::ArrayXXf
   const Eigen::ArrayXXf centred = window - window.mean();
   const Eigen::ArrayXXf squares = sums_under(patch, centred.square()) -
                                   sums_under(patch, centred).square() / float(patch.size());
-  const Eigen::Index rows = squares.rows();
-  Eigen::ArrayXXf products = Eigen::ArrayXXf::Zero(rows, squares.cols());
-  for (int column = 0; column < products.cols(); ++column) {
-    for (int j = 0; j < patch.cols(); ++j) {
-      const auto line = centred.col(column + j);
-      for (int i = 0; i < patch.rows(); ++i) {
-        products.col(column) += standard(i, j) * line.segment(i, rows);
-      }
-    }
-  }
   return (sums_under(patch, (window < 0).cast<float>()) > 0)
-      .select(-1, products / squares.max(least_norm).sqrt());
+      .select(-1, products_with(standard, centred) / squares.max(least_norm).sqrt());
 }
 
 float parabola_peak(float before, float at, float after) {

@@ -56,7 +56,7 @@ struct Levelling {
     }
   }
 
-  LogField times(const LogField& field) const {
+  [[gnu::flatten]] LogField times(const LogField& field) const {
     LogField result = field / (fading_sites * fading_sites);
     for (const auto& [a, b, weight] : ties) {
       const Eigen::Array4f gradient = weight * (field.col(a) - field.col(b));
@@ -72,39 +72,7 @@ struct Levelling {
   }
 };
 
-// A view that was not chosen still fills what the chosen one cannot see. Its correction is a smooth
-// version of the one that would make it look like the chosen view.
-void follow_chosen(const SiteLattice& lattice, std::span<const Site> sites, int site,
-                   const Eigen::Array4f& level, LogField& of_views) {
-  const auto slot = [&](int at, const SiteView* view) {
-    return of_views.col(at * Site::most_views + (view - sites[at].views().data()));
-  };
-  const SiteView* chosen = sites[site].view_from(sites[site].chosen_photo);
-  for (const SiteView& view : sites[site].views()) {
-    if (&view == chosen) {
-      slot(site, &view) = level;
-      continue;
-    }
-    float weight = 1e-3F;
-    Eigen::Array4f sum = weight * level;
-    if (is_trusted(&view) && is_trusted(chosen)) {
-      const Eigen::Array4f step = step_between(view, *chosen);
-      weight = 2 * seam_weight * trust_in(step);
-      sum = weight * (level + step);
-    }
-    for (const int next : lattice.neighbours(site)) {
-      const SiteView* same = next < 0 ? nullptr : sites[next].view_from(view.photo);
-      if (same == nullptr) continue;
-      sum += slot(next, same);
-      ++weight;
-    }
-    slot(site, &view) = sum / weight;
-  }
-}
-
-}  // namespace
-
-void level_seams(const SiteLattice& lattice, std::span<Site> sites) {
+LogField levels_of_chosen(const SiteLattice& lattice, std::span<const Site> sites) {
   Levelling levelling{.right = LogField::Zero(4, lattice.size())};
   for (int site = 0; site < lattice.size(); ++site) {
     for (int forward = 1; forward < SiteLattice::directions; forward += 2) {
@@ -112,14 +80,74 @@ void level_seams(const SiteLattice& lattice, std::span<Site> sites) {
       if (next >= 0) levelling.tie(sites, site, next);
     }
   }
-  const LogField levels = levelling.solve();
+  return levelling.solve();
+}
+
+// A view that was not chosen still fills what the chosen one cannot see. Its correction is a smooth
+// version of the one that would make it look like the chosen view.
+class Follower {
+ public:
+  Follower(const SiteLattice& lattice, std::span<const Site> sites, int site,
+           const Eigen::Array4f& level)
+      : count_(int(sites[site].views().size())) {
+    const Site& own = sites[site];
+    const SiteView* chosen = own.view_from(own.chosen_photo);
+    for (int k = 0; k < count_; ++k) {
+      const SiteView& view = own.views()[k];
+      float weight = 1e-3F;
+      Eigen::Array4f wanted = level;
+      if (&view == chosen) {
+        chosen_ = k;
+        weight = 1;
+      } else if (is_trusted(&view) && is_trusted(chosen)) {
+        const Eigen::Array4f step = step_between(view, *chosen);
+        weight = 2 * seam_weight * trust_in(step);
+        wanted += step;
+      }
+      pulls_[k] = weight * wanted;
+      pulls_[k][3] = weight;
+    }
+    for (int direction = 0; direction < SiteLattice::directions; ++direction) {
+      const int next = lattice.neighbours(site)[direction];
+      if (next >= 0) places_in_[direction] = own.places_in(sites[next]);
+    }
+  }
+
+  // Each view has a column, whose fourth row is 1 and so sums the weights.
+  [[gnu::flatten]] void follow(int site, const SiteLattice::Neighbours& neighbours,
+                               LogField& of_views) const {
+    for (int k = 0; k < count_; ++k) {
+      Eigen::Array4f sum = pulls_[k];
+      for (int direction = 0; k != chosen_ && direction < SiteLattice::directions; ++direction) {
+        const int next = neighbours[direction], place = places_in_[direction][k];
+        if (next >= 0 && place < Site::most_views)
+          sum += of_views.col(next * Site::most_views + place);
+      }
+      of_views.col(site * Site::most_views + k) = sum / sum[3];
+    }
+  }
+
+ private:
+  std::array<Eigen::Array4f, Site::most_views> pulls_;  // A weighted correction, and its weight.
+  std::array<Site::Places, SiteLattice::directions> places_in_{};
+  int count_, chosen_ = -1;
+};
+
+}  // namespace
+
+void level_seams(const SiteLattice& lattice, std::span<Site> sites) {
+  const LogField levels = levels_of_chosen(lattice, sites);
+  std::vector<Follower> followers;
+  followers.reserve(sites.size());
+  for (int site = 0; site < lattice.size(); ++site)
+    followers.emplace_back(lattice, sites, site, levels.col(site));
 
   LogField of_views = LogField::Zero(4, Eigen::Index{lattice.size()} * Site::most_views);
+  of_views.row(3).setOnes();
   for (int round = 0; round < following_rounds; ++round) {
     throw_if_stopped();
-    for (int site = 0; site < lattice.size(); ++site) {
-      follow_chosen(lattice, sites, site, levels.col(site), of_views);
-    }
+    for (int site = 0; site < lattice.size(); ++site)
+      followers[site].follow(site, lattice.neighbours(site), of_views);
   }
   for (int site = 0; site < lattice.size(); ++site) {
     int column = site * Site::most_views;

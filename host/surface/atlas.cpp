@@ -5,29 +5,31 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <mutex>
 #include <numbers>
 #include <numeric>
 #include <utility>
 
 #include "host/base/memory_limit.hpp"
-#include "host/base/stop.hpp"
+#include "host/base/parallel_ranges.hpp"
 #include "host/surface/chart_growth.hpp"
 #include "host/surface/page_packing.hpp"
+#include "host/surface/raster.hpp"
 
 namespace recto {
 namespace {
 
 // Halves the longest edge until none is too long. Faces on both sides share its middle.
-void cut_long_faces(Mesh& mesh, double longest) {
+[[gnu::flatten]] void cut_long_faces(Mesh& mesh, double longest) {
   std::map<std::pair<int, int>, int> middles;
   GrowthWatch watch("cutting a mesh's long faces");
   for (std::size_t i = 0; i < mesh.faces.size();) {
     watch.step();
-    std::array<double, 3> lengths{};
+    std::array<double, 3> squares{};
     for (int k = 0; k < 3; ++k)
-      lengths[k] = (mesh.corner(i, (k + 1) % 3) - mesh.corner(i, k)).norm();
-    const auto k = std::ranges::max_element(lengths) - lengths.begin();
-    if (lengths[k] <= longest) {
+      squares[k] = (mesh.corner(i, (k + 1) % 3) - mesh.corner(i, k)).squaredNorm();
+    const auto k = std::ranges::max_element(squares) - squares.begin();
+    if (squares[k] <= longest * longest) {
       ++i;
       continue;
     }
@@ -43,6 +45,31 @@ void cut_long_faces(Mesh& mesh, double longest) {
     mesh.faces[i] = {from, middle->second, apex};
     mesh.faces.push_back({middle->second, to, apex});
   }
+}
+
+// The boxes around a part's corners, as each turn of `flat` shows them.
+template <std::size_t Count, typename Flat>
+std::array<Eigen::AlignedBox2d, Count> turned_boxes(
+    const Mesh& mesh, const FlatPart& part, const Flat& flat,
+    const std::array<Eigen::Matrix2d, Count>& turns) {
+  std::array<Eigen::AlignedBox2d, Count> boxes;
+  std::mutex mutex;
+  const auto add_faces = [&](int first, int end) __attribute__((flatten)) {
+    std::array<Eigen::AlignedBox2d, Count> own;
+    for (const int face : std::span(part.faces).subspan(first, end - first)) {
+      const FlatTriangle corners{flat(mesh.corner(face, 0)), flat(mesh.corner(face, 1)),
+                                 flat(mesh.corner(face, 2))};
+      for (std::size_t i = 0; i < Count; ++i) {
+        const Eigen::Vector2d a = turns[i] * corners[0], b = turns[i] * corners[1];
+        const Eigen::Vector2d c = turns[i] * corners[2];
+        own[i].extend(Eigen::AlignedBox2d(a).extend(b).extend(c));
+      }
+    }
+    const std::lock_guard lock(mutex);
+    for (std::size_t i = 0; i < Count; ++i) boxes[i].extend(own[i]);
+  };
+  for_each_range(int(part.faces.size()), add_faces);
+  return boxes;
 }
 
 // The part in the smallest box that fits a page, lying on its long side, at the page's corner.
@@ -64,14 +91,7 @@ AtlasChart chart_of(const Mesh& mesh, const FlatPart& part, const AtlasOptions& 
     }
     turns[i] << along.x(), along.y(), -along.y(), along.x();
   }
-  std::array<Eigen::AlignedBox2d, turns.size()> boxes;
-  for (const int face : part.faces) {
-    throw_if_stopped();
-    for (int k = 0; k < 3; ++k) {
-      const Eigen::Vector2d point = flat(mesh.corner(face, k));
-      for (std::size_t i = 0; i < turns.size(); ++i) boxes[i].extend((turns[i] * point).eval());
-    }
-  }
+  const auto boxes = turned_boxes(mesh, part, flat, turns);
   std::size_t best = 0;
   for (std::size_t i = 1; i < turns.size(); ++i) {
     if (boxes[i].sizes().maxCoeff() <= longest && boxes[i].volume() < boxes[best].volume())
@@ -107,14 +127,16 @@ void add_chart(Atlas& atlas, AtlasChart chart, const FlatPart& part, const Mesh&
 
 }  // namespace
 
-FaceTexture Atlas::texture_of(std::size_t face) const {
+[[gnu::flatten]] FaceTexture Atlas::texture_of(std::size_t face) const {
   const AtlasChart& chart =
       *std::prev(std::ranges::upper_bound(charts, int(face), {}, &AtlasChart::first_face));
-  const Eigen::Array2d page(pages[chart.page].width, pages[chart.page].height);
+  const Eigen::Array2d per_page =
+      1 / Eigen::Array2d(pages[chart.page].width, pages[chart.page].height);
   FaceTexture texture{chart.page};
+#pragma GCC unroll 3
   for (int k = 0; k < 3; ++k) {
     texture.corners[k] =
-        ((chart.texel_of(mesh.corner(face, k)).array() + 0.5) / page).cast<float>();
+        ((chart.texel_of(mesh.corner(face, k)).array() + 0.5) * per_page).cast<float>();
   }
   return texture;
 }
@@ -142,6 +164,8 @@ Atlas lay_out_atlas(Mesh mesh, const AtlasOptions& options) {
   std::ranges::stable_sort(order, {}, [&](int i) { return charts[i].page; });
   for (const int i : order) add_chart(atlas, charts[i], parts[i], mesh);
   atlas.mesh.vertices = std::move(mesh.vertices);
+  mesh = {};
+  renumber_vertices(atlas.mesh);  // Every later loop over the faces then finds them in its cache.
   return atlas;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/base/memory_limit.hpp"
+#include "host/base/parallel_ranges.hpp"
 #include "host/base/stop.hpp"
 #include "host/surface/raster.hpp"
 
@@ -27,7 +28,9 @@ class Footprint {
     for_each_span(corners, {-reach, -reach, 2 * reach, 2 * reach}, [&](int y, int first, int last) {
       for (int x = first + reach; x < last + reach; x = (x | 63) + 1) {
         const int count = std::min(last + reach - x, 64 - x % 64);
-        runs_.push_back({(y + reach) * words_a_row + x / 64, ~0ULL >> (64 - count) << (x % 64)});
+        Run& run = runs_.emplace_back();
+        run.word = (y + reach) * words_a_row + x / 64;
+        run.bits = ~0ULL >> (64 - count) << (x % 64);
       }
     });
     if (std::ranges::any_of(runs_, [&](Run run) { return (words_[run.word] & run.bits) != 0; }))
@@ -61,14 +64,16 @@ class PartGrower {
   PartGrower(const Mesh& mesh, double longest)
       : mesh_(mesh),
         neighbours_(face_neighbours(mesh)),
+        normals_(mesh.faces.size()),
         part_of_(mesh.faces.size(), -1),
         // Samples are closer than faces, or a sheet of small ones could slip between them.
-        step_(std::min(longest / samples_a_side, std::sqrt(mesh.area() / mesh.faces.size()) / 2)) {
-    normals_.reserve(mesh.faces.size());
-    for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
-      throw_if_stopped();
-      normals_.emplace_back(mesh.area_normal(face).normalized().cast<float>());
-    }
+        per_step_(1 / std::min(longest / samples_a_side,
+                               std::sqrt(mesh.area() / double(mesh.faces.size())) / 2)) {
+    for_each_range(
+        int(normals_.size()), [&](int first, int end) __attribute__((flatten)) {
+          for (int face = first; face < end; ++face)
+            normals_[face] = mesh.area_normal(face).normalized().cast<float>();
+        });
   }
 
   bool is_free(int face) const { return face >= 0 && part_of_[face] < 0; }
@@ -85,7 +90,7 @@ class PartGrower {
     const bool may_grow = has_room_for(seed);
     take(seed);
     for (std::size_t next = 0; may_grow && next < part_.faces.size(); ++next) {
-      throw_if_stopped();
+      if (next % faces_between_polls == 0) throw_if_stopped();
       for (const int face : neighbours_[part_.faces[next]]) {
         if (is_free(face) && is_flat_enough(face) && has_room_for(face)) take(face);
       }
@@ -117,11 +122,11 @@ class PartGrower {
     return normals_[face].dot(normal_) > (held_sides > 1 ? least_cosine_of_notch : least_cosine);
   }
 
-  bool has_room_for(int face) {
+  [[gnu::flatten]] bool has_room_for(int face) {
     FlatTriangle corners;
     Eigen::AlignedBox2d box = box_;
     for (int i = 0; i < 3; ++i) {
-      const Eigen::Vector3d offset = (mesh_.corner(face, i) - origin_) / step_;
+      const Eigen::Vector3d offset = (mesh_.corner(face, i) - origin_) * per_step_;
       corners[i] = {part_.right.dot(offset), part_.top.dot(offset)};
       box.extend(corners[i]);
     }
@@ -139,7 +144,7 @@ class PartGrower {
   std::vector<std::array<int, 3>> neighbours_;
   std::vector<Eigen::Vector3f> normals_;
   std::vector<int> part_of_;
-  double step_;
+  double per_step_;
   Footprint footprint_;
 
   // The part that is growing.
@@ -158,21 +163,28 @@ std::vector<FlatPart> grow_flat_parts(const Mesh& mesh, double longest) {
   require_memory_for(mesh, bytes_per_face * mesh.faces.size() + footprint_bytes);
   // Large faces are the flat ones, so they choose the directions.
   std::vector<std::pair<float, int>> seeds(mesh.faces.size());
-  for (int face = 0; face < std::ssize(seeds); ++face) {
-    seeds[face] = {-float(mesh.area_normal(face).norm()), face};
-  }
-  std::ranges::sort(seeds, [](const auto& a, const auto& b) {
-    throw_if_stopped();
-    return a < b;
+  for_each_range(int(seeds.size()), [&](int first, int end) {
+    for (int face = first; face < end; ++face)
+      seeds[face] = {-float(mesh.area_normal(face).norm()), face};
   });
   PartGrower grower(mesh, longest);
   std::vector<FlatPart> parts;
   std::size_t faces_taken = 0;
   GrowthWatch watch("dividing a rough mesh into charts");
-  for (const auto& [negative_area, face] : seeds) {
-    if (!grower.is_free(face)) continue;
-    faces_taken += parts.emplace_back(grower.grow(face)).faces.size();
-    watch.step(double(faces_taken) / double(seeds.size()));
+  // A few seeds take most faces, so only so many are sorted at a time.
+  for (std::ptrdiff_t count = 64; !seeds.empty(); count *= 16) {
+    const auto end = seeds.begin() + std::min(count, std::ssize(seeds));
+    std::nth_element(seeds.begin(), end, seeds.end());
+    std::sort(seeds.begin(), end, [](const auto& a, const auto& b) {
+      throw_if_stopped();
+      return a < b;
+    });
+    for (const auto& [negative_area, face] : std::span(seeds.begin(), end)) {
+      if (!grower.is_free(face)) continue;
+      faces_taken += parts.emplace_back(grower.grow(face)).faces.size();
+      watch.step(double(faces_taken) / double(mesh.faces.size()));
+    }
+    std::erase_if(seeds, [&](const auto& seed) { return !grower.is_free(seed.second); });
   }
   return parts;
 }

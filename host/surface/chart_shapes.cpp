@@ -17,51 +17,81 @@ std::array<Eigen::Vector3d, 3> corners_of(const Mesh& mesh, std::size_t face) {
 // Numbers the sets of faces that hang together, and returns how many there are.
 int number_sheets(const Mesh& mesh, std::vector<int>& sheet_of) {
   const std::vector<std::array<int, 3>> neighbours = face_neighbours(mesh);
-  sheet_of.assign(mesh.faces.size(), -1);
-  int count = 0;
-  for (int seed = 0; seed < std::ssize(sheet_of); ++seed) {
-    if (sheet_of[seed] >= 0) continue;
-    sheet_of[seed] = count;
-    for (std::vector<int> open{seed}; !open.empty();) {
-      throw_if_stopped();
-      const int face = open.back();
-      open.pop_back();
-      for (const int next : neighbours[face]) {
-        if (next < 0 || sheet_of[next] >= 0) continue;
-        sheet_of[next] = count;
-        open.push_back(next);
-      }
+  // At first each face points to an earlier one of its sheet, or to itself.
+  sheet_of.resize(mesh.faces.size());
+  const auto first_with = [&](int face) {
+    while (sheet_of[face] != face) face = sheet_of[face] = sheet_of[sheet_of[face]];
+    return face;
+  };
+  for (int face = 0; face < std::ssize(sheet_of); ++face) {
+    if (face % faces_between_polls == 0) throw_if_stopped();
+    int first = sheet_of[face] = face;
+    for (const int next : neighbours[face]) {
+      if (next < 0 || next > face) continue;
+      const int other = first_with(next);
+      sheet_of[std::max(first, other)] = std::min(first, other);
+      first = std::min(first, other);
     }
-    ++count;
   }
+  int count = 0;
+  for (int face = 0; face < std::ssize(sheet_of); ++face)
+    sheet_of[face] = sheet_of[face] == face ? count++ : sheet_of[sheet_of[face]];
   return count;
 }
+
+// The faces of some meshes, one mesh after another, as a grid shows them.
+class ViewedFaces {
+ public:
+  ViewedFaces(const SurfaceMeshes& meshes, const ViewGrid& grid)
+      : grid_(grid),
+        direction_(grid.x_step.cross(grid.y_step).normalized()),
+        per_step_(1 / grid.x_step.squaredNorm()) {
+    std::size_t end = 0;
+    for (const auto& [surface, mesh] : meshes)
+      parts_.push_back({end += mesh->faces.size(), surface, mesh});
+  }
+
+  [[gnu::flatten]] ChartFace operator()(std::size_t index) const {
+    const auto& [end, surface, mesh] = *std::ranges::upper_bound(parts_, index, {}, &Part::end);
+    const std::array<Eigen::Vector3d, 3> world =
+        corners_of(*mesh, index + mesh->faces.size() - end);
+    return {0,
+            {px_of(world[0]), px_of(world[1]), px_of(world[2])},
+            world,
+            {direction_.dot(world[0]), direction_.dot(world[1]), direction_.dot(world[2])},
+            surface};
+  }
+
+ private:
+  struct Part {
+    std::size_t end;
+    int surface;
+    std::shared_ptr<const Mesh> mesh;
+  };
+
+  Eigen::Vector2d px_of(const Eigen::Vector3d& point) const {
+    const Eigen::Vector3d offset = (point - grid_.origin) * per_step_;
+    return {grid_.x_step.dot(offset), grid_.y_step.dot(offset)};
+  }
+
+  ViewGrid grid_;
+  Eigen::Vector3d direction_;
+  double per_step_;
+  std::vector<Part> parts_;
+};
 
 }  // namespace
 
 ChartShape orthographic_chart(const SurfaceMeshes& meshes, const ViewGrid& grid) {
-  ChartShape shape{.pages = {{0, 0, grid.width, grid.height}}, .texel_size = grid.x_step.norm()};
-  std::map<std::size_t, SurfaceMeshes::value_type> by_end;
+  ChartShape shape{.pages = {{0, 0, grid.width, grid.height}},
+                   .face = ViewedFaces(meshes, grid),
+                   .texel_size = grid.x_step.norm()};
   Bounds bounds;
-  for (const auto& entry : meshes) {
-    by_end.emplace(shape.face_count += entry.second->faces.size(), entry);
-    bounds.add(entry.second->vertices);
+  for (const auto& [surface, mesh] : meshes) {
+    shape.face_count += mesh->faces.size();
+    bounds.add(mesh->vertices);
   }
   shape.origin = bounds.centre();
-  const Eigen::Vector3d direction = grid.x_step.cross(grid.y_step).normalized();
-  const double per_step = 1 / grid.x_step.squaredNorm();
-  shape.face = [=](std::size_t index) {
-    const auto& [end, entry] = *by_end.upper_bound(index);
-    const Mesh& mesh = *entry.second;
-    ChartFace face{.world = corners_of(mesh, index + mesh.faces.size() - end),
-                   .surface = entry.first};
-    for (int i = 0; i < 3; ++i) {
-      const Eigen::Vector3d offset = (face.world[i] - grid.origin) * per_step;
-      face.px[i] = {grid.x_step.dot(offset), grid.y_step.dot(offset)};
-      face.depth[i] = direction.dot(face.world[i]);
-    }
-    return face;
-  };
   return shape;
 }
 
@@ -78,7 +108,7 @@ ChartShape view_chart(const SurfaceMeshes& meshes, const ViewGrid& grid) {
   }
   shape.sheet_count = 2 * sheets;
   shape.view_direction = grid.x_step.cross(grid.y_step).normalized();
-  shape.face = [sheet_of, unnumbered = std::move(shape.face)](std::size_t index) {
+  shape.face = [sheet_of, unnumbered = ViewedFaces(meshes, grid)](std::size_t index) {
     ChartFace face = unnumbered(index);
     face.sheet = 2 * (*sheet_of)[index] + (twice_area(face.px) > 0 ? 1 : 0);
     return face;
@@ -98,18 +128,18 @@ ChartShape atlas_chart(const std::shared_ptr<const Atlas>& atlas, const AtlasOpt
                    .padding_px = options.padding_px,
                    .sheet_count = number_sheets(mesh, *sheet_of)};
   for (const AtlasPage& page : atlas->pages) shape.pages.push_back({0, 0, page.width, page.height});
-  shape.face = [=](std::size_t index) {
+  shape.face = [=](std::size_t index) __attribute__((flatten)) {
     const FaceTexture texture = atlas->texture_of(index);
     const AtlasPage& page = atlas->pages[texture.page];
-    ChartFace face{.page = texture.page,
-                   .world = corners_of(atlas->mesh, index),
-                   .surface = surface,
-                   .sheet = (*sheet_of)[index]};
-    for (int i = 0; i < 3; ++i) {
-      face.px[i] =
-          texture.corners[i].cast<double>().array() * Eigen::Array2d(page.width, page.height) - 0.5;
-    }
-    return face;
+    const auto px_of = [&](int corner) -> Eigen::Vector2d {
+      const Eigen::Vector2f& share = texture.corners[corner];
+      return {double(share.x()) * page.width - 0.5, double(share.y()) * page.height - 0.5};
+    };
+    return ChartFace{.page = texture.page,
+                     .px = {px_of(0), px_of(1), px_of(2)},
+                     .world = corners_of(atlas->mesh, index),
+                     .surface = surface,
+                     .sheet = (*sheet_of)[index]};
   };
   return shape;
 }

@@ -1,6 +1,7 @@
 #include "host/surface/depth_map.hpp"
 
 #include <Eigen/LU>
+#include <cstring>
 
 #include "host/base/stop.hpp"
 
@@ -24,9 +25,56 @@ void draw_nearness(const std::array<Eigen::Vector3d, 3>& corners, double nearest
   });
 }
 
+// The same for a triangle of a few pixels, whose spans would cost more than its pixels. All of its
+// box is tested, four pixels at a time. False if it is too large, or too near to the map's edge.
+bool draw_small_nearness(const std::array<Eigen::Vector4d, 3>& corners, float nearest,
+                         const MutableImageView& map) {
+  using Four = float __attribute__((vector_size(4 * sizeof(float))));
+  constexpr double longest_side_px = 24;
+  constexpr float overlap = 1e-4F;  // Of its size, so that rounding leaves no gap to the next.
+  if (!(std::min({corners[0].w(), corners[1].w(), corners[2].w()}) > 0)) return false;
+  const Eigen::Array4d a = corners[0] * (1 / corners[0].w()), b = corners[1] * (1 / corners[1].w());
+  const Eigen::Array4d c = corners[2] * (1 / corners[2].w());
+  const Eigen::Array2d low = a.min(b).min(c).head<2>(), high = a.max(b).max(c).head<2>();
+  if (high.x() < 0 || high.y() < 0 || low.x() > map.width || low.y() > map.height) return true;
+  if (!((high - low).maxCoeff() <= longest_side_px && low.minCoeff() > 0 &&
+        high.x() + 4 < map.width && high.y() + 2 < map.height)) {
+    return false;
+  }
+  const Eigen::Array4d to_b = b - a, to_c = c - a;
+  const double area = to_b.x() * to_c.y() - to_b.y() * to_c.x(), per_area = 1 / area;
+  if (!(std::abs(area) > 1e-9)) return true;
+
+  // The shares of corners b and c in a pixel are linear in its offset from corner a.
+  const auto b_by_x = float(to_c.y() * per_area), b_by_y = float(-to_c.x() * per_area);
+  const auto c_by_x = float(-to_b.y() * per_area), c_by_y = float(to_b.x() * per_area);
+  const auto at_a = float(a.z()), rise_to_b = float(to_b.z()), rise_to_c = float(to_c.z());
+  const auto draw_four = [&](int column, int row) {
+    const Four x = float(column - a.x()) + Four{0, 1, 2, 3};
+    const auto y = float(row - a.y());
+    const Four of_b = x * b_by_x + y * b_by_y, of_c = x * c_by_x + y * c_by_y;
+    const Four here = at_a + of_b * rise_to_b + of_c * rise_to_c;
+    std::uint8_t* pixels = map.row(row) + column * sizeof(float);
+    Four drawn;
+    std::memcpy(&drawn, pixels, sizeof drawn);
+    const auto is_inside = (of_b >= -overlap) & (of_c >= -overlap) & (of_b + of_c <= 1 + overlap);
+    drawn = (is_inside & (here <= nearest) & (here > drawn)) != 0 ? here : drawn;
+    std::memcpy(pixels, &drawn, sizeof drawn);
+  };
+  const int left = first_whole_from(low.x(), 0, map.width), right = int(high.x()),
+            bottom = int(high.y());
+  for (int row = first_whole_from(low.y(), 0, map.height); row <= bottom; row += 2) {
+    for (int column = left; column <= right; column += 4) {
+      draw_four(column, row);
+      draw_four(column, row + 1);
+    }
+  }
+  return true;
+}
+
 // Gives the corners the nearness that their rays have in a parallel plane, `slack` further away.
-void push_back_face(const DepthFrame& frame, const Mesh& mesh, std::size_t face, double slack,
-                    std::span<Eigen::Vector4d> corners) {
+[[gnu::noinline]] void push_back_face(const DepthFrame& frame, const Mesh& mesh, std::size_t face,
+                                      double slack, std::span<Eigen::Vector4d> corners) {
   const Eigen::Vector3d normal = mesh.area_normal(face).normalized();
   const Eigen::Matrix<double, 3, 4> projection = frame.map_from_local({0, 1, 3}, Eigen::all);
   if (projection.row(2).head<3>().isZero(0)) {
@@ -38,6 +86,41 @@ void push_back_face(const DepthFrame& frame, const Mesh& mesh, std::size_t face,
       -Eigen::Matrix3d(projection.leftCols<3>()).inverse() * projection.col(3);
   const double distance = std::abs(normal.dot(mesh.corner(face, 0) - frame.origin - eye));
   for (Eigen::Vector4d& corner : corners) corner.z() *= distance / (distance + slack);
+}
+
+// Draws the part that lies in front of the camera.
+[[gnu::noinline]] void draw_clipped(const std::array<Eigen::Vector4d, 3>& corners, double nearest,
+                                    MutableImageView map) {
+  const double least_w = 1e-6 * std::max({corners[0].w(), corners[1].w(), corners[2].w()});
+  if (!(least_w > 0)) return;
+  const auto draw = [&](const auto& a, const auto& b, const auto& c) {
+    draw_nearness({a.hnormalized(), b.hnormalized(), c.hnormalized()}, nearest, map);
+  };
+  if (std::min({corners[0].w(), corners[1].w(), corners[2].w()}) >= least_w)
+    return draw(corners[0], corners[1], corners[2]);
+  std::vector<Eigen::Vector4d> kept;
+  clip_polygon(
+      std::vector(corners.begin(), corners.end()),
+      [&](const auto& corner) { return corner.w() - least_w; }, kept);
+  for (std::size_t i = 2; i < kept.size(); ++i) draw(kept[0], kept[i - 1], kept[i]);
+}
+
+[[gnu::flatten]] void draw_mesh_nearness(const DepthFrame& frame, const Mesh& mesh, double slack,
+                                         MutableImageView map) {
+  const Eigen::Matrix4d& matrix = frame.map_from_local;
+  const auto in_map = [&](const Eigen::Vector3d& point) -> Eigen::Vector4d {
+    return matrix.col(0) * (point.x() - frame.origin.x()) +
+           matrix.col(1) * (point.y() - frame.origin.y()) +
+           matrix.col(2) * (point.z() - frame.origin.z()) + matrix.col(3);
+  };
+  for (std::size_t face = 0; face < mesh.faces.size(); ++face) {
+    if (face % faces_between_polls == 0) throw_if_stopped();
+    std::array corners{in_map(mesh.corner(face, 0)), in_map(mesh.corner(face, 1)),
+                       in_map(mesh.corner(face, 2))};
+    if (slack > 0) push_back_face(frame, mesh, face, slack, corners);
+    if (!draw_small_nearness(corners, float(frame.nearest), map))
+      draw_clipped(corners, frame.nearest, map);
+  }
 }
 
 }  // namespace
@@ -112,26 +195,8 @@ void draw_depth_map(const DepthFrame& frame, const SurfaceMeshes& meshes, Mutabl
   for (int row = 0; row < map.height; ++row) {
     std::fill_n(reinterpret_cast<float*>(map.row(row)), map.width, -1e30F);
   }
-  std::vector<Eigen::Vector4d> corners(3), kept;
-  for (const auto& [surface, mesh] : meshes) {
-    const double own_slack = slack_of(slack, surface);
-    for (std::size_t face = 0; face < mesh->faces.size(); ++face) {
-      throw_if_stopped();
-      for (int i = 0; i < 3; ++i) {
-        const Eigen::Vector3d local = mesh->corner(face, i) - frame.origin;
-        corners[i] = frame.map_from_local * local.homogeneous();
-      }
-      if (own_slack > 0) push_back_face(frame, *mesh, face, own_slack, corners);
-      const double least_w = 1e-6 * std::max({corners[0].w(), corners[1].w(), corners[2].w()});
-      if (!(least_w > 0)) continue;  // It lies behind the camera.
-      clip_polygon(
-          corners, [&](const auto& corner) { return corner.w() - least_w; }, kept);
-      for (std::size_t i = 2; i < kept.size(); ++i) {
-        draw_nearness({kept[0].hnormalized(), kept[i - 1].hnormalized(), kept[i].hnormalized()},
-                      frame.nearest, map);
-      }
-    }
-  }
+  for (const auto& [surface, mesh] : meshes)
+    draw_mesh_nearness(frame, *mesh, slack_of(slack, surface), map);
 }
 
 }  // namespace recto

@@ -15,6 +15,9 @@ namespace recto {
 
 using Face = std::array<int, 3>;
 
+// A loop over faces asks this often whether the run was stopped, since asking costs as much as one.
+inline constexpr int faces_between_polls = 256;
+
 struct Mesh {
   std::vector<Eigen::Vector3d> vertices;
   std::vector<Face> faces;
@@ -62,6 +65,9 @@ void require_memory_for(const Mesh& mesh, std::uint64_t bytes);
 
 // Also joins equal vertices and drops unused ones. No vertex moves.
 MeshRepairs repair_mesh(Mesh& mesh);
+
+// Numbers the vertices in the order in which the faces use them, and drops the others.
+void renumber_vertices(Mesh& mesh);
 
 // For each face, the face across the edge from corner i to the next. It is -1 where there is none,
 // and where three or more faces meet.

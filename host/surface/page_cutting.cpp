@@ -92,10 +92,31 @@ class PageCutter {
   std::map<std::array<int, 3>, int> piece_at_;
 };
 
+// Each page that is used is one piece.
+std::vector<PagePiece> whole_pages(std::span<FaceTexture> textures,
+                                   std::span<const AtlasPage> pages) {
+  std::vector<PagePiece> pieces;
+  std::vector<int> piece_of(pages.size(), -1);
+  for (FaceTexture& texture : textures) {
+    const int page = texture.page;
+    if (page < 0) continue;
+    if (piece_of[page] < 0) {
+      piece_of[page] = int(pieces.size());
+      pieces.push_back({page, {0, 0, pages[page].width, pages[page].height}});
+    }
+    texture.page = piece_of[page];
+  }
+  return pieces;
+}
+
 }  // namespace
 
 std::vector<PagePiece> cut_pages(TexturedMesh& model, std::span<const AtlasPage> pages,
                                  int longest_side_px) {
+  const auto fits = [&](const AtlasPage& page) {
+    return std::max(page.width, page.height) <= longest_side_px;
+  };
+  if (std::ranges::all_of(pages, fits)) return whole_pages(model.textures, pages);
   require_memory_for(model.mesh, (sizeof(Face) + sizeof(FaceTexture)) * model.textures.size());
   PageCutter cutter;
   cutter.result.mesh.vertices = std::move(model.mesh.vertices);

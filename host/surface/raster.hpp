@@ -50,22 +50,35 @@ struct Ramp {
   }
 };
 
+// The first whole number from `value` on, but from `low` to `high`.
+inline int first_whole_from(double value, int low, int high) {
+  const double bounded = std::min<double>(high, std::max<double>(low, value));
+  const int whole = int(bounded);
+  return whole + (whole < bounded ? 1 : 0);
+}
+
 // Calls visit(row, first, last) with the covered columns from `first` up to, but not including,
-// `last`. Two triangles compute their common edge alike, so no pixel falls between them.
+// `last`. Two triangles compute their common edge alike, so no pixel falls between them. The rows
+// are the clip's first and every `row_step`th after it.
 template <typename Visit>
-void for_each_span(FlatTriangle px, const Rect& clip, Visit visit) {
-  std::ranges::sort(px, {}, [](const Eigen::Vector2d& corner) { return corner.y(); });
-  const auto first_after = [](double value, int low, int high) {
-    return int(std::ceil(std::clamp<double>(value, low, high)));
-  };
-  const int end = first_after(px[2].y(), clip.y, clip.bottom());
-  for (int row = first_after(px[0].y(), clip.y, clip.bottom()); row < end; ++row) {
+void for_each_span(const FlatTriangle& corners, const Rect& clip, Visit visit, int row_step = 1) {
+  // From the top down. A sort's branches would cost a small triangle more than its pixels.
+  const int a = corners[1].y() < corners[0].y(), b = corners[2].y() < corners[0].y();
+  const int c = corners[2].y() < corners[1].y();
+  FlatTriangle px = corners;
+  px[a + b] = corners[0];
+  px[1 - a + c] = corners[1];
+  px[2 - b - c] = corners[2];
+  int row = first_whole_from(px[0].y(), clip.y, clip.bottom());
+  if (row_step > 1) row = clip.y + rounded_up(row - clip.y, row_step);
+  for (const int end = first_whole_from(px[2].y(), clip.y, clip.bottom()); row < end;
+       row += row_step) {
     const auto crossing = [&](const Eigen::Vector2d& top, const Eigen::Vector2d& bottom) {
       const double x = top.x() + (row - top.y()) * (bottom.x() - top.x()) / (bottom.y() - top.y());
-      return first_after(x, clip.x, clip.right());
+      return first_whole_from(x, clip.x, clip.right());
     };
-    const int on_long_edge = crossing(px[0], px[2]);
-    const int on_other = row < px[1].y() ? crossing(px[0], px[1]) : crossing(px[1], px[2]);
+    const int upper = row < px[1].y() ? 0 : 1;
+    const int on_long_edge = crossing(px[0], px[2]), on_other = crossing(px[upper], px[upper + 1]);
     visit(row, std::min(on_long_edge, on_other), std::max(on_long_edge, on_other));
   }
 }

@@ -34,8 +34,8 @@ SiteLattice::Key SiteLattice::key_of(const Eigen::Array3i& cube) {
   return spread_bits(shifted.x()) | spread_bits(shifted.y()) << 1 | spread_bits(shifted.z()) << 2;
 }
 
-SiteLattice::Key SiteLattice::key_at(const Eigen::Vector3f& position) const {
-  return key_of(in_cubes(position).floor().cast<int>());
+[[gnu::flatten]] SiteLattice::Key SiteLattice::key_at(const Eigen::Vector3f& position) const {
+  return key_of(rounded_down(in_cubes(position)));
 }
 
 int SiteLattice::find(const Eigen::Array3i& cube) const {
@@ -69,7 +69,13 @@ void SiteLattice::set_sites(std::vector<Key> keys) {
 
 std::array<int, 8> SiteLattice::sites_from(const Eigen::Array3i& first) const {
   std::array<int, 8> sites{};
-  for (int i = 0; i < 8; ++i) sites[i] = find(first + Eigen::Array3i(i & 1, i >> 1 & 1, i >> 2));
+  for (int i = 0; i < 8; ++i) {
+    // A corner that was found knows the next, which spares a search.
+    int axis = 0;
+    while (axis < 3 && ((i >> axis & 1) == 0 || sites[i - (1 << axis)] < 0)) ++axis;
+    sites[i] = axis < 3 ? neighbours_[sites[i - (1 << axis)]][2 * axis + 1]
+                        : find(first + Eigen::Array3i(i & 1, i >> 1 & 1, i >> 2));
+  }
   return sites;
 }
 

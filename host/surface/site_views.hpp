@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -51,6 +52,19 @@ class Site {
   }
   SiteView* view_from(int photo) {
     return const_cast<SiteView*>(std::as_const(*this).view_from(photo));
+  }
+
+  // For each view, the place of its photo among the other site's views; `most_views` if it has
+  // none.
+  using Places = std::array<std::uint8_t, most_views>;
+  Places places_in(const Site& other) const {
+    Places places;
+    places.fill(most_views);
+    for (int k = 0; k < count_; ++k) {
+      const SiteView* same = other.view_from(views_[k].photo);
+      if (same != nullptr) places[k] = std::uint8_t(same - other.views_.data());
+    }
+    return places;
   }
 
   int chosen_photo = -1;

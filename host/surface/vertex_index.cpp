@@ -1,5 +1,6 @@
 #include "host/surface/vertex_index.hpp"
 
+#include <bit>
 #include <string_view>
 #include <utility>
 
@@ -18,14 +19,18 @@ int& VertexIndex::slot_of(std::span<const Eigen::Vector3d> vertices, int vertex)
   }
 }
 
-int VertexIndex::enter(std::span<const Eigen::Vector3d> vertices, int vertex) {
-  if (2 * used_ >= slots_.size()) {
-    require_memory(2 * slots_.size() * sizeof(int), "joining a mesh's vertices");
-    for (const int entered : std::exchange(slots_, std::vector<int>(2 * slots_.size(), -1))) {
-      throw_if_stopped();
-      if (entered >= 0) slot_of(vertices, entered) = entered;
-    }
+void VertexIndex::reserve(std::span<const Eigen::Vector3d> vertices, std::size_t count) {
+  if (2 * count <= slots_.size()) return;
+  const std::size_t size = std::bit_ceil(2 * count);
+  require_memory(size * sizeof(int), "joining a mesh's vertices");
+  for (const int entered : std::exchange(slots_, std::vector<int>(size, -1))) {
+    throw_if_stopped();
+    if (entered >= 0) slot_of(vertices, entered) = entered;
   }
+}
+
+int VertexIndex::enter(std::span<const Eigen::Vector3d> vertices, int vertex) {
+  reserve(vertices, used_ + 1);
   int& slot = slot_of(vertices, vertex);
   if (slot < 0) {
     slot = vertex;

@@ -9,6 +9,9 @@ namespace recto {
 
 class VertexIndex {
  public:
+  // Makes room for so many in all.
+  void reserve(std::span<const Eigen::Vector3d> vertices, std::size_t count);
+
   // The number of an equal vertex that was entered before. Without one, this one is entered.
   [[nodiscard]] int enter(std::span<const Eigen::Vector3d> vertices, int vertex);
 

@@ -36,6 +36,13 @@ class ViewChooser {
       const std::span<const SiteView> views = sites[i].views();
       if (views.empty()) continue;
       const SiteView& best = *std::ranges::max_element(views, {}, &SiteView::quality);
+      nodes_[i].own.fill(INFINITY);
+      for (int direction = 0; direction < SiteLattice::directions; ++direction) {
+        const int next = lattice.neighbours(int(i))[direction];
+        if (next < 0 || sites[next].views().empty()) continue;
+        nodes_[i].neighbours[direction] = next;
+        nodes_[i].places_in[direction] = sites[i].places_in(sites[next]);
+      }
       for (std::size_t k = 0; k < views.size(); ++k) {
         nodes_[i].own[k] =
             1 - views[k].quality / best.quality + (views[k].is_outvoted ? outvoted_cost : 0);
@@ -59,7 +66,7 @@ class ViewChooser {
     for (std::size_t k = 0; k < views.size(); ++k) {
       float cost = nodes_[site].own[k];
       for (int back = 0; back < SiteLattice::directions; back += 2) {
-        const int earlier = neighbour(site, back);
+        const int earlier = nodes_[site].neighbours[back];
         if (earlier >= 0 && sites_[earlier].chosen_photo != views[k].photo) {
           cost += seam_cost(site, earlier);
         }
@@ -73,16 +80,14 @@ class ViewChooser {
 
  private:
   using Costs = std::array<float, Site::most_views>;
+  // All that a sweep reads, since the sites themselves would not stay in the cache.
   struct Node {
-    Costs own{};
+    Costs own{};  // Infinite beyond the site's views.
     std::array<Costs, SiteLattice::directions> received{};
+    SiteLattice::Neighbours neighbours{-1, -1, -1, -1, -1, -1};  // Those that have views.
+    std::array<Site::Places, SiteLattice::directions> places_in{};
     float seam_cost = 0;
   };
-
-  int neighbour(int site, int direction) const {
-    const int next = lattice_.neighbours(site)[direction];
-    return next >= 0 && !sites_[next].views().empty() ? next : -1;
-  }
 
   // An edge runs through the site, or between it and the next.
   float edge_cost(int site, const SiteView& view) const {
@@ -98,32 +103,28 @@ class ViewChooser {
 
   float seam_cost(int a, int b) const { return (nodes_[a].seam_cost + nodes_[b].seam_cost) / 2; }
 
-  void send(int site, bool forward) {
-    const std::span<const SiteView> views = sites_[site].views();
-    if (views.empty()) return;
+  [[gnu::flatten]] void send(int site, bool forward) {
+    using Vector = Eigen::Array<float, Site::most_views, 1>;
     const Node& node = nodes_[site];
-    Costs belief = node.own;
+    Vector belief = Vector::Map(node.own.data());
     int edges[2] = {};
     for (int direction = 0; direction < SiteLattice::directions; ++direction) {
-      if (neighbour(site, direction) < 0) continue;
+      if (node.neighbours[direction] < 0) continue;
       ++edges[direction % 2];
-      for (std::size_t k = 0; k < views.size(); ++k) belief[k] += node.received[direction][k];
+      belief += Vector::Map(node.received[direction].data());
     }
     const float share = 1.0F / float(std::max({edges[0], edges[1], 1}));
     for (int direction = forward ? 1 : 0; direction < SiteLattice::directions; direction += 2) {
-      const int next = neighbour(site, direction);
+      const int next = node.neighbours[direction];
       if (next < 0) continue;
-      Costs offer{};
-      for (std::size_t k = 0; k < views.size(); ++k) {
-        offer[k] = share * belief[k] - node.received[direction][k];
-      }
-      const float least = *std::min_element(offer.begin(), offer.begin() + views.size());
+      const Vector offer = share * belief - Vector::Map(node.received[direction].data());
+      std::array<float, Site::most_views + 1> staying;
+      Vector::Map(staying.data()) = offer - offer.minCoeff();
+      staying.back() = INFINITY;
+      const float leaving = seam_cost(site, next);
       float* message = nodes_[next].received[direction ^ 1].data();
-      for (const SiteView& view : sites_[next].views()) {
-        const SiteView* same = sites_[site].view_from(view.photo);
-        const float staying = same != nullptr ? offer[same - views.data()] - least : INFINITY;
-        *message++ = std::min(staying, seam_cost(site, next));
-      }
+      for (const int place : nodes_[next].places_in[direction ^ 1])
+        *message++ = std::min(staying[place], leaving);
     }
   }
 

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <Eigen/Geometry>
+#include <mutex>
 
-#include "host/base/stop.hpp"
+#include "host/base/parallel_ranges.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/models/sources.hpp"
 #include "pipeline/models/surface_kinds.hpp"
@@ -81,19 +82,31 @@ Eigen::Matrix3d view_axes(const ViewSettings& settings) {
   return axes.unaryExpr([](double value) { return std::abs(value) < 1e-15 ? 0 : value; });
 }
 
+[[gnu::flatten]] Eigen::AlignedBox3d extent_of_faces(const Mesh& mesh, int first, int end,
+                                                     const Eigen::Matrix3d& axes,
+                                                     const std::array<double, 2>& range) {
+  Eigen::AlignedBox3d extent;
+  for (int face = first; face < end; ++face) {
+    const Eigen::Vector3d normal = mesh.area_normal(face);
+    if (!(std::abs(axes.row(2).dot(normal)) > edge_on_cosine * normal.norm())) continue;
+    Eigen::AlignedBox3d own;
+    for (int i = 0; i < 3; ++i) own.extend((axes * mesh.corner(face, i)).eval());
+    if (own.max().z() >= range[0] && own.min().z() <= range[1]) extent.extend(own);
+  }
+  return extent;
+}
+
 // In the view's axes: the job's `bounds`, or else around the faces that show within the range.
 Eigen::AlignedBox3d view_extent(const ViewSettings& settings, const SurfaceMeshes& meshes,
                                 const Eigen::Matrix3d& axes, const std::array<double, 2>& range) {
   Eigen::AlignedBox3d extent;
-  for (const auto& [number, mesh] : meshes) {
-    for (std::size_t face = 0; face < mesh->faces.size(); ++face) {
-      throw_if_stopped();
-      if (std::abs(axes.row(2).dot(mesh->area_normal(face).normalized())) < edge_on_cosine)
-        continue;
-      Eigen::AlignedBox3d own;
-      for (int i = 0; i < 3; ++i) own.extend(axes * mesh->corner(face, i));
-      if (own.max().z() >= range[0] && own.min().z() <= range[1]) extent.extend(own);
-    }
+  std::mutex mutex;
+  for (const auto& entry : meshes) {
+    for_each_range(int(entry.second->faces.size()), [&](int first, int end) {
+      const Eigen::AlignedBox3d own = extent_of_faces(*entry.second, first, end, axes, range);
+      const std::lock_guard lock(mutex);
+      extent.extend(own);
+    });
   }
   if (extent.isEmpty()) {
     throw Error(

@@ -19,6 +19,10 @@ void flatten(ImageView from, MutableImageView to, const std::array<double, 3>& p
     const auto* pixel = reinterpret_cast<const Sample*>(from.row(y));
     std::uint8_t* out = to.row(y);
     for (int x = 0; x < from.width; ++x, pixel += format.channels) {
+      if (sizeof(Sample) == 1 && (!format.has_alpha() || pixel[format.colours()] == UINT8_MAX)) {
+        *out++ = pixel[0], *out++ = pixel[colour_step], *out++ = pixel[2 * colour_step];
+        continue;
+      }
       const float alpha = format.has_alpha() ? pixel[format.colours()] * per_full : 1;
       for (int c = 0; c < 3; ++c) {
         const float value = plain[c] + alpha * (pixel[c * colour_step] * per_full - plain[c]);

@@ -33,7 +33,11 @@ std::optional<std::string> add_file_polygon(Mesh& mesh, std::span<const std::int
     return fmt::format("a face uses vertex {}, but there are {} vertices before it",
                        corner + first_index, mesh.vertices.size());
   }
-  add_polygon(mesh, std::vector<int>(corners.begin(), corners.end()));
+  if (corners.size() == 3) {
+    mesh.faces.push_back({int(corners[0]), int(corners[1]), int(corners[2])});
+  } else {
+    add_polygon(mesh, std::vector<int>(corners.begin(), corners.end()));
+  }
   return std::nullopt;
 }
 

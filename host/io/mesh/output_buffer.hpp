@@ -3,13 +3,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <cstring>
 #include <filesystem>
 #include <iterator>
 #include <string>
+#include <vector>
 
 #include "host/base/file.hpp"
 #include "host/base/stop.hpp"
+#include "host/io/in_order.hpp"
 
 namespace recto {
 
@@ -31,7 +36,27 @@ class OutputBuffer {
   template <typename... Numbers>
   void put(Numbers... numbers) {
     static_assert(std::endian::native == std::endian::little);
-    (write({reinterpret_cast<const char*>(&numbers), sizeof numbers}), ...);
+    std::array<char, (sizeof numbers + ...)> bytes;
+    char* end = bytes.data();
+    ((std::memcpy(end, &numbers, sizeof numbers), end += sizeof numbers), ...);
+    write({bytes.data(), bytes.size()});
+  }
+
+  // A line of at most six numbers for each element, printed in parallel. print_line(start, element)
+  // returns the line's end.
+  template <typename Element, typename PrintLine>
+  void print_lines(const std::vector<Element>& elements, const PrintLine& print_line) {
+    constexpr std::size_t lines_in_piece = 1024, longest_line = 256;
+    const auto print_piece = [&](std::size_t piece) {
+      std::string text;
+      std::array<char, longest_line> line;
+      const std::size_t end = std::min(elements.size(), (piece + 1) * lines_in_piece);
+      for (std::size_t i = piece * lines_in_piece; i < end; ++i)
+        text.append(line.data(), print_line(line.data(), elements[i]) - line.data());
+      return text;
+    };
+    encode_in_order((elements.size() + lines_in_piece - 1) / lines_in_piece, print_piece,
+                    [&](const std::string& text) { write(text); });
   }
 
   void close() {

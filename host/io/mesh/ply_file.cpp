@@ -10,12 +10,32 @@ namespace recto {
 namespace {
 
 template <typename Number>
+double load_number(const char* bytes) {
+  Number number;
+  std::memcpy(&number, bytes, sizeof number);
+  return static_cast<double>(number);
+}
+
+template <typename Number>
+bool load_numbers(const char* stored, std::endian order, std::span<double> values) {
+  bool are_sound = true;
+  for (double& value : values) {
+    if (order == std::endian::native) {
+      value = load_number<Number>(stored);
+    } else {
+      std::array<char, sizeof(Number)> bytes;
+      std::reverse_copy(stored, stored + sizeof(Number), bytes.begin());
+      value = load_number<Number>(bytes.data());
+    }
+    are_sound &= std::abs(value) < 1e15;
+    stored += sizeof(Number);
+  }
+  return are_sound;
+}
+
+template <typename Number>
 constexpr PlyType ply_type(std::string_view name, std::string_view other_name) {
-  return {name, other_name, sizeof(Number), [](const char* bytes) {
-            Number number;
-            std::memcpy(&number, bytes, sizeof number);
-            return static_cast<double>(number);
-          }};
+  return {name, other_name, sizeof(Number), load_number<Number>, load_numbers<Number>};
 }
 
 constexpr std::array ply_types{
@@ -88,21 +108,21 @@ void PlyFile::check_counts() const {
   }
 }
 
-double PlyFile::next_value(const PlyType& type, bool is_wanted) {
+void PlyFile::read_values(const PlyType& type, bool are_wanted, std::span<double> values) {
   if (!order_) {
-    std::string_view word = text_.word();
-    if (word.empty()) fail("the line has fewer numbers than the header says");
-    return is_wanted ? text_.number(word) : 0;
+    for (double& value : values) {
+      const std::string_view word = text_.word();
+      if (word.empty()) fail("the line has fewer numbers than the header says");
+      value = are_wanted ? text_.number(word) : 0;
+    }
+    return;
   }
-  const std::string_view stored = text_.peek(type.bytes);
-  if (stored.size() < type.bytes) fail("the file ends early");
-  std::array<char, 8> bytes{};
-  std::ranges::copy(stored, bytes.begin());
-  text_.skip(type.bytes);
-  if (order_ != std::endian::native) std::reverse(bytes.begin(), bytes.begin() + type.bytes);
-  const double value = type.load(bytes.data());
-  if (is_wanted && !(std::abs(value) < 1e15)) fail("a number is not finite, or absurdly large");
-  return value;
+  const std::size_t bytes = type.bytes * values.size();
+  const std::string_view stored = text_.peek(bytes);
+  if (stored.size() < bytes) fail("the file ends early");
+  text_.skip(bytes);
+  if (are_wanted && !type.load_all(stored.data(), *order_, values))
+    fail("a number is not finite, or absurdly large");
 }
 
 void PlyFile::next_text_record() {
@@ -116,10 +136,11 @@ void PlyFile::for_each_record(PlyElement& element, const std::function<void()>& 
   for (record_ = 0; record_ < element.count; ++record_) {
     if (!order_) next_text_record();
     for (PlyProperty& property : element.properties) {
-      const double count = property.count_type ? next_value(*property.count_type, true) : 1;
+      double count = 1;
+      if (property.count_type != nullptr) read_values(*property.count_type, true, {&count, 1});
       if (count < 0 || count > 65535) fail(fmt::format("a list has {} entries", count));
       property.values.resize(static_cast<std::size_t>(count));
-      for (double& value : property.values) value = next_value(*property.type, property.is_wanted);
+      read_values(*property.type, property.is_wanted, property.values);
     }
     use();
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "host/io/mesh/text_cursor.hpp"
@@ -15,6 +16,8 @@ struct PlyType {
   std::string_view name, other_name;
   std::size_t bytes;
   double (*load)(const char*);
+  // Numbers that follow one another. False if one is not finite, or absurdly large.
+  bool (*load_all)(const char*, std::endian, std::span<double>);
 };
 
 struct PlyProperty {
@@ -59,7 +62,7 @@ class PlyFile {
   const PlyType* type_named(std::string_view name) const;
   void read_header();
   void check_counts() const;
-  double next_value(const PlyType& type, bool is_wanted);
+  void read_values(const PlyType& type, bool are_wanted, std::span<double> values);
   void next_text_record();
 
   TextCursor text_;

@@ -16,10 +16,9 @@ void write_textured_mesh(const std::filesystem::path& file, const Mesh& mesh,
   for (const Eigen::Vector3d& vertex : mesh.vertices) out.put(vertex.x(), vertex.y(), vertex.z());
   for (std::size_t i = 0; i < mesh.faces.size(); ++i) {
     const Face& face = mesh.faces[i];
-    const FaceTexture texture = textures(i);
-    out.put(std::uint8_t{3}, face[0], face[1], face[2], std::uint8_t{6});
-    for (const Eigen::Vector2f& corner : texture.corners) out.put(corner.x(), 1 - corner.y());
-    out.put(texture.page);
+    const auto [page, corners] = textures(i);
+    out.put(std::uint8_t{3}, face, std::uint8_t{6}, corners[0].x(), 1 - corners[0].y(),
+            corners[1].x(), 1 - corners[1].y(), corners[2].x(), 1 - corners[2].y(), page);
   }
   out.close();
 }

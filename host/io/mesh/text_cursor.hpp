@@ -33,7 +33,8 @@ class TextCursor {
 
   // The next bytes after this line, as they are. They are fewer only at the end of the file.
   std::string_view peek(std::size_t count) {
-    if (unread_.size() < count) read_more();
+    while (unread_.size() < count && read_more()) {
+    }
     return unread_.substr(0, count);
   }
   void skip(std::size_t peeked) { unread_.remove_prefix(peeked); }

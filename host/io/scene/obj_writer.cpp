@@ -1,3 +1,5 @@
+#include <fmt/compile.h>
+
 #include "host/io/mesh/output_buffer.hpp"
 #include "host/io/scene/viewer_frame.hpp"
 
@@ -32,20 +34,23 @@ void write_obj(const std::filesystem::path& file, const std::filesystem::path& m
   std::size_t first_vertex = 1, first_coordinate = 1;
   for (const SceneShape& shape : scene.shapes) {
     out.print("g {}\nusemtl {}\n", plain_name(shape.name), material_name(shape.texture));
-    for (const Eigen::Vector3d& vertex : shape.mesh.vertices) {
+    out.print_lines(shape.mesh.vertices, [&](char* line, const Eigen::Vector3d& vertex) {
       const Eigen::Vector3d stored = vertex - scene.offset;
-      out.print("v {} {} {}\n", stored.x(), stored.y(), stored.z());
-    }
-    for (const Eigen::Vector2f& at : shape.texture_coordinates)
-      out.print("vt {} {}\n", at.x(), 1 - at.y());
-    for (const auto& [a, b, c] : shape.mesh.faces) {
-      if (shape.texture < 0) {
-        out.print("f {} {} {}\n", first_vertex + a, first_vertex + b, first_vertex + c);
-      } else {
-        out.print("f {}/{} {}/{} {}/{}\n", first_vertex + a, first_coordinate + a, first_vertex + b,
-                  first_coordinate + b, first_vertex + c, first_coordinate + c);
+      return fmt::format_to(line, FMT_COMPILE("v {} {} {}\n"), stored.x(), stored.y(), stored.z());
+    });
+    out.print_lines(shape.texture_coordinates, [](char* line, const Eigen::Vector2f& at) {
+      return fmt::format_to(line, FMT_COMPILE("vt {} {}\n"), at.x(), 1 - at.y());
+    });
+    out.print_lines(shape.mesh.faces, [&](char* line, const Face& face) {
+      *line++ = 'f';
+      for (const int vertex : face) {
+        line = fmt::format_to(line, FMT_COMPILE(" {}"), first_vertex + vertex);
+        if (shape.texture >= 0)
+          line = fmt::format_to(line, FMT_COMPILE("/{}"), first_coordinate + vertex);
       }
-    }
+      *line++ = '\n';
+      return line;
+    });
     first_vertex += shape.mesh.vertices.size();
     first_coordinate += shape.texture_coordinates.size();
   }

@@ -40,9 +40,10 @@ void Scene::add(const std::string& shape_name, const TexturedMesh& model, int fi
     if (shape.texture >= 0) shape.texture_coordinates.reserve(3 * faces.size());
     earlier_copy.reserve(3 * faces.size());
     for (const int face : faces) {
-      throw_if_stopped();
-      if (shape.mesh.faces.size() % GrowthWatch::steps_between_looks == 0)
+      if (shape.mesh.faces.size() % GrowthWatch::steps_between_looks == 0) {
+        throw_if_stopped();
         require_memory_for(model.mesh, 0);
+      }
       Face& copy = shape.mesh.faces.emplace_back();
       for (int k = 0; k < 3; ++k)
         copy[k] = copy_of(model.mesh.faces[face][k], model.textures[face].corners[k]);

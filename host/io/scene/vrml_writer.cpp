@@ -1,3 +1,5 @@
+#include <fmt/compile.h>
+
 #include <Eigen/Geometry>
 #include <numbers>
 
@@ -43,15 +45,18 @@ void write_vrml_shape(OutputBuffer& out, const Scene& scene, const SceneShape& s
               scene.textures[shape.texture].url);
   }
   out.write(" }\n geometry IndexedFaceSet {\n  solid FALSE\n  coord Coordinate { point [\n");
-  for (const Eigen::Vector3d& vertex : shape.mesh.vertices) {
+  out.print_lines(shape.mesh.vertices, [&](char* line, const Eigen::Vector3d& vertex) {
     const Eigen::Vector3f stored = (vertex - scene.offset).cast<float>();
-    out.print("{} {} {},\n", stored.x(), stored.y(), stored.z());
-  }
+    return fmt::format_to(line, FMT_COMPILE("{} {} {},\n"), stored.x(), stored.y(), stored.z());
+  });
   if (shape.texture >= 0) out.write("  ] }\n  texCoord TextureCoordinate { point [\n");
-  for (const Eigen::Vector2f& at : shape.texture_coordinates)
-    out.print("{} {},\n", at.x(), 1 - at.y());
+  out.print_lines(shape.texture_coordinates, [](char* line, const Eigen::Vector2f& at) {
+    return fmt::format_to(line, FMT_COMPILE("{} {},\n"), at.x(), 1 - at.y());
+  });
   out.write("  ] }\n  coordIndex [\n");
-  for (const Face& face : shape.mesh.faces) out.print("{} {} {} -1\n", face[0], face[1], face[2]);
+  out.print_lines(shape.mesh.faces, [](char* line, const Face& face) {
+    return fmt::format_to(line, FMT_COMPILE("{} {} {} -1\n"), face[0], face[1], face[2]);
+  });
   out.write("  ]\n }\n}\n");
 }
 

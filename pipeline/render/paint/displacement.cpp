@@ -163,7 +163,7 @@ class PlaceSearch {
   bool is_within_picture(float step) const {
     const auto is_near_site = [&](const Eigen::Vector3f& way) {
       const Eigen::Vector3f end = centre_.position + 0.5F * patch_side_px * step * way;
-      return std::ranges::max(lattice_.sites_from(lattice_.surround(end).first)) >= 0;
+      return std::ranges::max(lattice_.sites_from(lattice_.first_around(end))) >= 0;
     };
     return is_near_site(centre_.across) && is_near_site(-centre_.across) &&
            is_near_site(centre_.down) && is_near_site(-centre_.down);
@@ -319,8 +319,10 @@ Displacements measure_displacements(const SiteSurvey& survey, const PhotoLookup&
                    std::pow(survey.stride * chart.texel_size / (patch_side_px * resolved), 2));
   std::map<int, Eigen::AlignedBox3d> known;
   for (const auto& [surface, mesh] : lookup.task().occluders) {
-    for (const Eigen::Vector3d& vertex : mesh->vertices)
-      known[surface].extend(vertex - chart.origin);
+    Bounds bounds;
+    bounds.add(mesh->vertices);
+    if (!mesh->vertices.empty())
+      known[surface] = {bounds.low - chart.origin, bounds.high - chart.origin};
   }
   std::vector<Place> places(sites.size());
   lookup.in_parallel(int(sites.size()), [&](int i) {

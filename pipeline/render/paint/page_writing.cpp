@@ -23,6 +23,7 @@ template <typename Format>
 void put_colour(const Eigen::Array3f& colour, std::uint8_t* pixel) {
   using Sample = typename Format::Sample;
   auto* samples = reinterpret_cast<Sample*>(pixel);
+  RECTO_UNROLL
   for (int c = 0; c < Format::colours; ++c) samples[c] = std::lrint(colour[c] * Format::max_value);
   if constexpr (Format::has_alpha) samples[Format::colours] = Sample(Format::max_value);
 }
@@ -32,8 +33,9 @@ void clear(MutableImageView view) {
 }
 
 template <typename Format>
-void put_tile(std::span<const Texel> texels, std::span<const Paint> paints, const Rect& tile,
-              const Eigen::Array3f& background, MutableImageView pixels) {
+[[gnu::flatten]] void put_tile(std::span<const Texel> texels, std::span<const Paint> paints,
+                               const Rect& tile, const Eigen::Array3f& background,
+                               MutableImageView pixels) {
   if constexpr (Format::has_alpha) {
     clear(pixels);
   } else {
@@ -43,8 +45,8 @@ void put_tile(std::span<const Texel> texels, std::span<const Paint> paints, cons
   }
   for (std::size_t i = 0; i < texels.size(); ++i) {
     if (paints[i].photo < 0) continue;
-    put_colour<Format>(paints[i].colour,
-                       pixels.at(texels[i].column - tile.x, texels[i].row - tile.y));
+    put_colour<Format>(paints[i].colour, pixels.row(texels[i].row - tile.y) +
+                                             (texels[i].column - tile.x) * Format::pixel_bytes);
   }
 }
 

@@ -15,45 +15,66 @@ constexpr float chosen_nearby = 2, near_an_outline = 0.1F, outvoted_nearby = 0.0
 // The space between eight sites, of which some may be absent.
 class SiteCell {
  public:
-  SiteCell(const SiteSurvey& survey, const Eigen::Array3i& first) {
+  SiteCell(const SiteSurvey& survey, const Eigen::Array3i& first)
+      : lattice_(survey.lattice), first_(first.cast<float>()) {
     const std::array<int, 8> numbers = survey.lattice.sites_from(first);
     for (int i = 0; i < 8; ++i) {
       sites_[i] = numbers[i] < 0 ? nullptr : &survey.sites[numbers[i]];
       chosen_[i] = numbers[i] < 0 ? -1 : sites_[i]->chosen_photo;
+      first_alike_[i] = int(std::ranges::find(chosen_, chosen_[i]) - chosen_.begin());
     }
     some_photo_ = std::ranges::max(chosen_);
     is_at_seam_ = std::ranges::any_of(chosen_, [&](int p) { return p >= 0 && p != some_photo_; });
   }
 
+  bool holds(const Eigen::Vector3f& position) const {
+    const Eigen::Array3f share = share_at(position);
+    return share.minCoeff() >= 0 && share.maxCoeff() < 1;
+  }
+
+  int chosen_photo(const Eigen::Vector3f& position) const {
+    return is_at_seam_ ? best_supported(share_at(position)) : some_photo_;
+  }
+
+  float preference(int photo) {
+    if (photo != consulted_) consult(photo);
+    return preference_;
+  }
+
+  // The fourth value of `usual` is 1.
+  Eigen::Array4f gain(int photo, const Eigen::Vector3f& position, const Eigen::Array4f& usual) {
+    if (photo != consulted_) consult(photo);
+    const Eigen::Array3f share = share_at(position);
+    const auto mixed = [&](int axis, const Eigen::Array4f& a, const Eigen::Array4f& b) {
+      return Eigen::Array4f((1 - share[axis]) * a + share[axis] * b);
+    };
+    const auto in_layer = [&](int i) {
+      return mixed(1, mixed(0, gains_[i], gains_[i + 1]), mixed(0, gains_[i + 2], gains_[i + 3]));
+    };
+    const Eigen::Array4f sum = 1e-4F * usual + mixed(2, in_layer(0), in_layer(4));
+    return sum / sum[3];
+  }
+
+ private:
+  // How far a position is from the first site's centre to the last's.
+  Eigen::Array3f share_at(const Eigen::Vector3f& position) const {
+    return lattice_.from_centres(position) - first_;
+  }
+
   // Interpolating the choices rounds the steps of the lattice off the seams.
-  int chosen_photo(const SiteLattice::Surround& place) const {
-    if (!is_at_seam_) return some_photo_;
-    const std::array<float, 8> weights = place.weights();
+  int best_supported(const Eigen::Array3f& share) const {
+    const float x = share.x(), y = share.y(), z = share.z();
+    const std::array in_layer{(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y};
+    std::array<float, 8> support{};
+    for (int i = 0; i < 8; ++i) support[first_alike_[i]] += in_layer[i % 4] * (i < 4 ? 1 - z : z);
     std::pair<float, int> best{0, some_photo_};
-    for (const int photo : chosen_) {
-      float support = 0;
-      for (int i = 0; i < 8; ++i) support += chosen_[i] == photo ? weights[i] : 0;
-      if (photo >= 0) best = std::max(best, {support, photo});
+    for (int i = 0; i < 8; ++i) {
+      if (chosen_[i] >= 0) best = std::max(best, {support[i], chosen_[i]});
     }
     return best.second;
   }
 
-  float preference(int photo) {
-    consult(photo);
-    return preference_;
-  }
-
-  Eigen::Array3f gain(int photo, const SiteLattice::Surround& place, const Eigen::Array3f& usual) {
-    consult(photo);
-    const std::array<float, 8> weights = place.weights();
-    Eigen::Array4f sum = 1e-4F * Eigen::Array4f(usual[0], usual[1], usual[2], 1);
-    for (int i = 0; i < 8; ++i) sum += weights[i] * gains_[i];
-    return (sum / sum[3]).head<3>();
-  }
-
- private:
-  void consult(int photo) {
-    if (photo == consulted_) return;
+  [[gnu::noinline]] void consult(int photo) {
     consulted_ = photo;
     preference_ = std::ranges::count(chosen_, photo) > 0 ? chosen_nearby : 1;
     float merit = 1;
@@ -68,8 +89,11 @@ class SiteCell {
     preference_ *= merit;
   }
 
+  const SiteLattice& lattice_;
+  Eigen::Array3f first_;
   std::array<const Site*, 8> sites_;
   std::array<int, 8> chosen_;
+  std::array<int, 8> first_alike_;  // The first corner that chose the same photo.
   int some_photo_;
   bool is_at_seam_;
 
@@ -90,9 +114,14 @@ class PaintRun {
   std::vector<Paint> run() && {
     for (const auto& [photo, indices] : texels_by_choice()) {
       if (photo < 0) continue;
-      std::vector<Sight> sights = painter_.lookup.project(photo, subset_of(indices));
-      std::erase_if(sights, [](const Sight& sight) { return !sight.is_clear; });
-      apply(photo, sights);
+      const std::size_t batch = painter_.lookup.batch_size();
+      for (std::size_t first = 0; first < indices.size(); first += batch) {
+        const auto some =
+            std::span(indices).subspan(first, std::min(batch, indices.size() - first));
+        std::vector<Sight> sights = painter_.lookup.project(photo, subset_of(some));
+        std::erase_if(sights, [](const Sight& sight) { return !sight.is_clear; });
+        apply(photo, sights);
+      }
     }
     fill_the_rest();
     lay_on_markings();
@@ -106,40 +135,40 @@ class PaintRun {
     return subset;
   }
 
-  SiteLattice::Surround place_of(int texel) const {
-    return painter_.survey.lattice.surround(texels_[texel].position);
+  [[gnu::noinline]] SiteCell* cell_around(const Eigen::Vector3f& position) {
+    const Eigen::Array3i first = painter_.survey.lattice.first_around(position);
+    return &cells_.try_emplace(SiteLattice::key_of(first), painter_.survey, first).first->second;
   }
 
-  std::map<int, std::vector<int>> texels_by_choice() {
+  [[gnu::flatten]] std::map<int, std::vector<int>> texels_by_choice() {
     std::map<int, std::vector<int>> groups;
     auto group = groups.end();
-    Eigen::Array3i first;
+    SiteCell* cell = nullptr;
     for (int i = 0; i < std::ssize(texels_); ++i) {
-      const SiteLattice::Surround place = place_of(i);
-      if (i > 0 && (place.first == first).all()) {
-        cell_of_[i] = cell_of_[i - 1];
-      } else {
-        first = place.first;
-        cell_of_[i] =
-            &cells_.try_emplace(SiteLattice::key_of(first), painter_.survey, first).first->second;
-      }
-      const int photo = cell_of_[i]->chosen_photo(place);
+      const Eigen::Vector3f& position = texels_[i].position;
+      if (cell == nullptr || !cell->holds(position)) cell = cell_around(position);
+      cell_of_[i] = cell;
+      const int photo = cell->chosen_photo(position);
       if (group == groups.end() || group->first != photo) group = groups.try_emplace(photo).first;
       group->second.push_back(i);
     }
     return groups;
   }
 
-  void apply(int photo, std::vector<Sight>& sights) {
-    if (!painter_.gains.empty()) {
-      for (Sight& sight : sights) {
-        sight.gain =
-            cell_of_[sight.texel]->gain(photo, place_of(sight.texel), painter_.gains[photo]);
-      }
+  [[gnu::flatten]] void apply(int photo, std::vector<Sight>& sights) {
+    painter_.lookup.sample_untoned(photo, sights);
+    Eigen::Array4f usual = Eigen::Array4f::Ones();
+    const bool has_gains = !painter_.gains.empty();
+    if (has_gains) usual.head<3>() = painter_.gains[photo];
+    for (const Sight& sight : sights) {
+      const Eigen::Array4f gain =
+          has_gains ? cell_of_[sight.texel]->gain(photo, texels_[sight.texel].position, usual)
+                    : usual;
+      Paint& paint = paints_[sight.texel];
+      paint.photo = photo;
+      paint.colour = painter_.lookup.toned(photo, sight.colour * gain.head<3>());
+      paint.resolution = sight.resolution;
     }
-    painter_.lookup.sample(photo, sights);
-    for (const Sight& sight : sights)
-      paints_[sight.texel] = {photo, sight.colour, sight.resolution};
   }
 
   void fill_the_rest() {

@@ -10,8 +10,9 @@
 namespace recto {
 namespace {
 
-// A CPU's batch stays in its cache; a GPU's is a whole tile.
-constexpr std::size_t cpu_batch_texels = 2048, gpu_batch_texels = chart_tile_px * chart_tile_px;
+// A CPU's batch stays in its cache; a GPU's is a whole tile. With a power of two, all planes of a
+// batch would compete for the same few lines of that cache.
+constexpr std::size_t cpu_batch_texels = 2000, gpu_batch_texels = chart_tile_px * chart_tile_px;
 constexpr std::int64_t most_photo_window_bytes = 4 << 20;
 
 template <int Rows>
@@ -45,6 +46,12 @@ void take_colour(const ColourPlanes& colours, int row, Sight& sight) {
   sight.is_opaque = colours(row, 3) != 0;
 }
 
+[[gnu::flatten]] void drop_near(const BlackBorder& border, std::vector<Sight>& sights) {
+  std::erase_if(sights, [&](const Sight& sight) {
+    return border.is_near(sight.x(), sight.y(), 2 * sight.size());
+  });
+}
+
 // All that any filter reads for these sights, which run in vectors as wide as their widest.
 Rect filter_window(std::span<const Sight> sights, const Rect& photo) {
   Eigen::AlignedBox2d box;
@@ -70,10 +77,16 @@ void for_each_with_workers(int count, int workers, const std::function<void(int)
   });
 }
 
-TexelSubset::TexelSubset(std::span<const Texel> all, std::span<const int> chosen)
+[[gnu::flatten]] TexelSubset::TexelSubset(std::span<const Texel> all, std::span<const int> chosen)
     : texels(all), indices(chosen) {
   Eigen::AlignedBox3f around;
-  for (const int index : indices) around.extend(texels[index].position);
+  const int surface = indices.empty() ? 0 : texels[indices[0]].surface;
+  int differences = 0;
+  for (const int index : indices) {
+    around.extend(texels[index].position);
+    differences |= texels[index].surface ^ surface;
+  }
+  if (differences == 0) only_surface = surface;
   box = around.cast<double>();
 }
 
@@ -109,10 +122,14 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
     const Camera& camera = projector.camera;
     const auto camera_from_local = from_origin(camera.camera_from_world, task_.chart.origin);
     if (!(field++)->intersects(projected_box(camera_from_local, subset.box))) continue;
-    std::vector<int> own;
-    std::ranges::copy_if(subset.indices, std::back_inserter(own), [&](int index) {
-      return subset.texels[index].surface == projector.surface;
-    });
+    std::vector<int> filtered;
+    if (!subset.only_surface) {
+      std::ranges::copy_if(subset.indices, std::back_inserter(filtered), [&](int index) {
+        return subset.texels[index].surface == projector.surface;
+      });
+    }
+    const std::span<const int> own =
+        subset.only_surface == projector.surface ? subset.indices : filtered;
     if (own.empty()) continue;
 
     TexelBatch batch{
@@ -137,21 +154,18 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
     sights.reserve(sights.size() + own.size());
     for (std::size_t first = 0; first < own.size(); first += batch_size_) {
       project_batch(batch, depth_map, pixels, subset.texels,
-                    std::span(own).subspan(first, std::min(batch_size_, own.size() - first)),
-                    sights);
+                    own.subspan(first, std::min(batch_size_, own.size() - first)), sights);
     }
   }
-  if (!source.border.empty()) {
-    std::erase_if(sights, [&](const Sight& sight) {
-      return source.border.is_near(sight.x(), sight.y(), 2 * sight.size());
-    });
-  }
+  if (!source.border.empty()) drop_near(source.border, sights);
   return sights;
 }
 
-void PhotoLookup::project_batch(TexelBatch batch, const DeviceImage& depth_map,
-                                const DeviceImage& photo, std::span<const Texel> texels,
-                                std::span<const int> indices, std::vector<Sight>& sights) const {
+[[gnu::flatten]] void PhotoLookup::project_batch(TexelBatch batch, const DeviceImage& depth_map,
+                                                 const DeviceImage& photo,
+                                                 std::span<const Texel> texels,
+                                                 std::span<const int> indices,
+                                                 std::vector<Sight>& sights) const {
   const int count = batch.count = rounded_up(int(indices.size()), texel_group);
   Eigen::Matrix<float, Eigen::Dynamic, TexelPlane::count> input(count, TexelPlane::count);
   Eigen::Matrix<float, Eigen::Dynamic, SightPlane::count> output(count, SightPlane::count);
@@ -171,34 +185,35 @@ void PhotoLookup::project_batch(TexelBatch batch, const DeviceImage& depth_map,
     const float quality = output(i, SightPlane::quality);
     const TexturedSides sides = sheet_sides[texels[indices[i]].sheet];
     if (quality == 0 || !(quality > 0 ? sides.front : sides.back)) continue;
-    sights.push_back({indices[i],
-                      {output(i, 0), output(i, 1), output(i, 2), output(i, 3), output(i, 4)},
-                      std::abs(quality),
-                      output(i, SightPlane::resolution),
-                      output(i, SightPlane::clear) != 0,
-                      quality > 0,
-                      samples,
-                      true,
-                      Eigen::Array3f::Ones(),
-                      Eigen::Array3f::Zero()});
-    if (samples) take_colour(colours, i, sights.back());
+    Sight& sight = sights.emplace_back();
+    sight.texel = indices[i];
+    Eigen::Matrix<float, 1, SightPlane::located>::Map(sight.located) =
+        output.block<1, SightPlane::located>(i, 0);
+    sight.quality = std::abs(quality);
+    sight.resolution = output(i, SightPlane::resolution);
+    sight.is_clear = output(i, SightPlane::clear) != 0;
+    sight.is_from_front = quality > 0;
+    sight.is_sampled = samples;
+    if (samples) take_colour(colours, i, sight);
   }
 }
 
-void PhotoLookup::sample(int photo, std::vector<Sight>& sights) const {
+[[gnu::flatten]] void PhotoLookup::sample(int photo, std::vector<Sight>& sights) const {
+  sample_untoned(photo, sights);
+  for (Sight& sight : sights) sight.colour = toned(photo, sight.colour);
+}
+
+[[gnu::noinline]] void PhotoLookup::sample_untoned(int photo, std::vector<Sight>& sights) const {
   for (std::size_t first = 0; first < sights.size() && !sights[0].is_sampled;
        first += batch_size_) {
     sample_batch(photo,
                  std::span(sights).subspan(first, std::min(batch_size_, sights.size() - first)));
   }
-  std::erase_if(sights, [](const Sight& sight) { return !sight.is_opaque; });
-  for (Sight& sight : sights) {
-    sight.colour = (sight.colour * sight.gain).max(0).min(1);
-    if (!curves[photo].empty()) sight.colour = apply_curves(curves[photo], sight.colour);
-  }
+  if (loaded_[photo].pixels.format().has_alpha())
+    std::erase_if(sights, [](const Sight& sight) { return !sight.is_opaque; });
 }
 
-void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
+[[gnu::flatten]] void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
   const PagedImage& image = loaded_[photo].pixels;
   const int count = rounded_up(int(sights.size()), texel_group);
   Rect window = image.whole();

@@ -3,6 +3,7 @@
 
 #include <Eigen/Geometry>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct Sight {
   bool is_clear, is_from_front;
   bool is_sampled;  // Its colour is set already, though not yet equalised.
   bool is_opaque;
-  Eigen::Array3f gain, colour;
+  Eigen::Array3f colour;
 
   float x() const { return located[SightPlane::x]; }
   float y() const { return located[SightPlane::y]; }
@@ -39,6 +40,7 @@ struct TexelSubset {
   std::span<const Texel> texels;
   std::span<const int> indices;
   Eigen::AlignedBox3d box;
+  std::optional<int> only_surface;  // If they all lie on one.
   bool may_be_hidden = true;
   float slack = 0;  // What lies less far before them hides nothing, beyond the usual tolerance.
   bool will_be_sampled = true;  // A GPU that keeps the photo then samples as it projects.
@@ -62,12 +64,22 @@ class PhotoLookup {
 
   const Markings& markings(int photo) const { return loaded_[photo].markings; }
 
-  // The texels that the photo sees, unhidden and from their textured side, each with a gain of 1.
-  // Its black border shows none.
+  // The texels that the photo sees, unhidden and from their textured side. Its black border shows
+  // none.
   [[nodiscard]] std::vector<Sight> project(int photo, const TexelSubset& subset) const;
 
   // Fills in the colours, and drops the sights that meet a mask or transparency.
   void sample(int photo, std::vector<Sight>& sights) const;
+
+  // The same in two steps, between which a gain may be applied.
+  void sample_untoned(int photo, std::vector<Sight>& sights) const;
+  [[nodiscard]] Eigen::Array3f toned(int photo, const Eigen::Array3f& colour) const {
+    const Eigen::Array3f bounded = colour.max(0).min(1);
+    return curves[photo].empty() ? bounded : apply_curves(curves[photo], bounded);
+  }
+
+  // So many texels are best taken through all their steps together.
+  std::size_t batch_size() const { return batch_size_; }
 
   // Runs `body` for each index, on as many threads as there is memory for.
   void in_parallel(int count, const std::function<void(int)>& body) const;

@@ -6,14 +6,16 @@ namespace recto {
 namespace {
 
 // Negative where the photo does not show it.
-Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo, Texel centre, float step,
-                                  int columns, int rows) {
+[[gnu::flatten]] Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo,
+                                                   Texel centre, float step, int columns,
+                                                   int rows) {
   centre.across *= step;
   centre.down *= step;
   std::vector<Texel> texels(std::size_t(columns) * rows, centre);
-  for (int i = 0; i < std::ssize(texels); ++i) {
-    const int column = i % columns - columns / 2, row = i / columns - rows / 2;
-    texels[i].position += float(column) * centre.across + float(row) * centre.down;
+  Texel* texel = texels.data();
+  for (int row = -(rows / 2); row < rows - rows / 2; ++row) {
+    for (int column = -(columns / 2); column < columns - columns / 2; ++column)
+      (texel++)->position += float(column) * centre.across + float(row) * centre.down;
   }
   std::vector<int> all(texels.size());
   std::iota(all.begin(), all.end(), 0);

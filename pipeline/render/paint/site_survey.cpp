@@ -40,32 +40,47 @@ std::vector<Texel> place_probes(const Chart& chart, const PhotoLookup& lookup,
   return probes;
 }
 
+// Probes that follow one another in one cube.
+struct ProbeRun {
+  SiteLattice::Key key;
+  int first, end;
+};
+
+std::vector<ProbeRun> runs_by_cube(const SiteSurvey& survey) {
+  std::vector<ProbeRun> runs;
+  runs.reserve(survey.probes.size());
+  for (int i = 0; i < std::ssize(survey.probes); ++i) {
+    const SiteLattice::Key key = survey.lattice.key_at(survey.probes[i].position);
+    if (runs.empty() || runs.back().key != key) runs.push_back({key, i, i});
+    ++runs.back().end;
+  }
+  std::ranges::sort(runs, [](const ProbeRun& a, const ProbeRun& b) {
+    throw_if_stopped();
+    return std::pair(a.key, a.first) < std::pair(b.key, b.first);
+  });
+  return runs;
+}
+
 // Faces that a view sees edge-on scatter their probes, so the lattice may have to be coarser.
 void group_probes(SiteSurvey& survey, float spacing, std::int64_t most_sites) {
-  std::vector<std::pair<SiteLattice::Key, int>> keyed(survey.probes.size());
   std::vector<SiteLattice::Key> keys;
+  survey.by_site.reserve(survey.probes.size());
   do {
     throw_if_stopped();
     survey.lattice = SiteLattice(spacing);
-    for (int i = 0; i < std::ssize(keyed); ++i) {
-      keyed[i] = {survey.lattice.key_at(survey.probes[i].position), i};
-    }
-    std::ranges::sort(keyed, [](const auto& a, const auto& b) {
-      throw_if_stopped();
-      return a < b;
-    });
     keys.clear();
     survey.starts.clear();
-    for (int i = 0; i < std::ssize(keyed); ++i) {
-      if (i > 0 && keyed[i].first == keys.back()) continue;
-      keys.push_back(keyed[i].first);
-      survey.starts.push_back(i);
+    survey.by_site.clear();
+    for (const auto& [key, first, end] : runs_by_cube(survey)) {
+      if (keys.empty() || key != keys.back()) {
+        keys.push_back(key);
+        survey.starts.push_back(int(survey.by_site.size()));
+      }
+      for (int probe = first; probe < end; ++probe) survey.by_site.push_back(probe);
     }
     spacing *= 1.5F;
   } while (std::ssize(keys) > most_sites);
-  survey.starts.push_back(int(keyed.size()));
-  survey.by_site.reserve(keyed.size());
-  for (const auto& [key, probe] : keyed) survey.by_site.push_back(probe);
+  survey.starts.push_back(int(survey.by_site.size()));
   survey.sites.resize(keys.size());
   survey.lattice.set_sites(std::move(keys));
 }

@@ -4,7 +4,7 @@
 
 namespace recto {
 
-void ViewSum::add(const Sight& sight) {
+[[gnu::flatten]] void ViewSum::add(const Sight& sight) {
   constexpr float unclear_quality = 0.5F, clipped_from = 0.985F;
   colour += sight.colour;
   squares += sight.colour.mean() * sight.colour.mean();
