@@ -7,6 +7,8 @@ no mesh, visibility, choice of views or equalisation, so it is a floor and not a
 
 import argparse
 import json
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -123,10 +125,21 @@ def agreement(image: Path, truth: Array) -> float:
     return float(np.corrcoef(cv2.imread(str(image))[inner].ravel(), truth[inner].ravel())[0, 1])
 
 
+def run_recto(folder: Path, programs: Path, options: list[str]) -> tuple[float, float]:
+    """Seconds and peak MiB, starting without outputs."""
+    shutil.rmtree(folder / "out", ignore_errors=True)
+    # GNU time starts it, as a child's peak memory begins at that of its parent.
+    command: list[str | Path] = ["time", "-f", "%e %M", "-o", folder / "time", programs / "recto"]
+    subprocess.run([*command, "run", folder / "job.toml", "--quiet", *options], check=True)
+    seconds, peak_kib = map(float, (folder / "time").read_text().split())
+    return seconds, peak_kib / 1024
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path("build"), help="recto's folder")
     parser.add_argument("--faces", type=int, nargs="+", default=[200_000, 2_000_000])
+    parser.add_argument("--runs", type=int, default=1, help="of each, whose median counts")
     parser.add_argument("--keep", type=Path, help="a new folder for the job")
     arguments, options = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -135,20 +148,18 @@ def main() -> None:
         truth = true_elevation()
         write_photos(folder, truth)
         (folder / "job.toml").write_text(JOB)
-        peer = peer_seconds(folder, truth)
-        print(f"OpenCV {cv2.__version__}, resampling alone: {peer:.1f} s")
+        peer = statistics.median(peer_seconds(folder, truth) for _ in range(arguments.runs))
+        print(f"OpenCV {cv2.__version__}, resampling alone: {peer:.2f} s")
         for faces in arguments.faces:
             write_mesh(folder / "relief.ply", faces)
-            # GNU time starts it, as a child's peak memory begins at that of its parent.
-            command = ["time", "-f", "%e %M", "-o", folder / "time", arguments.programs / "recto"]
-            subprocess.run([*command, "run", folder / "job.toml", "--quiet", *options], check=True)
-            seconds, peak_kib = map(float, (folder / "time").read_text().split())
+            runs = [run_recto(folder, arguments.programs, options) for _ in range(arguments.runs)]
+            seconds, peak_mib = statistics.median(s for s, _ in runs), max(m for _, m in runs)
             match = agreement(folder / "out" / "elevation.tif", truth)
             if match < 0.95:
                 sys.exit(f"the elevation correlates only {match:.2f} with the truth")
             print(
-                f"{faces:9} faces: {seconds:.1f} s ({seconds / peer:.1f} of OpenCV's), "
-                f"{peak_kib / 1024:.0f} MiB, correlation {match:.3f}"
+                f"{faces:9} faces: {seconds:.2f} s ({seconds / peer:.2f} of OpenCV's), "
+                f"{peak_mib:.0f} MiB, correlation {match:.3f}"
             )
 
 

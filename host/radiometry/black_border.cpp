@@ -47,11 +47,13 @@ int black_run(Line line) {
 
 int scan_line_at(int line, int length) { return int((line + 0.5) * length / scan_lines); }
 
-std::array<Depths, 4> measure_black_runs(int width, int height, const ReadRegion& read) {
+[[gnu::flatten]] std::array<Depths, 4> measure_black_runs(int width, int height,
+                                                          const ReadRegion& read) {
   constexpr int band_rows = 64;
   std::array<Depths, 4> runs;
   std::vector<std::vector<std::uint8_t>> columns(scan_lines, std::vector<std::uint8_t>(height));
-  std::vector<std::uint8_t> row(width);
+  std::array<int, scan_lines> column_of{};
+  for (int i = 0; i < scan_lines; ++i) column_of[i] = scan_line_at(i, width);
   for (int top = 0, next = 0; top < height; top += band_rows) {
     throw_if_stopped();
     const ImageView band = read({0, top, width, std::min(band_rows, height - top)});
@@ -59,10 +61,11 @@ std::array<Depths, 4> measure_black_runs(int width, int height, const ReadRegion
       return std::uint8_t(std::max(level_of(band.at(x, y - top), band.format), 0));
     };
     for (int y = top; y < top + band.height; ++y) {
-      for (int i = 0; i < scan_lines; ++i) columns[i][y] = level_at(scan_line_at(i, width), y);
+      for (int i = 0; i < scan_lines; ++i) columns[i][y] = level_at(column_of[i], y);
       for (; next < scan_lines && scan_line_at(next, height) == y; ++next) {
-        for (int x = 0; x < width; ++x) row[x] = level_at(x, y);
-        runs[2][next] = black_run(std::views::all(row));
+        const auto row = std::views::iota(0, width) |
+                         std::views::transform([&](int x) { return level_at(x, y); });
+        runs[2][next] = black_run(row);
         runs[3][next] = black_run(std::views::reverse(row));
       }
     }

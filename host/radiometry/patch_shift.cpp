@@ -7,16 +7,29 @@ namespace {
 
 constexpr int peak_radius_px = 3;
 
-// The sum over a patch at each of its places in the window.
-[[gnu::flatten]] Eigen::ArrayXXf sums_under(const Eigen::ArrayXXf& patch,
-                                            const Eigen::ArrayXXf& window) {
-  const Eigen::Index rows = window.rows() - patch.rows() + 1,
-                     columns = window.cols() - patch.cols() + 1;
-  Eigen::ArrayXXf down = Eigen::ArrayXXf::Zero(rows, window.cols());
-  for (int i = 0; i < patch.rows(); ++i) down += window.middleRows(i, rows);
-  Eigen::ArrayXXf sums = Eigen::ArrayXXf::Zero(rows, columns);
-  for (int j = 0; j < patch.cols(); ++j) sums += down.middleCols(j, columns);
+// Element k is the sum of `count` values, from value k on and `step` apart. Sums of 1, 2, 4 and so
+// on make it up.
+[[gnu::flatten]] Eigen::ArrayXf running_sums(Eigen::ArrayXf values, Eigen::Index count,
+                                             Eigen::Index step) {
+  Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(values.size() - (count - 1) * step);
+  for (Eigen::Index width = 1, done = 0; done < count; width *= 2) {
+    if ((count & width) != 0) {
+      sums += values.segment(done * step, sums.size());
+      done += width;
+    }
+    const Eigen::Index size = values.size() - width * step;
+    if (done < count) values.head(size) += values.tail(size);
+  }
   return sums;
+}
+
+// The sum over a patch at each of its places in the window.
+Eigen::ArrayXXf sums_under(const Eigen::ArrayXXf& patch, const Eigen::ArrayXXf& window) {
+  const Eigen::ArrayXf sums = running_sums(
+      running_sums(Eigen::ArrayXf::Map(window.data(), window.size()), patch.cols(), window.rows()),
+      patch.rows(), 1);
+  return Eigen::ArrayXXf::Map(sums.data(), window.rows() - patch.rows() + 1,
+                              window.cols() - patch.cols() + 1, Eigen::OuterStride(window.rows()));
 }
 
 // The sum of the products with a patch at each of its places. The sums of a strip of rows stay in

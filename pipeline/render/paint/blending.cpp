@@ -59,7 +59,7 @@ std::optional<Eigen::Array3f> colour_around(Texel probe, const Eigen::Vector3f& 
   std::vector<Sight> sights = painter.lookup.project(photo, subset);
   painter.lookup.sample(photo, sights);
   if (sights.empty()) return std::nullopt;
-  return sights[0].colour * painter.gains[photo];
+  return sights[0].colour() * painter.gains[photo];
 }
 
 SiteGeometry geometry_of(const Painter& painter) {

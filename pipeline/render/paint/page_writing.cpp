@@ -1,6 +1,7 @@
 #include "pipeline/render/paint/page_writing.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "kernels/shared/taps.hpp"
 #include "pipeline/render/output_files.hpp"
@@ -50,12 +51,15 @@ template <typename Format>
   }
 }
 
-void put_sources(std::span<const Texel> texels, std::span<const Paint> paints, const Rect& tile,
-                 MutableImageView map) {
+[[gnu::flatten]] void put_sources(std::span<const Texel> texels, std::span<const Paint> paints,
+                                  const Rect& tile, MutableImageView map) {
   clear(map);
+  int photo = -1;
+  Rgb colour = source_colour(photo);
   for (std::size_t i = 0; i < texels.size(); ++i) {
-    std::ranges::copy(source_colour(paints[i].photo),
-                      map.at(texels[i].column - tile.x, texels[i].row - tile.y));
+    if (std::exchange(photo, paints[i].photo) != paints[i].photo) colour = source_colour(photo);
+    std::memcpy(map.row(texels[i].row - tile.y) + (texels[i].column - tile.x) * sizeof colour,
+                colour.data(), sizeof colour);
   }
 }
 

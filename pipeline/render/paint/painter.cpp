@@ -4,103 +4,14 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "pipeline/render/paint/site_cell.hpp"
 #include "pipeline/render/paint/small_holes.hpp"
 
 namespace recto {
 namespace {
 
-// Factors on a view's quality, when a texel cannot have the photo that was chosen for it.
-constexpr float chosen_nearby = 2, near_an_outline = 0.1F, outvoted_nearby = 0.01F;
-
-// The space between eight sites, of which some may be absent.
-class SiteCell {
- public:
-  SiteCell(const SiteSurvey& survey, const Eigen::Array3i& first)
-      : lattice_(survey.lattice), first_(first.cast<float>()) {
-    const std::array<int, 8> numbers = survey.lattice.sites_from(first);
-    for (int i = 0; i < 8; ++i) {
-      sites_[i] = numbers[i] < 0 ? nullptr : &survey.sites[numbers[i]];
-      chosen_[i] = numbers[i] < 0 ? -1 : sites_[i]->chosen_photo;
-      first_alike_[i] = int(std::ranges::find(chosen_, chosen_[i]) - chosen_.begin());
-    }
-    some_photo_ = std::ranges::max(chosen_);
-    is_at_seam_ = std::ranges::any_of(chosen_, [&](int p) { return p >= 0 && p != some_photo_; });
-  }
-
-  bool holds(const Eigen::Vector3f& position) const {
-    const Eigen::Array3f share = share_at(position);
-    return share.minCoeff() >= 0 && share.maxCoeff() < 1;
-  }
-
-  int chosen_photo(const Eigen::Vector3f& position) const {
-    return is_at_seam_ ? best_supported(share_at(position)) : some_photo_;
-  }
-
-  float preference(int photo) {
-    if (photo != consulted_) consult(photo);
-    return preference_;
-  }
-
-  // The fourth value of `usual` is 1.
-  Eigen::Array4f gain(int photo, const Eigen::Vector3f& position, const Eigen::Array4f& usual) {
-    if (photo != consulted_) consult(photo);
-    const Eigen::Array3f share = share_at(position);
-    const auto mixed = [&](int axis, const Eigen::Array4f& a, const Eigen::Array4f& b) {
-      return Eigen::Array4f((1 - share[axis]) * a + share[axis] * b);
-    };
-    const auto in_layer = [&](int i) {
-      return mixed(1, mixed(0, gains_[i], gains_[i + 1]), mixed(0, gains_[i + 2], gains_[i + 3]));
-    };
-    const Eigen::Array4f sum = 1e-4F * usual + mixed(2, in_layer(0), in_layer(4));
-    return sum / sum[3];
-  }
-
- private:
-  // How far a position is from the first site's centre to the last's.
-  Eigen::Array3f share_at(const Eigen::Vector3f& position) const {
-    return lattice_.from_centres(position) - first_;
-  }
-
-  // Interpolating the choices rounds the steps of the lattice off the seams.
-  int best_supported(const Eigen::Array3f& share) const {
-    const float x = share.x(), y = share.y(), z = share.z();
-    const std::array in_layer{(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y};
-    std::array<float, 8> support{};
-    for (int i = 0; i < 8; ++i) support[first_alike_[i]] += in_layer[i % 4] * (i < 4 ? 1 - z : z);
-    std::pair<float, int> best{0, some_photo_};
-    for (int i = 0; i < 8; ++i) {
-      if (chosen_[i] >= 0) best = std::max(best, {support[i], chosen_[i]});
-    }
-    return best.second;
-  }
-
-  [[gnu::noinline]] void consult(int photo) {
-    consulted_ = photo;
-    preference_ = std::ranges::count(chosen_, photo) > 0 ? chosen_nearby : 1;
-    float merit = 1;
-    for (int i = 0; i < 8; ++i) {
-      const SiteView* view = sites_[i] != nullptr ? sites_[i]->view_from(photo) : nullptr;
-      gains_[i].setZero();
-      if (view == nullptr) continue;
-      gains_[i] << view->gain, 1;
-      if (view->is_outvoted) preference_ = outvoted_nearby;
-      merit = std::min(merit, view->merit);
-    }
-    preference_ *= merit;
-  }
-
-  const SiteLattice& lattice_;
-  Eigen::Array3f first_;
-  std::array<const Site*, 8> sites_;
-  std::array<int, 8> chosen_;
-  std::array<int, 8> first_alike_;  // The first corner that chose the same photo.
-  int some_photo_;
-  bool is_at_seam_;
-
-  int consulted_ = -1;  // The photo that these are for.
-  float preference_ = 1;
-  std::array<Eigen::Array4f, 8> gains_;  // The fourth value is 1 where there is a gain.
-};
+// A factor on a view's quality, when a texel cannot have the photo that was chosen for it.
+constexpr float near_an_outline = 0.1F;
 
 class PaintRun {
  public:
@@ -137,7 +48,8 @@ class PaintRun {
 
   [[gnu::noinline]] SiteCell* cell_around(const Eigen::Vector3f& position) {
     const Eigen::Array3i first = painter_.survey.lattice.first_around(position);
-    return &cells_.try_emplace(SiteLattice::key_of(first), painter_.survey, first).first->second;
+    return &cells_.try_emplace(SiteLattice::key_of(first), painter_.survey, first, painter_.gains)
+                .first->second;
   }
 
   [[gnu::flatten]] std::map<int, std::vector<int>> texels_by_choice() {
@@ -157,16 +69,15 @@ class PaintRun {
 
   [[gnu::flatten]] void apply(int photo, std::vector<Sight>& sights) {
     painter_.lookup.sample_untoned(photo, sights);
-    Eigen::Array4f usual = Eigen::Array4f::Ones();
-    const bool has_gains = !painter_.gains.empty();
-    if (has_gains) usual.head<3>() = painter_.gains[photo];
-    for (const Sight& sight : sights) {
-      const Eigen::Array4f gain =
-          has_gains ? cell_of_[sight.texel]->gain(photo, texels_[sight.texel].position, usual)
-                    : usual;
+    if (!painter_.gains.empty()) {
+      for (Sight& sight : sights)
+        sight.sample *= cell_of_[sight.texel]->gain(photo, texels_[sight.texel].position);
+    }
+    for (Sight& sight : sights) {
+      painter_.lookup.tone(photo, sight);
       Paint& paint = paints_[sight.texel];
       paint.photo = photo;
-      paint.colour = painter_.lookup.toned(photo, sight.colour * gain.head<3>());
+      paint.colour = sight.sample.head<3>();
       paint.resolution = sight.resolution;
     }
   }

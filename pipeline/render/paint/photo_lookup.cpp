@@ -41,11 +41,6 @@ DepthTest depth_test(const DepthFrame& frame, const Rect& map, const Eigen::Alig
 
 using ColourPlanes = Eigen::Array<float, Eigen::Dynamic, colour_planes>;
 
-void take_colour(const ColourPlanes& colours, int row, Sight& sight) {
-  sight.colour = colours.block<1, 3>(row, 0);
-  sight.is_opaque = colours(row, 3) != 0;
-}
-
 [[gnu::flatten]] void drop_near(const BlackBorder& border, std::vector<Sight>& sights) {
   std::erase_if(sights, [&](const Sight& sight) {
     return border.is_near(sight.x(), sight.y(), 2 * sight.size());
@@ -171,11 +166,13 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
   Eigen::Matrix<float, Eigen::Dynamic, SightPlane::count> output(count, SightPlane::count);
   const bool samples = photo.memory != nullptr;
   ColourPlanes colours(samples ? count : 0, colour_planes);
+  std::vector<TexturedSides> sides(count);
   for (int i = 0; i < count; ++i) {
     const Texel& texel = texels[indices[std::min<std::size_t>(i, indices.size() - 1)]];
     input.block<1, 3>(i, TexelPlane::position) = texel.position;
     input.block<1, 3>(i, TexelPlane::across) = texel.across;
     input.block<1, 3>(i, TexelPlane::down) = texel.down;
+    sides[i] = sheet_sides[texel.sheet];
   }
   batch.texels = input.data();
   batch.sights = output.data();
@@ -183,8 +180,7 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
   backend_.look_up(batch, depth_map, photo);
   for (int i = 0; i < std::ssize(indices); ++i) {
     const float quality = output(i, SightPlane::quality);
-    const TexturedSides sides = sheet_sides[texels[indices[i]].sheet];
-    if (quality == 0 || !(quality > 0 ? sides.front : sides.back)) continue;
+    if (quality == 0 || !(quality > 0 ? sides[i].front : sides[i].back)) continue;
     Sight& sight = sights.emplace_back();
     sight.texel = indices[i];
     Eigen::Matrix<float, 1, SightPlane::located>::Map(sight.located) =
@@ -194,13 +190,13 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
     sight.is_clear = output(i, SightPlane::clear) != 0;
     sight.is_from_front = quality > 0;
     sight.is_sampled = samples;
-    if (samples) take_colour(colours, i, sight);
+    if (samples) sight.sample = colours.row(i);
   }
 }
 
 [[gnu::flatten]] void PhotoLookup::sample(int photo, std::vector<Sight>& sights) const {
   sample_untoned(photo, sights);
-  for (Sight& sight : sights) sight.colour = toned(photo, sight.colour);
+  for (Sight& sight : sights) tone(photo, sight);
 }
 
 [[gnu::noinline]] void PhotoLookup::sample_untoned(int photo, std::vector<Sight>& sights) const {
@@ -210,7 +206,7 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
                  std::span(sights).subspan(first, std::min(batch_size_, sights.size() - first)));
   }
   if (loaded_[photo].pixels.format().has_alpha())
-    std::erase_if(sights, [](const Sight& sight) { return !sight.is_opaque; });
+    std::erase_if(sights, [](const Sight& sight) { return !sight.is_opaque(); });
 }
 
 [[gnu::flatten]] void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
@@ -243,7 +239,7 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
                     .sights = given.data(),
                     .colours = colours.data()},
                    {}, image.for_kernel(window, buffer));
-  for (int i = 0; i < std::ssize(sights); ++i) take_colour(colours, i, sights[i]);
+  for (int i = 0; i < std::ssize(sights); ++i) sights[i].sample = colours.row(i);
 }
 
 }  // namespace recto

@@ -20,9 +20,10 @@ struct Sight {
   float quality, resolution;
   bool is_clear, is_from_front;
   bool is_sampled;  // Its colour is set already, though not yet equalised.
-  bool is_opaque;
-  Eigen::Array3f colour;
+  Eigen::Array<float, colour_planes, 1, Eigen::DontAlign> sample;
 
+  Eigen::Array3f colour() const { return sample.head<3>(); }
+  bool is_opaque() const { return sample[3] != 0; }
   float x() const { return located[SightPlane::x]; }
   float y() const { return located[SightPlane::y]; }
   // The longer side of the filter's footprint, in pixels.
@@ -73,9 +74,10 @@ class PhotoLookup {
 
   // The same in two steps, between which a gain may be applied.
   void sample_untoned(int photo, std::vector<Sight>& sights) const;
-  [[nodiscard]] Eigen::Array3f toned(int photo, const Eigen::Array3f& colour) const {
-    const Eigen::Array3f bounded = colour.max(0).min(1);
-    return curves[photo].empty() ? bounded : apply_curves(curves[photo], bounded);
+  void tone(int photo, Sight& sight) const {
+    sight.sample = sight.sample.max(0).min(1);
+    if (!curves[photo].empty())
+      sight.sample.head<3>() = apply_curves(curves[photo], sight.colour());
   }
 
   // So many texels are best taken through all their steps together.

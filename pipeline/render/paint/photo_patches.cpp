@@ -5,10 +5,7 @@
 namespace recto {
 namespace {
 
-// Negative where the photo does not show it.
-[[gnu::flatten]] Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo,
-                                                   Texel centre, float step, int columns,
-                                                   int rows) {
+[[gnu::flatten]] std::vector<Texel> grid_around(Texel centre, float step, int columns, int rows) {
   centre.across *= step;
   centre.down *= step;
   std::vector<Texel> texels(std::size_t(columns) * rows, centre);
@@ -17,6 +14,13 @@ namespace {
     for (int column = -(columns / 2); column < columns - columns / 2; ++column)
       (texel++)->position += float(column) * centre.across + float(row) * centre.down;
   }
+  return texels;
+}
+
+// Negative where the photo does not show it.
+Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo, Texel centre, float step,
+                                  int columns, int rows) {
+  const std::vector<Texel> texels = grid_around(centre, step, columns, rows);
   std::vector<int> all(texels.size());
   std::iota(all.begin(), all.end(), 0);
   // The photo sees the site, and the patch cuts through any bumps around it.
@@ -26,7 +30,7 @@ namespace {
   std::vector<Sight> sights = lookup.project(photo, subset);
   lookup.sample(photo, sights);
   Eigen::ArrayXXf picture = Eigen::ArrayXXf::Constant(columns, rows, -1);
-  for (const Sight& sight : sights) picture(sight.texel) = sight.colour.mean();
+  for (const Sight& sight : sights) picture(sight.texel) = sight.colour().mean();
   return picture;
 }
 

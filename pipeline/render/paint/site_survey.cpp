@@ -242,7 +242,7 @@ void observe_sites(SiteSurvey& survey, const PhotoLookup& lookup) {
       }
       if (survey.histograms.empty()) continue;
       Histogram histogram;
-      for (const Sight& sight : sights) histogram.add(sight.colour);
+      for (const Sight& sight : sights) histogram.add(sight.colour());
       const std::lock_guard lock(histograms);
       survey.histograms[photo].add(histogram);
     }

@@ -94,7 +94,7 @@ Rgb TexturePreview::map_colour(std::string_view kind, std::size_t probe) const {
   return verdicts[(texels > 1.5) + (texels > 3) + (texels > 6)];
 }
 
-Image TexturePreview::map(std::string_view kind, int page_number) const {
+[[gnu::flatten]] Image TexturePreview::map(std::string_view kind, int page_number) const {
   const auto& [stride, probes] = std::tie(painter_.survey.stride, painter_.survey.probes);
   const Rect& size = task_.chart.pages[page_number];
   Image image(parts_of(size.width, stride), parts_of(size.height, stride), {4, 1});
@@ -102,7 +102,8 @@ Image TexturePreview::map(std::string_view kind, int page_number) const {
   for (std::size_t i = 0; i < probes.size(); ++i) {
     if (probes[i].page != page_number) continue;
     std::uint8_t* pixel = image.view().at(probes[i].column / stride, probes[i].row / stride);
-    std::ranges::copy(map_colour(kind, i), pixel);
+    const Rgb colour = map_colour(kind, i);
+    for (int c = 0; c < 3; ++c) pixel[c] = colour[c];
     pixel[3] = UINT8_MAX;
   }
   return image;

@@ -6,12 +6,12 @@ namespace recto {
 
 [[gnu::flatten]] void ViewSum::add(const Sight& sight) {
   constexpr float unclear_quality = 0.5F, clipped_from = 0.985F;
-  colour += sight.colour;
-  squares += sight.colour.mean() * sight.colour.mean();
+  colour += sight.colour();
+  squares += sight.colour().mean() * sight.colour().mean();
   quality += sight.quality * (sight.is_clear ? 1 : unclear_quality);
   seen += 1;
   clear += sight.is_clear ? 1 : 0;
-  clipped += float((sight.colour >= clipped_from).count()) / 3;
+  clipped += float((sight.colour() >= clipped_from).count()) / 3;
 }
 
 SiteView ViewSum::mean(int photo, float probes) const {
@@ -49,7 +49,7 @@ std::vector<std::pair<int, float>> DetailProbes::measure(const PhotoLookup& look
     const int first = sights[i].texel;
     if (first % 3 != 0 || sights[i + 2].texel != first + 2) continue;
     const auto square = [&](int from, int to) {
-      const float change = (sights[i + to].colour - sights[i + from].colour).mean();
+      const float change = (sights[i + to].colour() - sights[i + from].colour()).mean();
       return change * change;
     };
     // Noise changes as much over one step as over two, and so drops out.

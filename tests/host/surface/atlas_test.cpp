@@ -3,29 +3,17 @@
 #include <gtest/gtest.h>
 
 #include <Eigen/Geometry>
-#include <functional>
 
 #include "host/geometry/polygon.hpp"
 #include "host/io/mesh/mesh_file.hpp"
 #include "host/surface/polygon_faces.hpp"
+#include "tests/host/surface/sheet_mesh.hpp"
 #include "tests/support/folders.hpp"
 
 namespace recto {
 namespace {
 
-Mesh sheet(int columns, int rows, const std::function<Eigen::Vector3d(double, double)>& point) {
-  Mesh mesh;
-  for (int y = 0; y <= rows; ++y) {
-    for (int x = 0; x <= columns; ++x) {
-      const int i = static_cast<int>(mesh.vertices.size()), above = i - columns - 1;
-      mesh.vertices.emplace_back(point(double(x) / columns, double(y) / rows) +
-                                 Eigen::Vector3d(5e5, 4e6, 0));
-      if (x > 0 && y > 0)
-        mesh.faces.insert(mesh.faces.end(), {{above - 1, above, i}, {above - 1, i, i - 1}});
-    }
-  }
-  return mesh;
-}
+using test::sheet;
 
 // By brute force: no texel is in two faces or two charts, and no face is in the padding.
 void expect_sound(const Atlas& atlas, const Mesh& mesh, const AtlasOptions& options) {
@@ -117,6 +105,23 @@ TEST(RepairMesh, DropsWhatHasNoAreaAndWindsEachSheetAlike) {
   EXPECT_EQ(repairs.flipped_faces, 1);
   for (int face = 0; face < 32; ++face) EXPECT_GT(mesh.area_normal(face).z(), 0);
   expect_sound(lay_out_atlas(mesh, {}), mesh, {});
+}
+
+TEST(FaceNeighbours, PairsEveryInnerEdgeOfAMeshThatSeveralThreadsShare) {
+  constexpr int cells = 200;
+  const Mesh mesh =
+      sheet(cells, cells, [](double u, double v) { return Eigen::Vector3d(u, v, 0); });
+
+  const std::vector<std::array<int, 3>> neighbours = face_neighbours(mesh);
+
+  for (int cell = 0; cell < cells * cells; ++cell) {
+    const int face = 2 * cell, x = cell % cells, y = cell / cells;
+    ASSERT_EQ(neighbours[face], (std::array{y > 0 ? face - 2 * cells + 1 : -1,
+                                            x + 1 < cells ? face + 3 : -1, face + 1}));
+  }
+  const std::vector<Polyline> rim = open_edges(mesh);
+  ASSERT_EQ(rim.size(), 1);
+  EXPECT_EQ(rim[0].size(), 4 * cells + 1);
 }
 
 TEST(AddPolygon, CoversAConcaveWallWithRowsOfWindowsExactlyOnce) {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "tests/host/surface/sheet_mesh.hpp"
+
 namespace recto {
 namespace {
 
@@ -59,6 +61,23 @@ TEST_F(DepthMap, HoldsTheInverseDepthOfALeaningWallWithoutGaps) {
   for (const double x : {-0.63, -0.2, 0.0, 0.63}) {
     // Half a pixel aside, it differs by 0.06 / 500.
     EXPECT_NEAR(nearness_at(x, 0.7 * x), (1 - 0.3 * x) / 5, 1.3e-4) << x;
+  }
+}
+
+TEST_F(DepthMap, AFineMeshGivesTheMapOfItsPlaneUpToItsOutline) {
+  // The plane z = 5 + 0.3 x, from x = -1 on and past the other three edges of the map.
+  const auto point = [](double u, double v) {
+    return Eigen::Vector3d(-1 + 6 * u, -4 + 8 * v, 5 + 0.3 * (-1 + 6 * u));
+  };
+  add_quad(0, {point(0, 0), point(1, 0), point(1, 1), point(0, 1)});
+  draw();
+  const std::vector<float> of_quad = map;
+
+  for (const int cells : {37, 400}) {
+    meshes[0] = std::make_shared<Mesh>(test::sheet(cells, cells, point, eye));
+    draw();
+
+    for (std::size_t i = 0; i < map.size(); ++i) ASSERT_NEAR(map[i], of_quad[i], 1e-7) << i;
   }
 }
 

@@ -4,9 +4,11 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "host/base/file.hpp"
+#include "host/io/mesh/output_buffer.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/folders.hpp"
 
@@ -81,6 +83,22 @@ TEST_F(MeshFiles, EveryFormatGivesTheSameWallInDoubles) {
     EXPECT_DOUBLE_EQ(mesh.area(), 6);
     for (const Eigen::Vector3d& vertex : mesh.vertices) EXPECT_EQ(vertex.y(), north);
   }
+}
+
+TEST_F(MeshFiles, LinesThatArePrintedInParallelKeepTheirOrder) {
+  std::vector<int> numbers(5000);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const std::filesystem::path file = folder_ / "lines.txt";
+
+  OutputBuffer out(file);
+  out.write("first\n");
+  out.print_lines(numbers, [](char* line, int n) { return fmt::format_to(line, "{}\n", n); });
+  out.write("last\n");
+  out.close();
+
+  std::string expected = "first\n";
+  for (const int number : numbers) expected += std::to_string(number) + '\n';
+  EXPECT_EQ(read_file(file), expected + "last\n");
 }
 
 TEST_F(MeshFiles, TextEndsAtAClosingCtrlZ) {
