@@ -18,7 +18,7 @@ constexpr int peak_radius_px = 3;
       done += width;
     }
     const Eigen::Index size = values.size() - width * step;
-    if (done < count) values.head(size) += values.tail(size);
+    if (done < count) values = (values.head(size) + values.tail(size)).eval();
   }
   return sums;
 }

@@ -71,15 +71,22 @@ void for_each_span(const FlatTriangle& corners, const Rect& clip, Visit visit, i
   px[2 - b - c] = corners[2];
   int row = first_whole_from(px[0].y(), clip.y, clip.bottom());
   if (row_step > 1) row = clip.y + rounded_up(row - clip.y, row_step);
-  for (const int end = first_whole_from(px[2].y(), clip.y, clip.bottom()); row < end;
-       row += row_step) {
+  const auto span_at = [&](int y) {
     const auto crossing = [&](const Eigen::Vector2d& top, const Eigen::Vector2d& bottom) {
-      const double x = top.x() + (row - top.y()) * (bottom.x() - top.x()) / (bottom.y() - top.y());
+      const double x = top.x() + (y - top.y()) * (bottom.x() - top.x()) / (bottom.y() - top.y());
       return first_whole_from(x, clip.x, clip.right());
     };
-    const int upper = row < px[1].y() ? 0 : 1;
+    const int upper = y < px[1].y() ? 0 : 1;
     const int on_long_edge = crossing(px[0], px[2]), on_other = crossing(px[upper], px[upper + 1]);
-    visit(row, std::min(on_long_edge, on_other), std::max(on_long_edge, on_other));
+    return std::array{std::min(on_long_edge, on_other), std::max(on_long_edge, on_other)};
+  };
+  // Several spans are found before any is visited, so that no visit waits for a division.
+  constexpr int at_once = 16;
+  std::array<std::array<int, 2>, at_once> spans;
+  for (const int end = first_whole_from(px[2].y(), clip.y, clip.bottom()); row < end;) {
+    int count = 0;
+    for (int y = row; y < end && count < at_once; y += row_step) spans[count++] = span_at(y);
+    for (int i = 0; i < count; ++i, row += row_step) visit(row, spans[i][0], spans[i][1]);
   }
 }
 
