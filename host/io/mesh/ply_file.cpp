@@ -17,7 +17,8 @@ double load_number(const char* bytes) {
 }
 
 template <typename Number>
-bool load_numbers(const char* stored, std::endian order, std::span<double> values) {
+bool load_numbers(std::string_view all, std::endian order, std::span<double> values) {
+  const char* stored = all.data();
   bool are_sound = true;
   for (double& value : values) {
     if (order == std::endian::native) {
@@ -121,7 +122,7 @@ void PlyFile::read_values(const PlyType& type, bool are_wanted, std::span<double
   const std::string_view stored = text_.peek(bytes);
   if (stored.size() < bytes) fail("the file ends early");
   text_.skip(bytes);
-  if (are_wanted && !type.load_all(stored.data(), *order_, values))
+  if (are_wanted && !type.load_all(stored, *order_, values))
     fail("a number is not finite, or absurdly large");
 }
 

@@ -17,7 +17,7 @@ struct PlyType {
   std::size_t bytes;
   double (*load)(const char*);
   // Numbers that follow one another. False if one is not finite, or absurdly large.
-  bool (*load_all)(const char*, std::endian, std::span<double>);
+  bool (*load_all)(std::string_view, std::endian, std::span<double>);
 };
 
 struct PlyProperty {

@@ -18,8 +18,8 @@ namespace {
 }
 
 // Negative where the photo does not show it.
-Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo, Texel centre, float step,
-                                  int columns, int rows) {
+Eigen::ArrayXXf brightness_around(const PhotoLookup& lookup, int photo, const Texel& centre,
+                                  float step, int columns, int rows) {
   const std::vector<Texel> texels = grid_around(centre, step, columns, rows);
   std::vector<int> all(texels.size());
   std::iota(all.begin(), all.end(), 0);
