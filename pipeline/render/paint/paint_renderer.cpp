@@ -10,6 +10,7 @@
 #include "pipeline/render/paint/blending.hpp"
 #include "pipeline/render/paint/page_writing.hpp"
 #include "pipeline/render/paint/relief_picture.hpp"
+#include "pipeline/render/paint/source_sharing.hpp"
 #include "pipeline/render/paint/stated_error.hpp"
 #include "pipeline/render/paint/texture_quality.hpp"
 #include "pipeline/render/planned_relief.hpp"
@@ -60,12 +61,12 @@ class PaintRenderer final : public Renderer {
 
   Rendered render(WorkContext& context, Backend& backend) override {
     if (loaded_.empty()) load(context);
-    for (LoadedSource& source : loaded_) {
-      context.codecs() += source.codecs;
-      for (PagedImage* image : {&source.pixels, &source.depth_map}) {
+    for (const std::shared_ptr<LoadedSource>& source : loaded_) {
+      context.codecs() += source->codecs;
+      for (PagedImage* image : {&source->pixels, &source->depth_map}) {
         // A later try may be on the CPU, or for lack of the card's memory.
         if (context.card_codecs() == nullptr) {
-          image->on_card = {};
+          if (image->on_card.memory) image->on_card = {};
         } else if (!image->on_card.memory) {
           image->offer_to(backend);
         }
@@ -104,17 +105,20 @@ class PaintRenderer final : public Renderer {
     room -= workers_ * memory.per_worker;
 
     std::vector<PageFile*> places;
+    std::vector<std::optional<std::uint64_t>> keys;
     for (const RenderSource& source : task_.sources) {
       const std::uint64_t bytes = bytes_of(source).held;
       if (bytes > room && !pages_) pages_ = std::make_unique<PageFile>(context.scratch_folder());
       places.push_back(bytes > room ? pages_.get() : nullptr);
       if (bytes <= room) room -= bytes;
+      // A scratch file and a card's copies belong to one item.
+      const bool may_share = places.back() == nullptr && context.card_codecs() == nullptr;
+      keys.push_back(may_share ? std::optional(loading_key(source, task_, headers_))
+                               : std::nullopt);
     }
-    std::vector<LoadedSource> loaded(places.size());
-    for_each_with_workers(int(places.size()), workers_, [&](int i) {
-      loaded[i] = load_source(task_.sources[i], task_, headers_, context, places[i]);
+    loaded_ = load_or_share(keys, workers_, [&](int i) {
+      return load_source(task_.sources[i], task_, headers_, context, places[i]);
     });
-    loaded_ = std::move(loaded);
   }
 
   std::shared_ptr<const TextureResult> judge(const Painter& painter, std::span<const Paint> paints,
@@ -139,7 +143,7 @@ class PaintRenderer final : public Renderer {
   SourceHeaders& headers_;
   int workers_ = 1;
   std::unique_ptr<PageFile> pages_;
-  std::vector<LoadedSource> loaded_;
+  LoadedSources loaded_;
 };
 
 }  // namespace

@@ -85,8 +85,8 @@ void for_each_with_workers(int count, int workers, const std::function<void(int)
   box = around.cast<double>();
 }
 
-PhotoLookup::PhotoLookup(const RenderTask& task, std::span<const LoadedSource> loaded,
-                         Backend& backend, int workers)
+PhotoLookup::PhotoLookup(const RenderTask& task, const LoadedSources& loaded, Backend& backend,
+                         int workers)
     : sheet_sides(std::max(task.chart.sheet_count, 1), {.back = task.chart.sheet_count > 0}),
       curves(loaded.size()),
       task_(task),
@@ -107,7 +107,7 @@ void PhotoLookup::in_parallel(int count, const std::function<void(int)>& body) c
 }
 
 std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) const {
-  const LoadedSource& source = loaded_[photo];
+  const LoadedSource& source = *loaded_[photo];
   const DeviceImage& kept = source.pixels.on_card;
   // A second call would cost a card more than the sights that are sampled in vain.
   const DeviceImage pixels = subset.will_be_sampled && kept.memory ? kept : DeviceImage();
@@ -205,12 +205,12 @@ std::vector<Sight> PhotoLookup::project(int photo, const TexelSubset& subset) co
     sample_batch(photo,
                  std::span(sights).subspan(first, std::min(batch_size_, sights.size() - first)));
   }
-  if (loaded_[photo].pixels.format().has_alpha())
+  if (loaded_[photo]->pixels.format().has_alpha())
     std::erase_if(sights, [](const Sight& sight) { return !sight.is_opaque(); });
 }
 
 [[gnu::flatten]] void PhotoLookup::sample_batch(int photo, std::span<Sight> sights) const {
-  const PagedImage& image = loaded_[photo].pixels;
+  const PagedImage& image = loaded_[photo]->pixels;
   const int count = rounded_up(int(sights.size()), texel_group);
   Rect window = image.whole();
   if (!image.is_held() || backend_.is_gpu()) {

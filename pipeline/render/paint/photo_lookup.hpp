@@ -57,13 +57,12 @@ void for_each_with_workers(int count, int workers, const std::function<void(int)
 // Its const functions are safe from several threads, which take turns at a GPU.
 class PhotoLookup {
  public:
-  PhotoLookup(const RenderTask& task, std::span<const LoadedSource> loaded, Backend& backend,
-              int workers);
+  PhotoLookup(const RenderTask& task, const LoadedSources& loaded, Backend& backend, int workers);
 
   const RenderTask& task() const { return task_; }
   int photo_count() const { return int(loaded_.size()); }
 
-  const Markings& markings(int photo) const { return loaded_[photo].markings; }
+  const Markings& markings(int photo) const { return loaded_[photo]->markings; }
 
   // The texels that the photo sees, unhidden and from their textured side. Its black border shows
   // none.
@@ -96,7 +95,7 @@ class PhotoLookup {
   void sample_batch(int photo, std::span<Sight> sights) const;
 
   const RenderTask& task_;
-  std::span<const LoadedSource> loaded_;
+  const LoadedSources& loaded_;
   Backend& backend_;
   int workers_;
   std::size_t batch_size_;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "host/base/fingerprint.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/image/companion_files.hpp"
 #include "pipeline/render/warp/coverage.hpp"
@@ -251,6 +252,27 @@ LoadedSource load_source(const RenderSource& source, const RenderTask& task,
     loaded.depth_map.put(0, map.view());
   }
   return loaded;
+}
+
+std::uint64_t loading_key(const RenderSource& source, const RenderTask& task,
+                          const SourceHeaders& headers) {
+  Fingerprint key;
+  for (const FrameImage* image : {&source.image, source.mask.get(), source.original.get()}) {
+    key.add(image != nullptr);
+    if (image != nullptr)
+      key.add_all(image->file.native(), image->info.page.number, image->is_upright);
+  }
+  key.add_all(source.frame.width_px, source.frame.height_px, source.frame.orientation,
+              source.masked_outlines, source.page_sample_bytes,
+              source.projectors[0].eye.has_value(), headers.converts_any(), headers.profile());
+  if (!source.viewpoint) return key.value();
+
+  const DepthFrame depth = depth_frame(*source.viewpoint, task.chart.origin, source.depth_range);
+  key.add_all(depth.origin, depth.map_from_local.reshaped(), depth.width, depth.height,
+              depth.nearest, depth.farthest, source.slack ? *source.slack : SurfaceSlack());
+  for (const auto& [surface, mesh] : task.occluders)
+    key.add_all(surface, reinterpret_cast<std::uintptr_t>(mesh.get()));
+  return key.value();
 }
 
 }  // namespace recto

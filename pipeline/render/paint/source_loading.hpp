@@ -19,6 +19,8 @@ struct LoadedSource {
   CodecCounts codecs;
 };
 
+using LoadedSources = std::vector<std::shared_ptr<LoadedSource>>;
+
 struct SourceBytes {
   std::uint64_t held;     // For as long as it stays in memory.
   std::uint64_t loading;  // Beside that.
@@ -34,5 +36,9 @@ void read_masked_bands(const RenderSource& source, const std::filesystem::path& 
 [[nodiscard]] LoadedSource load_source(const RenderSource& source, const RenderTask& task,
                                        const SourceHeaders& headers, const WorkContext& context,
                                        PageFile* pages);
+
+// Of all that load_source() reads. It means something only while the task exists.
+[[nodiscard]] std::uint64_t loading_key(const RenderSource& source, const RenderTask& task,
+                                        const SourceHeaders& headers);
 
 }  // namespace recto

@@ -27,7 +27,7 @@ class TexturePreview {
   // Each tile of each page, once it is painted. Safe from several threads.
   void add(std::span<const Texel> texels, std::span<const Paint> paints);
 
-  [[nodiscard]] Preview finish(std::span<const LoadedSource> loaded);
+  [[nodiscard]] Preview finish(const LoadedSources& loaded);
 
   Thumbnail page;  // For the writer to fill. That of an atlas is empty.
 
