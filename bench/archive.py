@@ -1,10 +1,13 @@
 #!/usr/bin/python3
 """Measures how a run grows with the number of photos and with the size of one output.
 
-Huge outputs are read back with GDAL. TMPDIR chooses the disk, which needs 10 GB.
+Huge outputs are read back with GDAL. TMPDIR chooses the disk, which needs 10 GB. A million tiny
+photos need 16 GB, and room for four million files.
 """
 
 import argparse
+import functools
+import random
 import shutil
 import signal
 import subprocess
@@ -21,11 +24,23 @@ Array = Any  # Debian's NumPy has no stubs that mypy finds.
 CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
-def write_job(folder: Path, names: list[str], size: tuple[int, int], zoom: int, image: str) -> None:
+def write_job(
+    folder: Path,
+    names: list[str],
+    size: tuple[int, int],
+    zoom: int,
+    image: str,
+    noise_px: float = 0,
+) -> None:
     """Each photo shows a wall from edge to edge, with one unit of length to a pixel."""
     places = [(x * size[0], y * size[1]) for x, y in CORNERS]
     points = [f"{i},{x},0,{-y}" for i, (x, y) in enumerate(places)]
-    marks = [f"{name},{i},{x},{y}" for name in names for i, (x, y) in enumerate(places)]
+    noise = functools.partial(random.Random(1).uniform, -noise_px, noise_px)
+    marks = [
+        f"{name},{i},{x + noise():.3f},{y + noise():.3f}"
+        for name in names
+        for i, (x, y) in enumerate(places)
+    ]
     (folder / "points.csv").write_text("\n".join(["id,X,Y,Z", *points]))
     (folder / "marks.csv").write_text("\n".join(["photo,id,x,y", *marks]))
     (folder / "job.toml").write_text(
@@ -38,11 +53,11 @@ def write_job(folder: Path, names: list[str], size: tuple[int, int], zoom: int, 
 
 def timed(recto: Path, command: str, folder: Path, *options: str) -> str:
     # GNU time starts it, as a child's peak memory begins at that of its parent.
-    timer = ["time", "-f", "%e %M", "-o", str(folder / "time"), str(recto)]
+    timer = ["time", "-f", "%e %U %S %M", "-o", str(folder / "time"), str(recto)]
     arguments = [command, str(folder / "job.toml"), *options]
     subprocess.run(timer + arguments, check=True, capture_output=True)
-    seconds, peak_kib = map(float, (folder / "time").read_text().split())
-    return f"{seconds:.1f} s, {peak_kib * 1024 / 1e6:.0f} MB"
+    seconds, user, system, peak_kib = map(float, (folder / "time").read_text().split())
+    return f"{seconds:.1f} s, {user + system:.1f} s of CPU, {peak_kib * 1024 / 1e6:.0f} MB"
 
 
 def seconds_to_stop(recto: Path, folder: Path, after_seconds: float) -> float:
@@ -65,15 +80,23 @@ def photo_of(width: int, height: int) -> Array:
     return cv2.cvtColor(np.rint(grey).astype(np.uint8), cv2.COLOR_GRAY2BGR)
 
 
-def measure_many(recto: Path, folder: Path, count: int) -> None:
-    size = (320, 240)
+def write_archive(folder: Path, count: int, size: tuple[int, int]) -> None:
+    """The photos of one folder are hard links to one file, but each has marks of its own."""
     jpeg = cv2.imencode(".jpg", photo_of(*size))[1].tobytes()
     names = [f"{number // 1000}/{number}.jpg" for number in range(count)]
-    for name in names:
-        (folder / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / "photos" / name).write_bytes(jpeg)
-    write_job(folder, names, size, 1, "jpeg")
-    print(f"{count} photos: check {timed(recto, 'check', folder)}")
+    for number, name in enumerate(names):
+        photo = folder / "photos" / name
+        if number % 1000 == 0:
+            photo.parent.mkdir(parents=True)
+            photo.write_bytes(jpeg)
+        else:
+            photo.hardlink_to(folder / "photos" / names[number - number % 1000])
+    write_job(folder, names, size, 1, "jpeg", noise_px=0.2)
+
+
+def measure_many(recto: Path, folder: Path, count: int, size: tuple[int, int]) -> None:
+    write_archive(folder, count, size)
+    print(f"{count} photos of {size[0]} x {size[1]}: check {timed(recto, 'check', folder)}")
     print(f"  run {timed(recto, 'run', folder)}")
     print(f"  up-to-date rerun {timed(recto, 'run', folder)}")
     print(f"  stops in {seconds_to_stop(recto, folder, count / 10_000):.2f} s")
@@ -103,15 +126,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path("build"), help="recto's folder")
     parser.add_argument("--photos", type=int, nargs="*", default=[10_000, 100_000])
+    parser.add_argument("--tiny", type=int, nargs="*", default=[], help="photos of 32 x 24 pixels")
     parser.add_argument("--outputs", nargs="*", default=["40000x12000", "80000x50000"])
     arguments = parser.parse_args()
     recto = arguments.programs / "recto"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "job"
-        for count in arguments.photos:
-            folder.mkdir()
-            measure_many(recto, folder, count)
-            shutil.rmtree(folder)
+        for counts, size in ((arguments.photos, (320, 240)), (arguments.tiny, (32, 24))):
+            for count in counts:
+                folder.mkdir()
+                measure_many(recto, folder, count, size)
+                shutil.rmtree(folder)
         for output in arguments.outputs:
             folder.mkdir()
             measure_huge(recto, folder, *map(int, output.split("x")))

@@ -20,19 +20,18 @@ std::uint64_t free_bytes_at(const std::filesystem::path& output) {
   return std::filesystem::space(existing).available;
 }
 
-void show_estimate(const Plan& plan, std::span<const Outcome> outcomes, int threads,
+void show_estimate(const Plan& plan, const Outcomes& outcomes, int threads,
                    const std::filesystem::path& output) {
   Cost total;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (outcomes[i].status != Status::pending) continue;
-    total.output_bytes += plan.items[i].cost.output_bytes;
-    total.core_seconds += plan.items[i].cost.core_seconds;
+    if (outcomes.status(i) != Status::pending) continue;
+    const Cost cost = plan.items.brief(i).cost;
+    total.output_bytes += cost.output_bytes;
+    total.core_seconds += cost.core_seconds;
   }
-  const auto count = [&](Status status) {
-    return std::ranges::count(outcomes, status, &Outcome::status);
-  };
-  say(fmt::format("{} to do, {} up to date, {} would fail.", count(Status::pending),
-                  count(Status::skipped), count(Status::failed)));
+
+  say(fmt::format("{} to do, {} up to date, {} would fail.", outcomes.count(Status::pending),
+                  outcomes.count(Status::skipped), outcomes.count(Status::failed)));
   const std::uint64_t free_bytes = free_bytes_at(output);
   say(fmt::format("Estimated time: {} on {}. Estimated disk: {}, of {} free.",
                   in_time(total.core_seconds / threads), counted(threads, "CPU thread"),
@@ -56,9 +55,9 @@ Exit check_command(const JobArguments& arguments) {
   Plan plan = plan_job(job, planning);
   display.devices_chosen(plan, devices);
   const RunResult result = check_plan(plan, options, devices);
-  const std::vector<Outcome>& outcomes = result.outcomes;
+  const Outcomes& outcomes = result.outcomes;
   for (std::size_t i = 0; i < outcomes.size(); ++i)
-    display.item_finished(plan.items[i], outcomes[i]);
+    display.item_finished(plan.items.brief(i), outcomes[i]);
   if (!arguments.quiet) std::ranges::for_each(result.warnings, say_warning);
   display.show_worst(plan, outcomes);
   if (!arguments.quiet) show_estimate(plan, outcomes, devices.threads, options.output);

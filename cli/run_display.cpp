@@ -70,41 +70,46 @@ void RunDisplay::progress(const Progress& progress) {
   }
 }
 
-void RunDisplay::show_worst(const Plan& plan, std::span<const Outcome> outcomes) const {
+void RunDisplay::show_worst(const Plan& plan, const Outcomes& outcomes) const {
+  if (quiet_) return;
   struct Ranked {
-    const std::string* name;
-    const Findings* findings;
+    std::string name;
+    Findings findings;
+  };
+  const auto error_of = [](const Ranked& entry) {
+    return std::pair(entry.findings.error_units, entry.findings.error_px);
   };
   std::vector<Ranked> ranked;
   std::size_t check_marks = 0;
   std::optional<Ranked> worst_check;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    const Ranked entry{&plan.items[i].name, &findings_of(plan.items[i], outcomes[i])};
-    if (outcomes[i].status == Status::failed || entry.findings->summary.empty()) continue;
-    ranked.push_back(entry);
-    check_marks += entry.findings->check_marks;
-    if (entry.findings->worst_check_units >
-        (worst_check ? worst_check->findings->worst_check_units : 0))
+    if (outcomes.status(i) == Status::failed) continue;
+    const PlannedItem item = plan.items.brief(i);
+    const Ranked entry{item.name, findings_of(item, outcomes[i])};
+    if (entry.findings.summary.empty()) continue;
+    ranked.insert(std::ranges::upper_bound(ranked, error_of(entry), std::greater(), error_of),
+                  entry);
+    if (ranked.size() > worst_shown) ranked.pop_back();
+    check_marks += entry.findings.check_marks;
+    if (entry.findings.worst_check_units >
+        (worst_check ? worst_check->findings.worst_check_units : 0))
       worst_check = entry;
   }
-  if (quiet_ || ranked.empty()) return;
-  std::ranges::stable_sort(ranked, std::greater(), [](const Ranked& entry) {
-    return std::pair(entry.findings->error_units, entry.findings->error_px);
-  });
-  ranked.resize(std::min(ranked.size(), worst_shown));
+  if (ranked.empty()) return;
+
   std::size_t width = 0;
-  for (const Ranked& entry : ranked) width = std::max(width, entry.name->size());
+  for (const Ranked& entry : ranked) width = std::max(width, entry.name.size());
   const std::string units = plan.result.job.value().units;
   say("Largest errors:");
   for (const auto& [name, findings] : ranked) {
     const std::string error =
-        findings->error_units ? length_in_words(*findings->error_units, units) : "";
-    say(fmt::format("  {:{}}  {:>8}  {}", *name, width, error, findings->summary));
+        findings.error_units ? length_in_words(*findings.error_units, units) : "";
+    say(fmt::format("  {:{}}  {:>8}  {}", name, width, error, findings.summary));
   }
   if (!worst_check) return;
   say(fmt::format("Of {}, the worst is {} off, in {}.", counted(check_marks, "check mark"),
-                  length_in_words(worst_check->findings->worst_check_units, units),
-                  *worst_check->name));
+                  length_in_words(worst_check->findings.worst_check_units, units),
+                  worst_check->name));
 }
 
 }  // namespace recto

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <span>
 
 #include "pipeline/run/run_plan.hpp"
 
@@ -21,7 +20,7 @@ class RunDisplay final : public RunObserver {
   void item_finished(const PlannedItem& item, const Outcome& outcome) override;
   void progress(const Progress& progress) override;
 
-  void show_worst(const Plan& plan, std::span<const Outcome> outcomes) const;
+  void show_worst(const Plan& plan, const Outcomes& outcomes) const;
   std::size_t hidden_messages() const { return hidden_; }
 
  private:

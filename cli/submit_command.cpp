@@ -87,7 +87,8 @@ std::string sbatch(const fs::path& script, const std::string& options, bool wait
 int default_shards(const Plan& plan) {
   constexpr double core_seconds_per_shard = 600;
   double core_seconds = 0;
-  for (const PlannedItem& item : plan.items) core_seconds += item.cost.core_seconds;
+  for (std::size_t i = 0; i < plan.items.size(); ++i)
+    core_seconds += plan.items.brief(i).cost.core_seconds;
   const double wanted =
       std::min(std::ceil(core_seconds / core_seconds_per_shard), double(plan.items.size()));
   return int(std::clamp(wanted, 2.0, 1000.0));  // Slurm's default MaxArraySize allows no more.

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <set>
 #include <unordered_map>
 
+#include "host/base/hash_index.hpp"
+#include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/block/orient_block.hpp"
 #include "pipeline/calibration/plan_calibration.hpp"
@@ -18,10 +21,24 @@
 namespace recto {
 namespace {
 
+// Those that may share an output with another, when case is ignored.
+std::set<std::size_t> items_that_may_clash(const ItemList& items) {
+  HashIndex writers;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    throw_if_stopped();
+    for (const std::string& output : items.brief(i).outputs) writers.add(folded(output), i);
+  }
+  writers.sort();
+  std::set<std::size_t> found;
+  writers.for_each_shared([&](const auto& some) { found.insert(some.begin(), some.end()); });
+  return found;
+}
+
 // The planners choose distinct names, but cannot foresee every clash: `a.png` beside `a.png.jpg`.
 void fail_clashing_outputs(Plan& plan) {
   std::unordered_map<std::string, const PlannedItem*> writer_of;
-  for (PlannedItem& item : plan.items) {
+  for (const std::size_t index : items_that_may_clash(plan.items)) {
+    PlannedItem& item = plan.items.edit(index);
     if (item.failure) continue;
     for (const std::string& output : item.outputs) {
       const PlannedItem* writer = writer_of.emplace(folded(output), &item).first->second;

@@ -85,7 +85,8 @@ Fitting::Fitting(const Snapshot& snapshot) : revision(snapshot.revision) {
   } catch (const std::runtime_error& failure) {
     error = failure.what();
   }
-  for (const PlannedItem& item : plan_.items) {
+  for (std::size_t i = 0; i < plan_.items.size(); ++i) {
+    const PlannedItem& item = plan_.items.edit(i);
     if (const auto* result = item.findings.result.get<PhotoResult>())
       items_by_photo[result->photo].push_back(&item);
   }
@@ -126,8 +127,9 @@ void Fitting::take_plane(const ModelJob& model, int index) {
     for (const Eigen::Vector2d& corner : outline) ring.push_back(plane.plane().to_world(corner));
   }
   fitted.mesh = polygon_mesh(fitted.rings);
-  for (const SurfaceView& view : model.placed.views) {
-    if (view.surface != &plane || view.failure) continue;
+  for (const KeptView& kept : model.placed.views) {
+    if (kept.surface != &plane || kept.failure) continue;
+    const SurfaceView view = kept.whole(model.survey());
     fitted.photos[view.photo->name] = {.to_photo = through_plane(plane.plane(), view.mapping()),
                                        .placement = place_view(view, *layout),
                                        .resolved_size = resolved_size(view)};
@@ -194,8 +196,9 @@ std::optional<BlockInPhoto> Fitting::block_in(const std::string& name) const {
         .summary =
             "Run the job once to find its ties. Every point is then predicted in every photo."};
   BlockInPhoto block{photo->block_error.has_value(), block_->findings.summary,
-                     block_->failure ? block_->failure : photo->untied, block_->findings.warnings};
-  if (const std::optional<Camera>& camera = photo->camera)
+                     block_->failure ? block_->failure : std::optional<std::string>(photo->untied),
+                     block_->findings.warnings};
+  if (const Boxed<Camera>& camera = photo->camera)
     block.predicted = predictions({}, {through_camera(*camera), camera}, *photo);
   return block;
 }

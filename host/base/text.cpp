@@ -14,6 +14,13 @@ namespace {
 
 // File names need not be UTF-8; such a name is compared byte for byte.
 std::string mapped(std::string_view text, int options) {
+  if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) {
+    std::string ascii(text);
+    for (char& letter : ascii) {
+      if (options == UTF8PROC_CASEFOLD && letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+    }
+    return ascii;
+  }
   utf8proc_uint8_t* bytes = nullptr;
   const auto length =
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,

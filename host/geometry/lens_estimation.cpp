@@ -12,8 +12,6 @@
 namespace recto {
 namespace {
 
-constexpr std::size_t most_views = 200;
-
 // A richer model has to predict clearly better. On a plane that goes the more where few points
 // leave room for luck: their relief can pass for distortion, and it repeats in every photo.
 double needed_error_px(double before_px, bool is_plane, int redundancy, int points) {
@@ -154,14 +152,9 @@ LensEstimate estimate_lens(const std::vector<std::vector<PlaneMatch>>& views, in
                            int height_px, LensPolicy policy) {
   LensEstimate estimate{policy};
   if (policy == LensPolicy::none) return estimate;
-  std::vector<std::span<const PlaneMatch>> redundant;
-  for (const std::vector<PlaneMatch>& matches : views) {
-    if (matches.size() > 4) redundant.emplace_back(matches);
-  }
-  const std::size_t count = std::min(redundant.size(), most_views);
   std::vector<MarkedPhoto> sample;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::span<const PlaneMatch> matches = redundant[i * redundant.size() / count];
+  for (const std::span<const PlaneMatch> matches : views) {
+    if (matches.size() <= 4) continue;
     const auto fit = fit_homography(matches, nominal_lens(width_px, height_px));
     if (!fit) continue;
     sample.push_back({fit->view.camera, in_space(matches)});

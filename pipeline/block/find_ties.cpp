@@ -39,7 +39,7 @@ std::vector<std::array<std::uint8_t, 3>> colours_of(ImageView pixels) {
 }
 
 Image brightness_of(const Photo& photo) {
-  if (!photo.info.chroma) return pixels_of(photo);
+  if (!photo.info.common().chroma) return pixels_of(photo);
   return std::move(reopen_photo(photo.file, photo.info)->read_planes()[0]);
 }
 

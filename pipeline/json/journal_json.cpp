@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/base/text.hpp"
 #include "pipeline/json/json.hpp"
 #include "pipeline/json/results.hpp"
@@ -46,6 +48,17 @@ JournalRecord to_record(const Json& line) {
   return record;
 }
 
+// The text that follows `opening` at the start of the line, if it has only plain ASCII.
+std::optional<std::string> take_plain_text(std::string_view& line, std::string_view opening) {
+  if (!line.starts_with(opening)) return std::nullopt;
+  line.remove_prefix(opening.size());
+  const std::string text(line.begin(), std::ranges::find_if(line, [](unsigned char letter) {
+                           return letter == '"' || letter == '\\' || letter >= 0x80;
+                         }));
+  line.remove_prefix(text.size());
+  return line.starts_with('"') ? std::optional(text) : std::nullopt;
+}
+
 }  // namespace
 
 std::string journal_header() { return JsonObject().add("format", journal_format).text() + '\n'; }
@@ -80,6 +93,16 @@ std::optional<JournalRecord> read_journal_line(std::string_view line,
   return parsed.contains("item") ? std::optional(to_record(parsed)) : std::nullopt;
 } catch (const Json::exception&) {
   return std::nullopt;  // It costs only its item, which is made again.
+}
+
+std::optional<JournalKey> key_of_journal_line(std::string_view line,
+                                              const std::filesystem::path& file) {
+  std::string_view rest = line;
+  if (const auto item = take_plain_text(rest, R"({"item":")"); item && line.ends_with('}')) {
+    if (const auto job = take_plain_text(rest, R"(","job":")")) return JournalKey{*item, *job};
+  }
+  const std::optional<JournalRecord> record = read_journal_line(line, file);
+  return record ? std::optional(JournalKey{record->item, record->job}) : std::nullopt;
 }
 
 }  // namespace recto

@@ -32,6 +32,13 @@ class NotAnElement : public Error {
 [[nodiscard]] std::optional<JournalRecord> read_journal_line(std::string_view line,
                                                              const std::filesystem::path& file);
 
+struct JournalKey {
+  std::string item, job;
+};
+// The same for only these two members. It is far faster, and may miss damage in the others.
+[[nodiscard]] std::optional<JournalKey> key_of_journal_line(std::string_view line,
+                                                            const std::filesystem::path& file);
+
 // Nothing if it is damaged, or in another format.
 [[nodiscard]] std::optional<ShardSummary> read_shard_summary(const std::string& line);
 

@@ -193,10 +193,10 @@ PlannedItem ModelItems::mosaic_item(const ModelSurface& surface) const {
 }
 
 void ModelItems::add(const ModelSurface& surface) const {
-  std::vector<PlannedItem>& items = model_.plan.items;
+  ItemList& items = model_.plan.items;
   const SurfaceSettings& settings = surface.settings;
   for (const SurfacePhoto& placed : surface.photos) {
-    PlannedItem& item = items[placed.item];
+    PlannedItem& item = items.edit(placed.item);
     if (item.start) continue;
     const auto source = settings.mosaic ? surface.sources.end()
                                         : std::ranges::find(surface.sources, placed.photo->name,

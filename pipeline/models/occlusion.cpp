@@ -161,14 +161,14 @@ class PlaneOcclusion {
 
 bool has_photo_of_side(const ModelJob& model, const ModelSurface& plane, bool front) {
   return std::ranges::any_of(plane.photos, [&](const SurfacePhoto& placed) {
-    return view_of(model, placed).sees_front() == front;
+    return model.placed.views[placed.item].sees_front() == front;
   });
 }
 
 }  // namespace
 
-const SurfaceView& view_of(const ModelJob& model, const SurfacePhoto& placed) {
-  return model.placed.views[placed.item];
+SurfaceView view_of(const ModelJob& model, const SurfacePhoto& placed) {
+  return model.placed.views[placed.item].whole(model.survey());
 }
 
 void add_to(Fingerprint& hash, const Mesh& mesh) {
@@ -218,7 +218,7 @@ void test_planes_for_occlusion(const ModelJob& model, std::span<const ModelSurfa
         throw_if_stopped();
         const SurfaceView& view = view_of(model, placed);
         if (view.sees_front() == front)
-          occlusion.test(view, viewpoints, model.plan.items[placed.item]);
+          occlusion.test(view, viewpoints, model.plan.items.edit(placed.item));
       }
     }
     if (!align || !align->track || !may_be_hidden(model, surface, surfaces)) continue;

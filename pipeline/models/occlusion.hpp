@@ -8,7 +8,7 @@
 namespace recto {
 
 // Of a photo on a plane.
-[[nodiscard]] const SurfaceView& view_of(const ModelJob& model, const SurfacePhoto& placed);
+[[nodiscard]] SurfaceView view_of(const ModelJob& model, const SurfacePhoto& placed);
 
 void add_to(Fingerprint& hash, const Mesh& mesh);
 

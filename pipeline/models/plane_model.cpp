@@ -17,13 +17,14 @@ Projector projector_of(const SurfaceView& view, int surface) {
 }
 
 // Takes the photos whose items have not failed, and returns the fit of one on the usual side.
-const SurfaceView* take_photos(const ModelJob& model, const PlaneSurface& plane, bool front,
-                               ModelSurface& surface) {
-  const SurfaceView* typical = nullptr;
+const KeptView* take_photos(const ModelJob& model, const PlaneSurface& plane, bool front,
+                            ModelSurface& surface) {
+  const KeptView* typical = nullptr;
   std::size_t item = 0;
-  for (const SurfaceView& view : model.placed.views) {
-    if (view.surface == &plane && !model.plan.items[item].failure) {
-      surface.photos.push_back({view.photo, projector_of(view, surface.number), item});
+  for (const KeptView& view : model.placed.views) {
+    if (view.surface == &plane && !model.plan.items.brief(item).failure) {
+      surface.photos.push_back(
+          {view.photo, projector_of(view.whole(model.survey()), surface.number), item});
       if (view.sees_front() == front) typical = &view;
     }
     ++item;
@@ -48,9 +49,9 @@ ModelSurface plane_model(const ModelJob& model, int plane) {
   rings.insert(rings.begin(), layout->perimeter);
   surface.mesh = mesh_on(fitted.plane(), rings);
   const bool front = layout->front_views >= layout->back_views;
-  const SurfaceView* typical = take_photos(model, fitted, front, surface);
+  const KeptView* typical = take_photos(model, fitted, front, surface);
   if (typical == nullptr || !surface.mesh) return surface;
-  const ImageGrid grid = place_view(*typical, *layout).grid;
+  const ImageGrid grid = place_view(typical->whole(model.survey()), *layout).grid;
   surface.grid = grid;
   surface.pixel_size = layout->pixel_size;
   surface.chart = orthographic_chart({{plane, surface.mesh}}, view_grid_of(grid));

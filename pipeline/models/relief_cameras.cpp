@@ -34,7 +34,7 @@ PhotoFit fit_in_space(const Orientation& orientation, const Camera& camera) {
                std::fmax(std::fmax(checks[1], control[1]),
                          photo.block_error ? photo.block_error->units : NAN),
                photo.warnings};
-  std::ranges::copy(photo.info.warnings, std::back_inserter(fit.warnings));
+  std::ranges::copy(photo.info.common().warnings, std::back_inserter(fit.warnings));
   return fit;
 }
 
@@ -47,7 +47,7 @@ bool may_become_block(const PhotoSettings& settings) {
 
 void ask_for_block_if_fits_failed(const ModelJob& model) {
   if (!may_become_block(model.placed.settings)) return;
-  for (const SurfaceView& view : model.placed.views) {
+  for (const KeptView& view : model.placed.views) {
     if (view.failure && view.surface->settings.relief)
       throw BlockWanted(view.surface->settings.place);
   }

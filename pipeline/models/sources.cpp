@@ -102,7 +102,7 @@ ImagesByPhoto companions(const ModelJob& model, const Listed& files, bool are_ma
 
 // False, with a warning, if the photo was found with a mask that is of no use.
 bool add_found_mask(const ModelJob& model, const Photo& photo, ImagesByPhoto& masks) try {
-  for (const std::filesystem::path& file : photo.masks) {
+  for (const std::string& file : photo.masks) {
     const ReadOptions options{.max_pixels = model.placed.settings.archive.max_pixels};
     const Photo image{.file = file, .info = open_photo(file, options)->info()};
     add_companion(model, image, photo, true, masks);

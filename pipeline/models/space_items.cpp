@@ -130,7 +130,8 @@ class SpaceItem {
             "the marks of {} are left out as blunders. Check them, and the points' coordinates.");
     warn_of([](const MarkError& error) { return std::isnan(error.dx_px + error.dy_px); },
             "by its camera, {} cannot be seen in it. Check their coordinates.");
-    warnings.insert(warnings.end(), photo_.info.warnings.begin(), photo_.info.warnings.end());
+    warnings.insert(warnings.end(), photo_.info.common().warnings.begin(),
+                    photo_.info.common().warnings.end());
   }
 
   const Orientation& orientation_;

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
+#include "host/base/stop.hpp"
 #include "host/base/text.hpp"
+#include "host/io/control/mark_table.hpp"
 #include "pipeline/photos/photo_names.hpp"
 
 namespace recto {
@@ -18,45 +21,72 @@ std::vector<std::string> names_of(std::span<const Photo> photos) {
   return names;
 }
 
-// The rows of each photo, however they spell its name.
-std::vector<std::vector<const Mark*>> marks_by_photo(const MarkFile& file,
-                                                     const std::filesystem::path& path,
-                                                     std::span<Photo> photos, Plan& plan) {
-  std::vector<std::vector<const Mark*>> rows(photos.size());
+using MarkRow = MarkTable::Row;
+
+// The photo of each name in the table, or -1.
+std::vector<int> photos_of_names(const MarkTable& table, const std::filesystem::path& path,
+                                 std::span<Photo> photos, Plan& plan) {
+  std::vector<int> named;
   PhotoIndex index(photos);
   UnknownNames unknown;
-  std::unordered_set<std::string> ambiguous;
-  for (const Mark& mark : file.marks) {
-    if (ambiguous.contains(mark.photo)) continue;
-    const std::vector<int> found = index.find(mark.photo);
+  for (const MarkRow& row : table.rows) {
+    if (row.photo < named.size()) continue;
+    throw_if_stopped();
+    const std::string& name = table.photos[row.photo];
+    const std::vector<int> found = index.find(name);
+    named.push_back(found.size() == 1 ? found[0] : -1);
     if (found.empty()) {
-      unknown.add(mark.photo, {path, mark.line});
+      unknown.add(name, {path, row.line});
     } else if (found.size() == 1) {
-      rows[found[0]].push_back(&mark);
       photos[found[0]].is_named = true;
     } else {
-      ambiguous.insert(mark.photo);
       const std::string warning = fmt::format(
           "{}: \"{}\" could be any of {} photos, so its marks are not used. Write the path under "
           "the folder, such as \"{}\" or \"{}\".",
-          to_string(Location{path, mark.line}), mark.photo, found.size(), photos[found[0]].name,
+          to_string(Location{path, row.line}), name, found.size(), photos[found[0]].name,
           photos[found[1]].name);
       for (const int photo : found) photos[photo].warnings.push_back(warning);
     }
   }
   if (!unknown.empty()) unknown.warn("photo", "is not among the photos", names_of(photos), plan);
-  return rows;
+  return named;
 }
 
+// The rows of each photo, however they spell its name.
+class RowsByPhoto {
+ public:
+  RowsByPhoto(const MarkTable& table, std::span<const int> photo_of_name, std::size_t photos)
+      : table_(table), first_(photos, none), next_(table.rows.size(), none) {
+    for (std::size_t row = next_.size(); row-- > 0;) {
+      if (const int photo = photo_of_name[table.rows[row].photo]; photo >= 0)
+        next_[row] = std::exchange(first_[photo], row);
+    }
+  }
+
+  std::vector<MarkRow> operator[](std::size_t photo) const {
+    std::vector<MarkRow> rows;
+    for (std::uint32_t row = first_[photo]; row != none; row = next_[row])
+      rows.push_back(table_.rows[row]);
+    return rows;
+  }
+
+ private:
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  const MarkTable& table_;
+  std::vector<std::uint32_t> first_, next_;
+};
+
 // The reader has refused this where the two rows spell the photo alike.
-void fail_if_marked_twice(std::vector<const Mark*> rows, const std::filesystem::path& path,
-                          Photo& photo) {
-  std::ranges::stable_sort(rows, {}, &Mark::id);
-  const auto twice = std::ranges::adjacent_find(rows, {}, &Mark::id);
+void fail_if_marked_twice(std::vector<MarkRow> rows, std::span<const std::string> ids,
+                          const std::filesystem::path& path, Photo& photo) {
+  std::ranges::stable_sort(
+      rows, {}, [&](const MarkRow& row) -> const auto& { return ids[row.id]; });
+  const auto twice = std::ranges::adjacent_find(rows, {}, &MarkRow::id);
   if (twice == rows.end()) return;
-  photo.failure = Error({path, twice[1]->line},
-                        fmt::format("point {} is marked twice in {}, also on line {}", twice[0]->id,
-                                    photo.name, twice[0]->line),
+  photo.failure = Error({path, twice[1].line},
+                        fmt::format("point {} is marked twice in {}, also on line {}",
+                                    ids[twice[0].id], photo.name, twice[0].line),
                         "Remove one of the two rows.")
                       .what();
 }
@@ -71,7 +101,7 @@ Error undecided_grid(const ControlSettings& control, const Photo& photo) {
 
 PhotoFrame frame_in_grid(const Photo& photo, std::optional<PixelGrid> grid) {
   const bool is_turned = grid == PixelGrid::upright && photo.frame().is_transposed();
-  const PhotoInfo& info = photo.info;
+  const PhotoHeader& info = photo.info;
   return {is_turned ? info.height : info.width, is_turned ? info.width : info.height};
 }
 
@@ -154,10 +184,10 @@ void move_to_stored_grid(Photo& photo, std::optional<PixelGrid> grid,
 }
 
 // In the order of their ids, so that the order of the table's rows does not count.
-void add_ties(const MarkFile& file, Survey& survey) {
+void add_ties(const MarkTable& table, Survey& survey) {
   std::set<std::string> ids;
-  for (const Mark& mark : file.marks) {
-    if (!survey.find(mark.id)) ids.insert(mark.id);
+  for (const std::string& id : table.ids) {
+    if (!survey.find(id)) ids.insert(id);
   }
   for (const std::string& id : ids) survey.add(id, Eigen::Vector3d::Constant(NAN));
 }
@@ -167,30 +197,35 @@ void add_ties(const MarkFile& file, Survey& survey) {
 void attach_marks(const ControlSettings& control, Survey& survey, std::span<Photo> photos,
                   Plan& plan, const Photo* model, bool takes_ties) {
   if (control.marks.empty()) return;
-  const MarkFile file = read_marks(control.marks);
+  const MarkTable table = read_mark_table(control.marks);
+  const MarkFile& file = table.file;
   plan.inputs.push_back(control.marks);
   plan.warnings.insert(plan.warnings.end(), file.warnings.begin(), file.warnings.end());
   const bool from_corner = (control.origin ? control.origin : file.origin) == PixelOrigin::corner;
   const double shift_px = from_corner ? -0.5 : 0;
 
   const std::optional<PixelGrid> grid = control.grid ? control.grid : file.grid;
-  auto rows = marks_by_photo(file, control.marks, photos, plan);
+  const RowsByPhoto rows_of(table, photos_of_names(table, control.marks, photos, plan),
+                            photos.size());
+  std::vector<bool> copies(photos.size());
   for (std::size_t i = 0; model != nullptr && i < photos.size(); ++i) {
-    if (!rows[i].empty() || photos[i].failure || photos[i].camera) continue;
-    rows[i] = rows[model - photos.data()];
-    fail_if_other_size(photos[i], *model, grid);
+    copies[i] = rows_of[i].empty() && !photos[i].failure && !photos[i].camera;
+    if (copies[i]) fail_if_other_size(photos[i], *model, grid);
   }
-  if (takes_ties) add_ties(file, survey);
+  if (takes_ties) add_ties(table, survey);
   UnknownNames unknown;
   for (std::size_t i = 0; i < photos.size(); ++i) {
     Photo& photo = photos[i];
     std::vector<std::string> unsurveyed;
-    for (const Mark* mark : rows[i]) {
-      if (const std::optional<int> point = survey.find(mark->id)) {
-        photo.marks.push_back({*point, {mark->x_px + shift_px, mark->y_px + shift_px}});
+    const std::vector<MarkRow> rows = rows_of[copies[i] ? model - photos.data() : i];
+    photo.marks.reserve(rows.size());
+    for (const MarkRow& row : rows) {
+      const std::string& id = table.ids[row.id];
+      if (const std::optional<int> point = survey.find(id)) {
+        photo.marks.push_back({*point, {row.x_px + shift_px, row.y_px + shift_px}});
       } else {
-        unknown.add(mark->id, {control.marks, mark->line});
-        unsurveyed.push_back(mark->id);
+        unknown.add(id, {control.marks, row.line});
+        unsurveyed.push_back(id);
       }
     }
     if (!unsurveyed.empty()) {
@@ -200,7 +235,7 @@ void attach_marks(const ControlSettings& control, Survey& survey, std::span<Phot
     }
     // The order of the table's rows must not reach the last digits of a fit.
     std::ranges::sort(photo.marks, {}, &PhotoMark::point);
-    fail_if_marked_twice(rows[i], control.marks, photo);
+    fail_if_marked_twice(rows, table.ids, control.marks, photo);
     warn_of_shared_places(photo, survey);
     move_to_stored_grid(photo, grid, control, survey, takes_ties);
   }

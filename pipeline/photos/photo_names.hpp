@@ -1,15 +1,21 @@
 // What photos are called: in the report, in the output folder and in users' tables.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "host/base/error.hpp"
+#include "host/base/hash_index.hpp"
 #include "pipeline/photos/photo.hpp"
 
 namespace recto {
+
+// Moves each photo only once.
+void sort_photos(std::vector<Photo>& photos,
+                 const std::function<bool(const Photo&, const Photo&)>& comes_before);
 
 // Makes the names unique, sorts the photos by them and gives each its output stem.
 void settle_names(std::vector<Photo>& photos);
@@ -18,6 +24,7 @@ void settle_names(std::vector<Photo>& photos);
 class PhotoIndex {
  public:
   explicit PhotoIndex(std::span<const Photo> photos);
+  explicit PhotoIndex(std::vector<const Photo*> photos);
 
   // The photo with this name. Failing that, all whose paths end in it, such as by their file name,
   // with or without the extension. Letter case is ignored unless it tells them apart. The name of
@@ -25,11 +32,11 @@ class PhotoIndex {
   [[nodiscard]] std::vector<int> find(const std::string& written);
 
  private:
-  void add_endings(const std::filesystem::path& file, int photo);
+  std::vector<int> with_folded_ending(const std::string& ending);
 
-  std::span<const Photo> photos_;
-  std::unordered_map<std::string, int> by_name_;
-  std::unordered_map<std::string, std::vector<int>> by_folded_ending_;  // Built when first needed.
+  std::vector<const Photo*> photos_;
+  HashIndex by_name_;
+  std::optional<HashIndex> by_folded_ending_;  // Built when first needed.
 };
 
 // The one photo that a name in the job stands for. Throws if there is none, or several.

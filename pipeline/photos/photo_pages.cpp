@@ -33,7 +33,7 @@ std::string tell_of_unused_pages(std::span<const Photo> pages) {
   return fmt::format(
       "{}: the file has {} pages, and no marks or cameras name {} {}, which {} not used. They can "
       "name a page as \"{}\".",
-      pages[0].file.string(), pages[0].pages_in_file, unused.size() == 1 ? "page" : "pages",
+      pages[0].file, pages[0].pages_in_file, unused.size() == 1 ? "page" : "pages",
       list_in_words(unused), unused.size() == 1 ? "is" : "are", example);
 }
 
@@ -53,18 +53,22 @@ std::optional<NamedPage> split_page(const std::string& written) {
 }
 
 std::vector<Photo> split_into_pages(std::vector<Photo> files) {
-  std::vector<std::vector<PhotoPage>> pages(files.size());
-  for_each_in_parallel(int(files.size()), [&](int i) { pages[i] = pages_to_try(files[i]); });
+  std::vector<std::vector<PhotoPage>> further(files.size());
+  for_each_in_parallel(int(files.size()), [&](int i) {
+    const std::vector<PhotoPage> pages = pages_to_try(files[i]);
+    files[i].pages_in_file = int(pages.size());
+    files[i].info.page = pages[0];
+    further[i].assign(pages.begin() + 1, pages.end());
+  });
+  if (std::ranges::all_of(further, [](const auto& pages) { return pages.empty(); })) return files;
+
   std::unordered_set<std::string> stems;
   for (const Photo& file : files) stems.insert(folded(file.output_stem));
-  std::vector<Photo> photos;
+  std::vector<Photo> added;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    Photo& file = files[i];
-    file.pages_in_file = int(pages[i].size());
-    file.info.page = pages[i][0];
-    photos.push_back(file);
-    for (const PhotoPage& page : std::span(pages[i]).subspan(1)) {
-      Photo& photo = photos.emplace_back(Photo{file.file, file.name + page_suffix(page)});
+    const Photo& file = files[i];
+    for (const PhotoPage& page : further[i]) {
+      Photo& photo = added.emplace_back(Photo{file.file, file.name + page_suffix(page)});
       photo.pages_in_file = file.pages_in_file;
       photo.info.page = page;
       // A file that is itself called so keeps its name.
@@ -75,7 +79,14 @@ std::vector<Photo> split_into_pages(std::vector<Photo> files) {
       }
     }
   }
-  return photos;
+  // From the back, so that the photos are not held twice.
+  files.resize(files.size() + added.size());
+  for (std::size_t i = further.size(), place = files.size(); !added.empty();) {
+    for (std::size_t left = further[--i].size(); left > 0; --left, added.pop_back())
+      files[--place] = std::move(added.back());
+    if (--place != i) files[place] = std::move(files[i]);
+  }
+  return files;
 }
 
 void drop_unnamed_pages(std::vector<Photo>& photos, Plan& plan) {

@@ -6,9 +6,11 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "host/base/clutter.hpp"
+#include "host/base/hash_index.hpp"
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
@@ -34,6 +36,18 @@ bool lies_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+// As paths are ordered: folder by folder.
+bool has_earlier_path(const Photo& a, const Photo& b) {
+  const auto [in_a, in_b] = std::ranges::mismatch(a.file, b.file);
+  if (in_a == a.file.end() || in_b == b.file.end()) return in_b != b.file.end();
+  const auto rank = [](unsigned char letter) { return letter == '/' ? 0 : letter; };
+  return rank(*in_a) < rank(*in_b);
+}
+
+void drop_photos(std::vector<Photo>& photos, const std::vector<bool>& dropped) {
+  std::erase_if(photos, [&](const Photo& photo) { return dropped[&photo - photos.data()]; });
+}
+
 struct Place {
   fs::path path;
   fs::path name;  // Under the archive's folder.
@@ -57,11 +71,14 @@ class PhotoSearch {
   void add_failure(const Place& place, const std::string& problem, const std::string& remedy);
   void walk(const Place& folder);
   void follow_links();
+  void drop_repeats();
 
   const ArchiveSettings& archive_;
   std::vector<Photo> photos_;
   // Real paths.
-  std::unordered_set<std::string> skipped_, walked_, found_, listed_;
+  std::unordered_set<std::string> skipped_, walked_, listed_;
+  std::unordered_map<std::string, int> folder_numbers_;
+  std::vector<int> folders_;  // The number of each photo's, and -1 for a failure.
   std::map<fs::path, std::set<int>> listed_pages_;
   std::deque<Place> linked_folders_;
 };
@@ -79,6 +96,7 @@ PhotoSearch::PhotoSearch(const ArchiveSettings& archive,
     }
   }
   for (const std::string& pattern : archive.files.names) add_pattern(pattern);
+  drop_repeats();
 }
 
 void PhotoSearch::add_listed_file(const fs::path& file) {
@@ -89,12 +107,14 @@ void PhotoSearch::add_listed_file(const fs::path& file) {
 void PhotoSearch::add_photo(const Place& place, const fs::path& real_folder) {
   const std::string real_file = real_folder / place.path.filename();
   if (skipped_.contains(real_file) && !listed_.contains(real_file)) return;
-  if (!found_.insert(real_file).second) return;
+  folders_.push_back(
+      folder_numbers_.try_emplace(real_folder, folder_numbers_.size()).first->second);
   photos_.push_back({.file = place.path, .name = composed(place.name.generic_string())});
 }
 
 void PhotoSearch::add_failure(const Place& place, const std::string& problem,
                               const std::string& remedy) {
+  folders_.push_back(-1);
   const fs::path name = place.name.empty() ? place.path : place.name;
   photos_.push_back({.file = place.path,
                      .name = composed(name.generic_string()),
@@ -188,21 +208,33 @@ void PhotoSearch::add_pattern(const std::string& pattern) {
   follow_links();
 }
 
+// A file that is found in several ways keeps its first name.
+void PhotoSearch::drop_repeats() {
+  const std::vector<std::uint32_t> first = first_alike(photos_.size(), [&](std::size_t i) {
+    const std::string& file = photos_[i].file;
+    return folders_[i] < 0 ? std::to_string(i)
+                           : fmt::format("{}/{}", folders_[i], file.substr(file.rfind('/') + 1));
+  });
+  std::vector<bool> dropped(first.size());
+  for (std::size_t i = 0; i < first.size(); ++i) dropped[i] = first[i] != i;
+  drop_photos(photos_, dropped);
+}
+
 void PhotoSearch::attach_companions() {
-  std::ranges::sort(photos_, {}, &Photo::file);
-  std::vector<fs::path> files;
+  sort_photos(photos_, has_earlier_path);
+  std::vector<std::string_view> files;
   for (const Photo& photo : photos_) files.push_back(photo.file);
-  std::unordered_set<std::string> dropped;
+  std::vector<bool> dropped(files.size());
   const std::vector<std::optional<Companion>> companions = find_companions(files);
   for (std::size_t i = 0; i < files.size(); ++i) {
     const std::optional<Companion>& companion = companions[i];
     if (!companion || photos_[i].failure || listed_.contains(real_name(files[i]))) continue;
     photos_[i].failure = companion->damage;
-    if (!companion->damage) dropped.insert(files[i]);
+    dropped[i] = !companion->damage;
     const auto list = companion->kind == Companion::Kind::mask ? &Photo::masks : &Photo::originals;
-    for (const std::size_t photo : companion->photos) (photos_[photo].*list).push_back(files[i]);
+    for (const std::size_t photo : companion->photos) (photos_[photo].*list).emplace_back(files[i]);
   }
-  std::erase_if(photos_, [&](const Photo& photo) { return dropped.contains(photo.file); });
+  drop_photos(photos_, dropped);
 }
 
 void PhotoSearch::keep_listed_pages(std::vector<Photo>& photos) const {
@@ -213,7 +245,7 @@ void PhotoSearch::keep_listed_pages(std::vector<Photo>& photos) const {
         listed != listed_pages_.end()) {
       if (const int last = *listed->second.rbegin(); last > photo.pages_in_file) {
         throw Error(archive_.files.where,
-                    fmt::format("there is no page {} in {}", last, photo.file.string()),
+                    fmt::format("there is no page {} in {}", last, photo.file),
                     fmt::format("It has {}.", counted(photo.pages_in_file, "page")));
       }
       photo.is_named = listed->second.contains(photo.info.page.number);
@@ -234,11 +266,11 @@ std::vector<Photo> PhotoSearch::take() {
   return std::move(photos_);
 }
 
-void read_header(Photo& photo, const ReadOptions& options) {
+void read_header(Photo& photo, const ReadOptions& options, HeaderPool& pool) {
   throw_if_stopped();
   if (photo.failure) return;
   try {
-    photo.info = open_photo(photo.file, options)->info();
+    photo.info = pool.header_of(open_photo(photo.file, options)->info());
   } catch (const Error& error) {
     photo.failure = error.what();
   }
@@ -252,24 +284,28 @@ std::vector<Photo> find_photos(const ArchiveSettings& archive,
   search.attach_companions();
   std::vector<Photo> photos = split_into_pages(search.take());
   search.keep_listed_pages(photos);
+  HeaderPool pool;
   for_each_in_parallel(int(photos.size()), [&](int i) {
-    read_header(photos[i], {.max_pixels = archive.max_pixels, .page = photos[i].info.page});
+    read_header(photos[i], {.max_pixels = archive.max_pixels, .page = photos[i].info.page}, pool);
   });
   return photos;
 }
 
 std::vector<Photo> find_images(const ArchiveSettings& archive) {
   std::vector<Photo> images = PhotoSearch(archive, {}).take();
-  for_each_in_parallel(int(images.size()),
-                       [&](int i) { read_header(images[i], {.max_pixels = archive.max_pixels}); });
+  HeaderPool pool;
+  for_each_in_parallel(int(images.size()), [&](int i) {
+    read_header(images[i], {.max_pixels = archive.max_pixels}, pool);
+  });
   return images;
 }
 
 void note_companions(std::span<const Photo> photos, Plan& plan) {
-  const auto note = [&](std::vector<fs::path> Photo::*list, const char* what) {
+  const auto note = [&](std::vector<std::string> Photo::*list, const char* what) {
     std::vector<std::string> names;
     for (const Photo& photo : photos) {
-      for (const fs::path& file : photo.*list) names.push_back(composed(file.filename().native()));
+      for (const std::string& file : photo.*list)
+        names.push_back(composed(fs::path(file).filename().native()));
     }
     if (names.empty()) return;
     plan.notes.push_back(fmt::format("{}: {}.", what, list_in_words(names, "and", 3)));

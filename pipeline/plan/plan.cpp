@@ -27,7 +27,8 @@ std::uint64_t Plan::identity() const {
   if (first_identity) return *first_identity;
   Fingerprint hash;
   hash.add(source_hash());
-  for (const PlannedItem& item : items) {
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const PlannedItem item = items.brief(i);
     hash.add(item.name).add(item.fingerprint.value());
     // No shard reads the others' files, and each may have its own copies of them.
     for (const std::string& file : item.fingerprint.files()) {

@@ -186,9 +186,10 @@ void add_aligned_views(OrientedPhotos& job, Plan& plan) {
     bytes = std::max(bytes, placing_bytes(photo.info));
   }
   std::vector<SurfaceView> added;
-  for (const SurfaceView& view : job.views) {
-    const std::optional<SurfaceLayout>& layout = job.layout_of(view);
-    if (view.photo != job.reference || view.posed_middle || view.failure || !layout) continue;
+  for (const KeptView& kept : job.views) {
+    const std::optional<SurfaceLayout>& layout = job.layout_of(kept);
+    if (kept.photo != job.reference || kept.is_posed() || kept.failure || !layout) continue;
+    const SurfaceView view = kept.whole(job.survey);
     plan.planning.show("aligning the photos");
     Aligner aligner({view, *layout, job.survey}, job);
     const std::size_t first = added.size();
@@ -203,7 +204,7 @@ void add_aligned_views(OrientedPhotos& job, Plan& plan) {
       }
     });
   }
-  for (SurfaceView& view : added) job.views.push_back(std::move(view));
+  for (SurfaceView& view : added) job.views.emplace_back(std::move(view));
 }
 
 }  // namespace recto

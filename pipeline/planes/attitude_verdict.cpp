@@ -22,19 +22,6 @@ Attitude attitude_of(const SurfaceView& view) {
   return attitude_of(view.mapping(), view.surface->plane(), view.photo->frame());
 }
 
-Roll roll_of(const SurfaceView& view) {
-  const PlaneSurface& surface = *view.surface;
-  const PhotoFrame frame = view.photo->frame();
-  const Eigen::Vector2d upwards = frame.upright_from_stored(jacobian_amid_marks(view).col(1)) -
-                                  frame.upright_from_stored({0, 0});
-  // Most photos of walls are plainly upright, which spares the search for their viewpoint.
-  if (surface.is_wall && -upwards.y() > 0.97 * upwards.norm()) return Roll::upright;
-  // A table top is photographed from any side, and a wall's own grid often lies in Z = 0.
-  const bool is_from_above = view.sees_front() == (surface.plane().normal.dot(surface.up) > 0);
-  if (is_level(surface) && is_from_above) return Roll::unknown;
-  return attitude_of(view).roll(surface.up);
-}
-
 bool has_fallen(Roll roll) { return roll == Roll::on_side || roll == Roll::upside_down; }
 
 bool has_marks_outside(const Photo& photo) {
@@ -63,22 +50,32 @@ std::vector<SpaceMatch> some_marks_in_space(const Photo& photo, const Survey& su
 
 }  // namespace
 
-void compare_attitudes(std::span<SurfaceView> views) {
+Roll roll_of(const SurfaceView& view) {
+  const PlaneSurface& surface = *view.surface;
+  const PhotoFrame frame = view.photo->frame();
+  const Eigen::Vector2d upwards = frame.upright_from_stored(jacobian_amid_marks(view).col(1)) -
+                                  frame.upright_from_stored({0, 0});
+  // Most photos of walls are plainly upright, which spares the search for their viewpoint.
+  if (surface.is_wall && -upwards.y() > 0.97 * upwards.norm()) return Roll::upright;
+  // A table top is photographed from any side, and a wall's own grid often lies in Z = 0.
+  const bool is_from_above = view.sees_front() == (surface.plane().normal.dot(surface.up) > 0);
+  if (is_level(surface) && is_from_above) return Roll::unknown;
+  return attitude_of(view).roll(surface.up);
+}
+
+void compare_attitudes(std::span<KeptView> views) {
   std::map<std::pair<const PlaneSurface*, bool>, FellowViews> sides;
-  const auto is_fitted = [](const SurfaceView& view) {
-    return view.fit.homography && !view.failure;
-  };
-  for (const SurfaceView& view : views) {
-    if (!is_fitted(view)) continue;
-    const Roll roll = roll_of(view);
+  for (const KeptView& view : views) {
+    if (!view.is_usable()) continue;
+    const Roll roll = view.roll();
     const bool front = view.sees_front();
     if (roll == Roll::upside_down) ++sides[{view.surface, front}].upside_down;
     if (roll != Roll::upright) continue;
     ++sides[{view.surface, front}].upright;
     ++sides[{view.surface, !front}].upright_opposite;
   }
-  for (SurfaceView& view : views) {
-    if (is_fitted(view)) view.fellows = sides[{view.surface, view.sees_front()}];
+  for (KeptView& view : views) {
+    if (view.is_usable()) view.fellows = sides[{view.surface, view.sees_front()}];
   }
 }
 
@@ -131,10 +128,9 @@ std::optional<std::string> fallen_view_warning(const SurfaceView& view) {
   return explain_fallen({*view.photo, roll, view.has_typed_marks(), true, other_up});
 }
 
-void warn_of_left_handed_survey(std::span<const SurfaceView> views, const Survey& survey,
-                                Plan& plan) {
+void warn_of_left_handed_survey(std::span<const KeptView> views, const Survey& survey, Plan& plan) {
   constexpr std::size_t most_photos = 5, fewest_marks = 8;
-  std::vector<const SurfaceView*> telling;  // One of each photo that shows several planes.
+  std::vector<const KeptView*> telling;  // One of each photo that shows several planes.
   for (std::size_t i = 1; i < views.size() && telling.size() < most_photos; ++i) {
     const Photo* photo = views[i].photo;
     if (photo == views[i - 1].photo && photo->marks.size() >= fewest_marks && !views[i].failure &&
@@ -143,7 +139,7 @@ void warn_of_left_handed_survey(std::span<const SurfaceView> views, const Survey
     }
   }
   int votes = 0;
-  for (const SurfaceView* view : telling) {
+  for (const KeptView* view : telling) {
     const PhotoFrame frame = view->photo->frame();
     const std::vector<SpaceMatch> marks = some_marks_in_space(*view->photo, survey);
     const Resection fit = resect_with_unknown_lens({&marks, 1}, frame.width_px, frame.height_px,

@@ -6,12 +6,15 @@
 #include <string>
 
 #include "host/geometry/attitude.hpp"
-#include "pipeline/planes/surface_view.hpp"
+#include "pipeline/planes/kept_view.hpp"
 
 namespace recto {
 
+// Needs a fit.
+[[nodiscard]] Roll roll_of(const SurfaceView& view);
+
 // Sets the `fellows` of each fitted view.
-void compare_attitudes(std::span<SurfaceView> views);
+void compare_attitudes(std::span<KeptView> views);
 
 // The explanation, where the marks are certainly in another grid than the photo.
 [[nodiscard]] std::optional<std::string> fallen_view_failure(const SurfaceView& view);
@@ -20,8 +23,7 @@ void compare_attitudes(std::span<SurfaceView> views);
 [[nodiscard]] std::optional<std::string> fallen_view_warning(const SurfaceView& view);
 
 // Each image of a plane is right in any frame, but marks on several reveal a left-handed one.
-void warn_of_left_handed_survey(std::span<const SurfaceView> views, const Survey& survey,
-                                Plan& plan);
+void warn_of_left_handed_survey(std::span<const KeptView> views, const Survey& survey, Plan& plan);
 
 // The rest serves photos in space too.
 

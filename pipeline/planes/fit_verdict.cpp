@@ -227,11 +227,13 @@ std::vector<std::string> fit_warnings(const SurfaceView& view, const ViewAccurac
   return warnings;
 }
 
-void warn_of_survey_blunders(std::span<const SurfaceView> views, const Survey& survey, Plan& plan) {
+void warn_of_survey_blunders(std::span<const KeptView> views, const Survey& survey, Plan& plan) {
   warn_of_left_handed_survey(views, survey, plan);
   std::vector<int> tested(survey.ids.size()), left_out(survey.ids.size());
-  for (const SurfaceView& view : views) {
-    if (view.failure || view.control.size() < 6) continue;
+  for (const KeptView& kept : views) {
+    if (kept.failure || kept.photo->marks.size() < 6) continue;
+    const SurfaceView view = kept.whole(survey);
+    if (view.control.size() < 6) continue;
     for (const PlaneMatch& match : view.control) ++tested[match.point];
     for (const int mark : view.fit.blunders.left_out) ++left_out[view.control[mark].point];
   }

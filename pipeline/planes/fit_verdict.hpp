@@ -24,7 +24,7 @@ namespace recto {
 
 // A point that is a blunder in each of several photos is wrong in the survey, not in the marks.
 // So are axes that every photo finds mirrored.
-void warn_of_survey_blunders(std::span<const SurfaceView> views, const Survey& survey, Plan& plan);
+void warn_of_survey_blunders(std::span<const KeptView> views, const Survey& survey, Plan& plan);
 
 // Set where the job's own perimeter crosses the photo's horizon.
 [[nodiscard]] std::optional<std::string> horizon_failure(const SurfaceView& view,

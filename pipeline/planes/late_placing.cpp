@@ -102,14 +102,14 @@ std::uint64_t placing_bytes(const PhotoInfo& info) {
 
 void plan_late_items(LatePlacer placer, std::span<const Photo* const> photos, Plan& plan) {
   const auto shared = std::make_shared<const LatePlacer>(std::move(placer));
-  const std::size_t first = plan.items.size();
-  plan.items.resize(first + photos.size());
-  for_each_in_parallel(int(photos.size()), [&](int i) {
-    PlannedItem& item = plan.items[first + i] = late_item(*shared, *photos[i]);
-    item.start = [shared, photo = photos[i], i] {
-      return std::make_unique<LateWork>(shared, *photo, i < most_tried_by_check);
-    };
-  });
+  plan.items.add_series(
+      photos.size(), [&](std::size_t i) { return late_item(*shared, *photos[i]); },
+      [shared, own = std::vector(photos.begin(), photos.end())](std::size_t i, PlannedItem& item) {
+        item.findings.result = photo_item(*own[i], shared->surface).findings.result;
+        item.start = [shared, photo = own[i], i] {
+          return std::make_unique<LateWork>(shared, *photo, i < most_tried_by_check);
+        };
+      });
   if (std::ssize(photos) <= most_tried_by_check) return;
   plan.notes.push_back(fmt::format(
       "{} photos are placed on \"{}\" as they are read; `recto check` tries the first {}.",

@@ -59,18 +59,18 @@ std::string estimate_reason(const LensEstimate& estimate) {
 }
 
 struct LensUse {
-  const SurfaceView* first;
+  const KeptView* first;
   const Photo* latest = nullptr;
   int photos = 0;
 };
 
-std::vector<LensUse> lenses_in_use(std::span<const SurfaceView> views) {
+std::vector<LensUse> lenses_in_use(std::span<const KeptView> views) {
   std::vector<LensUse> uses;
   std::unordered_map<const void*, std::size_t> index_of;
-  for (const SurfaceView& view : views) {
+  for (const KeptView& view : views) {
     if (view.failure || view.photo->block_error) continue;
-    const void* lens = view.fit.lens_estimate.get();
-    if (view.known_camera != nullptr) lens = view.known_camera;
+    const void* lens = view.lens_estimate();
+    if (view.known_camera() != nullptr) lens = view.known_camera();
     const auto [entry, is_new] = index_of.emplace(lens, uses.size());
     if (is_new) uses.push_back({&view});
     LensUse& use = uses[entry->second];
@@ -93,13 +93,13 @@ LensResult describe_lens(const SurfaceView& view) {
   return lens;
 }
 
-void report_lenses(std::span<const SurfaceView> views, Plan& plan) {
+void report_lenses(std::span<const KeptView> views, const Survey& survey, Plan& plan) {
   auto& section = plan.result.lenses.emplace();
   std::size_t decisions = 0;
   for (const LensUse& use : lenses_in_use(views)) {
-    section.push_back(
-        {describe_camera(use.first->photo->info), use.photos, describe_lens(*use.first)});
-    const LensEstimate* estimate = use.first->fit.lens_estimate.get();
+    section.push_back({describe_camera(use.first->photo->info), use.photos,
+                       describe_lens(use.first->whole(survey))});
+    const LensEstimate* estimate = use.first->lens_estimate();
     if (estimate == nullptr) continue;
     for (const LensTrial& trial : estimate->trials)
       section.back().left_out_rms_px.emplace_back(model_name(trial.model), trial.left_out_rms_px);

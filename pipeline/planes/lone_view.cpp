@@ -7,23 +7,23 @@ namespace recto {
 LoneView::LoneView(Photo marked, const PlaneSurface& surface, const Survey& survey,
                    const OrientedPhotos& job, PlacingResult placing,
                    std::shared_ptr<const LensEstimate> lens)
-    : photo(std::move(marked)), view{&photo, &surface} {
-  auto candidates = views_by_photo({&photo, 1}, {&surface, 1}, survey);
-  if (!candidates[0].empty()) view = std::move(candidates[0][0]);
-  view.placing = std::move(placing);
+    : photo(std::move(marked)), view(marked_view(photo, surface, survey)) {
   if (!view.has_enough_marks()) {
     view.fit.degeneracy = find_degeneracy(view.control);
   } else if (lens) {
     view.fit = fit_with_known_lens(view.control, lens->lens, view.usual_px());
     view.fit.lens_estimate = std::move(lens);
   } else {
-    fit_views({&view, 1}, job.lenses.get(), job.settings.lens.policy, survey);
+    KeptView fitted(photo, surface);
+    fit_views({&fitted, 1}, job.lenses.get(), job.settings.lens.policy, survey);
+    view = fitted.whole(survey);
   }
+  view.placing = std::move(placing);
   if (!view.failure) view.failure = fit_failure(view, survey);
   if (view.failure) return;
 
   Plan remarks;
-  const SurfaceView* const only = &view;
+  const KeptView kept(view), *const only = &kept;
   layout = lay_out_surface({&only, 1}, job.settings.control, survey, job.image->max_output_pixels,
                            remarks);
   photo.warnings.insert(photo.warnings.end(), remarks.warnings.begin(), remarks.warnings.end());

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "host/base/memory_limit.hpp"
+#include "host/base/parallel.hpp"
+#include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "pipeline/block/orient_block.hpp"
 #include "pipeline/photos/photo_marks.hpp"
@@ -74,27 +76,29 @@ PlannedItem unusable_item(const Photo& photo, std::span<const SurfaceView> views
 }
 
 // Keeps the views with enough marks. A photo that has none of those becomes one failed item.
-std::vector<SurfaceView> select_views(std::vector<std::vector<SurfaceView>> candidates,
-                                      OrientedPhotos& state, Plan& plan) {
-  const std::span<const Photo> photos = state.photos;
-  std::vector<SurfaceView> views;
-  views.reserve(photos.size());
+// Returns the views of known cameras.
+std::vector<KeptView> select_views(OrientedPhotos& state, Plan& plan) {
+  const ViewFinder finder(state.planes, state.survey);
+  state.views.reserve(state.photos.size());
+  std::vector<KeptView> posed;
   std::map<std::string, std::vector<std::string>> short_of_marks;
-  for (std::size_t i = 0; i < photos.size(); ++i) {
-    std::vector<SurfaceView> own = std::move(candidates[i]);
-    if (photos[i].failure || photos[i].camera ||
+  for (const Photo& photo : state.photos) {
+    throw_if_stopped();
+    const std::vector<SurfaceView> own = finder.views_of(photo);
+    std::vector<SurfaceView> by_camera = posed_views(photo, own, state.planes, state.survey);
+    for (SurfaceView& view : by_camera) posed.emplace_back(std::move(view));
+    if (photo.failure || photo.camera ||
         std::ranges::none_of(own, &SurfaceView::has_enough_marks)) {
       // A photo that only ties the others together has done its part.
-      if (photos[i].block_error && !photos[i].failure) continue;
-      state.unusable[&photos[i]] =
-          unusable_item(photos[i], own, state.settings.control, state.survey);
+      if (!by_camera.empty() || (photo.block_error && !photo.failure)) continue;
+      state.unusable[&photo] = unusable_item(photo, own, state.settings.control, state.survey);
       continue;
     }
-    for (SurfaceView& view : own) {
+    for (const SurfaceView& view : own) {
       if (view.has_enough_marks()) {
-        views.push_back(std::move(view));
+        state.views.emplace_back(photo, *view.surface);
       } else {
-        short_of_marks[view.surface->settings.name].push_back(photos[i].name);
+        short_of_marks[view.surface->settings.name].push_back(photo.name);
       }
     }
   }
@@ -102,14 +106,14 @@ std::vector<SurfaceView> select_views(std::vector<std::vector<SurfaceView>> cand
     plan.notes.push_back(fmt::format("Fewer than four control points of \"{}\" are marked in {}.",
                                      surface, list_in_words(names, "and", 5)));
   }
-  return views;
+  return posed;
 }
 
 std::vector<std::optional<SurfaceLayout>> lay_out_surfaces(const OrientedPhotos& state,
                                                            Plan& plan) {
   const std::vector<PlaneSurface>& surfaces = state.planes;
-  std::vector<std::vector<const SurfaceView*>> usable(surfaces.size());
-  for (const SurfaceView& view : state.views) {
+  std::vector<std::vector<const KeptView*>> usable(surfaces.size());
+  for (const KeptView& view : state.views) {
     if (!view.failure) usable[view.surface - surfaces.data()].push_back(&view);
   }
   std::vector<std::optional<SurfaceLayout>> layouts(surfaces.size());
@@ -121,8 +125,8 @@ std::vector<std::optional<SurfaceLayout>> lay_out_surfaces(const OrientedPhotos&
     // Targets are found later.
     if (layouts[i] || state.settings.placing.target) continue;
     const SurfaceSettings& settings = surfaces[i].settings;
-    const bool has_cameras = std::ranges::any_of(state.views, [&](const SurfaceView& view) {
-      return view.surface == &surfaces[i] && view.posed_middle;
+    const bool has_cameras = std::ranges::any_of(state.views, [&](const KeptView& view) {
+      return view.surface == &surfaces[i] && view.is_posed();
     });
     plan.warnings.push_back(
         fmt::format("{}: surface \"{}\" gets no image: no photo could be {}.",
@@ -136,12 +140,12 @@ void keep_holes_out_of_report(OrientedPhotos& state) {
   const auto has_holes = [](const auto& layout) { return layout && !layout->holes.empty(); };
   if (std::ranges::none_of(state.layouts, has_holes)) return;
   std::vector<std::shared_ptr<ShownParts>> parts(state.photos.size());
-  for (const SurfaceView& view : state.views) {
+  for (const KeptView& view : state.views) {
     const std::optional<SurfaceLayout>& layout = state.layout_of(view);
     if (view.failure || !layout) continue;
     const std::size_t i = view.photo - state.photos.data();
     if (!parts[i]) state.photos[i].shown_parts = parts[i] = std::make_shared<ShownParts>();
-    parts[i]->add_plane(view.mapping(), layout->perimeter, layout->holes);
+    parts[i]->add_plane(view.whole(state.survey).mapping(), layout->perimeter, layout->holes);
   }
 }
 
@@ -153,7 +157,8 @@ void find_and_mark_photos(const Job& job, OrientedPhotos& state, Plan& plan) {
   note_companions(state.photos, plan);
   const std::set<const Photo*> drawn_on = outline_photos(state);
   for (Photo& photo : state.photos) {
-    if (plan.inputs.empty() || plan.inputs.back() != photo.file) plan.inputs.push_back(photo.file);
+    if (&photo == state.photos.data() || (&photo)[-1].file != photo.file)
+      plan.photo_inputs.push_back(photo.file);
     if (photo.failure) plan.unreadable.emplace(photo.name, *photo.failure);
     if (plan.unreadable.contains(photo.name) && !drawn_on.contains(&photo))
       photo.failure = plan.unreadable[photo.name];
@@ -175,19 +180,15 @@ void find_and_mark_photos(const Job& job, OrientedPhotos& state, Plan& plan) {
 
 void fit_photos(OrientedPhotos& state, Plan& plan) {
   const Survey& survey = state.survey;
-  auto candidates = views_by_photo(state.photos, state.planes, survey);
-  std::vector<SurfaceView> posed;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    std::ranges::move(posed_views(state.photos[i], candidates[i], state.planes, survey),
-                      std::back_inserter(posed));
-  }
-  std::vector<SurfaceView>& views = state.views = select_views(std::move(candidates), state, plan);
+  std::vector<KeptView> posed = select_views(state, plan);
+  std::vector<KeptView>& views = state.views;
   fit_views(views, state.lenses.get(), state.settings.lens.policy, survey);
+  for_each_in_parallel(int(views.size()), [&](int i) {
+    throw_if_stopped();
+    if (!views[i].failure) views[i].failure = fit_failure(views[i].whole(survey), survey);
+  });
   warn_of_survey_blunders(views, survey, plan);
-  for (SurfaceView& view : posed) {
-    state.unusable.erase(view.photo);
-    views.push_back(std::move(view));
-  }
+  std::ranges::move(posed, std::back_inserter(views));
 }
 
 void prepare_to_join(std::span<const Photo> photos, Plan& plan) {

@@ -1,4 +1,4 @@
-// All that planning knows of a job's photos. Items that are placed later keep it alive.
+// All that planning knows of a job's photos. The plan's items keep it alive.
 #pragma once
 
 #include <map>
@@ -19,12 +19,12 @@ struct OrientedPhotos {
   std::vector<Photo> photos;
   std::optional<PlannedItem> block;
   const Photo* reference = nullptr;  // That of [align].
-  std::vector<SurfaceView> views;    // Their items are the first of the plan, in this order.
+  std::vector<KeptView> views;       // Their items are the first of the plan, in this order.
   std::vector<std::optional<SurfaceLayout>> layouts;  // For each plane.
   // For a photo that no plane can use, in case nothing else gives it an item.
   std::map<const Photo*, PlannedItem> unusable;
 
-  const std::optional<SurfaceLayout>& layout_of(const SurfaceView& view) const {
+  const std::optional<SurfaceLayout>& layout_of(const KeptView& view) const {
     return layouts[view.surface - planes.data()];
   }
 };

@@ -40,7 +40,7 @@ void fail_planes_without_outline(OrientedPhotos& state) {
                         fmt::format("an outline of \"{}\" is drawn on {}, which cannot be used",
                                     plane.settings.name, photo.name),
                         "Mend that photo, or draw the outline on another.");
-      for (SurfaceView& view : state.views) {
+      for (KeptView& view : state.views) {
         if (view.surface == &plane && !view.failure) view.failure = error.what();
       }
     }
@@ -52,7 +52,7 @@ void fail_damaged_outline_photos(OrientedPhotos& state, const UnreadablePhotos& 
     if (!photo.failure && unreadable.contains(photo.name))
       photo.failure = unreadable.at(photo.name);
   }
-  for (SurfaceView& view : state.views) {
+  for (KeptView& view : state.views) {
     if (view.photo->failure) view.failure = view.photo->failure;
   }
 }

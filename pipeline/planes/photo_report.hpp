@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "pipeline/planes/surface_view.hpp"
+#include "pipeline/planes/kept_view.hpp"
 #include "pipeline/planes/view_accuracy.hpp"
 #include "pipeline/results/element_result.hpp"
 
@@ -40,6 +40,6 @@ void report_surfaces(std::span<const PlaneSurface> surfaces,
 [[nodiscard]] LensResult describe_lens(const SurfaceView& view);
 
 // One entry of the section "lenses" for each lens in use, and notes on the first few.
-void report_lenses(std::span<const SurfaceView> views, Plan& plan);
+void report_lenses(std::span<const KeptView> views, const Survey& survey, Plan& plan);
 
 }  // namespace recto

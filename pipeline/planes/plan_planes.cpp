@@ -27,13 +27,14 @@ bool tracks(const OrientedPhotos& job) {
 std::vector<LatePlacer> aligning_placers(const std::shared_ptr<const OrientedPhotos>& job) {
   std::vector<LatePlacer> placers;
   std::optional<std::string> why_none = job->reference->failure;
-  for (const SurfaceView& view : job->views) {
-    if (view.photo != job->reference || view.posed_middle) continue;
+  for (const KeptView& view : job->views) {
+    if (view.photo != job->reference || view.is_posed()) continue;
     const std::optional<SurfaceLayout>& layout = job->layout_of(view);
     if (view.failure || !layout) {
       why_none = view.failure;
     } else if (tracks(*job)) {
-      placers.push_back(aligning_placer({view, *layout, job->survey}, job));
+      const auto whole = std::make_shared<const SurfaceView>(view.whole(job->survey));
+      placers.push_back(aligning_placer({*whole, *layout, job->survey, whole}, job));
     } else {
       return {};
     }
@@ -81,17 +82,36 @@ void plan_unmarked(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan)
   for (LatePlacer& placer : placers) plan_late_items(std::move(placer), photos, plan);
 }
 
+void plan_views(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
+  // All else in a result is quickly made again.
+  const auto tested = std::make_shared<std::vector<ReliabilityResult>>(job->views.size());
+  const auto make = [&](std::size_t i) {
+    const KeptView& view = job->views[i];
+    PlannedItem item =
+        plan_view(view.whole(job->survey), job->layout_of(view), job->survey, job->image);
+    (*tested)[i] =
+        item.findings.result.get<PhotoResult>()->reliability.value_or(ReliabilityResult());
+    return item;
+  };
+  plan.items.add_series(job->views.size(), make, [job, tested](std::size_t i, PlannedItem& item) {
+    const KeptView& view = job->views[i];
+    complete_view_item(view.whole(job->survey), job->layout_of(view), job->survey, job->image,
+                       (*tested)[i], item);
+  });
+}
+
 void plan_shapes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
   const bool places_later = tracks(*job) || job->settings.placing.shape.value().is_rectangle;
   std::vector<const Photo*> now, later;
   for (const Photo& photo : job->photos)
     (places_later && photo.is_unmarked() ? later : now).push_back(&photo);
 
-  plan.items.resize(now.size());
+  std::vector<PlannedItem> items(now.size());
   for_each_in_parallel(int(now.size()), [&](int i) {
     throw_if_stopped();
-    plan.items[i] = shape_item(*now[i], *job);
+    items[i] = shape_item(*now[i], *job);
   });
+  for (PlannedItem& item : items) plan.items.push_back(std::move(item));
   if (later.empty()) return;
   plan_late_items(tracks(*job) ? shape_aligning_placer(job) : outline_placer(job), later, plan);
 }
@@ -100,15 +120,10 @@ void plan_shapes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
 
 void plan_planes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
   if (job->settings.placing.shape) return plan_shapes(job, plan);
-  plan.items.resize(job->views.size());
-  for_each_in_parallel(int(job->views.size()), [&](int i) {
-    throw_if_stopped();
-    const SurfaceView& view = job->views[i];
-    plan.items[i] = plan_view(view, job->layout_of(view), job->survey, job->image);
-  });
+  plan_views(job, plan);
   plan_unmarked(job, plan);
   report_surfaces(job->planes, job->layouts, job->survey, plan);
-  report_lenses(job->views, plan);
+  report_lenses(job->views, job->survey, plan);
 }
 
 std::set<std::string> photos_with_items(const Plan& plan) {
@@ -121,14 +136,20 @@ std::set<std::string> photos_with_items(const Plan& plan) {
 
 void plan_unusable_photos(const OrientedPhotos& job, Plan& plan) {
   if (job.unusable.empty()) return;
-  const std::set<std::string> used = photos_with_items(plan);
-  std::unordered_set<std::string> taken;
-  for (const PlannedItem& item : plan.items) taken.insert(item.name);
+  std::set<std::string> unused;
+  for (const auto& [photo, item] : job.unusable) unused.insert(photo->name);
+  for (const KeptView& view : job.views) unused.erase(view.photo->name);
+  for (std::size_t i = job.views.size(); i < plan.items.size(); ++i) {
+    const PlannedItem item = plan.items[i];
+    if (const auto* result = item.findings.result.get<PhotoResult>()) unused.erase(result->photo);
+  }
+  const ItemNames taken(plan.items);
+  std::unordered_set<std::string> added;
   for (const auto& [photo, item] : job.unusable) {
-    if (used.contains(photo->name)) continue;
+    if (!unused.contains(photo->name)) continue;
     // A folder of photos may be called like a surface.
-    std::string& name = plan.items.emplace_back(item).name;
-    while (!taken.insert(name).second) name.insert(0, "./");
+    std::string& name = plan.items.push_back(item).name;
+    while (taken.contains(name) || !added.insert(name).second) name.insert(0, "./");
   }
 }
 

@@ -12,7 +12,7 @@
 namespace recto {
 namespace {
 
-using UsableViews = std::span<const SurfaceView* const>;
+using UsableViews = std::span<const KeptView* const>;
 
 void check_outline(const Outline& corners, std::span<const std::string> names,
                    const Location& where) {
@@ -50,17 +50,18 @@ Outline surveyed_outline(const OutlineSettings& outline, const PlaneSurface& sur
   return corners_on_plane(outline, points, surface.plane(), survey);
 }
 
-Outline drawn_outline(const DrawnPixels& drawn, UsableViews views, const ControlSettings& control) {
-  std::vector<Photo> fitted;
-  for (const SurfaceView* view : views) fitted.push_back(*view->photo);
+Outline drawn_outline(const DrawnPixels& drawn, UsableViews views, const ControlSettings& control,
+                      const Survey& survey) {
+  std::vector<const Photo*> fitted;
+  for (const KeptView* view : views) fitted.push_back(view->photo);
 
   const std::vector<int> found = PhotoIndex(fitted).find(composed(drawn.photo));
   if (found.size() != 1) {
     throw Error(drawn.place.location("photo"),
                 fmt::format("\"{}\" is not one photo that is fitted to this plane", drawn.photo),
-                fmt::format("Draw on one that is, such as \"{}\".", fitted[0].name));
+                fmt::format("Draw on one that is, such as \"{}\".", fitted[0]->name));
   }
-  const SurfaceView& view = *views[found[0]];
+  const SurfaceView view = views[found[0]]->whole(survey);
   Outline corners;
   std::vector<std::string> names;
   for (const Eigen::Vector2d& px : drawn_pixels(drawn, *view.photo, control)) {
@@ -145,7 +146,7 @@ Outline corners_on_plane(const OutlineSettings& outline, std::span<const int> po
 
 Outline given_outline(const OutlineSettings& outline, UsableViews views,
                       const ControlSettings& control, const Survey& survey, Plan& plan) {
-  if (outline.drawn) return drawn_outline(*outline.drawn, views, control);
+  if (outline.drawn) return drawn_outline(*outline.drawn, views, control, survey);
   return outline.points.empty() ? Outline()
                                 : surveyed_outline(outline, *views[0]->surface, survey, plan);
 }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "pipeline/planes/surface_view.hpp"
+#include "pipeline/planes/kept_view.hpp"
 
 namespace recto {
 
@@ -18,13 +18,13 @@ using Outline = std::vector<Eigen::Vector2d>;  // On the plane.
 // Empty if it is left to the default. `views` are those of
 // the plane that have a usable fit. Throws for one that encloses nothing or crosses itself.
 [[nodiscard]] Outline given_outline(const OutlineSettings& outline,
-                                    std::span<const SurfaceView* const> views,
+                                    std::span<const KeptView* const> views,
                                     const ControlSettings& control, const Survey& survey,
                                     Plan& plan);
 
 // The plane's `hole` tables. Throws unless they lie inside the perimeter and apart.
 [[nodiscard]] std::vector<Outline> given_holes(const Outline& perimeter,
-                                               std::span<const SurfaceView* const> views,
+                                               std::span<const KeptView* const> views,
                                                const ControlSettings& control, const Survey& survey,
                                                Plan& plan);
 

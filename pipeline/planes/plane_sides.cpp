@@ -61,11 +61,11 @@ class SideFinder {
   explicit SideFinder(const OrientedPhotos& state) : state_(state) {}
 
   // Whether its own side is the front. `posed` are its views by known cameras.
-  std::optional<bool> own_side(const PlaneSurface& surface, std::span<SurfaceView* const> posed,
+  std::optional<bool> own_side(const PlaneSurface& surface, std::span<KeptView* const> posed,
                                const SideVotes& by_marks) {
     if (by_marks.any()) return by_marks.winner(2);
     SideVotes cameras;
-    for (const SurfaceView* view : posed) cameras.add(view->sees_front());
+    for (const KeptView* view : posed) cameras.add(view->sees_front());
     if (const auto side = cameras.only_side()) return side;
     if (const auto side = by_lone_marks(posed).winner(2)) return side;
     if (const auto side = by_named_photos(surface, posed).only_side()) return side;
@@ -74,9 +74,9 @@ class SideFinder {
 
  private:
   // A point that two planes share may have been marked for the other.
-  SideVotes by_lone_marks(std::span<SurfaceView* const> posed) const {
+  SideVotes by_lone_marks(std::span<KeptView* const> posed) const {
     SideVotes votes;
-    for (const SurfaceView* view : posed) {
+    for (const KeptView* view : posed) {
       for (const PhotoMark& mark : view->photo->marks) {
         const auto has_it = [&](const auto& plane) { return plane.roles.contains(mark.point); };
         if (has_it(*view->surface) && std::ranges::count_if(state_.planes, has_it) == 1)
@@ -86,20 +86,20 @@ class SideFinder {
     return votes;
   }
 
-  SideVotes by_named_photos(const PlaneSurface& surface, std::span<SurfaceView* const> posed) {
+  SideVotes by_named_photos(const PlaneSurface& surface, std::span<KeptView* const> posed) {
     SideVotes votes;
     if (!surface.settings.mosaic) return votes;
     const Listed& photos = surface.settings.texture.photos;
     for (const std::string& name : photos.names) {
       const Photo* photo = &photo_named(state_.photos, name, photos.where);
-      const auto view = std::ranges::find(posed, photo, &SurfaceView::photo);
+      const auto view = std::ranges::find(posed, photo, &KeptView::photo);
       if (view != posed.end()) votes.add((*view)->sees_front());
     }
     return votes;
   }
 
   // The job's other surfaces may hide it from all the cameras on one side.
-  SideVotes by_clear_sight(const PlaneSurface& surface, std::span<SurfaceView* const> posed) {
+  SideVotes by_clear_sight(const PlaneSurface& surface, std::span<KeptView* const> posed) {
     constexpr double most_hidden_share = 0.7, least_gap_share = 0.01;
     if (meshes_.empty()) read_geometry();
     Obstacles others{.meshes = meshes_,
@@ -107,7 +107,7 @@ class SideFinder {
     others.meshes.erase(int(&surface - state_.planes.data()));
     const ViewGrid grid = coarse_grid(surface.plane(), surveyed_part(surface, state_.survey));
     SideVotes votes;
-    for (const SurfaceView* view : posed) {
+    for (const KeptView* view : posed) {
       others.eye = centre_of(*view->photo->camera);
       if (shadows_on(grid, others).share_of_image() < most_hidden_share)
         votes.add(view->sees_front());
@@ -139,9 +139,9 @@ class SideFinder {
   SurfaceMeshes meshes_;  // Read only if nothing else tells.
 };
 
-void fail_as_two_sided(const PlaneSurface& surface, std::span<SurfaceView* const> posed) {
+void fail_as_two_sided(const PlaneSurface& surface, std::span<KeptView* const> posed) {
   std::vector<std::string> in_front, behind;
-  for (const SurfaceView* view : posed)
+  for (const KeptView* view : posed)
     (view->sees_front() ? in_front : behind).push_back(view->photo->name);
   const Error error(
       surface.settings.place.location(),
@@ -151,7 +151,7 @@ void fail_as_two_sided(const PlaneSurface& surface, std::span<SurfaceView* const
           surface.settings.name, list_in_words(in_front, "and", 3),
           list_in_words(behind, "and", 3)),
       "Mark one of its points in a photo that shows it, or leave the other side's photos out.");
-  for (SurfaceView* view : posed) {
+  for (KeptView* view : posed) {
     if (!view->failure) view->failure = error.what();
   }
 }
@@ -159,9 +159,9 @@ void fail_as_two_sided(const PlaneSurface& surface, std::span<SurfaceView* const
 }  // namespace
 
 void drop_views_from_behind(OrientedPhotos& state, Plan& plan) {
-  std::vector<std::vector<SurfaceView*>> posed(state.planes.size());
-  for (SurfaceView& view : state.views) {
-    if (view.posed_middle) posed[view.surface - state.planes.data()].push_back(&view);
+  std::vector<std::vector<KeptView*>> posed(state.planes.size());
+  for (KeptView& view : state.views) {
+    if (view.is_posed()) posed[view.surface - state.planes.data()].push_back(&view);
   }
   SideFinder finder(state);
   std::set<std::pair<const Photo*, const PlaneSurface*>> dropped;
@@ -177,7 +177,7 @@ void drop_views_from_behind(OrientedPhotos& state, Plan& plan) {
     // Marks from both sides are those of a screen, which both sides do show.
     if (!front && !by_marks.any()) fail_as_two_sided(surface, posed[i]);
     std::vector<std::string> names;
-    for (const SurfaceView* view : posed[i]) {
+    for (const KeptView* view : posed[i]) {
       if (!front || view->sees_front() == *front ||
           side_by_own_marks(*view->photo, surface, state.survey).any()) {
         continue;
@@ -189,7 +189,7 @@ void drop_views_from_behind(OrientedPhotos& state, Plan& plan) {
     plan.notes.push_back(fmt::format("\"{}\" takes no photo from behind it, which leaves out {}.",
                                      surface.settings.name, list_in_words(names, "and", 5)));
   }
-  std::erase_if(state.views, [&](const SurfaceView& view) {
+  std::erase_if(state.views, [&](const KeptView& view) {
     return dropped.contains({view.photo, view.surface});
   });
 }

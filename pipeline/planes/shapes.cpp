@@ -28,14 +28,15 @@ class IdealPixels {
  public:
   IdealPixels(const Photo& photo, const KnownLenses* lenses) : frame_(photo.frame()) {
     const double middle_x = (frame_.width_px - 1) / 2.0, middle_y = (frame_.height_px - 1) / 2.0;
-    lens_ = lenses != nullptr
-                ? lenses->for_photo(photo).lens
-                : Lens<double>{.fy = photo.info.pixel_aspect, .cx = middle_x, .cy = middle_y};
+    lens_ =
+        lenses != nullptr
+            ? lenses->for_photo(photo).lens
+            : Lens<double>{.fy = photo.info.common().pixel_aspect, .cx = middle_x, .cy = middle_y};
     const Vector2d origin = frame_.upright_from_stored({0, 0});
     turn_ << frame_.upright_from_stored({1, 0}) - origin,
         frame_.upright_from_stored({0, 1}) - origin;
     diagonal = std::hypot(frame_.width_px / lens_.fx, frame_.height_px / lens_.fy);
-    const double film_focal_mm = photo.info.capture.focal_length_35mm;
+    const double film_focal_mm = photo.info.common().capture.focal_length_35mm;
     if (film_focal_mm > 0) focal = diagonal * film_focal_mm / film_diagonal_mm;
     if (lenses != nullptr) focal = 1;
   }

@@ -17,21 +17,25 @@
 namespace recto {
 namespace {
 
-using Views = std::span<const SurfaceView* const>;
+using Views = std::span<const KeptView* const>;
 
 constexpr double default_margin_share = 0.05;  // Of the box's longer side.
 constexpr double longest_side_px = 1 << 30;    // Sums of two coordinates must fit an int.
 
 // Points whose coordinates put them outside every photo that shows them. One mistyped digit would
 // otherwise stretch the default box.
-std::set<int> refuted_points(Views views) {
+std::set<int> refuted_points(Views views, const Survey& survey) {
   std::set<int> refuted, confirmed;
-  for (const SurfaceView* view : views) {
-    if (view->posed_middle) continue;
-    const PhotoFrame frame = view->photo->frame();
-    for (const auto* matches : {&view->control, &view->checks}) {
+  const auto is_confirmed = [&](const PhotoMark& mark) {
+    return confirmed.contains(mark.point) || !views[0]->surface->roles.contains(mark.point);
+  };
+  for (const KeptView* kept : views) {
+    if (kept->is_posed() || std::ranges::all_of(kept->photo->marks, is_confirmed)) continue;
+    const SurfaceView view = kept->whole(survey);
+    const PhotoFrame frame = view.photo->frame();
+    for (const auto* matches : {&view.control, &view.checks}) {
       for (const PlaneMatch& match : *matches) {
-        const PhotoPoint point = view->mapping().project(match.on_plane);
+        const PhotoPoint point = view.mapping().project(match.on_plane);
         const bool is_seen = point.in_front && frame.contains(point.px, 0.05 * frame.width_px);
         (is_seen || !frame.contains(match.in_photo) ? confirmed : refuted).insert(match.point);
       }
@@ -43,13 +47,13 @@ std::set<int> refuted_points(Views views) {
 
 Eigen::AlignedBox2d box_of_points(Views views, const Survey& survey, Plan& plan) {
   const PlaneSurface& surface = *views[0]->surface;
-  const std::set<int> refuted = refuted_points(views);
+  const std::set<int> refuted = refuted_points(views, survey);
   Eigen::AlignedBox2d box;
   for (const auto& [point, role] : surface.roles) {
     if (refuted.contains(point) || std::ranges::binary_search(surface.mean.strays, point)) continue;
     box.extend(surface.plane().to_plane(survey.positions[point]));
   }
-  for (const PlaneMatch& match : views[0]->used()) box.extend(match.on_plane);
+  for (const PlaneMatch& match : views[0]->whole(survey).used()) box.extend(match.on_plane);
   if (!refuted.empty()) {
     plan.warnings.push_back(fmt::format(
         "the coordinates of {} in {} lie outside the photos that show them, so the box of \"{}\" "
@@ -131,8 +135,8 @@ SurfaceLayout lay_out_surface(Views views, const ControlSettings& control, const
   layout.known_rings = known_rings_of(surface, layout, survey);
 
   std::vector<double> sizes;
-  for (const SurfaceView* view : views) {
-    sizes.push_back(resolved_size(*view));
+  for (const KeptView* view : views) {
+    sizes.push_back(view->resolved());
     ++(view->sees_front() ? layout.front_views : layout.back_views);
   }
   const double resolved = to_two_digits(lower_median(sizes));

@@ -31,7 +31,7 @@ struct SurfaceLayout {
 
 // `views` are those that have a usable fit; there is at least one. Throws for a perimeter that
 // encloses nothing or crosses itself, and for an image above `max_pixels`.
-[[nodiscard]] SurfaceLayout lay_out_surface(std::span<const SurfaceView* const> views,
+[[nodiscard]] SurfaceLayout lay_out_surface(std::span<const KeptView* const> views,
                                             const ControlSettings& control, const Survey& survey,
                                             double max_pixels, Plan& plan);
 

@@ -1,13 +1,8 @@
 #include "pipeline/planes/surface_view.hpp"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
-
-#include "host/base/fingerprint.hpp"
-#include "host/base/parallel.hpp"
-#include "host/base/stop.hpp"
-#include "pipeline/planes/attitude_verdict.hpp"
-#include "pipeline/planes/fit_verdict.hpp"
 
 namespace recto {
 namespace {
@@ -29,27 +24,6 @@ void add_match(SurfaceView& view, const PhotoMark& mark, const Survey& survey) {
   }
 }
 
-void fit_one_camera(const std::vector<SurfaceView*>& views, LensPolicy policy) {
-  LensGroup group{.width_px = views[0]->photo->info.width,
-                  .height_px = views[0]->photo->info.height};
-  std::unordered_set<int> check_points;
-  // Copied marks are one piece of evidence, however many photos have them.
-  std::unordered_map<std::uint64_t, std::size_t> place_of_marks;
-  std::vector<std::size_t> places;
-  for (const SurfaceView* view : views) {
-    Fingerprint marks;
-    for (const auto& [on_plane, in_photo, point, off_plane] : view->control) {
-      marks.add(point).add(on_plane.x()).add(on_plane.y()).add(in_photo.x()).add(in_photo.y());
-    }
-    const auto [place, is_new] = place_of_marks.emplace(marks.value(), group.views.size());
-    if (is_new) group.views.emplace_back(view->control);
-    places.push_back(place->second);
-    for (const PlaneMatch& match : view->checks) check_points.insert(match.point);
-  }
-  const std::vector<PlaneFit> fits = fit_with_unknown_lens(group, policy, check_points);
-  for (std::size_t i = 0; i < views.size(); ++i) views[i]->fit = fits[places[i]];
-}
-
 }  // namespace
 
 const HomographyFit& SurfaceView::homography() const {
@@ -57,54 +31,30 @@ const HomographyFit& SurfaceView::homography() const {
   return *fit.homography;
 }
 
-std::vector<std::vector<SurfaceView>> views_by_photo(std::span<const Photo> photos,
-                                                     std::span<const PlaneSurface> surfaces,
-                                                     const Survey& survey) {
-  std::vector<std::vector<const PlaneSurface*>> surfaces_of_point(survey.ids.size());
-  for (const PlaneSurface& surface : surfaces) {
-    for (const auto& [point, role] : surface.roles) surfaces_of_point[point].push_back(&surface);
+SurfaceView marked_view(const Photo& photo, const PlaneSurface& surface, const Survey& survey) {
+  SurfaceView view{&photo, &surface};
+  view.control.reserve(photo.marks.size());
+  for (const PhotoMark& mark : photo.marks) {
+    if (surface.roles.contains(mark.point)) add_match(view, mark, survey);
   }
-  std::vector<std::vector<SurfaceView>> views(photos.size());
-  for (std::size_t i = 0; i < photos.size(); ++i) {
-    for (const PhotoMark& mark : photos[i].marks) {
-      for (const PlaneSurface* surface : surfaces_of_point[mark.point]) {
-        auto view = std::ranges::lower_bound(views[i], surface, {}, &SurfaceView::surface);
-        if (view == views[i].end() || view->surface != surface) {
-          view = views[i].insert(view, {&photos[i], surface});
-        }
-        add_match(*view, mark, survey);
-      }
-    }
-  }
-  return views;
+  return view;
 }
 
-void fit_views(std::span<SurfaceView> views, const KnownLenses* lenses, LensPolicy policy,
-               const Survey& survey) {
-  std::vector<std::vector<SurfaceView*>> groups;
-  std::map<std::string, std::size_t> group_of_camera;
-  for (SurfaceView& view : views) {
-    const std::size_t group =
-        lenses != nullptr
-            ? groups.size()
-            : group_of_camera.emplace(camera_key(view.photo->info), groups.size()).first->second;
-    (group == groups.size() ? groups.emplace_back() : groups[group]).push_back(&view);
+ViewFinder::ViewFinder(std::span<const PlaneSurface> surfaces, const Survey& survey)
+    : survey_(survey), surfaces_of_point_(survey.ids.size()) {
+  for (const PlaneSurface& surface : surfaces) {
+    for (const auto& [point, role] : surface.roles) surfaces_of_point_[point].push_back(&surface);
   }
-  for_each_in_parallel(int(groups.size()), [&](int i) {
-    throw_if_stopped();
-    if (lenses == nullptr) return fit_one_camera(groups[i], policy);
-    SurfaceView& view = *groups[i][0];
-    try {
-      view.known_camera = &lenses->for_photo(*view.photo);
-      view.fit = fit_with_known_lens(view.control, view.known_camera->lens, view.usual_px());
-    } catch (const Error& error) {
-      view.failure = error.what();
-    }
-  });
-  compare_attitudes(views);
-  for (SurfaceView& view : views) {
-    if (!view.failure) view.failure = fit_failure(view, survey);
-  }
+}
+
+std::vector<SurfaceView> ViewFinder::views_of(const Photo& photo) const {
+  std::set<const PlaneSurface*> surfaces;
+  for (const PhotoMark& mark : photo.marks)
+    surfaces.insert(surfaces_of_point_[mark.point].begin(), surfaces_of_point_[mark.point].end());
+  std::vector<SurfaceView> views;
+  for (const PlaneSurface* surface : surfaces)
+    views.push_back(marked_view(photo, *surface, survey_));
+  return views;
 }
 
 }  // namespace recto

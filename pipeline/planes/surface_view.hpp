@@ -55,13 +55,19 @@ struct SurfaceView {
   }
 };
 
-// One for each plane that the photo has any mark on, in the job's order.
-[[nodiscard]] std::vector<std::vector<SurfaceView>> views_by_photo(
-    std::span<const Photo> photos, std::span<const PlaneSurface> surfaces, const Survey& survey);
+// With the photo's marks on that plane, and no fit.
+[[nodiscard]] SurfaceView marked_view(const Photo& photo, const PlaneSurface& surface,
+                                      const Survey& survey);
 
-// Without known `lenses`, photos from the same camera at the same zoom share an estimated one. A
-// view whose fit is of no use gets a failure.
-void fit_views(std::span<SurfaceView> views, const KnownLenses* lenses, LensPolicy policy,
-               const Survey& survey);
+class ViewFinder {
+ public:
+  ViewFinder(std::span<const PlaneSurface> surfaces, const Survey& survey);
+  // One for each plane that the photo has any mark on, in the job's order.
+  [[nodiscard]] std::vector<SurfaceView> views_of(const Photo& photo) const;
+
+ private:
+  const Survey& survey_;
+  std::vector<std::vector<const PlaneSurface*>> surfaces_of_point_;
+};
 
 }  // namespace recto

@@ -18,6 +18,20 @@ std::shared_ptr<const ShownParts> shown_parts(const SurfaceView& view,
   return parts;
 }
 
+// A task has room for all that a mosaic needs, so an item keeps only these parts.
+auto task_maker(const SurfaceView& view, const SurfaceLayout& layout,
+                const std::shared_ptr<const ImageSettings>& settings, const Findings& findings) {
+  const Photo& photo = *view.photo;
+  return [name = view.surface->settings.name + "/" + photo.output_stem, settings, file = photo.file,
+          info = photo.info, placement = place_view(view, layout),
+          parts = shown_parts(view, layout), element = describe_element(view, layout, findings)] {
+    RenderTask task = photo_task(name, settings, {file, info}, placement);
+    task.sources[0].shown_parts = parts;
+    task.element = element;
+    return task;
+  };
+}
+
 }  // namespace
 
 PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout>& layout,
@@ -30,7 +44,7 @@ PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout
   const auto warn = [&](const std::vector<std::string>& more) {
     warnings.insert(warnings.end(), more.begin(), more.end());
   };
-  warn(photo.info.warnings);
+  warn(photo.info.common().warnings);
   if (surface.relief_warning && !surface.settings.relief)
     warnings.push_back(*surface.relief_warning);
   if (!view.strays.empty() && !surface.settings.relief) {
@@ -53,27 +67,30 @@ PlannedItem plan_view(const SurfaceView& view, const std::optional<SurfaceLayout
                     double(layout->height_px)},
                    surface.settings, survey, item);
   if (item.failure) return item;
-  auto make_task = [name = surface.settings.name + "/" + photo.output_stem, settings,
-                    image = FrameImage{photo.file, photo.info},
-                    placement = place_view(view, *layout), parts = shown_parts(view, *layout),
-                    element = describe_element(view, *layout, item.findings)] {
-    RenderTask task = photo_task(name, settings, image, placement);
-    task.sources[0].shown_parts = parts;
-    task.element = element;
-    return task;
-  };
   try {
+    auto make_task = task_maker(view, *layout, settings, item.findings);
     plan_render(make_task(), item);
-    // A task has room for all that a mosaic needs, so an archive's plan keeps only these parts.
-    item.start = [task = std::move(make_task)] {
-      PlannedItem again;
-      plan_render(task(), again);
-      return again.start();
-    };
+    item.start = [task = std::move(make_task)] { return start_render(task()); };
   } catch (const Error& error) {
     item.failure = error.what();
   }
   return item;
+}
+
+void complete_view_item(const SurfaceView& view, const std::optional<SurfaceLayout>& layout,
+                        const Survey& survey, const std::shared_ptr<const ImageSettings>& settings,
+                        const ReliabilityResult& tested, PlannedItem& item) {
+  Findings again = photo_item(*view.photo, view.surface->settings.name).findings;
+  if (view.fit.homography) {
+    ViewAccuracy accuracy = assess_view(view, nullptr, survey);
+    accuracy.tested = tested;
+    report_fit(view, accuracy, survey, again);
+  }
+  item.findings.result = std::move(again.result);
+  if (item.failure || item.outputs.empty()) return;
+  item.start = [task = task_maker(view, layout.value(), settings, item.findings)] {
+    return start_render(task());
+  };
 }
 
 }  // namespace recto

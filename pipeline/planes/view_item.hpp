@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/planes/surface_layout.hpp"
+#include "pipeline/results/photo_result.hpp"
 
 namespace recto {
 
@@ -11,5 +12,11 @@ namespace recto {
                                     const std::optional<SurfaceLayout>& layout,
                                     const Survey& survey,
                                     const std::shared_ptr<const ImageSettings>& settings);
+
+// Gives an item of plan_view() its result and its work again, far faster than that would. `tested`
+// is from its first result.
+void complete_view_item(const SurfaceView& view, const std::optional<SurfaceLayout>& layout,
+                        const Survey& survey, const std::shared_ptr<const ImageSettings>& settings,
+                        const ReliabilityResult& tested, PlannedItem& item);
 
 }  // namespace recto

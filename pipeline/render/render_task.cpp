@@ -132,6 +132,11 @@ Fingerprint fingerprint_of(const RenderTask& task, const PlannedItem& item) {
   return hash.add(task.epsg).add(task.overlay ? task.overlay->fingerprint : 0);
 }
 
+void set_page_depth(RenderTask& task) {
+  const int sample_bytes = page_format(task).sample_bytes;
+  for (RenderSource& source : task.sources) source.page_sample_bytes = sample_bytes;
+}
+
 void refuse_pages_beyond_format(const RenderTask& task) {
   const int limit = max_side_px(task.settings->format);
   for (const Rect& page : task.chart.pages) {
@@ -193,11 +198,15 @@ Cost cost_of(const RenderTask& task) {
   return cost;
 }
 
+std::unique_ptr<Work> start_render(RenderTask task) {
+  set_page_depth(task);
+  return std::make_unique<RenderWork>(std::make_shared<const RenderTask>(std::move(task)));
+}
+
 void plan_render(RenderTask task, PlannedItem& item) {
   refuse_pages_beyond_format(task);
   if (task.placement) refuse_what_cannot_be_warped(task);
-  const int sample_bytes = page_format(task).sample_bytes;
-  for (RenderSource& source : task.sources) source.page_sample_bytes = sample_bytes;
+  set_page_depth(task);
   item.outputs = outputs_of(task);
   item.fingerprint = fingerprint_of(task, item);
   item.cost = cost_of(task);

@@ -145,5 +145,7 @@ void add_to(Fingerprint& hash, const ImageGrid& grid);
 
 // Fills in the item's outputs, fingerprint, cost and work. Throws if the image cannot be made.
 void plan_render(RenderTask task, PlannedItem& item);
+// The work of a task that plan_render() has accepted.
+[[nodiscard]] std::unique_ptr<Work> start_render(RenderTask task);
 
 }  // namespace recto

@@ -3,16 +3,21 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
 #include <map>
+#include <sstream>
 
 #include "host/base/fingerprint.hpp"
+#include "host/base/parallel.hpp"
+#include "host/base/run_state.hpp"
 #include "pipeline/json/results.hpp"
 #include "pipeline/json/stored.hpp"
 #include "pipeline/plan/trace.hpp"
 #include "pipeline/plan/version.hpp"
 #include "pipeline/preview/preview.hpp"
 #include "pipeline/report/report_writer.hpp"
+#include "pipeline/store/line_files.hpp"
 #include "pipeline/store/migration.hpp"
 #include "pipeline/store/report_files.hpp"
 #include "pipeline/store/short_paths.hpp"
@@ -37,6 +42,26 @@ ReportEntry entry_of(const PlannedItem& item, const Outcome& outcome, const Shor
   entry.interest = is_single_photo ? std::max(0.0, findings.error_units.value_or(0))
                                    : std::numeric_limits<float>::max();
   return entry;
+}
+
+// Those of the items that the run has reached, in the plan's order.
+void list_entries(const Plan& plan, const Outcomes& outcomes, const ShortPaths& paths,
+                  const std::function<void(std::size_t index, const ReportEntry&)>& sink) {
+  constexpr std::size_t most_at_once = 1024;
+  // Outside the run, since one that is stopping still writes its report.
+  work_for(nullptr, 0, [&] {
+    for (std::size_t first = 0; first < outcomes.size(); first += most_at_once) {
+      std::vector<std::optional<ReportEntry>> entries(
+          std::min(most_at_once, outcomes.size() - first));
+      for_each_in_parallel(int(entries.size()), [&](int i) {
+        if (outcomes.status(first + i) != Status::pending)
+          entries[i] = entry_of(plan.items[first + i], outcomes[first + i], paths);
+      });
+      for (std::size_t i = 0; i < entries.size(); ++i) {
+        if (entries[i]) sink(first + i, *entries[i]);
+      }
+    }
+  });
 }
 
 RunSummary summary_of(const Plan& plan, const RunResult& result, const ShortPaths& paths) {
@@ -74,13 +99,10 @@ void write_part(const Plan& plan, const RunResult& result, const OutputFolder& f
   folder.replace(part_file(folder), [&](File& file) {
     LineWriter writer(file);
     writer.add(json_of(head) + '\n');
-    for (std::size_t index = 0; index < plan.items.size(); ++index) {
-      const Outcome& outcome = result.outcomes[index];
-      if (outcome.status == Status::pending) continue;
-      const ReportEntry entry = entry_of(plan.items[index], outcome, paths);
+    list_entries(plan, result.outcomes, paths, [&](std::size_t index, const ReportEntry& entry) {
       writer.add(fmt::format("{}\t{}\t{}\t{}\t{}\n", index, entry.interest, entry.head.text,
                              entry.preview_key, entry.fields.text));
-    }
+    });
     writer.flush();
   });
 }
@@ -114,20 +136,26 @@ std::vector<Part> latest_parts(const OutputFolder& folder) {
   return parts;
 }
 
-std::map<std::size_t, ReportEntry> merged_items(const std::vector<Part>& parts) {
-  std::map<std::size_t, ReportEntry> items;
+void list_merged_entries(const std::vector<Part>& parts, const ItemSink& sink) {
+  LineFiles files;
+  std::vector<LinePlace> places(parts[0].head.items);
   for (const Part& part : parts) {
-    std::ifstream lines(part.file);
-    std::string line;
-    std::getline(lines, line);
-    for (std::size_t index = 0; lines >> index;) {
-      ReportEntry& entry = items[index];
-      std::getline(lines >> entry.interest >> std::ws, entry.head.text, '\t');
-      std::getline(lines, entry.preview_key, '\t');
-      std::getline(lines, entry.fields.text);
-    }
+    files.add(part.file, [&](std::string_view line, LinePlace place) {
+      std::size_t index = places.size();
+      std::from_chars(line.data(), line.data() + line.size(), index);
+      if (index < places.size()) places[index] = place;
+    });
   }
-  return items;
+  for (const LinePlace& place : places) {
+    if (place.length == 0) continue;
+    std::istringstream line(files.line_at(place));
+    std::size_t index = 0;
+    ReportEntry entry;
+    std::getline(line >> index >> entry.interest >> std::ws, entry.head.text, '\t');
+    std::getline(line, entry.preview_key, '\t');
+    std::getline(line, entry.fields.text);
+    sink(entry);
+  }
 }
 
 void add_shard(const RunSummary& shard, RunSummary& all) {
@@ -166,10 +194,8 @@ void write_report(const Plan& plan, const RunResult& result, const OutputFolder&
     return;
   }
   write_whole_report(folder, summary_of(plan, result, paths), [&](const ItemSink& sink) {
-    for (std::size_t index = 0; index < plan.items.size(); ++index) {
-      const Outcome& outcome = result.outcomes[index];
-      if (outcome.status != Status::pending) sink(entry_of(plan.items[index], outcome, paths));
-    }
+    list_entries(plan, result.outcomes, paths,
+                 [&](std::size_t, const ReportEntry& entry) { sink(entry); });
   });
 }
 
@@ -197,10 +223,8 @@ RunSummary merge_report(const OutputFolder& folder) {
   const auto [done, skipped, failed] = summary.counts;
   summary.not_reached = parts[0].head.items - done - skipped - failed;
   if (!summary.unfinished_shards.empty()) summary.state = "shards_unfinished";
-  const std::map<std::size_t, ReportEntry> items = merged_items(parts);
-  write_whole_report(folder, summary, [&](const ItemSink& sink) {
-    for (const auto& item : items) sink(item.second);
-  });
+  write_whole_report(folder, summary,
+                     [&](const ItemSink& sink) { list_merged_entries(parts, sink); });
   return summary;
 }
 

@@ -23,8 +23,10 @@ void Committer::finish(Flight& flight) {
   if (flight.disk_full()) stop_run(flight.disk_full());
   Finished finished{flight.index(), flight.outcome(), std::move(flight.record())};
   if (finished.outcome.status == Status::pending) return;
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  woken_.wait(lock, [&] { return waiting_.size() < most_waiting; });
   waiting_.push_back(std::move(finished));
+  if (waiting_.size() == most_waiting) woken_.notify_all();
 }
 
 std::exception_ptr Committer::close() {
@@ -37,10 +39,11 @@ void Committer::commit_until(const std::stop_token& closing) {
   constexpr std::chrono::milliseconds batch_period(200);
   for (bool last = false; !last;) {
     std::unique_lock lock(mutex_);
-    woken_.wait_for(lock, closing, batch_period, [] { return false; });
+    woken_.wait_for(lock, closing, batch_period, [&] { return waiting_.size() == most_waiting; });
     last = closing.stop_requested();
     std::vector<Finished> batch = std::exchange(waiting_, {});
     lock.unlock();
+    woken_.notify_all();
     try {
       commit(std::move(batch));
     } catch (const std::exception&) {

@@ -30,6 +30,9 @@ class Committer {
   std::exception_ptr close();
 
  private:
+  // A slow disk holds up the work, and does not let finished items fill the memory.
+  static constexpr std::size_t most_waiting = 4096;
+
   struct Finished {
     std::size_t index;
     Outcome outcome;

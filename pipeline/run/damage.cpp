@@ -66,14 +66,15 @@ bool renumber_needs(PlannedItem& item,
 // Each item's successor in `again`, where it has one.
 std::vector<std::optional<PlannedItem>> successors(const Plan& plan, Plan& again) {
   std::unordered_map<std::string, std::size_t> place_of_name;
-  for (std::size_t i = 0; i < plan.items.size(); ++i) place_of_name[plan.items[i].name] = i;
+  for (std::size_t i = 0; i < plan.items.size(); ++i) place_of_name[plan.items.brief(i).name] = i;
   std::unordered_map<std::size_t, std::size_t> first_place;
   std::vector<std::optional<PlannedItem>> found(plan.items.size());
   for (std::size_t i = 0; i < again.items.size(); ++i) {
-    const auto place = place_of_name.find(again.items[i].name);
-    if (place == place_of_name.end() || !renumber_needs(again.items[i], first_place)) continue;
+    PlannedItem& item = again.items.edit(i);
+    const auto place = place_of_name.find(item.name);
+    if (place == place_of_name.end() || !renumber_needs(item, first_place)) continue;
     first_place[i] = place->second;
-    found[place->second] = std::move(again.items[i]);
+    found[place->second] = std::move(item);
   }
   return found;
 }
@@ -122,7 +123,7 @@ std::vector<bool> leave_out(Plan& plan, const UnreadablePhotos& damaged) {
     plan.photo_files.erase(photo);
   }
   // They hold the meshes, for which there may not be room twice.
-  for (PlannedItem& item : plan.items) item.start = nullptr;
+  for (std::size_t i = 0; i < plan.items.size(); ++i) plan.items.edit(i).start = nullptr;
 
   Plan again;
   std::string why_lost =
@@ -138,7 +139,7 @@ std::vector<bool> leave_out(Plan& plan, const UnreadablePhotos& damaged) {
   }
   std::vector<std::optional<PlannedItem>> next = successors(plan, again);
   for (std::size_t i = 0; i < next.size(); ++i) {
-    PlannedItem& item = plan.items[i];
+    PlannedItem& item = plan.items.edit(i);
     const auto own = plan.unreadable.find(photo_in_name(item));
     PlannedItem successor = std::move(next[i]).value_or(PlannedItem{
         .name = item.name,

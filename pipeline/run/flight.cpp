@@ -12,13 +12,13 @@
 
 namespace recto {
 
-Flight::Flight(std::size_t index, const PlannedItem& item, Resources resources)
+Flight::Flight(std::size_t index, PlannedItem item, Resources resources)
     : index_(index),
-      item_(item),
+      item_(std::move(item)),
       resources_(std::move(resources)),
-      findings_(item.findings),
+      findings_(item_.findings),
       record_{
-          .item = item.name, .fingerprint = item.fingerprint.value(), .program = source_hash()} {}
+          .item = item_.name, .fingerprint = item_.fingerprint.value(), .program = source_hash()} {}
 
 void Flight::step(const std::function<void(Work&)>& action) {
   if (status_ != Status::done) return;

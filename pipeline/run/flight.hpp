@@ -24,7 +24,7 @@ class Flight final : public WorkContext {
     Card* card = nullptr;
   };
 
-  Flight(std::size_t index, const PlannedItem& item, Resources resources);
+  Flight(std::size_t index, PlannedItem item, Resources resources);
 
   std::size_t index() const { return index_; }
   const std::string& name() const { return item_.name; }
@@ -60,7 +60,7 @@ class Flight final : public WorkContext {
 
  private:
   std::size_t index_;
-  const PlannedItem& item_;
+  PlannedItem item_;
   Resources resources_;
   std::unique_ptr<Work> work_;
   Findings findings_;

@@ -37,9 +37,9 @@ HandOff hand_off(flow::graph& graph, std::function<BlockingThreads&(const Flight
 }
 
 void admit_all(const GraphSetup& setup, std::span<const std::size_t> items, Admission& admission,
-               HandOff& first_node) {
+               HandOff& first_node) try {
   for (const std::size_t index : items) {
-    const PlannedItem& item = setup.plan.items[index];
+    const PlannedItem item = setup.plan.items[index];
     const std::uint64_t bytes = std::min(item.cost.peak_bytes, setup.memory_bytes);
     Admission::Lease lease = admission.admit(bytes);
     if (is_stopped()) return;
@@ -48,6 +48,8 @@ void admit_all(const GraphSetup& setup, std::span<const std::size_t> items, Admi
         Flight::Resources{setup.output, setup.staging, bytes, std::move(lease), &setup.seconds_done,
                           card_for(setup.devices, item)}));
   }
+} catch (const Stopped&) {
+  // The run ends once those in flight have landed.
 }
 
 void run_step(Flight& flight, const char* name, const std::function<void(Work&)>& action) {
@@ -69,7 +71,7 @@ void run_flow_graph(const GraphSetup& setup, std::span<const std::size_t> items)
   }
   for (const std::size_t index : items) {
     memory_bytes =
-        std::clamp(setup.plan.items[index].cost.peak_bytes, memory_bytes, setup.memory_bytes);
+        std::clamp(setup.plan.items.brief(index).cost.peak_bytes, memory_bytes, setup.memory_bytes);
   }
   Admission admission(memory_bytes, most_items);
   BlockingThreads disk_threads(std::clamp(devices.threads, 2, 8));

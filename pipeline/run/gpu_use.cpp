@@ -22,9 +22,10 @@ constexpr std::uint64_t batch_bytes = 32 << 20;
 constexpr std::size_t least_photos_to_share = 32;
 
 struct GpuDemand {
-  GpuDemand(const Plan& plan, std::span<const std::size_t> indices) {
+  GpuDemand(const Plan& plan, std::span<const std::size_t> indices)
+      : planned(plan.items), items(indices) {
     for (const std::size_t index : indices) {
-      const PlannedItem& item = *items.emplace_back(&plan.items[index]);
+      const PlannedItem item = planned.brief(index);
       saved_seconds += item.cost.gpu.saved_seconds;
       gaining += item.cost.gpu.saved_seconds > 0 ? 1 : 0;
       photos += item.cost.gpu.photos;
@@ -33,7 +34,8 @@ struct GpuDemand {
     }
   }
 
-  std::vector<const PlannedItem*> items;
+  const ItemList& planned;
+  std::span<const std::size_t> items;
   double saved_seconds = 0;
   std::size_t gaining = 0, photos = 0;
   bool encodes = false;
@@ -61,8 +63,9 @@ std::optional<std::string> why_gpus_cannot_pay(const GpuDemand& demand, int thre
 
 // Once the cards' sizes and codecs are known.
 void note_work_left_to_cpu(Devices& devices, const GpuDemand& demand) {
-  const auto left = std::ranges::count_if(
-      demand.items, [&](const PlannedItem* item) { return card_for(devices, *item) == nullptr; });
+  const auto left = std::ranges::count_if(demand.items, [&](std::size_t item) {
+    return card_for(devices, demand.planned.brief(item)) == nullptr;
+  });
   if (left == std::ssize(demand.items)) {
     devices.cards.clear();
     devices.reason = "the GPU cannot decode these photos, or has too little memory for them";
@@ -76,8 +79,8 @@ void note_work_left_to_cpu(Devices& devices, const GpuDemand& demand) {
 void count_threads(Card& card, const Gpu& gpu, const GpuDemand& demand, std::uint64_t spare_bytes) {
   const std::uint64_t room = CardCodecs::room_on(gpu);
   std::uint64_t on_card = 0, on_host = staging_bytes;
-  for (const PlannedItem* item : demand.items) {
-    const GpuCost& cost = item->cost.gpu;
+  for (const std::size_t item : demand.items) {
+    const GpuCost cost = demand.planned.brief(item).cost.gpu;
     if (cost.card_bytes > room) continue;
     on_card = std::max(on_card, cost.card_bytes);
     on_host = std::max(on_host, staging_bytes + cost.host_bytes);
@@ -89,12 +92,12 @@ void count_threads(Card& card, const Gpu& gpu, const GpuDemand& demand, std::uin
 
 // By the two decoders' speeds on the job's own first photo.
 double measured_hardware_share(GpuBackend& gpu, int threads, const GpuDemand& demand) {
-  const auto item = std::ranges::find_if(demand.items, [&](const PlannedItem* candidate) {
-    const GpuCost& cost = candidate->cost.gpu;
+  const auto item = std::ranges::find_if(demand.items, [&](std::size_t candidate) {
+    const GpuCost cost = demand.planned.brief(candidate).cost.gpu;
     return cost.photos > 0 && cost.card_bytes <= CardCodecs::room_on(gpu.gpu());
   });
   if (item == demand.items.end()) return 0;
-  const std::filesystem::path photo = (*item)->start()->photo();
+  const std::filesystem::path photo = demand.planned[*item].start()->photo();
   const auto rate = [&](GpuDecoder decoder, double seconds) {
     return photos_a_second(gpu, decoder, photo, std::min(threads, 4), seconds);
   };

@@ -34,20 +34,22 @@ class Run {
   RunResult finish() {
     const auto started = std::chrono::steady_clock::now();
     std::uint64_t memory_bytes = memory_for_items(options_.memory_bytes, devices_.threads);
-    Triage sorted = triage(plan_, options_, history_, inputs_, memory_bytes);
+    Triage sorted =
+        triage(plan_, options_, history_, inputs_, memory_bytes,
+               [&](std::vector<JournalRecord> touched) { store_.enter(std::move(touched)); });
     fit_gpus(devices_, plan_, sorted.to_do, memory_bytes, store_.staging());
     if (options_.memory_bytes && !devices_.cards.empty()) {
       // The driver and nvJPEG have taken some of it meanwhile.
       memory_bytes = memory_for_items(options_.memory_bytes, devices_.threads);
       sorted = triage(plan_, options_, history_, inputs_, memory_bytes);
     }
-    store_.enter(std::move(sorted.touched));
+
     folder_.take_turn([&] { set_aside_foreign_report(folder_.job(), aside_); });
     store_.give_up_withdrawn();
     observer_.devices_chosen(plan_, devices_);
     result_.outcomes = std::move(sorted.outcomes);
     for (std::size_t index = 0; index < plan_.items.size(); ++index) {
-      if (result_.outcomes[index].status == Status::failed) settle(index, result_.outcomes[index]);
+      if (result_.outcomes.status(index) == Status::failed) settle(index, result_.outcomes[index]);
     }
 
     make(std::move(sorted.to_do), memory_bytes);
@@ -72,7 +74,8 @@ class Run {
   // In rounds: each makes the items that wait for no other.
   void make(std::vector<std::size_t> to_do, std::uint64_t memory_bytes) {
     progress_.total = to_do.size();
-    for (const std::size_t index : to_do) seconds_planned_ += plan_.items[index].cost.core_seconds;
+    for (const std::size_t index : to_do)
+      seconds_planned_ += plan_.items.brief(index).cost.core_seconds;
     while (!to_do.empty() && !is_stopped()) {
       std::vector<std::size_t> ready, waiting;
       for (const std::size_t index : to_do) {
@@ -80,7 +83,8 @@ class Run {
           ++progress_.finished;
           settle(index, {Status::failed, *failure});
         } else {
-          (is_waiting(plan_.items[index], result_.outcomes) ? waiting : ready).push_back(index);
+          (is_waiting(plan_.items.brief(index), result_.outcomes) ? waiting : ready)
+              .push_back(index);
         }
       }
       run_round(ready, memory_bytes);
@@ -107,7 +111,7 @@ class Run {
   void go_on_without_damage(std::vector<std::size_t>& to_do, std::uint64_t memory_bytes) {
     PhotoNames suspects;
     for (const auto& [index, failure] : doubted_)
-      suspects.merge(photos_behind(plan_, plan_.items[index]));
+      suspects.merge(photos_behind(plan_, plan_.items.brief(index)));
     const UnreadablePhotos damaged = find_damage(plan_, suspects, store_.staging(), memory_bytes);
     note_damage(options_.output, suspects, damaged);
     const std::vector<bool> changed = leave_out(plan_, damaged);
@@ -122,19 +126,21 @@ class Run {
     Triage sorted = triage(plan_, options_, history_, inputs_, memory_bytes);
     for (std::size_t index = 0; index < changed.size(); ++index) {
       if (!changed[index]) continue;
-      result_.outcomes[index] = sorted.outcomes[index];
-      if (sorted.outcomes[index].status == Status::failed) settle(index, sorted.outcomes[index]);
+      result_.outcomes.set(index, sorted.outcomes[index]);
+      if (sorted.outcomes.status(index) == Status::failed) settle(index, sorted.outcomes[index]);
     }
     to_do = std::move(sorted.to_do);
-    std::erase_if(to_do, [&](auto i) { return result_.outcomes[i].status != Status::pending; });
+    std::erase_if(to_do, [&](auto i) { return result_.outcomes.status(i) != Status::pending; });
     progress_.total = progress_.finished + to_do.size();
     seconds_planned_ = seconds_done_ + 1e-9;
-    for (const std::size_t index : to_do) seconds_planned_ += plan_.items[index].cost.core_seconds;
+    for (const std::size_t index : to_do)
+      seconds_planned_ += plan_.items.brief(index).cost.core_seconds;
   }
 
   void run_round(std::span<const std::size_t> items, std::uint64_t memory_bytes) {
     const auto count_and_settle = [&](std::size_t index, Outcome outcome) {
-      if (outcome.status == Status::failed && !photos_behind(plan_, plan_.items[index]).empty()) {
+      if (outcome.status == Status::failed &&
+          !photos_behind(plan_, plan_.items.brief(index)).empty()) {
         doubted_.emplace(index, std::move(outcome));
         return;
       }
@@ -159,10 +165,10 @@ class Run {
   }
 
   void settle(std::size_t index, Outcome outcome) {
-    const PlannedItem& item = plan_.items[index];
+    const PlannedItem item = plan_.items.brief(index);
     if (outcome.status == Status::failed) store_.give_up(item);
     observer_.item_finished(item, outcome);
-    result_.outcomes[index] = std::move(outcome);
+    result_.outcomes.set(index, std::move(outcome));
   }
 
   void stop_for(const Error& disk_error) {
@@ -221,37 +227,40 @@ RunResult check_plan(Plan& plan, const RunOptions& options, Devices& devices) {
   const History history(options.output, job_name(options.job_file, options.output));
   InputHashes inputs;
   Triage sorted = triage(plan, options, history, inputs, memory_bytes);
+  const std::filesystem::path scratch = std::filesystem::temp_directory_path();
   // One at a time, so each may have all the memory. Work that reads much is parallel inside.
   for (const std::size_t index : sorted.to_do) {
-    const PlannedItem& item = plan.items[index];
+    const PlannedItem item = plan.items[index];
     if (const auto failure = failure_of_needs(plan, sorted.outcomes, index)) {
-      sorted.outcomes[index] = {Status::failed, *failure};
+      sorted.outcomes.set(index, {Status::failed, *failure});
       continue;
     }
     Flight flight(index, item,
-                  {options.output, std::filesystem::temp_directory_path(),
-                   std::min(item.cost.peak_bytes, memory_bytes)});
+                  {options.output, scratch, std::min(item.cost.peak_bytes, memory_bytes)});
     flight.step([&](Work& work) { work.check(flight, *devices.cpu); });
     if (flight.disk_full()) std::rethrow_exception(flight.disk_full());
     throw_if_stopped();
-    Outcome& outcome = sorted.outcomes[index] = flight.outcome();
+    Outcome outcome = flight.outcome();
     if (outcome.status == Status::done) outcome.status = Status::pending;
+    sorted.outcomes.set(index, std::move(outcome));
   }
   SetAside aside(options.output, SetAside::Mode::rehearsal);
   if (!has_format_1_journal(options.output)) set_aside_foreign_report(history.job(), aside);
   Clearance clearance(plan, history, aside);
   static_cast<void>(clearance.give_up_withdrawn(options.shard));
   for (const std::size_t index : sorted.to_do) {
-    Outcome& outcome = sorted.outcomes[index];
+    if (sorted.outcomes.status(index) != Status::pending) continue;
+    throw_if_stopped();
     try {
-      if (outcome.status == Status::pending) clearance.rehearse(plan.items[index]);
+      clearance.rehearse(plan.items.brief(index));
     } catch (const Error& error) {
-      outcome = {Status::failed, error.what(), {}, outcome.findings};
+      sorted.outcomes.set(index,
+                          {Status::failed, error.what(), {}, sorted.outcomes[index].findings});
     }
   }
   for (std::size_t index = 0; index < plan.items.size(); ++index) {
-    if (sorted.outcomes[index].status == Status::failed)
-      static_cast<void>(clearance.give_up(plan.items[index]));
+    if (sorted.outcomes.status(index) == Status::failed)
+      static_cast<void>(clearance.give_up(plan.items.brief(index)));
   }
   return {.outcomes = std::move(sorted.outcomes), .warnings = aside.warnings()};
 }

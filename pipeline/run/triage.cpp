@@ -1,11 +1,11 @@
 #include "pipeline/run/triage.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <mutex>
+#include <span>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/plan/version.hpp"
 #include "pipeline/preview/preview.hpp"
@@ -34,11 +34,12 @@ std::optional<JournalRecord> confirmed(const JournalRecord& known, const Planned
 }
 
 // Another job's record will do, as when the job's file has been renamed.
-std::optional<JournalRecord> current_record(const PlannedItem& item, const History& history,
-                                            InputHashes& inputs,
+std::optional<JournalRecord> current_record(const PlannedItem& item,
+                                            std::span<const JournalRecord> records,
+                                            const History& history, InputHashes& inputs,
                                             const std::filesystem::path& output) {
   for (const bool own : {true, false}) {
-    for (const JournalRecord& known : history.records_of(item.name)) {
+    for (const JournalRecord& known : records) {
       if ((known.job == history.job()) != own) continue;
       std::optional<JournalRecord> record = confirmed(known, item, inputs, output);
       if (!record) continue;
@@ -51,6 +52,7 @@ std::optional<JournalRecord> current_record(const PlannedItem& item, const Histo
 
 // Items are dealt out in turn, and those that need one another go together.
 std::vector<bool> items_of(Shard shard, const Plan& plan) {
+  if (shard.is_whole()) return std::vector<bool>(plan.items.size(), true);
   std::vector<std::size_t> leader(plan.items.size());
   const auto first_of_group = [&](std::size_t item) {
     while (leader[item] != item) item = leader[item] = leader[leader[item]];
@@ -62,8 +64,9 @@ std::vector<bool> items_of(Shard shard, const Plan& plan) {
       const std::size_t own = first_of_group(item), other = first_of_group(earlier);
       leader[std::max(own, other)] = std::min(own, other);
     };
-    std::ranges::for_each(plan.items[item].needs, join);
-    std::ranges::for_each(plan.items[item].shard_with, join);
+    const PlannedItem planned = plan.items.brief(item);
+    std::ranges::for_each(planned.needs, join);
+    std::ranges::for_each(planned.shard_with, join);
   }
   std::vector<bool> held(leader.size());
   for (std::size_t item = 0, dealt = 0; item < held.size(); ++item) {
@@ -80,59 +83,68 @@ std::string needs_more_memory(const PlannedItem& item, std::uint64_t memory_byte
       .what();
 }
 
+struct Verdict {
+  Outcome outcome;
+  std::optional<JournalRecord> touched;
+};
+
+Verdict verdict_on(const PlannedItem& item, const RunOptions& options, const History& history,
+                   InputHashes& inputs, std::uint64_t memory_bytes) {
+  if (item.failure) return {{Status::failed, *item.failure}};
+  const auto known = options.force ? std::vector<JournalRecord>() : history.records_of(item.name);
+  if (auto record = current_record(item, known, history, inputs, options.output)) {
+    Verdict verdict{{.status = Status::skipped, .findings = record->findings}};
+    for (const OutputRecord& file : record->outputs) {
+      if (!is_preview(file.path)) verdict.outcome.outputs.push_back(file.path);
+    }
+    if (std::ranges::count(known, *record) == 0) verdict.touched = std::move(record);
+    return verdict;
+  }
+  if (item.cost.least_bytes <= memory_bytes) return {};
+  return {{Status::failed, needs_more_memory(item, memory_bytes)}};
+}
+
 }  // namespace
 
 Triage triage(const Plan& plan, const RunOptions& options, const History& history,
-              InputHashes& inputs, std::uint64_t memory_bytes) {
-  Triage result{.outcomes = std::vector<Outcome>(plan.items.size())};
+              InputHashes& inputs, std::uint64_t memory_bytes, const TouchedRecords& touched) {
+  constexpr std::size_t most_at_once = 4096;
+  Triage result{Outcomes(plan.items.size())};
   const std::vector<bool> held = items_of(options.shard, plan);
-  std::mutex touched_mutex;
-  tbb::parallel_for(std::size_t{0}, plan.items.size(), [&](std::size_t index) {
-    if (!held[index]) return;
-    throw_if_stopped();
-    const PlannedItem& item = plan.items[index];
-    Outcome& outcome = result.outcomes[index];
-    if (item.failure) {
-      outcome = {Status::failed, *item.failure};
-    } else if (auto record = options.force
-                                 ? std::nullopt
-                                 : current_record(item, history, inputs, options.output)) {
-      outcome = {.status = Status::skipped, .findings = record->findings};
-      for (const OutputRecord& file : record->outputs) {
-        if (!is_preview(file.path)) outcome.outputs.push_back(file.path);
-      }
-      const JournalRecord* known = history.find(history.job(), item.name);
-      if (known == nullptr || *known != *record) {
-        const std::lock_guard lock(touched_mutex);
-        result.touched.push_back(std::move(*record));
-      }
-    } else if (item.cost.least_bytes > memory_bytes) {
-      outcome = {Status::failed, needs_more_memory(item, memory_bytes)};
+  for (std::size_t first = 0; first < held.size(); first += most_at_once) {
+    std::vector<Verdict> verdicts(std::min(most_at_once, held.size() - first));
+    for_each_in_parallel(int(verdicts.size()), [&](int i) {
+      if (!held[first + i]) return;
+      throw_if_stopped();
+      verdicts[i] = verdict_on(plan.items.brief(first + i), options, history, inputs, memory_bytes);
+    });
+    std::vector<JournalRecord> records;
+    for (std::size_t i = 0; i < verdicts.size(); ++i) {
+      auto& [outcome, record] = verdicts[i];
+      if (held[first + i] && outcome.status == Status::pending) result.to_do.push_back(first + i);
+      if (record) records.push_back(std::move(*record));
+      result.outcomes.set(first + i, std::move(outcome));
     }
-  });
-  for (std::size_t index = 0; index < plan.items.size(); ++index) {
-    if (held[index] && result.outcomes[index].status == Status::pending) {
-      result.to_do.push_back(index);
-    }
+    if (touched && !records.empty()) touched(std::move(records));
   }
   return result;
 }
 
-std::optional<std::string> failure_of_needs(const Plan& plan, std::span<const Outcome> outcomes,
+std::optional<std::string> failure_of_needs(const Plan& plan, const Outcomes& outcomes,
                                             std::size_t index) {
-  for (const std::size_t needed : plan.items[index].needs) {
-    if (outcomes[needed].status != Status::failed) continue;
-    return Error(fmt::format("{} needs {}, which failed", plan.items[index].name,
-                             plan.items[needed].name),
+  for (const std::size_t needed : plan.items.brief(index).needs) {
+    if (outcomes.status(needed) != Status::failed) continue;
+    return Error(fmt::format("{} needs {}, which failed", plan.items.brief(index).name,
+                             plan.items.brief(needed).name),
                  "Mend that first.")
         .what();
   }
   return std::nullopt;
 }
 
-bool is_waiting(const PlannedItem& item, std::span<const Outcome> outcomes) {
+bool is_waiting(const PlannedItem& item, const Outcomes& outcomes) {
   return std::ranges::any_of(
-      item.needs, [&](std::size_t needed) { return outcomes[needed].status == Status::pending; });
+      item.needs, [&](std::size_t needed) { return outcomes.status(needed) == Status::pending; });
 }
 
 }  // namespace recto

@@ -1,6 +1,7 @@
 // Sorting a plan's items into those that cannot run, need not run and must run.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "pipeline/run/run_plan.hpp"
@@ -9,20 +10,23 @@
 namespace recto {
 
 struct Triage {
-  std::vector<Outcome> outcomes;  // Failed, skipped, or pending.
+  Outcomes outcomes;  // Failed, skipped, or pending.
   std::vector<std::size_t> to_do;
-  std::vector<JournalRecord> touched;  // Up to date, but with other stamps, or as another job's.
 };
 
+// Takes the records of items that are up to date, but with other stamps, or as another job's.
+using TouchedRecords = std::function<void(std::vector<JournalRecord>)>;
+
 [[nodiscard]] Triage triage(const Plan& plan, const RunOptions& options, const History& history,
-                            InputHashes& inputs, std::uint64_t memory_bytes);
+                            InputHashes& inputs, std::uint64_t memory_bytes,
+                            const TouchedRecords& touched = {});
 
 // Why an item cannot be made, if one that it needs has failed.
 [[nodiscard]] std::optional<std::string> failure_of_needs(const Plan& plan,
-                                                          std::span<const Outcome> outcomes,
+                                                          const Outcomes& outcomes,
                                                           std::size_t index);
 
 // Whether an item that it needs is still to be made.
-[[nodiscard]] bool is_waiting(const PlannedItem& item, std::span<const Outcome> outcomes);
+[[nodiscard]] bool is_waiting(const PlannedItem& item, const Outcomes& outcomes);
 
 }  // namespace recto

@@ -106,7 +106,7 @@ class ScenePlanner {
   void add_own(const std::string& name, const Names& surfaces) {
     // Any of them may have to stand in for a damaged one.
     for (std::size_t i = 0; i < plan_.items.size(); ++i) {
-      const std::string& other = plan_.items[i].name;
+      const std::string other = plan_.items.brief(i).name;
       if (other == name || other.starts_with(name + '/')) item_.shard_with.push_back(i);
     }
     const std::optional<std::size_t> index = item_for(name, plan_);

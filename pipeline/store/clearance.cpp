@@ -7,6 +7,7 @@
 #include <cctype>
 #include <unordered_set>
 
+#include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/preview/preview.hpp"
 #include "pipeline/store/report_files.hpp"
@@ -52,42 +53,51 @@ void refuse_if_blocked(const std::filesystem::path& output) {
 }  // namespace
 
 InputFiles::InputFiles(const Plan& plan) {
-  const auto add = [&](const std::string& file) {
+  for (const std::filesystem::path& input : plan.inputs) paths_.push_back(input);
+  for (std::size_t i = 0; i < plan.photo_inputs.size(); ++i) paths_.push_back(plan.photo_inputs[i]);
+  for (std::size_t i = 0; i < plan.items.size(); ++i) {
     throw_if_stopped();
-    struct stat status {};
-    if (stat(file.c_str(), &status) == 0) paths_[{status.st_dev, status.st_ino}] = file;
-  };
-  std::unordered_set<std::string_view> seen;
-  for (const std::filesystem::path& input : plan.inputs) {
-    if (seen.insert(input.native()).second) add(input.native());
+    const PlannedItem item = plan.items.brief(i);
+    for (const std::string& file : item.fingerprint.files()) paths_.push_back(file);
   }
-  for (const PlannedItem& item : plan.items) {
-    for (const std::string& file : item.fingerprint.files()) {
-      if (seen.insert(file).second) add(file);
-    }
+  const auto first = first_alike(paths_.size(), [&](std::size_t i) { return paths_[i]; });
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (first[i] == i) inodes_.push_back({0, 0, i});
   }
+  for_each_in_parallel(int(inodes_.size()), [&](int i) {
+    throw_if_stopped();
+    auto& [device, inode, path] = inodes_[i];
+    if (struct stat status{}; stat(paths_[path].c_str(), &status) == 0)
+      device = status.st_dev, inode = status.st_ino;
+  });
+  std::ranges::sort(inodes_);
 }
 
-const std::string* InputFiles::find(const std::filesystem::path& file) const {
+std::optional<std::string> InputFiles::find(const std::filesystem::path& file) const {
   struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return nullptr;
-  const auto found = paths_.find({status.st_dev, status.st_ino});
-  return found == paths_.end() ? nullptr : &found->second;
+  if (stat(file.c_str(), &status) != 0) return std::nullopt;
+  const auto after = std::ranges::upper_bound(
+      inodes_, std::array<std::uint64_t, 3>{status.st_dev, status.st_ino, UINT64_MAX});
+  if (after == inodes_.begin()) return std::nullopt;
+  const auto [device, inode, path] = after[-1];
+  if (device != status.st_dev || inode != status.st_ino) return std::nullopt;
+  return paths_[path];
 }
 
 void refuse_to_overwrite_inputs(const Plan& plan, const std::filesystem::path& output) {
+  if (std::error_code absent; !exists(output, absent)) return;
   const InputFiles inputs(plan);
   const auto refuse_if_input = [&](const std::string& name) {
-    const std::string* input = inputs.find(output / name);
-    if (input == nullptr) return;
+    const std::optional<std::string> input = inputs.find(output / name);
+    if (!input) return;
     throw Error({*input}, fmt::format("the output {} would overwrite this input", name),
                 "Choose an output folder that holds none of the job's inputs.");
   };
   std::ranges::for_each(report_names, refuse_if_input);
-  for (const PlannedItem& item : plan.items) {
+  for_each_in_parallel(int(plan.items.size()), [&](int i) {
     throw_if_stopped();
-    std::ranges::for_each(item.outputs, refuse_if_input);
-  }
+    std::ranges::for_each(plan.items.brief(i).outputs, refuse_if_input);
+  });
 }
 
 Clearance::Clearance(const Plan& plan, const History& history, SetAside& aside)
@@ -102,23 +112,28 @@ void Clearance::forget_indexes() {
 Clearance::Owners Clearance::owners_of(const std::string& file, const std::string& job) {
   if (!claims_) {
     claims_.emplace();
-    for (const JournalRecord& record : history_.records()) {
-      for (const OutputRecord& output : record.outputs) {
-        if (!is_preview(output.path)) claims_->emplace(output.path, Claim{&record, &output});
+    for (std::size_t item = 0; item < history_.item_count(); ++item) {
+      for (const JournalRecord& record : history_.records_of(history_.item(item))) {
+        for (const OutputRecord& output : record.outputs) {
+          if (!is_preview(output.path)) claims_->add(output.path, item);
+        }
       }
     }
+    claims_->sort();
   }
   Owners owners;
-  for (auto [entry, last] = claims_->equal_range(file); entry != last; ++entry) {
-    const Claim& claim = entry->second;
-    const bool is_own = claim.record->job == job;
-    owners.was_own |= is_own;
-    if (holds_recorded_bytes(aside_.output() / file, *claim.output)) {
-      (is_own ? owners.own : owners.other) = claim;
+  for (const std::size_t item : claims_->candidates(file)) {
+    for (const JournalRecord& record : history_.records_of(history_.item(item))) {
+      const auto output = std::ranges::find(record.outputs, file, &OutputRecord::path);
+      if (output == record.outputs.end()) continue;
+      const bool is_own = record.job == job;
+      owners.was_own |= is_own;
+      if (holds_recorded_bytes(aside_.output() / file, *output))
+        (is_own ? owners.own : owners.other) = Claim{record, *output};
     }
   }
   // Both hold after a job file is renamed.
-  if (owners.own && owners.other && !is_occupied(aside_.output() / owners.other->record->job)) {
+  if (owners.own && owners.other && !is_occupied(aside_.output() / owners.other->record.job)) {
     owners.other.reset();
   }
   return owners;
@@ -126,24 +141,27 @@ Clearance::Owners Clearance::owners_of(const std::string& file, const std::strin
 
 bool Clearance::is_input(const std::string& file) {
   if (!inputs_) inputs_.emplace(plan_);
-  return inputs_->find(aside_.output() / file) != nullptr;
+  return inputs_->find(aside_.output() / file).has_value();
 }
 
 bool Clearance::is_planned_by_another(const std::string& file, const std::string& item) {
   if (!writers_) {
     writers_.emplace();
-    for (const PlannedItem& planned : plan_.items) {
-      if (planned.failure) continue;
-      for (const std::string& output : planned.outputs) writers_->emplace(output, planned.name);
+    for (std::size_t i = 0; i < plan_.items.size(); ++i) {
+      for (const std::string& output : plan_.items.brief(i).outputs) writers_->add(output, i);
     }
+    writers_->sort();
   }
-  const auto writer = writers_->find(file);
-  return writer != writers_->end() && writer->second != item;
+  for (const std::size_t index : writers_->candidates(file)) {
+    const PlannedItem writer = plan_.items.brief(index);
+    if (!writer.failure && std::ranges::count(writer.outputs, file) > 0) return writer.name != item;
+  }
+  return false;
 }
 
 void Clearance::make_room(const JournalRecord& next) {
   for (const OutputRecord& output : next.outputs) refuse_if_blocked(aside_.output() / output.path);
-  if (const JournalRecord* earlier = history_.find(next.job, next.item)) {
+  if (const auto earlier = history_.find(next.job, next.item)) {
     for (const OutputRecord& output : earlier->outputs) {
       if (!lists(next, output.path)) drop(output.path, next, no_longer_made);
     }
@@ -163,7 +181,7 @@ void Clearance::rehearse(const PlannedItem& item) {
     folders.insert(std::filesystem::path(file).parent_path());
   }
   // Only its work can tell how many textures a scene puts into its own folder.
-  if (const JournalRecord* earlier = history_.find(next.job, next.item)) {
+  if (const auto earlier = history_.find(next.job, next.item)) {
     for (const OutputRecord& output : earlier->outputs) {
       if (!folders.contains(std::filesystem::path(output.path).parent_path()))
         next.outputs.push_back({output.path});
@@ -177,18 +195,18 @@ bool Clearance::clear(const OutputRecord& next, const JournalRecord& record) {
   const Owners owners = owners_of(next.path, record.job);
   const std::optional<Claim> claim = owners.other ? owners.other : owners.own;
   const bool stays_the_same =
-      claim ? claim->output->hash == next.hash
+      claim ? claim->output.hash == next.hash
             : holds_recorded_bytes(aside_.output() / next.path, {{}, next.bytes, next.hash});
   // The release that wrote format 1 left old world files behind.
-  if (stays_the_same) return claim && claim->record->program == 0;
+  if (stays_the_same) return claim && claim->record.program == 0;
   if (owners.other) {
     // Its element and its world file go with it, and must not stay beside ours.
-    for (const OutputRecord& output : claim->record->outputs) {
+    for (const OutputRecord& output : claim->record.outputs) {
       if (is_preview(output.path) || is_input(output.path) ||
           !holds_recorded_bytes(aside_.output() / output.path, output)) {
         continue;
       }
-      aside_.move(output.path, written_by_other_job(claim->record->job));
+      aside_.move(output.path, written_by_other_job(claim->record.job));
     }
   } else if (!owners.own) {
     aside_.move(next.path, owners.was_own ? changed_since_written : not_written_by_job);
@@ -236,8 +254,8 @@ void Clearance::give_up(const JournalRecord& record, const char* why,
 }
 
 std::vector<JournalRecord> Clearance::give_up(const PlannedItem& failed) {
-  const JournalRecord* earlier = history_.find(history_.job(), failed.name);
-  JournalRecord record = earlier != nullptr ? *earlier : JournalRecord{.item = failed.name};
+  JournalRecord record =
+      history_.find(history_.job(), failed.name).value_or(JournalRecord{.item = failed.name});
   record.job = history_.job();
   // An item of another name may have left files there.
   for (const std::string& file : failed.outputs) {
@@ -250,14 +268,16 @@ std::vector<JournalRecord> Clearance::give_up(const PlannedItem& failed) {
 }
 
 std::vector<JournalRecord> Clearance::give_up_withdrawn(Shard shard) {
-  std::unordered_set<std::string_view> planned;
-  for (const PlannedItem& item : plan_.items) planned.insert(item.name);
   std::vector<JournalRecord> records;
-  for (const JournalRecord& record : history_.records()) {
-    if (record.job != history_.job() || planned.contains(record.item)) continue;
+  if (history_.item_count() == 0) return records;
+  const ItemNames planned(plan_.items);
+  for (std::size_t number = 0; number < history_.item_count(); ++number) {
     throw_if_stopped();
-    if (int(Fingerprint().add(record.item).value() % shard.count) != shard.index) continue;
-    give_up(record, no_longer_made, records);
+    const std::string item = history_.item(number);
+    if (int(Fingerprint().add(item).value() % shard.count) != shard.index) continue;
+    if (planned.contains(item)) continue;
+    if (const auto record = history_.find(history_.job(), item))
+      give_up(*record, no_longer_made, records);
   }
   return records;
 }

@@ -3,15 +3,13 @@
 // A file is the job's own while it holds the bytes that one of the job's records gives for it.
 #pragma once
 
+#include <array>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
 #include <vector>
 
+#include "host/base/hash_index.hpp"
 #include "pipeline/plan/plan.hpp"
 #include "pipeline/plan/shard.hpp"
 #include "pipeline/store/history.hpp"
@@ -24,11 +22,12 @@ class InputFiles {
  public:
   explicit InputFiles(const Plan& plan);
 
-  // The path by which the plan knows the file; null if it is no input.
-  const std::string* find(const std::filesystem::path& file) const;
+  // The path by which the plan knows the file, if it is an input.
+  std::optional<std::string> find(const std::filesystem::path& file) const;
 
  private:
-  std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> paths_;
+  PackedTexts paths_;
+  std::vector<std::array<std::uint64_t, 3>> inodes_;  // Device, inode and path, sorted.
 };
 
 // Throws if an output of the plan, or the report, would replace one of its inputs.
@@ -56,8 +55,8 @@ class Clearance {
 
  private:
   struct Claim {
-    const JournalRecord* record;
-    const OutputRecord* output;
+    JournalRecord record;
+    OutputRecord output;
   };
   struct Owners {
     std::optional<Claim> own, other;  // Records whose bytes the file holds.
@@ -75,8 +74,8 @@ class Clearance {
   const Plan& plan_;
   const History& history_;
   SetAside& aside_;
-  std::optional<std::unordered_multimap<std::string_view, Claim>> claims_;  // By path.
-  std::optional<std::unordered_map<std::string, std::string>> writers_;     // Items by output.
+  std::optional<HashIndex> claims_;   // The history's items by their outputs.
+  std::optional<HashIndex> writers_;  // The plan's.
   std::optional<InputFiles> inputs_;
 };
 

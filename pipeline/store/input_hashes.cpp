@@ -9,6 +9,9 @@
 namespace recto {
 namespace {
 
+// The items that share a file come close together, unless the job is far smaller than this.
+constexpr std::size_t most_hashes = 100'000;
+
 std::vector<std::uint64_t> stamps_of(std::span<const std::string> files) {
   std::vector<std::uint64_t> stamps;
   for (const std::string& file : files) {
@@ -51,6 +54,7 @@ std::uint64_t InputHashes::hash_of(const std::string& file, std::uint64_t stamp)
   try {
     const std::uint64_t hash = content_hash(file);
     lock.lock();
+    if (hashes_.size() == most_hashes) hashes_.clear();
     return hashes_[key] = hash;
   } catch (const Error&) {
     return 0;  // The work says why it cannot be read, and may do without it.

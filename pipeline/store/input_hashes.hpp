@@ -1,4 +1,4 @@
-// The content of the files that items read, each hashed at most once in a run.
+// The content of the files that items read. One that several items read is hashed once.
 #pragma once
 
 #include <cstdint>

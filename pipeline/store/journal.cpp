@@ -2,10 +2,9 @@
 
 #include <sys/stat.h>
 
-#include <ranges>
-
 #include "host/base/fingerprint.hpp"
 #include "host/base/stop.hpp"
+#include "pipeline/store/line_files.hpp"
 #include "pipeline/store/output_folder.hpp"
 
 namespace recto {
@@ -41,14 +40,17 @@ std::vector<std::filesystem::path> journal_files(const std::filesystem::path& ou
   return files;
 }
 
-std::vector<JournalRecord> read_journal(const std::filesystem::path& file) {
-  const std::string text = read_file(file);
-  std::vector<JournalRecord> records;
-  for (const auto line : std::views::split(text, '\n')) {
+void for_each_record(const std::filesystem::path& file,
+                     const std::function<void(JournalRecord)>& visit) {
+  for_each_line(File::open(file), [&](std::string_view line, std::uint64_t) {
     throw_if_stopped();
-    if (auto record = read_journal_line({line.begin(), line.end()}, file))
-      records.push_back(std::move(*record));
-  }
+    if (auto record = read_journal_line(line, file)) visit(std::move(*record));
+  });
+}
+
+std::vector<JournalRecord> read_journal(const std::filesystem::path& file) {
+  std::vector<JournalRecord> records;
+  for_each_record(file, [&](JournalRecord record) { records.push_back(std::move(record)); });
   return records;
 }
 

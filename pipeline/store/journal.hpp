@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,8 @@ void describe_file(const std::filesystem::path& file, OutputRecord& record);
 [[nodiscard]] std::vector<std::filesystem::path> journal_files(const std::filesystem::path& output);
 
 // Skips a line that a crash has torn. Throws for a journal of a later format.
+void for_each_record(const std::filesystem::path& file,
+                     const std::function<void(JournalRecord)>& visit);
 [[nodiscard]] std::vector<JournalRecord> read_journal(const std::filesystem::path& file);
 
 class JournalWriter {

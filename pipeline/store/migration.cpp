@@ -22,7 +22,8 @@ Format1Jobs::Format1Jobs(std::filesystem::path output, std::string asking_job)
     : output_(std::move(output)), job_(std::move(asking_job)) {}
 
 void Format1Jobs::read_report() {
-  if (std::exchange(was_read_, true)) return;
+  if (was_read_) return;
+  was_read_ = true;
   report_ = read_report_contents(output_ / "report.json");
   std::filesystem::path job = job_;
   if (report_ && report_->job_file && report_->job_file != valid_utf8(job.filename()))

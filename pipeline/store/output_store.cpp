@@ -44,15 +44,15 @@ void put_in_place(JournalRecord& record, const fs::path& staging, const fs::path
 }
 
 bool is_journalled(const JournalRecord& record, const History& history) {
-  const JournalRecord* known = history.find(record.job, record.item);
-  return known != nullptr && known->fingerprint == record.fingerprint &&
+  const std::optional<JournalRecord> known = history.find(record.job, record.item);
+  return known && known->fingerprint == record.fingerprint &&
          std::ranges::equal(known->outputs, record.outputs, {}, &OutputRecord::hash,
                             &OutputRecord::hash);
 }
 
 std::uint64_t next_serial(const JournalRecord& record, const History& history) {
-  const JournalRecord* known = history.find(record.job, record.item);
-  return known == nullptr ? 1 : known->serial + 1;
+  const std::optional<JournalRecord> known = history.find(record.job, record.item);
+  return known ? known->serial + 1 : 1;
 }
 
 }  // namespace
@@ -81,21 +81,20 @@ OutputStore::OutputStore(const OutputFolder& folder, History& history, const Pla
 }
 
 void OutputStore::recover(const fs::path& staging) {
-  std::vector<JournalRecord> whole;
-  if (fs::exists(staging / finished_list)) whole = read_journal(staging / finished_list);
   const auto is_whole = [&](OutputRecord& output) {
     output.changed_ns = 0;  // After a power cut only the hash can be trusted.
     if (holds_recorded_bytes(staging / output.staged_as, output)) return true;
     output.staged_as.clear();
     return holds_recorded_bytes(folder_.path() / output.path, output);
   };
-  for (JournalRecord& record : whole) {
-    if (record.job.empty()) record.job = folder_.job();  // It is in format 1.
-    if (is_journalled(record, history_) || !std::ranges::all_of(record.outputs, is_whole)) {
-      record.outputs.clear();
-    }
+  std::vector<JournalRecord> whole;
+  if (fs::exists(staging / finished_list)) {
+    for_each_record(staging / finished_list, [&](JournalRecord record) {
+      if (record.job.empty()) record.job = folder_.job();  // It is in format 1.
+      if (record.outputs.empty() || is_journalled(record, history_)) return;
+      if (std::ranges::all_of(record.outputs, is_whole)) whole.push_back(std::move(record));
+    });
   }
-  std::erase_if(whole, [](const JournalRecord& record) { return record.outputs.empty(); });
 
   const auto failures = commit(whole, staging);
   for (std::size_t i = 0; i < whole.size(); ++i) {

@@ -117,13 +117,12 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
   for (const TakeFiles& files : takes) {
     take.name = files.name;
     plan.claim_name(take.name, settings.place.location("name"));
-    plan.items.push_back(plan_take(take, files, rig, plan));
+    PlannedItem& item = plan.items.push_back(plan_take(take, files, rig, plan));
     if (!settings.rate_hz && std::ranges::any_of(settings.formats, &TrajectoryFormat::is_timed)) {
-      plan.items.back().failure =
-          Error(settings.place.location("formats"),
-                "TRC and C3D state a rate, and the take has no `rate`",
-                "Add the frames a second that were recorded, such as rate = 120.")
-              .what();
+      item.failure = Error(settings.place.location("formats"),
+                           "TRC and C3D state a rate, and the take has no `rate`",
+                           "Add the frames a second that were recorded, such as rate = 120.")
+                         .what();
     }
   }
 }

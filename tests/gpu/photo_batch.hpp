@@ -33,7 +33,7 @@ class PhotoBatch : public FakeRun {
   PlannedItem& plan_photo(const std::filesystem::path& file, const ImageSettings& settings,
                           const Placement& placement) {
     PlannedItem& item =
-        plan.items.emplace_back(PlannedItem{.name = std::to_string(plan.items.size())});
+        plan.items.push_back(PlannedItem{.name = std::to_string(plan.items.size())});
     plan_render(photo_task(item.name, std::make_shared<ImageSettings>(settings),
                            {file, open_photo(file)->info()}, placement),
                 item);

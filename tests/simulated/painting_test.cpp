@@ -41,7 +41,7 @@ class CudaPainting : public PhotoBatch {
                             .frame = {photo_side, photo_side},
                             .image = {photo_file(0), open_photo(photo_file(0))->info()},
                             .projectors = {{.camera = camera}}});
-    plan_render(task, plan.items.emplace_back(PlannedItem{.name = "square"}));
+    plan_render(task, plan.items.push_back(PlannedItem{.name = "square"}));
   }
 
   // Counts from when the item starts, and checks its image.

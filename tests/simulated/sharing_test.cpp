@@ -21,7 +21,8 @@ class Sharing : public PhotoBatch {
 
   Json report() const { return Json::parse(read_file(options.output / "report.json")); }
   void pretend_photos_are_large() {
-    for (PlannedItem& item : plan.items) item.cost.gpu.saved_seconds = 10;
+    for (std::size_t i = 0; i < plan.items.size(); ++i)
+      plan.items.edit(i).cost.gpu.saved_seconds = 10;
   }
 };
 
@@ -70,7 +71,7 @@ TEST_F(Sharing, APhotoCrossesTheBusCompressedAndWaitsFourTimes) {
 
 TEST_F(Sharing, AutoLeavesAShortJobToTheCpuWithoutAskingTheDriver) {
   add_photos(3);
-  plan.items[0].cost.gpu.saved_seconds = 0.9;
+  plan.items.edit(0).cost.gpu.saved_seconds = 0.9;
   use("auto");
 
   EXPECT_THAT(run_and_check(), testing::IsEmpty());
@@ -83,7 +84,7 @@ TEST_F(Sharing, AutoLeavesAShortJobToTheCpuWithoutAskingTheDriver) {
 TEST_F(Sharing, AutoGivesACardOnlyWhatGainsFromIt) {
   add_photos(3);
   pretend_photos_are_large();
-  plan.items[1].cost.gpu.saved_seconds = 0;
+  plan.items.edit(1).cost.gpu.saved_seconds = 0;
   use("auto");
 
   EXPECT_THAT(run_and_check(), testing::IsEmpty());
@@ -108,7 +109,7 @@ TEST_F(Sharing, AutoSaysWhyACardIsNotUsed) {
   EXPECT_EQ(reason_with({.failing = "cudaLaunch", .failing_call = 1}),
             "no GPU passed its self-test");
   EXPECT_THAT(to_text(report()["warnings"]), testing::HasSubstr("It is not used"));
-  plan.items[0].cost.gpu.card_bytes = plan.items[1].cost.gpu.card_bytes = 5'000'000'000;
+  plan.items.edit(0).cost.gpu.card_bytes = plan.items.edit(1).cost.gpu.card_bytes = 5'000'000'000;
   EXPECT_THAT(reason_with({}), testing::HasSubstr("too little memory"));
   EXPECT_THAT(result.device, testing::StartsWith("cpu"));
   options.memory_bytes = 600'000'000;

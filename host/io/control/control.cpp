@@ -14,13 +14,6 @@
 namespace recto {
 namespace {
 
-const ControlFormat& required_format(std::string_view text, const std::filesystem::path& file) {
-  if (const ControlFormat* format = control_format_of(text)) return *format;
-  if (text.find("\"latitude\"") != text.npos) refuse_geographic({file});
-  throw Error({file}, "this XML or JSON file is in no known format of points or marks",
-              "Export a table, an ODM gcp_list.txt, MicMac measures or Metashape markers.");
-}
-
 // `describe` gives the words for an entry, which are also what must not be repeated.
 template <typename Entry, typename Describe>
 void refuse_repeats(const std::vector<Entry>& entries, const std::filesystem::path& file,
@@ -28,10 +21,7 @@ void refuse_repeats(const std::vector<Entry>& entries, const std::filesystem::pa
   std::map<std::string, std::int64_t> first_lines;
   for (const Entry& entry : entries) {
     const auto [first, is_new] = first_lines.emplace(describe(entry), entry.line);
-    if (is_new) continue;
-    throw Error({file, entry.line},
-                fmt::format("{} is already in line {}", first->first, first->second),
-                "Remove one of the two, or correct its name.");
+    if (!is_new) refuse_repeat(first->first, {file, entry.line}, first->second);
   }
 }
 
@@ -43,6 +33,18 @@ const ControlFormat* control_format_of(std::string_view head) {
     if (format->recognises(head)) return format;
   }
   return nullptr;
+}
+
+const ControlFormat& required_format(std::string_view text, const std::filesystem::path& file) {
+  if (const ControlFormat* format = control_format_of(text)) return *format;
+  if (text.find("\"latitude\"") != text.npos) refuse_geographic({file});
+  throw Error({file}, "this XML or JSON file is in no known format of points or marks",
+              "Export a table, an ODM gcp_list.txt, MicMac measures or Metashape markers.");
+}
+
+void refuse_repeat(const std::string& entry, const Location& where, std::int64_t first_line) {
+  throw Error(where, fmt::format("{} is already in line {}", entry, first_line),
+              "Remove one of the two, or correct its name.");
 }
 
 void warn_of_left_out(std::vector<std::string>& warnings, const std::filesystem::path& file,
@@ -61,20 +63,6 @@ PointFile read_points(const std::filesystem::path& file) {
   }
   refuse_repeats(found.points, file,
                  [](const SurveyPoint& point) { return fmt::format("point \"{}\"", point.id); });
-  return found;
-}
-
-MarkFile read_marks(const std::filesystem::path& file) {
-  const std::string text = read_text(file);
-  MarkFile found = required_format(text, file).marks(text, file);
-  if (found.marks.empty()) {
-    throw Error({file}, "the file holds no marks",
-                "Name the file that gives each point's place in the photos.");
-  }
-  for (Mark& mark : found.marks) std::replace(mark.photo.begin(), mark.photo.end(), '\\', '/');
-  refuse_repeats(found.marks, file, [](const Mark& mark) {
-    return fmt::format("the mark of point \"{}\" in {}", mark.id, mark.photo);
-  });
   return found;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,7 @@ struct ControlFormat {
   bool (*recognises)(std::string_view head);
   ControlContent (*content)(std::string_view head);
   PointFile (*points)(const std::string& text, const std::filesystem::path& file);
+  // Null for tables, whose marks are read row by row.
   MarkFile (*marks)(const std::string& text, const std::filesystem::path& file);
 };
 
@@ -30,11 +32,22 @@ extern const ControlFormat table_control;
 
 // Null for a file in none of them.
 [[nodiscard]] const ControlFormat* control_format_of(std::string_view head);
+// The same, but throws.
+[[nodiscard]] const ControlFormat& required_format(std::string_view text,
+                                                   const std::filesystem::path& file);
+
+[[noreturn]] void refuse_repeat(const std::string& entry, const Location& where,
+                                std::int64_t first_line);
 
 // Id, X, Y, Z, role; photo, id, x, y; and group, id, role.
 [[nodiscard]] std::vector<WantedColumn> point_columns();
 [[nodiscard]] std::vector<WantedColumn> mark_columns();
 [[nodiscard]] std::vector<WantedColumn> group_columns();
+
+// Returns the table's warnings.
+[[nodiscard]] std::vector<std::string> read_mark_rows(std::string text,
+                                                      const std::filesystem::path& file,
+                                                      const std::function<void(Mark)>& take);
 
 [[nodiscard]] std::vector<GroupMember> read_group_table(const std::string& text,
                                                         const std::filesystem::path& file);

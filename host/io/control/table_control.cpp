@@ -251,20 +251,6 @@ PointFile read_point_table(const std::string& text, const std::filesystem::path&
   return found;
 }
 
-MarkFile read_mark_table(const std::string& text, const std::filesystem::path& file) {
-  const Table table(text, file, mark_columns());
-  if (metres_per_unit(note_on(table, 2))) {
-    throw Error(header_of(table), fmt::format("the marks are in {}", note_on(table, 2)),
-                "Export them in pixels.");
-  }
-  MarkFile found{.warnings = warnings_about(table)};
-  for (RowReader row = table.rows(); row.next();) {
-    found.marks.push_back({row.name(table.column(0)), row.name(table.column(1)),
-                           row.number(table.column(2)), row.number(table.column(3)), row.line()});
-  }
-  return found;
-}
-
 bool is_table(std::string_view head) { return trimmed(head).find_first_of("<{") != 0; }
 
 // A table without a header could be anything, so it is not guessed to hold points.
@@ -311,7 +297,21 @@ Columns group_columns() {
           {.names = {"role", "type", "use"}, .required = false}};
 }
 
-const ControlFormat table_control{is_table, content_of_table, read_point_table, read_mark_table};
+const ControlFormat table_control{is_table, content_of_table, read_point_table, nullptr};
+
+std::vector<std::string> read_mark_rows(std::string text, const std::filesystem::path& file,
+                                        const std::function<void(Mark)>& take) {
+  const Table table(std::move(text), file, mark_columns());
+  if (metres_per_unit(note_on(table, 2))) {
+    throw Error(header_of(table), fmt::format("the marks are in {}", note_on(table, 2)),
+                "Export them in pixels.");
+  }
+  for (RowReader row = table.rows(); row.next();) {
+    take({row.name(table.column(0)), row.name(table.column(1)), row.number(table.column(2)),
+          row.number(table.column(3)), row.line()});
+  }
+  return warnings_about(table);
+}
 
 std::vector<GroupMember> read_group_table(const std::string& text,
                                           const std::filesystem::path& file) {

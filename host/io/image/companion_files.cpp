@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
 
 #include "host/base/error.hpp"
+#include "host/base/hash_index.hpp"
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
@@ -66,14 +66,18 @@ std::string shot_of(const fs::path& file) {
 
 class CompanionSearch {
  public:
-  explicit CompanionSearch(std::span<const fs::path> files) : files_(files), found_(files.size()) {
+  explicit CompanionSearch(std::span<const std::string_view> files)
+      : files_(files), keys_(files.size()), found_(files.size()) {
+    for_each_in_parallel(int(files.size()), [&](int i) {
+      throw_if_stopped();
+      keys_[i] = folded(fs::absolute(files[i]).lexically_normal().native());
+    });
     for (std::size_t i = 0; i < files.size(); ++i) {
-      const fs::path& key =
-          keys_.emplace_back(folded(fs::absolute(files[i]).lexically_normal().native()));
-      for (const fs::path& name : {key, key.parent_path() / key.stem()})
-        by_path_[name].push_back(i);
-      for (const fs::path& name : {key.filename(), key.stem()}) by_name_[name].push_back(i);
+      for (const std::string_view name : paths_of(keys_[i])) by_path_.add(name, i);
+      for (const std::string_view name : names_of(keys_[i])) by_name_.add(name, i);
     }
+    by_path_.sort();
+    by_name_.sort();
   }
 
   std::vector<std::optional<Companion>> run() && {
@@ -83,11 +87,28 @@ class CompanionSearch {
   }
 
  private:
-  static FileIndices look_up(const std::unordered_map<std::string, FileIndices>& map,
-                             const std::string& key) {
-    const auto found = map.find(key);
-    return found == map.end() ? FileIndices() : found->second;
+  // With and without its extension.
+  using Spellings = std::array<std::string_view, 2>;
+
+  static Spellings paths_of(std::string_view key) {
+    const std::size_t dot = key.rfind('.');
+    return {key, dot != key.npos && dot > key.rfind('/') + 1 ? key.substr(0, dot) : key};
   }
+  static Spellings names_of(std::string_view key) {
+    const std::size_t start = key.rfind('/') + 1;
+    return {key.substr(start), paths_of(key)[1].substr(start)};
+  }
+
+  FileIndices look_up(const HashIndex& index, Spellings (*spellings_of)(std::string_view),
+                      const std::string& name) const {
+    FileIndices files = index.candidates(name);
+    std::erase_if(files, [&](std::size_t file) {
+      return std::ranges::count(spellings_of(keys_[file]), name) == 0;
+    });
+    return files;
+  }
+
+  fs::path key_of(std::size_t file) const { return keys_[file]; }
 
   // A folder of masks stands beside or among the photos, and repeats their subfolders.
   FileIndices photos_outside_mask_folder(const fs::path& mask, const std::string& name) const {
@@ -97,11 +118,11 @@ class CompanionSearch {
     const std::string above = folders.substr(0, folders.rfind('/', word) + 1),
                       own = folders.substr(0, folders.find('/', word) + 1),
                       below = folders.substr(own.size() - 1);
-    FileIndices photos = look_up(by_path_, above + below.substr(1) + name);
+    FileIndices photos = look_up(by_path_, paths_of, above + below.substr(1) + name);
     if (!photos.empty()) return photos;
-    photos = look_up(by_name_, name);
+    photos = look_up(by_name_, names_of, name);
     std::erase_if(photos, [&](std::size_t photo) {
-      const std::string place = keys_[photo].parent_path().native() + "/";
+      const std::string place = key_of(photo).parent_path().native() + "/";
       return !place.starts_with(above) || place.starts_with(own) || !place.ends_with(below);
     });
     return photos;
@@ -109,13 +130,13 @@ class CompanionSearch {
 
   std::optional<Companion> as_mask(std::size_t index) const {
     throw_if_stopped();
-    const fs::path& key = keys_[index];
+    const fs::path key = keys_[index];
     if (is_named_as_unreadable(key)) return std::nullopt;
     const std::string stem = key.stem(), name = without_mask_suffix(stem);
-    FileIndices photos = look_up(by_path_, key.parent_path() / name);
+    FileIndices photos = look_up(by_path_, paths_of, key.parent_path() / name);
     // COLMAP's a.jpg.png has no suffix, but a.png beside a.jpg is another photo.
     std::erase_if(photos, [&](std::size_t photo) {
-      return photo == index || (name == stem && keys_[photo].filename() != name);
+      return photo == index || (name == stem && key_of(photo).filename() != name);
     });
     if (photos.empty()) photos = photos_outside_mask_folder(key, name);
     const int signs = (photos.empty() ? 0 : 1) + (stem.ends_with(".mask") ? 1 : 0);
@@ -126,34 +147,47 @@ class CompanionSearch {
       damage = error.what();
     }
     const auto lies_apart = [&](std::size_t photo) {
-      return keys_[photo].parent_path() != keys_[photos[0]].parent_path();
+      return key_of(photo).parent_path() != key_of(photos[0]).parent_path();
     };
     if (std::ranges::any_of(photos, lies_apart)) photos.clear();  // It could be any one's.
     return Companion{Companion::Kind::mask, std::move(photos), damage};
   }
 
   void find_originals() {
-    std::unordered_map<std::string, FileIndices> readable;
+    HashIndex readable;
+    FileIndices unreadable;
     for (std::size_t i = 0; i < keys_.size(); ++i) {
-      if (!found_[i] && !is_named_as_unreadable(keys_[i])) readable[shot_of(keys_[i])].push_back(i);
+      if (is_named_as_unreadable(keys_[i])) unreadable.push_back(i);
     }
-    for (std::size_t i = 0; i < keys_.size(); ++i) {
-      if (!is_named_as_unreadable(keys_[i])) continue;
-      FileIndices photos = look_up(readable, shot_of(keys_[i]));
-      if (!photos.empty()) found_[i] = {Companion::Kind::original, std::move(photos)};
+    for (std::size_t i = 0; i < keys_.size() && !unreadable.empty(); ++i) {
+      if (!found_[i] && !std::ranges::binary_search(unreadable, i))
+        readable.add(shot_of(keys_[i]), i);
+    }
+    readable.sort();
+    for (const std::size_t original : unreadable) {
+      const std::string shot = shot_of(keys_[original]);
+      FileIndices photos = readable.candidates(shot);
+      std::erase_if(photos, [&](std::size_t photo) { return shot_of(keys_[photo]) != shot; });
+      if (!photos.empty()) found_[original] = {Companion::Kind::original, std::move(photos)};
     }
   }
 
-  std::span<const fs::path> files_;
-  std::vector<fs::path> keys_;  // Absolute, and without letter case.
-  std::unordered_map<std::string, FileIndices> by_path_, by_name_;  // With and without extension.
+  std::span<const std::string_view> files_;
+  std::vector<std::string> keys_;  // Absolute, and without letter case.
+  HashIndex by_path_, by_name_;
   std::vector<std::optional<Companion>> found_;
 };
 
 }  // namespace
 
-std::vector<std::optional<Companion>> find_companions(std::span<const fs::path> files) {
+std::vector<std::optional<Companion>> find_companions(std::span<const std::string_view> files) {
   return CompanionSearch(files).run();
+}
+
+std::vector<std::optional<Companion>> find_companions(std::span<const fs::path> files) {
+  std::vector<std::string_view> names;
+  for (const fs::path& file : files) names.push_back(file.native());
+  return find_companions(names);
 }
 
 void drop_companions(std::vector<fs::path>& files, const fs::path& folder) {

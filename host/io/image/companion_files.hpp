@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace recto {
@@ -25,6 +26,8 @@ struct Companion {
 // For each of the files. Names decide, and where a mask's name could be a photo's, its pixels too.
 [[nodiscard]] std::vector<std::optional<Companion>> find_companions(
     std::span<const std::filesystem::path> files);
+[[nodiscard]] std::vector<std::optional<Companion>> find_companions(
+    std::span<const std::string_view> files);
 
 // Leaves only the photos. The files may be relative to `folder`.
 void drop_companions(std::vector<std::filesystem::path>& files,

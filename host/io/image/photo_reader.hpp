@@ -36,6 +36,8 @@ struct Capture {
   double digital_zoom = 0;
   std::string lens_serial_number, camera_owner;
   std::optional<GpsPosition> position;
+
+  bool operator==(const Capture&) const = default;
 };
 
 // What an output may give away about the camera.
@@ -57,6 +59,8 @@ struct StoredMetadata {
 struct PhotoPage {
   int number = 1;
   std::uint64_t offset = 0;  // Of its directory, so that no others need be read. 0 is the first.
+
+  bool operator==(const PhotoPage&) const = default;
 };
 
 struct PhotoInfo {
@@ -73,6 +77,8 @@ struct PhotoInfo {
   bool suits_gpu = false;            // Set where read_jpeg_header() gives a header.
   std::uint64_t decoder_bytes = 0;   // Peak memory of a reader, beside the pixels that it returns.
   std::vector<std::string> warnings;
+
+  bool operator==(const PhotoInfo&) const = default;
 };
 
 struct PlaneRequest {

@@ -21,12 +21,13 @@ RowReader Table::rows() const& { return {layout_, body(), layout_.body.line}; }
 std::vector<std::int64_t> Table::lines_commented_out() const {
   std::vector<std::int64_t> lines;
   for (RowSplitter row(body(), layout_.separator, layout_.body.line); row.next();) {
+    if (!row.is_comment()) continue;
     const auto numbers = std::count_if(row.cells().begin(), row.cells().end(), [&](auto cell) {
       return parse_number(cell, layout_.decimal_mark).has_value();
     });
     // Metashape closes its tables so.
     if (row.source().starts_with("#Total error")) continue;
-    if (row.is_comment() && numbers >= 2 && row.cells().size() >= layout_.fewest_cells) {
+    if (numbers >= 2 && row.cells().size() >= layout_.fewest_cells) {
       lines.push_back(row.line());
     }
   }

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "host/io/control/mark_table.hpp"
+#include "pipeline/photos/photo_header.hpp"
 #include "tests/pipeline/photos/photo_job.hpp"
 #include "tests/support/errors.hpp"
 
@@ -105,7 +107,7 @@ TEST(Archive, NamesThatMatchNothingOrSeveralAreReported) {
   EXPECT_EQ(images_of(plan), Names{"plane/IMG_0412.tif"});
   EXPECT_THAT(plan.warnings, testing::ElementsAre(testing::ContainsRegex("IMG_412.*IMG_0412"),
                                                   testing::ContainsRegex("\"k\".*\"K\"")));
-  EXPECT_THAT(plan.items.back().findings.warnings,
+  EXPECT_THAT(plan.items[plan.items.size() - 1].findings.warnings,
               testing::Contains(testing::HasSubstr("any of 2")));
 }
 
@@ -120,7 +122,38 @@ TEST(Archive, APhotoHasAnItemOnEachSurfaceWithEnoughMarks) {
   const Plan plan = job.plan("[control]\ngroups = 'groups.csv'");
 
   EXPECT_EQ(item_names(plan), (Names{"inner/both.tif", "outer/both.tif", "outer/one.tif"}));
-  EXPECT_EQ(plan.inputs.size(), 6U);  // The job, three tables and two photos.
+  EXPECT_EQ(plan.inputs.size(), 4U);  // The job and three tables.
+  EXPECT_EQ(plan.photo_inputs.size(), 2U);
+}
+
+TEST(Archive, PhotosOfOneCameraShareTheirHeadersButKeepWhatIsTheirOwn) {
+  HeaderPool pool;
+  const auto shot = [&](int width, const char* date, const char* serial_number) {
+    return pool.header_of(
+        {.file_bytes = 7U * width,
+         .width = width,
+         .capture = {.model = "5D", .serial_number = serial_number, .date = date}});
+  };
+  const PhotoHeader first = shot(10, "2024", "A"), second = shot(20, "2025", "A");
+
+  EXPECT_EQ(&first.common(), &second.common());
+  EXPECT_EQ(PhotoInfo(second),
+            (PhotoInfo{
+                .file_bytes = 140, .width = 20, .capture = {.model = "5D", .serial_number = "A"}}));
+  EXPECT_EQ(shot(10, "2024", "B").common().capture.serial_number, "B");
+}
+
+TEST(Archive, ARepeatedMarkIsFoundAlsoWhereItsPhotosRowsLieApart) {
+  const TempFolder folder;
+  const std::string rows = "photo,id,x,y\nb,1,0,0\na,1,1,0\nb,2,2,0\nc,2,3,0\n";
+  const MarkTable table = read_mark_table(folder.write("marks.csv", rows));
+
+  EXPECT_EQ(table.photos, (Names{"b", "a", "c"}));
+  EXPECT_EQ(table.rows[2].photo, 0U);
+  EXPECT_EQ(table.rows[3].photo, 2U);
+  EXPECT_THAT([&] { return read_mark_table(folder.write("marks.csv", rows + "a,1,4,0\n")); },
+              testing::ThrowsMessage<Error>(
+                  testing::HasSubstr(":6: the mark of point \"1\" in a is already in line 3")));
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ TEST_F(Attitudes, AnotherPhotoTellsMirroredMarksFromATurnedPhoto) {
   mark_wall("a.tif");
   change_marks("a.tif", from_bottom);
   EXPECT_THAT(item().failure.value_or(""), HasSubstr("y from the bottom"));
-  EXPECT_FALSE(plan().items.at(1).failure);
+  EXPECT_FALSE(plan().items[1].failure);
 }
 
 TEST_F(Attitudes, ASurveyWithYUpIsNamedAndMendedByUp) {

@@ -68,7 +68,7 @@ class MarkedSite : public testing::Test {
     folder.write("marks.csv", table);
     return plan_job(folder.write("job.toml", job + "\n[photos]\n"));
   }
-  PlannedItem item(const std::string& job = "") const { return plan(job).items.at(0); }
+  PlannedItem item(const std::string& job = "") const { return plan(job).items[0]; }
 
   // The warnings and failures of the plan and all its items.
   std::string said(const std::string& job = "") const {

@@ -19,7 +19,7 @@ class Verdict : public testing::Test {
     std::erase_if(marks(), [&](const auto& mark) { return ids.find(mark.first) == ids.npos; });
   }
   std::map<std::string, Eigen::Vector2d>& marks() { return job.marks["a.tif"]; }
-  PlannedItem item(const std::string& text = "") const { return job.plan(text).items.at(0); }
+  PlannedItem item(const std::string& text = "") const { return job.plan(text).items[0]; }
   std::string failure(const std::string& text = "") const {
     return item(text).failure.value_or("");
   }

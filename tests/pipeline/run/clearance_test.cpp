@@ -21,7 +21,9 @@ class SharedFolder : public FakeRun {
 
   // Replaces the plan's item of this name by one that writes these files.
   void set_item(const std::string& name, const Contents& files) {
-    std::erase_if(plan.items, [&](const PlannedItem& item) { return item.name == name; });
+    for (const PlannedItem& other : std::exchange(plan.items, {})) {
+      if (other.name != name) plan.items.push_back(other);
+    }
     PlannedItem& item = add(name, {.produce = [files](WorkContext& context, Backend&) {
                               for (const auto& [file, text] : files)
                                 write_file(context.stage(file), text);
@@ -131,7 +133,7 @@ TEST_F(SharedFolder, WhatTheFirstReleaseLeftBehindIsSetAside) {
 TEST_F(SharedFolder, AnItemThatFailsOrIsWithdrawnLeavesNothingUnderItsNames) {
   for (const std::string name : {"early", "late", "gone", "kept"}) add(name);
   run();
-  plan.items.clear();
+  plan.items = {};
   add("early").failure = "its marks are gone";
   add("late", {.read = [](WorkContext&) { throw Error("it is cut short", ""); }})
       .fingerprint.add(1);
@@ -152,7 +154,8 @@ TEST_F(SharedFolder, AnItemThatFailsOrIsWithdrawnLeavesNothingUnderItsNames) {
 TEST_F(SharedFolder, ShardsSetAsideEachWithdrawnItemOnce) {
   for (int i = 0; i < 12; ++i) add(std::to_string(i));
   run();
-  plan.items.resize(2);
+  plan.items = {};
+  add("0"), add("1");
   for (const int shard : {2, 0, 1}) {
     options.shard = {shard, 3};
     run();
@@ -166,7 +169,7 @@ TEST_F(SharedFolder, ShardsSetAsideEachWithdrawnItemOnce) {
 TEST_F(SharedFolder, AResultThatTheJobNowReadsStaysWhereItIs) {
   set_item("cameras", {{"cameras.toml", "solved"}});
   run();
-  plan.items.clear();
+  plan.items = {};
   plan.inputs = {options.output / "cameras.toml"};
   add("take");
   EXPECT_THAT(run_for_moved(), IsEmpty());
@@ -175,7 +178,7 @@ TEST_F(SharedFolder, AResultThatTheJobNowReadsStaysWhereItIs) {
 TEST_F(SharedFolder, AnOutputPassesFromOneItemToAnother) {
   set_item("old", {{"a.tif", "of the JPG"}});
   run();
-  plan.items.clear();
+  plan.items = {};
   set_item("new", {{"a.tif", "of the jpg"}});
   EXPECT_THAT(run_for_moved(), ElementsAre(Pair("old.txt", "old")));
   EXPECT_EQ(run_for_statuses(), "s");
@@ -187,7 +190,7 @@ TEST_F(SharedFolder, AnotherJobLosesNothingAndKeepsWhatIsNotInTheWay) {
   run();
   const std::string first_report = text_of("report.json");
   options.job_file = folder.write("tuesday.toml", "");
-  plan.items.clear();
+  plan.items = {};
   set_item("walk", {{"walk.csv", "Tuesday"}});
 
   const Contents moved = run_for_moved();

@@ -42,7 +42,7 @@ class FakeWork final : public Work {
 class FakeRun : public testing::Test {
  protected:
   PlannedItem& add(const std::string& name, const FakeSteps& steps = {}) {
-    return plan.items.emplace_back(
+    return plan.items.push_back(
         PlannedItem{.name = name, .outputs = {name + ".txt"}, .start = [name, steps] {
                       return std::make_unique<FakeWork>(name, steps);
                     }});

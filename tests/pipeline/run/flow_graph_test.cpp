@@ -100,7 +100,7 @@ TEST_F(FlowGraph, AdmitsNoMoreThanTheMemoryLimit) {
 
   EXPECT_LE(most, 2);
   EXPECT_EQ(result.count(Status::done), 21);
-  EXPECT_THAT(result.outcomes.back().reason, HasSubstr("needs 500 GB of memory"));
+  EXPECT_THAT(result.outcomes[plan.items.size() - 1].reason, HasSubstr("needs 500 GB of memory"));
 }
 
 TEST_F(FlowGraph, SeveralGpusShareTheWork) {

@@ -1,5 +1,7 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/store/line_files.hpp"
 #include "tests/pipeline/run/fake_work.hpp"
 #include "tests/support/errors.hpp"
 
@@ -22,7 +24,7 @@ class Journal : public FakeRun {
 TEST_F(Journal, OnlyWhatChangedIsRedone) {
   EXPECT_EQ(run_for_statuses(), "ddd");
   EXPECT_EQ(run_for_statuses(), "sss");
-  plan.items[1].fingerprint.add(7);
+  plan.items.edit(1).fingerprint.add(7);
   EXPECT_EQ(run_for_statuses(), "sds");
   options.force = true;
   EXPECT_EQ(run_for_statuses(), "ddd");
@@ -50,7 +52,7 @@ TEST_F(Journal, AnItemThatIsUpToDateKeepsItsFigures) {
   add("take", {.produce = [&](WorkContext& context, Backend&) { context.findings() = figures; }});
   run();
 
-  const Outcome again = run().outcomes.back();
+  const Outcome again = run().outcomes[plan.items.size() - 1];
 
   EXPECT_EQ(again.status, Status::skipped);
   EXPECT_EQ(again.findings, figures);
@@ -88,7 +90,7 @@ TEST_F(Journal, ReadsFormatOneAsItIsStored) {
   folder.write("out/.recto/journal-all",
                "{\"format\":1}\n"
                R"({"item":"a","fingerprint":0,"outputs":[["a.txt",1,16629034431890738719,1,""]]})");
-  plan.items[0] = {.name = "a", .failure = "its marks are gone"};
+  plan.items.edit(0) = {.name = "a", .failure = "its marks are gone"};
 
   const RunResult result = run();
 
@@ -106,14 +108,14 @@ TEST_F(Journal, ALaterFormatIsLeftAlone) {
 TEST_F(Journal, AnInputCountsByItsContent) {
   const fs::path photo = folder.write("photos/a.tif", "north");
   const auto taken = fs::last_write_time(photo);
-  plan.items[0].fingerprint.add_file(photo);
+  plan.items.edit(0).fingerprint.add_file(photo);
   run();
 
   fs::copy(folder / "photos", folder / "copied");
-  plan.items[0].fingerprint = Fingerprint().add_file(folder / "copied/a.tif");
+  plan.items.edit(0).fingerprint = Fingerprint().add_file(folder / "copied/a.tif");
   EXPECT_EQ(run_for_statuses(), "sss");
 
-  plan.items[0].fingerprint = Fingerprint().add_file(photo);
+  plan.items.edit(0).fingerprint = Fingerprint().add_file(photo);
   EXPECT_EQ(run_for_statuses(), "sss");
   write_file(photo, "south");
   fs::last_write_time(photo, taken);
@@ -171,6 +173,23 @@ TEST_F(Journal, ShardsShareAFolderButAWholeRunDoesNot) {
   EXPECT_THROW(run(), FolderInUse);
   options.shard = {2, 3};
   EXPECT_EQ(run_for_statuses(), "ppd");
+}
+
+TEST(LineFiles, FindsLinesAgainThatCrossItsBlocksOrLieInFilesThatAreClosed) {
+  const TempFolder folder;
+  const std::vector<std::string> lines{"first", "", std::string(150'000, 'x'), "without an end"};
+  LineFiles files;
+  std::vector<LinePlace> places;
+  for (int i = 0; i < 70; ++i) {
+    const auto file =
+        folder.write(std::to_string(i),
+                     i == 0 ? fmt::format("{}", fmt::join(lines, "\n")) : fmt::format("{}\n", i));
+    files.add(file, [&](std::string_view, LinePlace place) { places.push_back(place); });
+  }
+
+  ASSERT_EQ(places.size(), lines.size() + 69);
+  for (std::size_t i = 0; i < lines.size(); ++i) EXPECT_EQ(files.line_at(places[i]), lines[i]);
+  EXPECT_EQ(files.line_at(places.back()), "69");
 }
 
 }  // namespace
