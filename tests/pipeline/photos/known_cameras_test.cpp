@@ -56,12 +56,16 @@ class KnownCameras : public testing::Test {
 TEST_F(KnownCameras, GoToThePhotosOfTheirFoldersAndTheRestFailWithTheirCause) {
   attach_cameras(settings(posed), "m", photos, plan);
 
-  EXPECT_EQ(photos[0].camera.value().camera_from_world(0, 3), -1);
-  EXPECT_EQ(photos[1].camera.value().camera_from_world(0, 3), -2);
-  EXPECT_THAT(photos[2].failure.value(), testing::HasSubstr("another folder"));
-  EXPECT_THAT(photos[3].failure.value(), testing::HasSubstr("any of 2 photos"));
-  EXPECT_THAT(photos[5].failure.value(), testing::HasSubstr("spherical"));
-  EXPECT_THAT(photos[6].failure.value(), testing::HasSubstr("named after the same photo"));
+  EXPECT_EQ(std::optional<Camera>(photos[0].camera).value().camera_from_world(0, 3), -1);
+  EXPECT_EQ(std::optional<Camera>(photos[1].camera).value().camera_from_world(0, 3), -2);
+  EXPECT_THAT(std::optional<std::string>(photos[2].failure).value(),
+              testing::HasSubstr("another folder"));
+  EXPECT_THAT(std::optional<std::string>(photos[3].failure).value(),
+              testing::HasSubstr("any of 2 photos"));
+  EXPECT_THAT(std::optional<std::string>(photos[5].failure).value(),
+              testing::HasSubstr("spherical"));
+  EXPECT_THAT(std::optional<std::string>(photos[6].failure).value(),
+              testing::HasSubstr("named after the same photo"));
 }
 
 TEST_F(KnownCameras, LeaveAPhotoInDoubtToItsMarks) {

@@ -19,15 +19,15 @@ TEST(PackedRows, GiveBackRowsOfAnyLikenessAndLength) {
       std::string& text = texts.emplace_back(random() % 50 == 0 ? 300 : random() % 6, 'a');
       for (char& letter : text) letter = random() % 3 == 0 ? '\0' : 'a';
     }
-    rows.add(PackedRow().put(texts, texts.empty() ? std::nullopt : std::optional(0.5)));
+    rows.add(PackedRow().put(texts, texts.empty() ? std::nullopt : std::optional(texts.back())));
   }
 
   for (std::size_t i = 0; i < given.size(); ++i) {
     std::vector<std::string> texts;
-    std::optional<double> number;
-    rows[i].take(texts, number);
+    std::optional<std::string> last;
+    rows[i].take(texts, last);
     ASSERT_EQ(texts, given[i]);
-    ASSERT_EQ(number.value_or(0), texts.empty() ? 0 : 0.5);
+    ASSERT_EQ(last, texts.empty() ? std::nullopt : std::optional(texts.back()));
   }
 }
 
