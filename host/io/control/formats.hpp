@@ -19,7 +19,6 @@ struct ControlFormat {
   bool (*recognises)(std::string_view head);
   ControlContent (*content)(std::string_view head);
   PointFile (*points)(const std::string& text, const std::filesystem::path& file);
-  // Null for tables, whose marks are read row by row.
   MarkFile (*marks)(const std::string& text, const std::filesystem::path& file);
 };
 
@@ -44,7 +43,7 @@ extern const ControlFormat table_control;
 [[nodiscard]] std::vector<WantedColumn> mark_columns();
 [[nodiscard]] std::vector<WantedColumn> group_columns();
 
-// Returns the table's warnings.
+// The marks of a table, which may be too many to hold so. Returns its warnings.
 [[nodiscard]] std::vector<std::string> read_mark_rows(std::string text,
                                                       const std::filesystem::path& file,
                                                       const std::function<void(Mark)>& take);

@@ -62,7 +62,7 @@ MarkTable read_mark_table(const std::filesystem::path& file) {
         {std::uint32_t(table.photos.size() - 1), id->second, mark.x_px, mark.y_px, mark.line});
   };
   std::string text = read_text(file);
-  if (const ControlFormat& format = required_format(text, file); format.marks != nullptr) {
+  if (const ControlFormat& format = required_format(text, file); &format != &table_control) {
     table.file = format.marks(text, file);
     for (Mark& mark : std::exchange(table.file.marks, {})) add(std::move(mark));
   } else {

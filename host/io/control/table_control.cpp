@@ -251,6 +251,13 @@ PointFile read_point_table(const std::string& text, const std::filesystem::path&
   return found;
 }
 
+MarkFile read_table_of_marks(const std::string& text, const std::filesystem::path& file) {
+  MarkFile found;
+  found.warnings =
+      read_mark_rows(text, file, [&](Mark mark) { found.marks.push_back(std::move(mark)); });
+  return found;
+}
+
 bool is_table(std::string_view head) { return trimmed(head).find_first_of("<{") != 0; }
 
 // A table without a header could be anything, so it is not guessed to hold points.
@@ -297,7 +304,8 @@ Columns group_columns() {
           {.names = {"role", "type", "use"}, .required = false}};
 }
 
-const ControlFormat table_control{is_table, content_of_table, read_point_table, nullptr};
+const ControlFormat table_control{is_table, content_of_table, read_point_table,
+                                  read_table_of_marks};
 
 std::vector<std::string> read_mark_rows(std::string text, const std::filesystem::path& file,
                                         const std::function<void(Mark)>& take) {
