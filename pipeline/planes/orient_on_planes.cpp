@@ -1,6 +1,7 @@
 #include "pipeline/planes/orient_on_planes.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 
@@ -172,6 +173,8 @@ void find_and_mark_photos(const Job& job, OrientedPhotos& state, Plan& plan) {
   }
   attach_marks(settings.control, state.survey, state.photos, plan, model,
                settings.block.has_value());
+  // The table's rows leave a hole in the heap, which the views are too large a block to fill.
+  malloc_trim(0);
   const auto& [align, target, shape] = settings.placing;
   const bool finds_its_own_marks =
       settings.block || align || target || (shape && shape->is_rectangle);
