@@ -89,13 +89,21 @@ __global__ void __launch_bounds__(warp_lanes* thread_rows, 1)
         map_to_photo(launch.mapping, anchor_at(launch.mapping, start, row), float(column - start));
     const bool is_shown = is_in_photo(point, source.photo_width, source.photo_height) &&
                           is_in_perimeter(tile, column, row - tile.y);
+    std::uint8_t* const at = tile.pixels.at(column - tile.x, row - tile.y);
+    if constexpr (Format::pixel_bytes == Format::colours) {
+      // As the warp kernel makes it, so that a pixel does not depend on its tile.
+      if (block.method == BlockMethod::plain && launch.is_packed) {
+        return ToBytes<PackedCubic<Format::colours>>::make(launch, launch.source,
+                                                           {point.x, point.y, false, is_shown}, at);
+      }
+    }
     auto colour = Colour<float, Format>::zero();
     if (is_shown) {
       colour = block.method == BlockMethod::widened
                    ? sample_widened(taps, point.x, point.y, footprint_of(point))
                    : sample_cubic(taps, point.x, point.y * per_row_step);
     }
-    store_pixel(launch, colour, is_shown, tile.pixels.at(column - tile.x, row - tile.y));
+    store_pixel(launch, colour, is_shown, at);
   });
 }
 

@@ -120,14 +120,14 @@ __global__ void __launch_bounds__(warp_lanes* block_rows, LeastBlocks)
                 target - lead);
 }
 
-auto* warp_kernel_for(const CardSource& source, const WarpTile& tile) {
-  const ImageView& held = source.window.pixels;
+auto* warp_kernel_for(const WarpLaunch& launch) {
+  const ImageView& held = launch.source.window.pixels;
   const bool is_grey = held.format.channels == 1;
-  if (source.texture != 0) {
+  if (launch.source.texture != 0) {
     return is_grey ? &warp_kernel<ToBytes<TextureLinear<1>>, 4>
                    : &warp_kernel<ToBytes<TextureLinear<3>>, 4>;
   }
-  if (tile.filter == Filter::cubic && tile.pixels.format.sample_bytes == 1 && is_packable(held)) {
+  if (launch.is_packed) {
     return is_grey ? &warp_kernel<ToBytes<PackedCubic<1>>, 3>
                    : &warp_kernel<ToBytes<PackedCubic<3>>, 3>;
   }
@@ -140,8 +140,9 @@ auto* warp_kernel_for(const CardSource& source, const WarpTile& tile) {
 cudaError_t launch_warp(const CardSource& source, const WarpTile& tile, cudaStream_t stream) {
   // Blocks are counted along one axis, since the second stops at 65,535.
   const unsigned across = parts_of(tile.x % anchor_columns + tile.pixels.width, anchor_columns);
-  return launch(warp_kernel_for(source, tile), across * parts_of(tile.pixels.height, block_rows),
-                dim3(warp_lanes, block_rows), stream, warp_launch(source, tile), across);
+  const WarpLaunch warp = warp_launch(source, tile);
+  return launch(warp_kernel_for(warp), across * parts_of(tile.pixels.height, block_rows),
+                dim3(warp_lanes, block_rows), stream, warp, across);
 }
 
 }  // namespace recto

@@ -13,11 +13,14 @@ struct WarpLaunch {
   KernelMapping mapping;
   Anchor steps;  // As floats already, since few cards convert doubles quickly.
   OutputRange range;
+  bool is_packed;  // Whether PackedCubic makes the plain pixels.
 };
 
 inline WarpLaunch warp_launch(const CardSource& source, const WarpTile& tile) {
   const KernelMapping mapping = for_kernel(tile.mapping);
-  return {source, tile, mapping, anchor_at(mapping, 0, 0), output_range(tile)};
+  const bool is_packed = tile.filter == Filter::cubic && tile.pixels.format.sample_bytes == 1 &&
+                         is_packable(source.window.pixels);
+  return {source, tile, mapping, anchor_at(mapping, 0, 0), output_range(tile), is_packed};
 }
 
 // Where an output pixel lies in the source. An inner one is known to be far from its edges.
