@@ -100,7 +100,7 @@ class Result:
 
 
 def write_rates(path: Path, results: dict[str, Result]) -> None:
-    jobs = {
+    jobs: dict[str, dict[str, object]] = {
         name: {
             "title": JOBS[name].title,
             "photos_per_second": {each.name: each.rates for each in result.runners if each.rates},

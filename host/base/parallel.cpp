@@ -8,6 +8,8 @@
 #include <exception>
 #include <mutex>
 
+#include "host/base/run_together.hpp"
+
 namespace recto {
 
 void for_each_in_parallel(int count, const std::function<void(int)>& step) {
@@ -23,7 +25,7 @@ void for_each_in_parallel(int count, const std::function<void(int)>& step) {
     }
   };
   tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, try_step, context); });
+  run_isolated([&] { tbb::parallel_for(0, count, try_step, context); });
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -32,8 +34,7 @@ void for_each_in_parallel(int count, int most_at_once, const std::function<void(
   for_each_in_parallel(std::min(count, most_at_once), [&](int) {
     try {
       // A step that waits in a loop of its own must not start another meanwhile.
-      for (int index = next++; index < count; index = next++)
-        tbb::this_task_arena::isolate([&] { step(index); });
+      for (int index = next++; index < count; index = next++) run_isolated([&] { step(index); });
     } catch (...) {
       next = count;
       throw;

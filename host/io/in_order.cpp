@@ -5,6 +5,7 @@
 
 #include <exception>
 
+#include "host/base/run_together.hpp"
 #include "host/base/stop.hpp"
 
 namespace recto {
@@ -29,7 +30,7 @@ void work_in_order(int most_alive, const std::function<PieceWork()>& next) {
                       tbb::make_filter<PieceWork, Delivery>(parallel, run) &
                       tbb::make_filter<Delivery, void>(serial_in_order, deliver);
   tbb::task_group_context context(tbb::task_group_context::isolated);
-  tbb::this_task_arena::isolate([&] { tbb::parallel_pipeline(most_alive, stages, context); });
+  run_isolated([&] { tbb::parallel_pipeline(most_alive, stages, context); });
 }
 
 void encode_in_order(std::int64_t count, const std::function<std::string(std::int64_t)>& encode,

@@ -10,8 +10,8 @@
 #define RECTO_BYTE_PLANE_INL
 #endif
 
+#include <array>
 #include <bit>
-#include <cstring>
 
 #include "kernels/cpu/lane_taps-inl.hpp"
 #include "kernels/cpu/planar_window-inl.hpp"
@@ -21,13 +21,13 @@ namespace recto::HWY_NAMESPACE {
 
 #if HWY_TARGET != HWY_SCALAR
 
-using ShortTag = LaneTag<std::int16_t>;
+using ShortTag = hn::CappedTag<std::int16_t, 32>;
 using ByteTag = LaneTag<std::uint8_t>;
 using Shorts = hn::Vec<ShortTag>;
 
 inline constexpr int group_pixels = 8;
 inline constexpr int run_groups = anchor_columns / group_pixels;
-inline constexpr int vector_groups = lanes / 4;
+inline constexpr int vector_groups = hn::MaxLanes(ShortTag()) / group_pixels;
 inline constexpr int position_bits = 11;  // Of a position's fraction.
 inline constexpr int one_px = 1 << position_bits;
 // A group's pixels may pass over so many columns, or rows, and still have their taps in 16.
@@ -115,7 +115,9 @@ inline ColumnSpan plan_groups(const WarpSource& source, const KernelMapping& map
     const Words extra_rows = draw_chords(groups.y, i);
     const Words span = hn::Max(extra_rows, draw_chords(groups.x, i));
     long_groups |= bits_of(tag, hn::Gt(span, words_of(longest_span_px))) << i;
-    hn::Store(extra_rows, tag, groups.extra_rows + i);
+    // A group that is not used may share a vector with some that are.
+    hn::Store(hn::Clamp(extra_rows, hn::Zero(tag), words_of(longest_span_px)), tag,
+              groups.extra_rows + i);
     const auto within = [&](const GroupAxis& axis, int first, int size) {
       return hn::Clamp(hn::Sub(hn::Load(tag, axis.least + i), words_of(first + 1)), hn::Zero(tag),
                        words_of(size - 1));
@@ -125,27 +127,27 @@ inline ColumnSpan plan_groups(const WarpSource& source, const KernelMapping& map
         within(groups.x, window.x, window.width));
     hn::Store(hn::BitCast(OffsetTag(), offset), OffsetTag(), groups.offsets + i);
   }
-  // Groups are filtered in pairs, so the stretch begins and ends at an even one.
   const std::uint64_t good = shown_knots & shown_knots >> 1 & ~long_groups;
-  const int first = std::min((std::countr_zero(good) + 1) & ~1, count);
-  const int last = std::min(first + (std::countr_one(good >> first) & ~1), count);
+  const int first = std::min(std::countr_zero(good), count);
+  const int last = std::min(first + std::countr_one(good >> first), count);
   return {block.whole.x + first * group_pixels, block.whole.x + last * group_pixels};
 }
 
 inline Shorts shorts_of(int value) { return hn::Set(ShortTag(), std::int16_t(value)); }
 
-// Each half of a 32-byte vector is one group.
+// Each 16 bytes of a vector are one group.
 inline Shorts positions_of(const GroupAxis& axis, int group) {
   const ShortTag tag;
-  HWY_ALIGN static constexpr std::int16_t first_bytes[16] = {
-      0x100, 0x100, 0x100, 0x100, 0x100, 0x100, 0x100, 0x100,
-      0x504, 0x504, 0x504, 0x504, 0x504, 0x504, 0x504, 0x504};
+  HWY_ALIGN static constexpr auto first_bytes = [] {
+    std::array<std::int16_t, 32> picks{};
+    for (int i = 0; i < 32; ++i) picks[i] = std::int16_t(0x100 + 0x404 * (i / group_pixels));
+    return picks;
+  }();
   HWY_ALIGN static constexpr std::int16_t eighths[8] = {0,     4096,  8192,  12288,
                                                         16384, 20480, 24576, 28672};
-  std::uint64_t pair = 0;
-  std::memcpy(&pair, axis.chords + group, 4 * vector_groups);
-  const Shorts chords = hn::BitCast(tag, hn::Set(LaneTag<std::uint64_t>(), pair));
-  const Shorts picks = hn::Load(tag, first_bytes);
+  const Shorts chords = hn::BitCast(
+      tag, hn::LoadDup128(hn::Repartition<std::int32_t, ShortTag>(), axis.chords + group));
+  const Shorts picks = hn::Load(tag, first_bytes.data());
   const Shorts step = hn::TableLookupBytes(chords, hn::Add(picks, shorts_of(0x202)));
   return hn::Add(hn::TableLookupBytes(chords, picks),
                  hn::MulFixedPoint15(step, hn::LoadDup128(tag, eighths)));
@@ -180,22 +182,28 @@ struct GroupWeights {
   }
 };
 
+// Sixteen bytes from each of the starts.
+template <typename Tag>
+inline hn::Vec<Tag> load_groups(Tag tag, const std::uint8_t* const* starts, std::ptrdiff_t offset) {
+  if constexpr (hn::MaxLanes(Tag()) == 16) {
+    return hn::LoadU(tag, starts[0] + offset);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_groups(half, starts + hn::MaxLanes(half) / 16, offset),
+                       load_groups(half, starts, offset));
+  }
+}
+
 // `ExtraRows` repeats `extra_rows` where that is known, and is negative elsewhere. A surplus row
 // adds exactly nothing, so every form gives the same bytes.
 template <int ExtraRows>
-inline void filter_groups(GroupWeights& weights, int extra_rows, const std::uint8_t* low_start,
-                          [[maybe_unused]] const std::uint8_t* high_start, std::ptrdiff_t stride,
-                          std::uint8_t* result) {
+inline void filter_groups(GroupWeights& weights, int extra_rows, const std::uint8_t* const* starts,
+                          std::ptrdiff_t offset, std::ptrdiff_t stride, std::uint8_t* result) {
   const ShortTag tag;
   FixedWeights &across = weights.across, &down = weights.down;
   const auto filtered_row = [&](int row) {
-    const hn::Full128<std::uint8_t> block;
-#if RECTO_HAS_32_BYTE_LANES
-    const auto bytes = hn::Combine(ByteTag(), hn::LoadU(block, high_start + row * stride),
-                                   hn::LoadU(block, low_start + row * stride));
-#else
-    const auto bytes = hn::LoadU(block, low_start + row * stride);
-#endif
+    const auto bytes =
+        load_groups(hn::Repartition<std::uint8_t, ShortTag>(), starts, offset + row * stride);
     const Shorts centred = hn::Xor(hn::BitCast(tag, bytes), shorts_of(0x8080));
     const auto term = [&](int i) {
       return hn::MulFixedPoint15(hn::TableLookupBytesOr0(centred, weights.picks[i]), across.of[i]);
@@ -245,18 +253,21 @@ HWY_NOINLINE HWY_FLATTEN void filter_planes(const Groups& groups, const PlanarWi
                                             int first, int last, PlaneRows& HWY_RESTRICT rows) {
   const std::uint8_t* const data = planes.data;
   const std::ptrdiff_t stride = planes.stride, plane_bytes = planes.plane_bytes;
-  constexpr int other = vector_groups - 1;
-  for (int group = first & ~other; group < last; group += vector_groups) {
-    const int extra_rows = std::max(groups.extra_rows[group], groups.extra_rows[group + other]);
-    const std::uint8_t* low = data + groups.offsets[group];
-    const std::uint8_t* high = data + groups.offsets[group + other];
+  for (int group = first & -vector_groups; group < last; group += vector_groups) {
+    int extra_rows = 0;
+    const std::uint8_t* starts[vector_groups];
+    RECTO_UNROLL
+    for (int i = 0; i < vector_groups; ++i) {
+      extra_rows = std::max(extra_rows, groups.extra_rows[group + i]);
+      starts[i] = data + groups.offsets[group + i];
+    }
     // The hardware cannot foresee a walk down the rows of a photo that is read in place.
-    if (Planes == 1) __builtin_prefetch(low + 8 * stride);
+    if (Planes == 1) __builtin_prefetch(starts[0] + 8 * stride);
     GroupWeights weights(positions_of(groups.x, group), positions_of(groups.y, group));
     const auto filter = [&](auto known) {
       RECTO_UNROLL
-      for (int plane = 0; plane < Planes; ++plane, low += plane_bytes, high += plane_bytes) {
-        filter_groups<known.value>(weights, extra_rows, low, high, stride,
+      for (int plane = 0; plane < Planes; ++plane) {
+        filter_groups<known.value>(weights, extra_rows, starts, plane * plane_bytes, stride,
                                    rows[plane] + group * group_pixels);
       }
     };

@@ -20,8 +20,8 @@ namespace recto::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// These kernels gather their data in 16-byte pieces, which gains nothing from vectors of over 32
-// bytes. AVX-512 gives them its masks and twice the registers.
+// The float kernels gather their data in 16-byte pieces, which gains nothing from vectors of over
+// 32 bytes. AVX-512 gives them its masks and twice the registers.
 template <typename T>
 using LaneTag = hn::CappedTag<T, 32 / sizeof(T)>;
 

@@ -1,11 +1,9 @@
 #include "pipeline/render/stream_image.hpp"
 
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "host/base/run_together.hpp"
 #include "pipeline/plan/trace.hpp"
 
 namespace recto {
@@ -54,28 +52,6 @@ class Piece {
   std::array<ImageView, 3> rendered_;
   Rect area_;
 };
-
-// An exception must leave neither step unfinished: cancelling one would cut its inner loops short
-// without a word. `here` stays on this thread, which may then sleep on a GPU.
-void run_together(const std::function<void()>& here, const std::function<void()>& anywhere) {
-  std::exception_ptr failures[2];
-  const auto guarded = [](const std::function<void()>& step, std::exception_ptr& failure) {
-    try {
-      step();
-    } catch (...) {
-      failure = std::current_exception();
-    }
-  };
-  tbb::this_task_arena::isolate([&] {
-    tbb::task_group group;
-    group.run([&] { guarded(anywhere, failures[0]); });
-    guarded(here, failures[1]);
-    group.wait();
-  });
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-}
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 #include "host/io/image/careful_jpeg.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "host/io/image/file_reader.hpp"
@@ -11,6 +12,7 @@ namespace recto {
 void CarefulJpeg::decode(JBLOCKROW* blocks) {
   for (int index = 0; index < jpeg_->blocks_in_MCU; ++index) {
     JCOEF* const block = *blocks[index];
+    if (!jpeg_->progressive_mode) std::fill_n(block, DCTSIZE2, 0);
     const int component = jpeg_->MCU_membership[index];
     require(judge_.accepts_block(read_block(component, block), block, component));
   }

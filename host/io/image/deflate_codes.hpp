@@ -6,12 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
-// Shifts by a variable count are three times as fast with BMI2, and vectors twice as wide.
-#if defined(__x86_64__) && !defined(__clang__)
-#define RECTO_WITH_NEWER_INSTRUCTIONS __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define RECTO_WITH_NEWER_INSTRUCTIONS
-#endif
+#include "host/base/newer_instructions.hpp"
 
 namespace recto {
 

@@ -1,12 +1,11 @@
 #include "host/io/image/jpeg_bands.hpp"
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "host/base/parallel.hpp"
 #include "host/io/image/image.hpp"
+#include "host/io/image/jpeg_units.hpp"
 
 namespace recto {
 
@@ -23,8 +22,7 @@ void decode_in_bands(const File& file, JpegScan& scan, int top, int bottom,
   const int first_row = checks ? 0 : top / height;
   const int rows = (checks ? scan.unit_rows() : parts_of(bottom, height)) - first_row;
   // A band is worth its start-up, and its walk from the nearest known place, from about this size.
-  const int bands = std::max(
-      1, std::min({4 * tbb::this_task_arena::max_concurrency(), rows / 8, scan.starts() / 4}));
+  const int bands = std::max(1, std::min({4 * available_threads(), rows / 8, scan.starts() / 4}));
 
   for_each_in_parallel(bands, [&](int index) {
     const int from = first_row + rows * index / bands, to = first_row + rows * (index + 1) / bands;
@@ -33,17 +31,18 @@ void decode_in_bands(const File& file, JpegScan& scan, int top, int bottom,
     // Chroma is interpolated, from the row above as well.
     const int context = decoding.as_planes ? 0 : decoding.reduction;
     const int start = is_wanted ? std::max(band.top - context, 0) / height : to;
-    ScanPosition at = scan.seek(std::min(from, start) * per_row);
+    const int end = is_wanted ? parts_of(band.bottom + context, height) : to;
+    UnitReader units(scan, std::min(from, start) * per_row, end * per_row);
     if (is_wanted) {
-      scan.skip_to(at, start * per_row);
+      units.skip_to(start * per_row);
       band.first = start * height;
       JpegDecoder jpeg(file);
       decoding.configure(jpeg);
-      jpeg.start_from(scan, at);
+      jpeg.start_from(start, [&](JBLOCKROW* blocks) { units.read(blocks); });
       decoding.decode(jpeg, band);
     }
     // Damage often shows only at the end of the data, though it spoilt rows far above.
-    if (checks) scan.skip_to(at, to * per_row);
+    if (checks) units.skip_to(to * per_row);
   });
   scan.set_checked();
 }

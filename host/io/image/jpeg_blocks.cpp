@@ -61,8 +61,6 @@ void JpegDecoder::decode_unit_row() {
         reinterpret_cast<j_common_ptr>(&state_), arrays_[plane->component_index],
         holds_one_row_ ? first % plane->v_samp_factor : first, plane->MCU_height, TRUE);
     for (JBLOCKROW row : std::span(rows, plane->MCU_height)) {
-      if (holds_one_row_)
-        std::memset(row, 0, sizeof(JBLOCK) * state_.MCUs_per_row * plane->MCU_width);
       for (int x = 0; x < plane->MCU_width; ++x, ++count) {
         blocks[count] = row + x;
         steps[count] = plane->MCU_width;

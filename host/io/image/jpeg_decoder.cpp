@@ -11,7 +11,6 @@
 #include "host/base/stop.hpp"
 #include "host/io/image/careful_jpeg.hpp"
 #include "host/io/image/file_reader.hpp"
-#include "host/io/image/jpeg_scan.hpp"
 #include "host/io/image/lost_sectors.hpp"
 
 namespace recto {
@@ -146,15 +145,14 @@ void JpegDecoder::complete_tables() {
   jpeg_start_decompress(&state_);
 }
 
-void JpegDecoder::start_from(JpegScan& scan, ScanPosition& at) {
-  const int rows_above = at.unit / scan.units_per_row();
-  state_.image_height -= rows_above * scan.unit_height();
+void JpegDecoder::start_from(int rows_above, std::function<void(JBLOCKROW*)> read_unit) {
+  state_.image_height -= rows_above * state_.max_v_samp_factor * DCTSIZE;
   state_.total_iMCU_rows -= rows_above;
   for (jpeg_component_info& plane : std::span(state_.comp_info, state_.num_components)) {
     plane.height_in_blocks -= rows_above * plane.v_samp_factor;
     plane.downsampled_height -= rows_above * plane.v_samp_factor * DCTSIZE;
   }
-  take_blocks_from([&scan, &at](JBLOCKROW* blocks) { scan.decode(at, blocks); });
+  take_blocks_from(std::move(read_unit));
 }
 
 void JpegDecoder::check_warning() const {

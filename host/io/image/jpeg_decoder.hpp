@@ -19,9 +19,6 @@
 
 namespace recto {
 
-class JpegScan;
-struct ScanPosition;
-
 class JpegDecoder {
  public:
   static constexpr std::size_t buffer_bytes = 128 << 10;
@@ -69,9 +66,9 @@ class JpegDecoder {
   // standard ones where a file has none.
   void complete_tables();
 
-  // Decodes the picture as if it began at `at`, the start of a row of units, with the blocks that
-  // `scan` gives. Both must outlive it.
-  void start_from(JpegScan& scan, ScanPosition& at);
+  // Decodes the picture as if it began at this row of units, with the blocks that `read_unit`
+  // gives.
+  void start_from(int rows_above, std::function<void(JBLOCKROW*)> read_unit);
 
  private:
   static JpegDecoder& of(void* client_data) { return *static_cast<JpegDecoder*>(client_data); }
@@ -84,7 +81,7 @@ class JpegDecoder {
   bool is_padding(std::size_t count, int marker) const;
   [[noreturn]] void fail() const;
 
-  // In jpeg_blocks.cpp. `decode_unit` adds the scan's next unit to its blocks.
+  // In jpeg_blocks.cpp. `decode_unit` puts the scan's next unit into its blocks.
   void take_blocks_from(std::function<void(JBLOCKROW*)> decode_unit);
   void decode_when_fetched();
   void decode_all_scans();

@@ -9,6 +9,7 @@
 #include "host/io/image/jpeg_bands.hpp"
 #include "host/io/image/jpeg_metadata.hpp"
 #include "host/io/image/jpeg_planes.hpp"
+#include "host/io/image/jpeg_units.hpp"
 #include "host/io/image/other_codec.hpp"
 
 namespace recto {
@@ -42,7 +43,9 @@ std::uint64_t jpeg_decoder_bytes(JpegDecoder& jpeg) {
     bytes += std::uint64_t{plane.width_in_blocks + plane.h_samp_factor} *
              (held_rows + plane.v_samp_factor) * sizeof(JBLOCK);
   }
-  return bytes;
+  return bytes +
+         std::min<std::uint64_t>(UnitReader::most_bytes,
+                                 std::uint64_t{24} * jpeg->image_width * jpeg->image_height);
 }
 
 class JpegRows : public RowDecoder {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "host/io/image/jpeg_scan.hpp"
+#include "host/io/image/jpeg_units.hpp"
 #include "tests/support/memory_jpeg.hpp"
 
 namespace recto::test {
@@ -123,8 +123,7 @@ std::string jpeg_of_zeros() {
 
 bool has_flawless_scan(const std::filesystem::path& file) try {
   const std::unique_ptr<JpegScan> scan = JpegScan::read(File::open(file));
-  ScanPosition start;
-  if (scan) scan->skip_to(start, scan->unit_rows() * scan->units_per_row());
+  if (scan) UnitReader(*scan, 0, 0).skip_to(scan->unit_rows() * scan->units_per_row());
   return scan != nullptr;
 } catch (const FlawedScan&) {
   return false;

@@ -56,6 +56,36 @@ TEST_F(OwnHuffman, GivesLibjpegsPixelsForEveryKindOfTable) {
   }
 }
 
+// Guesses fail where it is flat, and stretches outgrow their room where its detail ends.
+TEST_F(OwnHuffman, GivesLibjpegsPixelsWhereTheDetailChanges) {
+  const SampleAt noise = scrambled(8);
+  const SampleAt patchy = [&](int x, int y, int c) {
+    const int kind = (x / 300 + y / 170 * 5) % 4;
+    if (y > 600 && y < 800) return 255;
+    return kind == 0 ? 40 : kind == 1 ? smooth(x, y, c) : noise(x, y, c) >> (kind == 2 ? 0 : 5);
+  };
+  for (const ChromaStep chroma : {ChromaStep{1, 1}, {2, 2}, {4, 2}}) {
+    // Segments of a row are walked side by side, and those of 20 rows in stretches.
+    for (const int restart_rows : {0, 1, 20}) {
+      save(jpeg_bytes({.chroma = chroma,
+                       .restart_rows = restart_rows,
+                       .width = 1003,
+                       .height = 1101,
+                       .optimised = chroma.x == 2},
+                      patchy));
+      const std::optional<Image> theirs = by_libjpeg();
+      ASSERT_TRUE(theirs && agree(by_us_alone(), theirs)) << chroma.x << " " << restart_rows;
+      for (const bool has_idle_cores : {false, true}) {
+        const auto reader = open_photo(file, {.has_idle_cores = has_idle_cores});
+        for (const Rect part : {Rect{0, 333, 1003, 222}, Rect{40, 100, 500, 1001}}) {
+          EXPECT_EQ(largest_difference(reader->read(part).view(), theirs->view().crop(part)), 0)
+              << chroma.x << " " << restart_rows << " " << has_idle_cores;
+        }
+      }
+    }
+  }
+}
+
 TEST_F(OwnHuffman, SharesAFileWithoutRestartMarkersBetweenCores) {
   const std::string bytes = jpeg_bytes({.width = 1203, .height = 1301}, scrambled(8));
   ASSERT_GT(bytes.size(), 1'500'000);  // Enough stretches for several bands.
