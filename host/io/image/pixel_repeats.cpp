@@ -41,6 +41,15 @@ SymbolCounts as_literals(std::span<const std::uint8_t> bytes) {
   return counts;
 }
 
+// As the low bytes of a scanner's 16-bit samples are. No pixel then comes twice.
+bool is_every_other_byte_noise(std::span<const std::uint8_t> bytes) {
+  constexpr double noise_bits = 7.8;
+  std::array<std::uint64_t, 256> counts[2]{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) ++counts[i % 2][bytes[i]];
+  return 2 * std::max(entropy_bits(counts[0]), entropy_bits(counts[1])) >
+         noise_bits * double(bytes.size());
+}
+
 double bits_of(const SymbolCounts& counts) {
   double bits = entropy_bits(counts.literals_and_lengths) + entropy_bits(counts.distances);
   for (std::size_t symbol = 2; symbol < counts.distances.size(); ++symbol)
@@ -98,6 +107,8 @@ char* put_block_of_repeats(std::string_view residuals, const ResidualRows& rows,
     return std::span(bytes + stretches[first * batch_stretches].first,
                      bytes + final.first + std::ptrdiff_t{final.units} * unit);
   };
+
+  if (rows.pixel_bytes > 4 && is_every_other_byte_noise(bytes_of_batches(0, 1))) return nullptr;
 
   const auto search = std::make_unique<RepeatSearch>(bytes, unit);
   RepeatPrices prices = first_prices(bytes_of_batches(0, 1), unit);

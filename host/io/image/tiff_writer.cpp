@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 
+#include "host/base/newer_instructions.hpp"
 #include "host/io/deflate.hpp"
 #include "host/io/image/image_writer.hpp"
 #include "host/io/image/residual_deflate.hpp"
@@ -29,7 +30,7 @@ bool could_pass_4_gb(const WriteOptions& options) {
 
 // TIFF's horizontal predictor.
 template <typename Sample>
-void store_differences(const std::uint8_t* row, int samples, int step, char* out) {
+RECTO_WITH_NEWER_INSTRUCTIONS void store_differences(const std::uint8_t* row, int samples, int step, char* out) {
   const auto* source = reinterpret_cast<const Sample*>(row);
   auto* differences = reinterpret_cast<Sample*>(out);
   std::copy_n(source, step, differences);
@@ -45,6 +46,9 @@ std::string_view packed_tile(ImageView part, bool differenced) {
   const int channels = part.format.channels;
   for (int y = 0; y < part.height; ++y) {
     char* out = &tile[y * row_bytes];
+    // The hardware cannot foresee a walk down the rows.
+    const std::uint8_t* const ahead = part.row(std::min(y + 4, part.height - 1));
+    for (std::size_t i = 0; i < part.row_bytes(); i += 64) __builtin_prefetch(ahead + i);
     if (!differenced) {
       std::memcpy(out, part.row(y), part.row_bytes());
     } else if (part.format.sample_bytes == 1) {
