@@ -30,7 +30,8 @@ bool could_pass_4_gb(const WriteOptions& options) {
 
 // TIFF's horizontal predictor.
 template <typename Sample>
-RECTO_WITH_NEWER_INSTRUCTIONS void store_differences(const std::uint8_t* row, int samples, int step, char* out) {
+RECTO_WITH_NEWER_INSTRUCTIONS void store_differences(const std::uint8_t* row, int samples, int step,
+                                                     char* out) {
   const auto* source = reinterpret_cast<const Sample*>(row);
   auto* differences = reinterpret_cast<Sample*>(out);
   std::copy_n(source, step, differences);
