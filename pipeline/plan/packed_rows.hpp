@@ -48,7 +48,7 @@ class PackedRow {
   template <typename Value>
   void take_one(Value& value) {
     if constexpr (std::is_arithmetic_v<Value>) {
-      std::memcpy(&value, field(taken_++).data(), sizeof value);
+      field(taken_++).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (std::is_same_v<Value, std::string>) {
       value = field(taken_++);
     } else if constexpr (requires { value.has_value(); }) {

@@ -53,7 +53,7 @@ bool is_every_other_byte_noise(std::span<const std::uint8_t> bytes) {
 double bits_of(const SymbolCounts& counts) {
   double bits = entropy_bits(counts.literals_and_lengths) + entropy_bits(counts.distances);
   for (std::size_t symbol = 2; symbol < counts.distances.size(); ++symbol)
-    bits += double(counts.distances[symbol] * (symbol / 2 - 1));
+    bits += double(counts.distances[symbol] * ((symbol >> 1) - 1));
   return bits;
 }
 
