@@ -1,10 +1,10 @@
 #include "host/io/in_order.hpp"
 
 #include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include <exception>
 
+#include "host/base/parallel.hpp"
 #include "host/base/run_together.hpp"
 #include "host/base/stop.hpp"
 
@@ -36,7 +36,7 @@ void work_in_order(int most_alive, const std::function<PieceWork()>& next) {
 void encode_in_order(std::int64_t count, const std::function<std::string(std::int64_t)>& encode,
                      const std::function<void(const std::string&)>& store) {
   std::int64_t next = 0;
-  work_in_order(2 * tbb::this_task_arena::max_concurrency(), [&]() -> PieceWork {
+  work_in_order(2 * available_threads(), [&]() -> PieceWork {
     if (next >= count) return {};
     return [&, index = next++]() -> Delivery {
       return [&store, bytes = encode(index)] { store(bytes); };

@@ -6,7 +6,6 @@
 // a single row of units, which is decoded when it is fetched and so stays in the cache.
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <span>
 #include <utility>
 

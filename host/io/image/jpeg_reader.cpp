@@ -33,7 +33,8 @@ std::optional<ChromaStep> chroma_step_of(JpegDecoder& jpeg) {
   return std::nullopt;
 }
 
-// A few rows of blocks; with several scans, also every coefficient of the picture.
+// A few rows of blocks, and those read ahead; with several scans, also every coefficient of the
+// picture.
 std::uint64_t jpeg_decoder_bytes(JpegDecoder& jpeg) {
   std::uint64_t bytes = 2 * JpegDecoder::buffer_bytes + (256 << 10);
   for (int index = 0; index < jpeg->num_components; ++index) {
@@ -43,9 +44,9 @@ std::uint64_t jpeg_decoder_bytes(JpegDecoder& jpeg) {
     bytes += std::uint64_t{plane.width_in_blocks + plane.h_samp_factor} *
              (held_rows + plane.v_samp_factor) * sizeof(JBLOCK);
   }
-  return bytes +
-         std::min<std::uint64_t>(UnitReader::most_bytes,
-                                 std::uint64_t{24} * jpeg->image_width * jpeg->image_height);
+  // No walk has room for more than the picture.
+  const std::uint64_t picture_bytes = 3 * sizeof(JCOEF) * jpeg->image_width * jpeg->image_height;
+  return bytes + std::min<std::uint64_t>(UnitReader::most_bytes, walks_at_once * picture_bytes);
 }
 
 class JpegRows : public RowDecoder {
