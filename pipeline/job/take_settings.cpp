@@ -140,7 +140,9 @@ TakeSettings read_take(const JobTable& table, const JobHeader& job,
       .name = table.text("name"),
       .recording = read_recording_keys(table),
       .marker_names = read_marker_names(table),
+      .tracks = read_stated_names(table, "tracks"),
       .videos = read_video_keys(table),
+      .syncs = table.keyword("sync", {"auto", "off"}) != "off",
       .min_confidence = read_between(table, "min_confidence", usual.min_confidence, 0, 100),
       .method = table
                     .choice<TriangulationMethod>(
@@ -150,18 +152,12 @@ TakeSettings read_take(const JobTable& table, const JobHeader& job,
       .rate_hz = table.positive("rate"),
       .formats = read_formats(table),
       .output = read_output_frame(table, job),
-      .motion = read_motion_settings(table, bodies)};
+      .motion = read_motion_settings(table, bodies),
+      .individuals = read_individual_settings(table),
+      .naming = read_naming_settings(table)};
   table.has("images") ? table.require("name", "\"walk\"")
                       : table.require("observations", "\"walk.csv\"");
   return take;
-}
-
-CamerasSettings read_cameras_table(const JobTable& table) {
-  table.allow_only({"file", "units", "names", "exclude", "first_pixel"});
-  const std::optional<std::string> units = read_units(table, "units");
-  table.require("file", "\"calibration.toml\"");
-  return {table.place(), read_stated_names(table, "file"), read_stated_names(table, "names"),
-          read_stated_names(table, "exclude"), units};
 }
 
 DotSettings read_dots_table(const JobTable& dots) {
@@ -205,7 +201,8 @@ TakeTables read_take_tables(const JobTable& root, const JobHeader& job) {
                       "min_confidence", "method", "min_ray_angle_deg", "rate", "formats",
                       "output_units", "origin", "axes", "images", "frame_offsets",
                       "match_tolerance_px", "max_step", "max_occlusion_frames", "min_track_frames",
-                      "bodies", "fill", "max_spline_frames", "lowpass_hz"});
+                      "bodies", "fill", "max_spline_frames", "lowpass_hz", "sync", "skeleton",
+                      "individuals", "tracks", "label_from", "volume", "drop_still"});
     // clang-format on
     if (!tables.cameras && !root.has("calibration")) {
       throw Error(

@@ -7,8 +7,11 @@
 #include "host/io/motion/trajectories.hpp"
 #include "host/markers/unlabelled/dot_finder.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
+#include "pipeline/job/cameras_settings.hpp"
+#include "pipeline/job/individual_settings.hpp"
 #include "pipeline/job/job_header.hpp"
 #include "pipeline/job/motion_settings.hpp"
+#include "pipeline/job/naming_settings.hpp"
 #include "pipeline/job/recording_keys.hpp"
 #include "pipeline/job/table_place.hpp"
 
@@ -46,7 +49,9 @@ struct TakeSettings {
   RecordingKeys recording;
   std::optional<int> first_pixel_of_cameras;
   std::vector<std::string> marker_names;  // For markers that the files number from 0.
+  StatedNames tracks;                     // In space, from another system, in place of a recording.
   VideoKeys videos;
+  bool syncs = true;
   double min_confidence = 0.3;
   TriangulationMethod method = TriangulationMethod::robust;
   double least_ray_sine = 0;
@@ -54,12 +59,8 @@ struct TakeSettings {
   std::vector<TrajectoryFormat> formats;
   OutputFrame output;
   MotionSettings motion;
-};
-
-struct CamerasSettings {
-  TablePlace place;
-  StatedNames files, names, excluded;
-  std::optional<std::string> units;
+  IndividualSettings individuals;
+  NamingSettings naming;
 };
 
 struct DotSettings {

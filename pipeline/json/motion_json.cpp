@@ -1,5 +1,4 @@
 #include "pipeline/json/results.hpp"
-#include "pipeline/results/calibration_result.hpp"
 #include "pipeline/results/take_result.hpp"
 
 namespace recto {
@@ -20,24 +19,11 @@ void add_members(JsonObject& out, const TakeResult& take) {
   out.add_if_any("advice", take.advice).add("matching", take.matching);
   out.add_if_any("left_out", take.left_out).merge(take.solution);
   out.add("filled", take.filled).add("lowpass_hz", take.lowpass_hz);
-  out.add_if_any("bodies", take.bodies);
+  out.add_if_any("bodies", take.bodies).merge(take.timing).merge(take.individuals);
 }
 
 JSON_STRUCT(SequenceResult, camera, images, unread_images, dots, wrong_size, not_round, cut_off,
             masked_dots)
 JSON_STRUCT(DotsResult, dots, sequences)
-
-JSON_STRUCT(LengthsResult, count, mean, sd, cv_percent, worst_error, centre)
-
-void add_members(JsonObject& out, const LengthCheckResult& check) {
-  out.add("nominal", check.nominal).merge(check.all).add("unscreened", check.unscreened);
-  out.add("regions", check.regions).add_if_any("samples", check.samples);
-}
-
-JSON_STRUCT(SolvedCameraResult, name, rms_px, coverage, dots, used, position, focal_px, lens_terms,
-            image_size, coverage_cells, rotation, focal_sigma_px)
-JSON_STRUCT(CalibrationResult, target, rms_px, noise_px, units, up, frames, frames_used, still_dots,
-            resting_frames, distance_sigma_percent, origin, origin_rms_px, first_pixel, cameras,
-            free_rms_px, length)
 
 }  // namespace recto

@@ -24,6 +24,9 @@ void add_members(JsonObject& out, const struct JobResult& value);
 void add_members(JsonObject& out, const struct ElementResult& element);
 void add_members(JsonObject& out, const struct PlannedElement& element);
 
+void add_members(JsonObject& out, const struct TimingResult& value);
+void add_members(JsonObject& out, const struct IndividualsResult& value);
+
 void add_members(JsonObject& out, const struct FitErrors& value);
 void add_members(JsonObject& out, const struct LensResult& lens);
 void add_members(JsonObject& out, const struct PlacingResult& placing);

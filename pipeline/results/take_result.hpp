@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "pipeline/results/findings.hpp"
+#include "pipeline/results/individuals_result.hpp"
+#include "pipeline/results/timing_result.hpp"
 
 namespace recto {
 
@@ -64,7 +66,9 @@ struct BodyResult {
 
 // In the order in which the work finds them. A take that fails keeps what it has.
 struct TakeResult {
+  std::optional<IndividualsResult> individuals;
   int pixel_shift = 0;
+  std::optional<TimingResult> timing;
   std::vector<FaultResult> faults;
   std::vector<std::string> advice;
   std::optional<MatchingResult> matching;

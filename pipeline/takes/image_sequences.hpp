@@ -17,7 +17,8 @@ struct ImageSequences {
   // For each folder, images without markers. Empty where the job names none.
   std::vector<std::vector<std::filesystem::path>> backgrounds;
   DotLimits limits;
-  bool masks_fixed = true;  // Without backgrounds, whatever never moves in a sequence.
+  bool masks_fixed = true;        // Without backgrounds, whatever never moves in a sequence.
+  std::optional<double> rate_hz;  // That videos state.
 
   [[nodiscard]] std::vector<std::string> cameras() const;  // The folders' names.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;

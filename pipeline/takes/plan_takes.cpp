@@ -27,6 +27,9 @@ Fingerprint fingerprint_of(const Take& take) {
   const OutputFrame& output = settings.output;
   Fingerprint fingerprint;
   add_motion(settings.motion, fingerprint);
+  settings.individuals.add_to(fingerprint);
+  fingerprint.add(settings.syncs);
+  if (take.edits) fingerprint.add_file(*take.edits);
   fingerprint.add_all(settings.recording.columns, settings.recording.first_pixel,
                       settings.first_pixel_of_cameras, settings.marker_names,
                       settings.min_confidence, settings.method, settings.least_ray_sine,
@@ -107,6 +110,7 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
             .videos = videos_of(settings, rig.cameras)};
   const StatedNames& images = settings.recording.images;
   if (!images.empty()) take.images = find_image_sequences(images, dots);
+  if (take.images && !settings.rate_hz) take.settings.rate_hz = take.images->rate_hz;
   const std::vector<TakeFiles> takes =
       take.images ? std::vector{TakeFiles{settings.name.value(), take.images->files()}}
                   : find_take_files(settings);
@@ -116,9 +120,12 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
   }
   for (const TakeFiles& files : takes) {
     take.name = files.name;
+    take.edits = settings.naming.edits_folder / (take.name + ".edits.csv");
+    if (!exists(*take.edits)) take.edits.reset();
     plan.claim_name(take.name, settings.place.location("name"));
     PlannedItem& item = plan.items.push_back(plan_take(take, files, rig, plan));
-    if (!settings.rate_hz && std::ranges::any_of(settings.formats, &TrajectoryFormat::is_timed)) {
+    if (!take.settings.rate_hz &&
+        std::ranges::any_of(settings.formats, &TrajectoryFormat::is_timed)) {
       item.failure = Error(settings.place.location("formats"),
                            "TRC and C3D state a rate, and the take has no `rate`",
                            "Add the frames a second that were recorded, such as rate = 120.")

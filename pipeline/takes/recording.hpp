@@ -22,6 +22,7 @@ struct Recording {
   std::vector<std::uint32_t> marker_rank;  // From Observation::marker to the place in `markers`.
   FrameCensus census;
   std::vector<FrameRange> camera_frames;  // Those in which each camera saw anything.
+  std::vector<std::string> individuals;   // If there are several. Their markers start with them.
 
   // With each marker's place in `markers`, and without those that are left out.
   [[nodiscard]] std::vector<Observation> ranked(std::vector<Observation> observations) const;

@@ -21,7 +21,8 @@ struct Take {
   // All that its files may hold, in the calibration's order: also those that the job excludes.
   std::vector<std::string> recorded_cameras;
   VideoSettings videos;
-  std::optional<ImageSequences> images;  // Its folders are then the sources.
+  std::optional<ImageSequences> images;        // Its folders are then the sources.
+  std::optional<std::filesystem::path> edits;  // "<name>.edits.csv" beside the job, if it exists.
 
   std::string bodies_output() const { return name + ".bodies.csv"; }
   std::string output(const TrajectoryFormat& format) const { return name + "." + format.extension; }

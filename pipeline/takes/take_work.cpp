@@ -9,14 +9,14 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "host/io/cameras/camera_file.hpp"
-#include "pipeline/preview/motion_sketch.hpp"
-#include "pipeline/preview/preview.hpp"
 #include "pipeline/takes/first_pixel.hpp"
+#include "pipeline/takes/individuals/individuals.hpp"
 #include "pipeline/takes/motion_report.hpp"
 #include "pipeline/takes/spoiled_stretches.hpp"
 #include "pipeline/takes/take_faults.hpp"
 #include "pipeline/takes/take_footage.hpp"
 #include "pipeline/takes/take_report.hpp"
+#include "pipeline/takes/tracks/take_writer.hpp"
 #include "pipeline/takes/upside_down.hpp"
 
 namespace recto {
@@ -91,34 +91,6 @@ class ChunkSolver {
   TriangulationSettings settings_;
 };
 
-class TakeOutputs {
- public:
-  TakeOutputs() = default;  // Writes nothing.
-  TakeOutputs(const Take& take, TrajectoryHeader header, WorkContext& context) {
-    for (const TrajectoryFormat& format : take.settings.formats) {
-      header.name = take.output(format);
-      writers_.push_back(format.open(context.stage(header.name), header));
-    }
-    std::vector<std::string> bodies;
-    for (const BodyTemplate& body : take.settings.motion.bodies) bodies.push_back(body.name);
-    if (!bodies.empty()) poses_.emplace(context.stage(take.bodies_output()), bodies, header.units);
-  }
-
-  void write(std::span<const TrajectorySample> samples, std::span<const BodySample> poses) {
-    for (const auto& writer : writers_) writer->write(samples);
-    if (poses_) poses_->write(poses);
-  }
-
-  void finish() {
-    for (const auto& writer : writers_) writer->finish();
-    if (poses_) poses_->finish();
-  }
-
- private:
-  std::vector<std::unique_ptr<TrajectoryWriter>> writers_;
-  std::optional<BodyPoseWriter> poses_;
-};
-
 class TakeWork final : public Work {
  public:
   TakeWork(Take take, CheckedCameras checked)
@@ -133,6 +105,7 @@ class TakeWork final : public Work {
     recording_ =
         read_recording(take_, budget_of(context), context.scratch_folder(), warnings,
                        [&](double share) { context.set_progress(reading_share_ * share); });
+    recording_ = match_individuals(take_, std::move(*recording_), budget_of(context), context);
     fit_first_pixel(take_, *recording_, context.findings());
     if (auto doubt = doubt_up(take_)) warnings.push_back(std::move(*doubt));
     diagnosis_ = diagnose_take(take_, *recording_);
@@ -201,19 +174,10 @@ class TakeWork final : public Work {
     const auto& [recording, frames, share_done, writes] = pass;
     const TakeSettings& settings = take_.settings;
     const TakeBudget budget = budget_of(context);
-    const TrajectoryHeader header{take_.name,
-                                  recording.markers,
-                                  frames,
-                                  settings.rate_hz.value_or(0),
-                                  settings.output.units,
-                                  settings.motion.fills()};
-    TakeOutputs outputs = writes ? TakeOutputs(take_, header, context) : TakeOutputs();
-    MotionSketch sketch(header, settings.output.up);
-    Finisher finisher(take_, header, context.scratch_folder(), budget.sample_run_bytes,
-                      [&](auto samples, auto poses) {
-                        outputs.write(samples, poses);
-                        sketch.add(samples);
-                      });
+    const std::unique_ptr<TakeWriter> writer = open_take_writer(
+        take_,
+        {recording.markers, recording.individuals, frames, recording_.value().is_unlabelled()},
+        budget, context, writes);
     const RigAssessment assessment =
         assess_rig(backend, *take_.cameras,
                    group_by_label(without_stretches(recording.sample.observations(), left_out),
@@ -237,18 +201,14 @@ class TakeWork final : public Work {
         stretches.add(chunk.conflicts);
         samples.insert(samples.end(), chunk.samples.begin(), chunk.samples.end());
       }
-      finisher.add(samples);
+      writer->add(samples);
     }
     if (CameraStretches spoiled = stretches.finish();
         !spoiled.empty() && left_out.empty() && tally.count(PointStatus::solved) > 0) {
       return spoiled;
     }
-    finisher.finish();
     report_take(take_, recording, diagnosis_, assessment, tally, context.findings());
-    report_finish(take_, finisher.tally(), context.findings());
-    outputs.finish();
-    if (!writes) return {};
-    Preview().add_data("motion", sketch.json()).stage(context, take_.output(settings.formats[0]));
+    writer->finish();
     return {};
   }
 

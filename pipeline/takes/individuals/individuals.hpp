@@ -1,0 +1,12 @@
+// From the people or animals that each camera tells apart to the same ones in all cameras.
+#pragma once
+
+#include "pipeline/plan/work.hpp"
+#include "pipeline/takes/recording.hpp"
+
+namespace recto {
+
+[[nodiscard]] Recording match_individuals(const Take& take, Recording recording,
+                                          const TakeBudget& budget, WorkContext& context);
+
+}  // namespace recto
