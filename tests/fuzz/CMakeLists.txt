@@ -9,5 +9,5 @@ function(recto_fuzzers folder library)
   endforeach()
 endfunction()
 
-recto_fuzzers(host recto_io cameras cloud colmap control mesh observations photo table)
+recto_fuzzers(host recto_io cameras cloud colmap control mesh observations photo table trajectories)
 recto_fuzzers(pipeline recto_pipeline job)

@@ -25,6 +25,7 @@ bool mesh(std::string_view bytes);
 bool observations(std::string_view bytes);
 bool photo(std::string_view bytes);
 bool table(std::string_view bytes);
+bool trajectories(std::string_view bytes);
 
 inline const std::filesystem::path& folder() {
   static const ScratchFolder scratch(std::filesystem::temp_directory_path());

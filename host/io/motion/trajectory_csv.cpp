@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "host/io/motion/trajectory_encoding.hpp"
 #include "host/io/table/cell.hpp"
 
@@ -28,7 +30,7 @@ class CsvWriter final : public TrajectoryWriter {
   void append_row(std::string& text, const TrajectorySample& sample) const {
     const auto append_cell = [&](double value, int decimals) {
       text += ',';
-      append_fixed(text, value, decimals);
+      if (!std::isnan(value)) append_fixed(text, value, decimals);
     };
     text += std::to_string(sample.frame);
     text += cells_[sample.marker];

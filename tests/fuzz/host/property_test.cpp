@@ -10,6 +10,7 @@ TEST(ReadOrRefusedByName, ColmapModels) { expect_to_bear_mutations("colmap", col
 TEST(ReadOrRefusedByName, Meshes) { expect_to_bear_mutations("mesh", mesh, 200); }
 TEST(ReadOrRefusedByName, Clouds) { expect_to_bear_mutations("cloud", cloud, 100); }
 TEST(ReadOrRefusedByName, Tracks) { expect_to_bear_mutations("observations", observations, 100); }
+TEST(ReadOrRefusedByName, Trials) { expect_to_bear_mutations("trajectories", trajectories, 300); }
 TEST(ReadOrRefusedByName, Photos) { expect_to_bear_mutations("photo", photo, 100); }
 
 }  // namespace
