@@ -9,6 +9,13 @@ namespace recto {
 
 struct Volume {
   std::array<double, 3> low, high;
+
+  bool holds(const std::array<double, 3>& point) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (point[axis] < low[axis] || point[axis] > high[axis]) return false;
+    }
+    return true;
+  }
 };
 
 struct NamingSettings {

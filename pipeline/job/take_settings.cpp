@@ -155,8 +155,12 @@ TakeSettings read_take(const JobTable& table, const JobHeader& job,
       .motion = read_motion_settings(table, bodies),
       .individuals = read_individual_settings(table),
       .naming = read_naming_settings(table)};
-  table.has("images") ? table.require("name", "\"walk\"")
-                      : table.require("observations", "\"walk.csv\"");
+  if (table.has("tracks") && take.recording.names_files()) {
+    throw Error(table.location("tracks"), "the take has both `tracks` and a recording",
+                "Keep one of `tracks`, `observations` and `images`.");
+  }
+  if (table.has("images")) table.require("name", "\"walk\"");
+  if (!table.has("images") && !table.has("tracks")) table.require("observations", "\"walk.csv\"");
   return take;
 }
 
@@ -189,6 +193,22 @@ DotSettings read_dots_table(const JobTable& dots) {
 
 }  // namespace
 
+void OutputFrame::place(std::array<double, 3>& position, std::array<double, 3>& sigma) const {
+  const std::array<double, 3> in_world = position, sigma_in_world = sigma;
+  for (int axis = 0; axis < 3; ++axis) {
+    position[axis] = signs[axis] * scale * (in_world[axes[axis]] - origin[axes[axis]]);
+    sigma[axis] = scale * sigma_in_world[axes[axis]];
+  }
+}
+
+std::optional<Error> lacks_rate(const TakeSettings& take) {
+  if (take.rate_hz || std::ranges::none_of(take.formats, &TrajectoryFormat::is_timed))
+    return std::nullopt;
+  return Error(take.place.location("formats"),
+               "TRC and C3D state a rate, and the take has no `rate`",
+               "Add the frames a second that were recorded, such as rate = 120.");
+}
+
 TakeTables read_take_tables(const JobTable& root, const JobHeader& job) {
   TakeTables tables{.dots = read_dots_table(root.table("dots"))};
   const JobTable cameras = root.table("cameras");
@@ -204,7 +224,7 @@ TakeTables read_take_tables(const JobTable& root, const JobHeader& job) {
                       "bodies", "fill", "max_spline_frames", "lowpass_hz", "sync", "skeleton",
                       "individuals", "tracks", "label_from", "volume", "drop_still"});
     // clang-format on
-    if (!tables.cameras && !root.has("calibration")) {
+    if (!tables.cameras && !root.has("calibration") && !table.has("tracks")) {
       throw Error(
           table.location(), "a take needs cameras",
           "Add [cameras] with file = \"calibration.toml\", or solve them with [calibration].");

@@ -31,6 +31,8 @@ struct OutputFrame {
   std::array<int, 3> axes{0, 1, 2};
   std::array<double, 3> signs{1, 1, 1};
   std::array<double, 3> up{0, 0, 1};  // The job's, in these axes.
+
+  void place(std::array<double, 3>& position, std::array<double, 3>& sigma) const;
 };
 
 // How the videos differ from the images that were calibrated.
@@ -62,6 +64,9 @@ struct TakeSettings {
   IndividualSettings individuals;
   NamingSettings naming;
 };
+
+// If a format needs the rate, and there is none.
+[[nodiscard]] std::optional<Error> lacks_rate(const TakeSettings& take);
 
 struct DotSettings {
   Location where;

@@ -64,6 +64,25 @@ struct BodyResult {
   double residual = 0;
 };
 
+// Of a take that starts from tracks in space.
+struct ImportResult {
+  std::string units;
+  std::int64_t first_frame = 0, last_frame = 0;
+  std::size_t markers = 0;
+  std::uint64_t samples = 0;
+};
+
+struct LabelsResult {
+  std::string trial;
+  std::vector<std::string> names, missing;
+  double named_share = 0;
+  std::uint64_t pieces = 0, cuts = 0, unnamed_tracks = 0;
+};
+
+struct DroppedResult {
+  std::uint64_t still_tracks = 0, outside_points = 0;
+};
+
 // In the order in which the work finds them. A take that fails keeps what it has.
 struct TakeResult {
   std::optional<IndividualsResult> individuals;
@@ -74,6 +93,9 @@ struct TakeResult {
   std::optional<MatchingResult> matching;
   std::vector<LeftOutResult> left_out;
   std::optional<SolutionResult> solution;
+  std::optional<ImportResult> imported;
+  std::optional<LabelsResult> labels;
+  std::optional<DroppedResult> dropped;
   std::optional<FilledResult> filled;
   std::optional<double> lowpass_hz;
   std::vector<BodyResult> bodies;

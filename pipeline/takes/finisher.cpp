@@ -8,10 +8,6 @@
 namespace recto {
 namespace {
 
-bool share_frame(const TrajectorySample& one, const TrajectorySample& next) {
-  return next.frame == one.frame;
-}
-
 const TrajectorySample* sample_of(SampleSpan frame, std::optional<std::uint32_t> marker) {
   if (!marker) return nullptr;
   const auto found = std::ranges::lower_bound(frame, *marker, {}, &TrajectorySample::marker);

@@ -8,6 +8,7 @@
 #include "pipeline/takes/smoother.hpp"
 #include "pipeline/takes/take_sources.hpp"
 #include "pipeline/takes/take_work.hpp"
+#include "pipeline/takes/tracks/imported_take.hpp"
 
 namespace recto {
 namespace {
@@ -30,6 +31,11 @@ Fingerprint fingerprint_of(const Take& take) {
   settings.individuals.add_to(fingerprint);
   fingerprint.add(settings.syncs);
   if (take.edits) fingerprint.add_file(*take.edits);
+  const auto& [trial, volume, drops_still, edits_folder] = settings.naming;
+  fingerprint.add_all(drops_still, settings.tracks.empty(), volume.has_value());
+  if (volume) fingerprint.add_all(volume->low, volume->high);
+  if (trial)
+    fingerprint.add(std::filesystem::path(trial->text).filename().string()).add_file(trial->text);
   fingerprint.add_all(settings.recording.columns, settings.recording.first_pixel,
                       settings.first_pixel_of_cameras, settings.marker_names,
                       settings.min_confidence, settings.method, settings.least_ray_sine,
@@ -72,6 +78,12 @@ Cost cost_of(const Take& take) {
               images.core_seconds + seconds_to_assess + double(bytes) / text_bytes_per_second};
 }
 
+MatchedSources sources_of(const Take& take, const TakeFiles& files) {
+  if (take.images) return {take.images->folders};
+  if (!take.settings.tracks.empty()) return {{{files.paths[0]}}};
+  return match_sources(files, take.settings.recording.columns, take.recorded_cameras);
+}
+
 PlannedItem plan_take(Take take, const TakeFiles& files, const TakeCameras& rig, Plan& plan) {
   PlannedItem item{.name = take.name, .findings = {.warnings = rig.warnings}};
   for (const TrajectoryFormat& format : take.settings.formats) {
@@ -83,9 +95,14 @@ PlannedItem plan_take(Take take, const TakeFiles& files, const TakeCameras& rig,
   // A calibration that failed already may not even know its cameras, and the take fails with it.
   if (rig.solved_by && plan.items[*rig.solved_by].failure) return item;
   try {
-    MatchedSources matched =
-        take.images ? MatchedSources{take.images->folders}
-                    : match_sources(files, take.settings.recording.columns, take.recorded_cameras);
+    MatchedSources matched = sources_of(take, files);
+    if (const std::optional<StatedName>& trial = take.settings.naming.label_from) {
+      plan.inputs.emplace_back(trial->text);
+      if (!is_regular_file(plan.inputs.back())) {
+        throw Error(trial->where, fmt::format("there is no file {}", trial->text),
+                    "Paths are relative to the job file.");
+      }
+    }
     take.sources = std::move(matched.sources);
     for (const std::string& note : matched.notes) {
       plan.notes.push_back(fmt::format("take {}: {}", take.name, note));
@@ -97,7 +114,8 @@ PlannedItem plan_take(Take take, const TakeFiles& files, const TakeCameras& rig,
   }
   if (rig.solved_by) item.fingerprint.add(plan.items[*rig.solved_by].fingerprint);
   item.start = [take = std::move(take), checked = rig.checked] {
-    return make_take_work(take, checked);
+    return take.settings.tracks.empty() ? make_take_work(take, checked)
+                                        : make_imported_take_work(take);
   };
   return item;
 }
@@ -124,13 +142,9 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
     if (!exists(*take.edits)) take.edits.reset();
     plan.claim_name(take.name, settings.place.location("name"));
     PlannedItem& item = plan.items.push_back(plan_take(take, files, rig, plan));
-    if (!take.settings.rate_hz &&
-        std::ranges::any_of(settings.formats, &TrajectoryFormat::is_timed)) {
-      item.failure = Error(settings.place.location("formats"),
-                           "TRC and C3D state a rate, and the take has no `rate`",
-                           "Add the frames a second that were recorded, such as rate = 120.")
-                         .what();
-    }
+    // A file of tracks may state the rate itself.
+    const std::optional<Error> lack = lacks_rate(take.settings);
+    if (lack && settings.tracks.empty()) item.failure = lack->what();
   }
 }
 
@@ -140,7 +154,9 @@ void plan_takes(const Job& job, Plan& plan, const std::optional<TakeCameras>& so
   const auto& [cameras, dots, takes] = *job.takes;
   const std::optional<TakeCameras> rig =
       cameras ? read_take_cameras(*cameras, job.units, plan) : solved;
-  for (const TakeSettings& take : takes) plan_table(take, dots, rig.value(), plan);
+  for (const TakeSettings& take : takes) {
+    plan_table(take, dots, take.tracks.empty() ? rig.value() : TakeCameras(), plan);
+  }
 }
 
 }  // namespace recto

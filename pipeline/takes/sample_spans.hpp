@@ -15,6 +15,10 @@ inline TrajectorySample filled_sample(std::int64_t frame, std::uint32_t marker,
   return {frame, marker, 0, {at.x(), at.y(), at.z()}, {NAN, NAN, NAN}, NAN, filling};
 }
 
+inline bool share_frame(const TrajectorySample& one, const TrajectorySample& next) {
+  return next.frame == one.frame;
+}
+
 // Calls `visit` with each longest stretch in which every sample `follows` the one before.
 template <typename Sample, typename Follows, typename Visit>
 void for_each_stretch(std::span<Sample> samples, Follows follows, Visit visit) {

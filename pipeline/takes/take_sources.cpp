@@ -37,6 +37,18 @@ std::string name_below(const fs::path& base, const fs::path& file) {
   return name;
 }
 
+std::vector<TakeFiles> find_track_files(const TakeSettings& take) {
+  std::vector<TakeFiles> takes;
+  for (const StatedName& pattern : take.tracks) {
+    const PatternMatches matches = matches_of(pattern);
+    for (const fs::path& path : matching_paths({pattern})) {
+      takes.push_back({name_below(matches.base, path), {path}});
+    }
+    if (take.name && take.tracks.size() == 1 && !matches.is_glob) takes[0].name = *take.name;
+  }
+  return takes;
+}
+
 // Why the files cannot be taken in their order, if there is a reason.
 std::optional<std::string> objection_to_order(std::span<const std::string> labels,
                                               std::span<const NamedCamera> named,
@@ -156,6 +168,7 @@ std::optional<std::string> assign_cameras(std::span<ObservationSource> sources,
 }
 
 std::vector<TakeFiles> find_take_files(const TakeSettings& take) {
+  if (!take.tracks.empty()) return find_track_files(take);
   const StatedNames& patterns = take.recording.observations;
   const std::vector<fs::path> paths = matching_paths(patterns);
   const PatternMatches matches = matches_of(patterns[0]);

@@ -13,7 +13,8 @@ struct TakeContent {
   std::vector<std::string> markers;
   std::vector<std::string> individuals;  // If there are several, each gets a TRC of its own.
   FrameRange frames;
-  bool is_tracked = false;  // Its markers are tracks, whose names mean nothing.
+  bool is_tracked = false;   // Its markers are tracks, whose names mean nothing.
+  bool has_filling = false;  // Some of its points come filled in already.
 };
 
 class TakeWriter {

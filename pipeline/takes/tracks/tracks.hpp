@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/io/motion/trajectories.hpp"
+#include "host/io/trajectories/trajectory_reader.hpp"
 #include "pipeline/takes/sorted_store.hpp"
 
 namespace recto {
@@ -12,6 +12,9 @@ namespace recto {
 struct Tracks {
   std::vector<std::string> markers;       // Those without samples are written too.
   SortedStore<TrajectorySample> samples;  // Finished, and in the output's coordinates.
+
+  // In the order of frames.
+  [[nodiscard]] std::vector<TrajectorySample> load(const FrameRange& frames) const;
 };
 
 }  // namespace recto
