@@ -1,6 +1,7 @@
 #include "cli/init/folder_contents.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "host/base/clutter.hpp"
 #include "host/base/error.hpp"
@@ -10,6 +11,8 @@
 #include "host/io/image/companion_files.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "host/io/motion/observations.hpp"
+#include "host/io/table/row_reader.hpp"
+#include "host/io/trajectories/trajectory_reader.hpp"
 #include "pipeline/store/output_folder.hpp"
 
 namespace recto {
@@ -28,17 +31,75 @@ bool is_bare_survey(const fs::path& file) {
   }
 }
 
-void sort_table(const fs::path& file, const fs::path& name, FolderContents& contents) {
-  // A DXF is left alone: it is more often a line drawing.
-  if (const std::string type = folded(name.extension().native());
-      type == ".obj" || type == ".ply") {
-    return contents.meshes.push_back(name);
+// False where the file cannot be read.
+template <typename Test>
+bool head_passes(const fs::path& file, Test test) {
+  try {
+    return test(read_head(file));
+  } catch (const Error&) {
+    return false;
   }
+}
+
+bool is_openpose_frame(std::string_view head) {
+  const std::size_t people = head.find("\"people\"");
+  if (people == head.npos) return false;
+  const std::size_t first = head.find_first_not_of(" \t\r\n:[", people + 8);
+  return head.find("pose_keypoints") != head.npos || (first != head.npos && head[first] == ']');
+}
+
+bool holds_unlabelled_dots(std::string_view head) {
+  return has_columns(head,
+                     std::vector<WantedColumn>{
+                         {{"frame"}, true}, {{"camera", "cam"}}, {{"x"}, true}, {{"y"}, true}});
+}
+
+// Only their names tell easyWand's tables of points from other tables of numbers.
+bool is_bare_track_table(const fs::path& file) {
+  if (!mentions(file.filename(), {"wand", "paired", "background", "bkg"}) ||
+      mentions(file.filename(), {"coef", "profile", "xyz", "offsets"})) {
+    return false;
+  }
+  const auto is_pixel = [](auto cell) { return holds_number(cell) || is_missing_value(cell); };
+  return head_passes(file, [&](std::string_view head) {
+    RowSplitter rows(head, find_raw_layout(head, file).separator);
+    return rows.next() && rows.cells().size() >= 4 && rows.cells().size() % 2 == 0 &&
+           std::ranges::all_of(rows.cells(), is_pixel);
+  });
+}
+
+// OpenPose writes a file for each frame, and a job names their folder. One of a series is read.
+class OpenPoseSeries {
+ public:
+  bool has(const fs::path& file) {
+    if (folded(file.extension().native()) != ".json") return false;
+    std::string series = file.filename();
+    std::erase_if(series, [](char letter) { return letter >= '0' && letter <= '9'; });
+    if (!known_.contains(series) && !head_passes(file, is_openpose_frame)) return false;
+    known_.insert(series);
+    return true;
+  }
+
+  bool empty() const { return known_.empty(); }
+
+ private:
+  std::set<std::string> known_;
+};
+
+void sort_table(const fs::path& file, const fs::path& name, FolderContents& contents) {
+  const std::string type = folded(name.extension().native());
+  // A DXF is left alone: it is more often a line drawing.
+  if (type == ".obj" || type == ".ply") return contents.meshes.push_back(name);
+  if (type == ".mp4" || type == ".mov" || type == ".avi" || type == ".mkv") {
+    return contents.videos.push_back(name);
+  }
+  if (type == ".toml") contents.descriptions.push_back(name);
+  if (looks_like_observations(file)) return contents.observations.push_back(name);
+  if (looks_like_trajectories(file)) return contents.trials.push_back(name);
+  if (is_bare_track_table(file)) return contents.bare_tracks.push_back(name);
   const ControlContent control = guess_control_content(file);
-  if (looks_like_observations(file)) {
-    // OpenPose writes a file for each frame, and a job names their folder.
-    contents.observations.push_back(file.extension() == ".json" ? name.parent_path() : name);
-    return;
+  if (!control.marks && head_passes(file, holds_unlabelled_dots)) {
+    return contents.observations.push_back(name);
   }
   if (control.points) contents.points.push_back(name);
   if (control.marks) contents.marks.push_back(name);
@@ -52,10 +113,11 @@ void sort_table(const fs::path& file, const fs::path& name, FolderContents& cont
 
 void look_into(const fs::path& subfolder, FolderContents& contents) {
   std::error_code failure;
+  OpenPoseSeries openpose;
   for (const auto& entry : fs::directory_iterator(contents.folder / subfolder, failure)) {
     const fs::path name = subfolder / entry.path().filename();
     std::error_code ignored;
-    if (is_clutter(name)) continue;
+    if (is_clutter(name) || openpose.has(entry.path())) continue;
     if (!entry.is_directory(ignored)) {
       is_photo_file(entry.path()) ? contents.photos.push_back(name)
                                   : sort_table(entry.path(), name, contents);
@@ -66,6 +128,7 @@ void look_into(const fs::path& subfolder, FolderContents& contents) {
       look_into(name, contents);
     }
   }
+  if (!openpose.empty()) contents.observations.push_back(subfolder);
   if (failure && subfolder.empty()) throw_file_error(contents.folder, "list", failure.value());
 }
 
@@ -96,8 +159,16 @@ FolderContents look_through(const fs::path& folder) {
   rank(contents.marks, "marks");
   rank(contents.groups, "groups");
   rank(contents.cameras, "cam");
-  rank(contents.observations, "");
+  for (auto* names : {&contents.observations, &contents.videos, &contents.trials,
+                      &contents.bare_tracks, &contents.descriptions}) {
+    rank(*names, "");
+  }
   return contents;
+}
+
+bool mentions(const fs::path& path, std::initializer_list<std::string_view> words) {
+  const std::string text = folded(path.native());
+  return std::ranges::any_of(words, [&](auto word) { return text.find(word) != text.npos; });
 }
 
 }  // namespace recto

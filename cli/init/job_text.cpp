@@ -10,6 +10,13 @@ void JobText::line(const std::string& key, const std::string& value, const std::
   tables += fmt::format("{} = {}{}\n", key, value, comment.empty() ? "" : "   # " + comment);
 }
 
+void JobText::ask_for(const std::string& key, const std::string& example,
+                      const std::string& meaning) {
+  line("# " + key, example, "FILL IN: " + meaning);
+  to_confirm.push_back(fmt::format("`{}`, which must be filled in: {}", key, meaning));
+  awaits_values = true;
+}
+
 void JobText::choose(const std::string& key, std::span<const std::filesystem::path> files,
                      const std::string& comment) {
   constexpr std::size_t most_offered = 5;

@@ -14,9 +14,13 @@ struct JobText {
   std::string tables;
   std::vector<std::string> to_confirm;  // Guesses that the user should look at.
   bool awaits_marks = false;            // It cannot run before the studio has made them.
+  bool awaits_values = false;           // Nor before the user has filled something in.
 
   // `key = value   # comment`. The value is TOML already.
   void line(const std::string& key, const std::string& value, const std::string& comment = "");
+
+  // For a key that the job needs and no file tells: an example would give wrong results unnoticed.
+  void ask_for(const std::string& key, const std::string& example, const std::string& meaning);
 
   // Names the first file, and offers the others in comments.
   void choose(const std::string& key, std::span<const std::filesystem::path> files,
@@ -28,6 +32,7 @@ struct JobText {
 [[nodiscard]] std::string toml_list(std::span<const std::filesystem::path> paths);
 
 void write_photo_tables(const FolderContents& contents, JobText& job);
-void write_take_tables(const FolderContents& contents, JobText& job);
+// Cameras or their calibration, and takes. Writes nothing if the folder has too little for them.
+void write_motion_tables(const FolderContents& contents, JobText& job);
 
 }  // namespace recto

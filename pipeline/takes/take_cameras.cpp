@@ -100,6 +100,8 @@ TakeCameras read_take_cameras(const CamerasSettings& settings, const std::string
   const std::vector<std::filesystem::path> paths = matching_paths(settings.files);
   plan.inputs.insert(plan.inputs.end(), paths.begin(), paths.end());
   CameraFile file = read_cameras(paths);
+  const std::optional<CoefficientPixels> pixels =
+      complete_coefficients(settings, paths, file, plan);
   std::ranges::copy(file.notes(), std::back_inserter(plan.notes));
   for (const auto& [name, refusal] : file.refusals) file.warnings.emplace_back(refusal.what());
   rename_cameras(settings.names, file.cameras);
@@ -119,7 +121,10 @@ TakeCameras read_take_cameras(const CamerasSettings& settings, const std::string
   if (const auto doubt = doubt_units(file.cameras, units); doubt && !file.units) {
     file.warnings.push_back(*doubt);
   }
-  return {std::move(file.cameras), std::move(file.warnings), std::move(recorded)};
+  return {.cameras = std::move(file.cameras),
+          .warnings = std::move(file.warnings),
+          .recorded_cameras = std::move(recorded),
+          .coefficients = pixels};
 }
 
 }  // namespace recto

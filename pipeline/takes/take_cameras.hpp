@@ -8,6 +8,7 @@
 #include "host/geometry/camera.hpp"
 #include "pipeline/job/take_settings.hpp"
 #include "pipeline/plan/plan.hpp"
+#include "pipeline/takes/dlt_cameras.hpp"
 
 namespace recto {
 
@@ -23,6 +24,7 @@ struct TakeCameras {
   std::vector<std::string> recorded_cameras;  // See Take.
   std::optional<std::size_t> solved_by;       // That item's place in the plan.
   CheckedCameras checked;
+  std::optional<CoefficientPixels> coefficients;  // For those with a lens or an image size.
 };
 
 [[nodiscard]] TakeCameras read_take_cameras(const CamerasSettings& settings,

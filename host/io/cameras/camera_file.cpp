@@ -12,6 +12,7 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/base/units.hpp"
+#include "host/io/cameras/dlt_lenses.hpp"
 #include "host/io/cameras/formats.hpp"
 #include "host/io/table/heading.hpp"
 #include "host/io/table/text_file.hpp"
@@ -23,12 +24,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* known_formats =
     "Give Anipose, Pose2Sim or Caliscope TOML, cameras.json, DLT coefficients, 3 x 4 matrices, "
-    "OpenCV YAML or XML, a Qualisys .qca.txt, Metashape XML or the folder of a COLMAP model.";
+    "easyWand's camera profile, OpenCV YAML or XML, a Qualisys .qca.txt, Metashape XML or the "
+    "folder of a COLMAP model.";
 
 const CameraFormat* format_of(std::string_view head) {
   for (const CameraFormat* format :
        {&opencv_cameras, &qualisys_cameras, &metashape_cameras, &metashape_lens, &json_cameras,
-        &toml_cameras, &matrix_cameras}) {
+        &toml_cameras, &profile_cameras, &matrix_cameras}) {
     if (format->recognises(head)) return format;
   }
   return nullptr;
@@ -94,6 +96,7 @@ class Rig {
                   "Give all the cameras in one format.");
     }
     all_.units = part.units, all_.is_unscaled |= part.is_unscaled;
+    all_.counts_like_tracks |= part.counts_like_tracks;
     all_.warnings.insert(all_.warnings.end(), part.warnings.begin(), part.warnings.end());
     all_.refusals.merge(part.refusals);
     all_.lens_fit_px = std::max(all_.lens_fit_px, part.lens_fit_px);
@@ -114,6 +117,30 @@ class Rig {
   CameraFile all_;
   std::set<std::string> names_;
 };
+
+// DLT coefficients and their lenses come in separate files, which describe the same cameras.
+void add_files(std::span<const fs::path> files, Rig& rig) {
+  std::vector<CameraFile> parts;
+  std::size_t matrices = 0, lenses = 0, all = 0;
+  bool has_profile = false;
+  for (const fs::path& file : files) {
+    const CameraFile& part = parts.emplace_back(read_one(file));
+    matrices += std::ranges::count_if(part.cameras, is_bare_matrix);
+    lenses += std::ranges::count_if(part.cameras, is_lens_alone);
+    all += part.cameras.size();
+    has_profile |= part.counts_like_tracks && std::ranges::any_of(part.cameras, is_lens_alone);
+  }
+  const bool joins =
+      matrices > 0 && matrices + lenses == all && (has_profile || lenses == matrices);
+  Rig of_lenses;
+  fs::path lens_file;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const bool is_joined = joins && std::ranges::any_of(parts[i].cameras, is_lens_alone);
+    if (is_joined) lens_file = files[i];
+    (is_joined ? of_lenses : rig).add(std::move(parts[i]), files[i]);
+  }
+  if (joins) join_lenses(of_lenses.all(), {lens_file}, rig.all());
+}
 
 }  // namespace
 
@@ -157,7 +184,7 @@ CameraFile read_cameras(std::span<const fs::path> paths) {
   if (files.size() == 2 && is_opencv_extrinsics(files[1])) {
     rig.add(read_opencv_pair(files[0], files[1]), files[0]);
   } else {
-    for (const fs::path& file : files) rig.add(read_one(file), file);
+    add_files(files, rig);
   }
   return std::move(rig.all());
 }

@@ -23,6 +23,8 @@ struct CameraFile {
   // The worst residual of the lenses that were fitted in place of another program's model.
   std::optional<double> lens_fit_px;
   double lens_fit_reach = 1;  // The least share of the way to the corners that they cover.
+  // Matrices and camera profiles count pixels as the tracks did that they were made from.
+  bool counts_like_tracks = false;
 
   [[nodiscard]] std::vector<std::string> notes() const;
 };
@@ -31,7 +33,8 @@ struct CameraFile {
 inline constexpr double most_lens_fit_px = 1;
 
 // One file or folder that holds all the cameras, or one file for each. The format is recognised
-// from the content. A bare projection matrix keeps the scale and sign that its file gives it.
+// from the content. A bare projection matrix keeps the scale and sign that its file gives it,
+// unless other files hold the matrices' lenses, with which they are then joined.
 [[nodiscard]] CameraFile read_cameras(std::span<const std::filesystem::path> paths);
 
 // Whether a file's first lines, or a folder's COLMAP model, are in one of those formats.

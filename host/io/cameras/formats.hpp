@@ -20,6 +20,7 @@ extern const CameraFormat matrix_cameras;
 extern const CameraFormat metashape_cameras;
 extern const CameraFormat metashape_lens;
 extern const CameraFormat opencv_cameras;
+extern const CameraFormat profile_cameras;
 extern const CameraFormat qualisys_cameras;
 extern const CameraFormat toml_cameras;
 

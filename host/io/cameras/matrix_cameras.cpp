@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
+#include "host/base/text.hpp"
 #include "host/io/cameras/camera_builder.hpp"
 #include "host/io/cameras/formats.hpp"
-#include "host/io/table/table.hpp"
+#include "host/io/cameras/number_rows.hpp"
 
 namespace recto {
 namespace {
@@ -15,56 +15,6 @@ namespace {
 constexpr const char* expected_shapes =
     "Give 11 DLT coefficients for each camera, in a column or a row, or 3 x 4 matrices one below "
     "the other. Remove any row or column that only numbers them.";
-
-struct NumberRow {
-  std::vector<double> numbers;
-  std::string label;               // Its first cell, in a table whose rows start with a name.
-  std::vector<std::string> above;  // The cells of a row of text just above it.
-  std::int64_t line = 0;
-};
-
-using NumberRows = std::vector<NumberRow>;
-
-// A title, a row of names, or a line such as "Camera 2".
-bool is_text_row(const RowReader& row) {
-  const auto numbers = std::count_if(row.cells().begin(), row.cells().end(), holds_number);
-  return !holds_number(row.text(0)) && (numbers == 0 || (numbers == 1 && row.width() == 2));
-}
-
-// Names in the first column. A column with even one number in it is a camera with a bad cell.
-bool has_row_labels(const Table& table) {
-  for (RowReader row = table.rows(); row.next();) {
-    if (!is_text_row(row) && (holds_number(row.text(0)) || is_missing_value(row.text(0))))
-      return false;
-  }
-  return true;
-}
-
-NumberRows read_number_rows(const Table& table) {
-  const bool has_label = has_row_labels(table);
-  NumberRows rows;
-  std::vector<std::string> above;
-  for (RowReader row = table.rows(); row.next();) {
-    const bool between_cameras =
-        rows.empty() || (rows.size() % 3 == 0 && rows[0].numbers.size() == 4);
-    if (between_cameras && is_text_row(row)) {
-      above.assign(row.cells().begin(), row.cells().begin() + row.width());
-      continue;
-    }
-
-    NumberRow read{.above = std::exchange(above, {}), .line = row.line()};
-    if (has_label) read.label = row.name(0);
-    for (std::size_t i = has_label; i < row.width(); ++i) read.numbers.push_back(row.number(i));
-    if (!rows.empty() && read.numbers.size() != rows[0].numbers.size()) {
-      throw Error(row.where(),
-                  fmt::format("this row has {} numbers, but line {} has {}", read.numbers.size(),
-                              rows[0].line, rows[0].numbers.size()),
-                  "Complete the shorter row. Decimal commas need semicolons between the numbers.");
-    }
-    rows.push_back(std::move(read));
-  }
-  return rows;
-}
 
 enum class Shape { unknown, camera_columns, camera_rows, stacked_matrices };
 
@@ -140,13 +90,17 @@ CameraFile read_number_table(const std::string& text, const std::filesystem::pat
   const NumberRows rows = read_number_rows(Table(text, file));
   switch (shape_of(rows)) {
     case Shape::camera_columns:
-      return {cameras_in_columns(rows, file)};
+      return {.cameras = cameras_in_columns(rows, file), .counts_like_tracks = true};
     case Shape::camera_rows:
-      return {cameras_in_rows(rows, 1, file)};
+      return {.cameras = cameras_in_rows(rows, 1, file), .counts_like_tracks = true};
     case Shape::stacked_matrices:
-      return {cameras_in_rows(rows, 3, file)};
+      return {.cameras = cameras_in_rows(rows, 3, file), .counts_like_tracks = true};
     case Shape::unknown:
       break;
+  }
+  if (folded(file.filename().string()).find("profile") != std::string::npos) {
+    throw Error({file}, "this camera profile is not of pinhole lenses",
+                "Give rows of 7 or 12 numbers. Argus's omnidirectional models are not read.");
   }
   throw Error({file},
               fmt::format("{} rows of {} numbers describe no cameras", rows.size(),

@@ -388,5 +388,31 @@ TEST_F(Cameras, AreToldFromOtherFiles) {
   EXPECT_FALSE(looks_like_cameras(folder.path()));
 }
 
+TEST_F(Cameras, ProfilesOfEasyWandAndArgus) {
+  for (const char* row : {"1 1000 1280 720 640 350 1.1 -0.2 0.05 0.01 0.02 0.03",
+                          "1,1000,1280,720,640,350,1.1,-0.2,0.05,0.01,0.02,0.03",
+                          "1 1000 640 350 1.1 -0.2 0.05 0.01 0.02 0.03",
+                          "1000 640 350 1.1 0 -0.2 0.05 0.01 0.02 0.03 1 0 0 0 0.5 0 0"}) {
+    const Camera camera = read(row).cameras.at(0);
+    const Lens<double>& lens = camera.lens;
+
+    EXPECT_THAT((std::array{lens.fx, lens.fy, lens.cx, lens.cy, lens.k1, lens.k2, lens.p1, lens.p2,
+                            lens.k3}),
+                ::testing::Pointwise(
+                    ::testing::DoubleEq(),
+                    std::array<double, 9>{1000, 1100, 640, 350, -0.2, 0.05, 0.01, 0.02, 0.03}))
+        << row;
+    EXPECT_FALSE(camera.has_pose);
+  }
+  // The seventh number marks a secondary camera, and the last size is only twice the centre.
+  const CameraFile rig = read("2 4000 2336 1728 1168 864 0\n1 2857 2341 1730.6 1170.5 865.3 1\n");
+  EXPECT_THAT(rig.cameras, ::testing::ElementsAre(called("cam1"), called("cam2")));
+  EXPECT_EQ(rig.cameras[1].lens.fy, 4000);
+  EXPECT_EQ(rig.cameras[1].height_px, 1728);
+  EXPECT_EQ(rig.cameras[0].height_px, 0);
+  EXPECT_THAT(refusal("1 900 1280 720 640 360 1 0 0 0 0 0\n2 -900 1280 720 640 360 1 0 0 0 0 0\n"),
+              ::testing::HasSubstr("rig.txt:2: this row of the camera profile describes no lens"));
+}
+
 }  // namespace
 }  // namespace recto
