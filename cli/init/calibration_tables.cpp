@@ -71,6 +71,29 @@ void write_board_keys(const std::optional<DescribedBoard>& board, JobText& job) 
       fmt::format("`square_size`: {} is taken to be in millimetres", board->file.string()));
 }
 
+void write_images(std::span<const FoundRecording> recordings, const fs::path& folder,
+                  JobText& job) {
+  for (const FoundRecording& recording : recordings) {
+    job.line(&recording == recordings.data() ? "images" : "# images",
+             toml_files(recording, folder));
+  }
+  if (recordings.size() > 1) {
+    job.to_confirm.emplace_back("`images`: several recordings could be meant");
+  }
+}
+
+bool is_for_lenses(const FoundRecording& videos) { return videos.is_called({"intrinsic"}); }
+
+// Returns whether there is a recording for them.
+bool write_lenses_table(const FolderContents& contents, std::vector<FoundRecording> videos,
+                        JobText& job) {
+  std::erase_if(videos, std::not_fn(is_for_lenses));
+  if (videos.empty()) return false;
+  job.tables += "\n[calibration.lenses]   # from each camera's own recording\n";
+  write_images(videos, contents.folder, job);
+  return true;
+}
+
 }  // namespace
 
 bool is_of_a_background(const FoundRecording& tracks) {
@@ -113,20 +136,22 @@ bool write_wand_calibration(const FolderContents& contents, std::vector<FoundRec
   choose_recording("background", tracks, is_of_a_background, place, job);
   job.ask_for("positions", "[0, 0.5]", "where each marker is along the wand");
   write_y_from(contents.folder / wand->files[0], job);
+  if (const auto axes = std::ranges::find_if(tracks, is_of_axes); axes != tracks.end()) {
+    job.tables += "\n# [calibration.origin]\n";
+    job.line("# observations", toml_list(axes->files));
+    job.line("# object", "\"plumb-line\"", R"(or "thrown"; or give the `markers` of a frame)");
+    job.to_confirm.emplace_back("[calibration.origin]: say what the points of the axes are");
+  }
   return true;
 }
 
 bool write_board_calibration(const FolderContents& contents, const OtherSettings& settings,
                              std::vector<FoundRecording>& videos,
                              std::span<const FoundCameras> lenses, JobText& job) {
-  std::vector<FoundRecording> shared, own;
-  for (const FoundRecording& recording : videos) {
-    if (!is_of_a_board(recording)) continue;
-    (recording.is_called({"intrinsic"}) ? own : shared).push_back(recording);
-  }
-  if (shared.empty() && own.empty() && settings.board && videos.size() == 1) shared.swap(videos);
-  std::erase_if(videos, is_of_a_board);
-  if (shared.empty()) shared.swap(own);
+  std::vector<FoundRecording> shared;
+  std::ranges::copy_if(videos, std::back_inserter(shared),
+                       [](const auto& one) { return is_of_a_board(one) && !is_for_lenses(one); });
+  if (settings.board && videos.size() == 1 && !is_of_a_board(videos[0])) shared.swap(videos);
   const std::optional<fs::path> photos = settings.board && contents.marks.empty()
                                              ? folder_of_board_photos(contents.photos)
                                              : std::nullopt;
@@ -136,19 +161,17 @@ bool write_board_calibration(const FolderContents& contents, const OtherSettings
   if (!lenses.empty()) {
     job.line("# intrinsics", toml_list(lenses[0].files), "known lenses, which are then not solved");
   }
+  write_lenses_table(contents, videos, job);
   job.tables += "\n[calibration.board]\n";
-  if (shared.empty()) job.line("images", toml_list({&photos.value(), 1}));
-  for (const FoundRecording& recording : shared) {
-    job.line(&recording == shared.data() ? "images" : "# images",
-             toml_files(recording, contents.folder));
-  }
-  if (shared.size() > 1) job.to_confirm.emplace_back("`images`: several recordings could be meant");
-  for (const FoundRecording& recording : own) {
-    job.line(&recording == own.data() ? "lens_images" : "# lens_images",
-             toml_files(recording, contents.folder), "each camera's own recording, for its lens");
-  }
+  if (photos && shared.empty()) job.line("images", toml_list({&*photos, 1}));
+  write_images(shared, contents.folder, job);
   write_board_keys(settings.board, job);
   return true;
+}
+
+void write_lens_calibration(const FolderContents& contents, const OtherSettings& settings,
+                            const std::vector<FoundRecording>& videos, JobText& job) {
+  if (write_lenses_table(contents, videos, job)) write_board_keys(settings.board, job);
 }
 
 }  // namespace recto

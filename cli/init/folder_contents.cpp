@@ -56,7 +56,7 @@ bool holds_unlabelled_dots(std::string_view head) {
 
 // Only their names tell easyWand's tables of points from other tables of numbers.
 bool is_bare_track_table(const fs::path& file) {
-  if (!mentions(file.filename(), {"wand", "paired", "background", "bkg"}) ||
+  if (!mentions(file.filename(), {"wand", "paired", "background", "bkg", "axis", "plumb"}) ||
       mentions(file.filename(), {"coef", "profile", "xyz", "offsets"})) {
     return false;
   }
@@ -93,6 +93,7 @@ void sort_table(const fs::path& file, const fs::path& name, FolderContents& cont
   if (type == ".mp4" || type == ".mov" || type == ".avi" || type == ".mkv") {
     return contents.videos.push_back(name);
   }
+  if (type == ".md") return;  // Its prose can name every column of a table.
   if (type == ".toml") contents.descriptions.push_back(name);
   if (looks_like_observations(file)) return contents.observations.push_back(name);
   if (looks_like_trajectories(file)) return contents.trials.push_back(name);

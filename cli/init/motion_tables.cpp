@@ -7,6 +7,7 @@
 
 #include "host/base/file.hpp"
 #include "host/base/text.hpp"
+#include "host/io/motion/camera_names.hpp"
 
 #include "pipeline/takes/take_cameras.hpp"
 
@@ -37,9 +38,9 @@ void write_skeleton(std::size_t keypoints, const std::string& pose_model, JobTex
   }
   const char* name = keypoints == 25   ? (pose_model == "body_25" ? "BODY_25" : "BODY_25B")
                      : keypoints == 26 ? "HALPE_26"
-                     : keypoints == 18 ? "COCO"
-                     : keypoints == 17 ? "COCO_17"
-                                       : nullptr;
+                     : keypoints == 17 || keypoints == 18 ? "COCO"
+                     : keypoints == 133                   ? "COCO_133"
+                                                          : nullptr;
   if (name != nullptr) job.line("skeleton", toml_text(name), "it names the keypoints");
 }
 
@@ -130,6 +131,16 @@ class TakeWriter {
   std::set<std::string> taken_{"report", "cameras"};
 };
 
+// A survey's folder may hold some videos too, which are not those of its cameras.
+bool is_of_a_rig(const FoundRecording& videos, std::span<const std::string> cameras) {
+  if (videos.files.size() < 2) return false;
+  if (cameras.empty() || videos.files.size() == cameras.size()) return true;
+  std::vector<std::string> names;
+  for (const fs::path& file : videos.files) names.push_back(fs::path(file).replace_extension());
+  return std::ranges::all_of(cameras_in_names(names, cameras),
+                             [](const NamedCamera& named) { return named.camera.has_value(); });
+}
+
 // A job has one set of cameras, so a session that has a calibration of its own needs its own job.
 void leave_out_other_sessions(std::span<const FoundCameras> rigs,
                               std::vector<FoundRecording>& recordings, JobText& job) {
@@ -150,13 +161,17 @@ void leave_out_other_sessions(std::span<const FoundCameras> rigs,
 }  // namespace
 
 void write_motion_tables(const FolderContents& contents, JobText& job) {
+  if (contents.observations.empty() && contents.videos.empty() && contents.trials.empty() &&
+      contents.bare_tracks.empty() && contents.descriptions.empty()) {
+    return;
+  }
   const FoundCalibrations found = find_calibrations(contents);
   const OtherSettings settings = read_other_settings(contents);
   const std::vector<std::string> cameras =
       found.posed.empty() ? std::vector<std::string>() : names_of(found.posed[0].content.cameras);
   const std::vector<FoundRecording> all_tracks = recordings_of_tracks(contents, cameras);
   std::vector<FoundRecording> tracks = all_tracks, videos = recordings_of_videos(contents, cameras);
-  std::erase_if(videos, [](const FoundRecording& one) { return one.files.size() < 2; });
+  std::erase_if(videos, [&](const FoundRecording& one) { return !is_of_a_rig(one, cameras); });
   if (!contents.bare_tracks.empty() || std::ranges::any_of(tracks, is_of_a_wand)) {
     std::erase_if(tracks, is_of_a_background);
     std::erase_if(tracks, is_of_axes);
@@ -180,7 +195,10 @@ void write_motion_tables(const FolderContents& contents, JobText& job) {
     std::erase_if(videos, is_of_a_wand);
   } else if (found.failure && !tracks.empty()) {
     throw Error(*found.failure);
+  } else {
+    write_lens_calibration(contents, settings, videos, job);
   }
+  std::erase_if(videos, is_of_a_board);
 
   TakeWriter takes(contents, settings, job);
   if (has_cameras) {

@@ -32,10 +32,13 @@ void write_cameras_table(const FolderContents& contents, const FoundCalibrations
 // These return false, and write nothing, if the folder holds no such recording.
 bool write_wand_calibration(const FolderContents& contents, std::vector<FoundRecording> tracks,
                             std::span<const FoundCameras> lenses, JobText& job);
-// It removes the board's videos from the list.
+// If the only videos prove to be of the board, whatever they are called, it removes them.
 bool write_board_calibration(const FolderContents& contents, const OtherSettings& settings,
                              std::vector<FoundRecording>& videos,
                              std::span<const FoundCameras> lenses, JobText& job);
+// For a folder that has each camera's own video of a board, and nothing that gives poses.
+void write_lens_calibration(const FolderContents& contents, const OtherSettings& settings,
+                            const std::vector<FoundRecording>& videos, JobText& job);
 
 struct FoundTrial {
   std::filesystem::path file;

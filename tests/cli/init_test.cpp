@@ -125,8 +125,8 @@ TEST_F(InitOfMotion, CalibratesFromVideosOfADescribedBoard) {
   folder.write("board.toml",
                "board_x = 8\nboard_y = 11\nsquare_length = 24.0\n"
                "marker_length = 18.75\nmarker_bits = 4\ndict_size = 1000");
-  for (const char* name :
-       {"calibration/left.mp4", "calibration/right.mp4", "walk/left.MOV", "walk/right.MOV"}) {
+  for (const char* name : {"intrinsic/left.avi", "intrinsic/right.avi", "calibration/left.mp4",
+                           "calibration/right.mp4", "walk/left.MOV", "walk/right.MOV"}) {
     folder.write(name, "x");
   }
 
@@ -134,7 +134,8 @@ TEST_F(InitOfMotion, CalibratesFromVideosOfADescribedBoard) {
       job_written(),
       AllOf(HasSubstr("images = \"calibration/*.mp4\"\nsquares = [8, 11]"),
             HasSubstr("\nsquare_size = 0.024 "), HasSubstr("\nmarker_size = 0.01875\n"),
-            HasSubstr("\"4X4_1000\""), HasSubstr("name = \"walk\"\nimages = \"walk/*.MOV\"")));
+            HasSubstr("\"4X4_1000\""), HasSubstr("own recording\nimages = \"intrinsic/*.avi\""),
+            HasSubstr("name = \"walk\"\nimages = \"walk/*.MOV\"")));
 }
 
 TEST_F(InitOfMotion, AsksForTheLengthOfEasyWandsWand) {

@@ -120,7 +120,9 @@ void C3dParameters::read_records(std::string_view section, const std::filesystem
   if (!is_whole && !(has_labels && parameters_.contains("POINT:UNITS"))) {
     refuse_parameters(file, "damaged");
   }
-  if (!has_labels && !parameters_.contains("POINT:USED")) refuse_parameters(file, "damaged");
+  const bool has_points = header_word(2) > 0;
+  if (has_points && !has_labels && !parameters_.contains("POINT:USED"))
+    refuse_parameters(file, "damaged");
 }
 
 std::uint16_t C3dParameters::header_word(std::size_t word) const {
