@@ -107,6 +107,7 @@ PlannedItem plan_take(Take take, const TakeFiles& files, const TakeCameras& rig,
     for (const std::string& note : matched.notes) {
       plan.notes.push_back(fmt::format("take {}: {}", take.name, note));
     }
+    if (rig.coefficients) count_as_tracks(*rig.coefficients, take, plan);
     item.fingerprint = fingerprint_of(take);
     item.cost = cost_of(take);
   } catch (const Error& error) {

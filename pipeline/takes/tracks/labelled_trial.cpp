@@ -7,6 +7,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
+#include "host/io/trajectories/marker_labels.hpp"
 #include "host/io/trajectories/trajectory_reader.hpp"
 #include "pipeline/takes/sample_spans.hpp"
 
@@ -14,15 +15,6 @@ namespace recto {
 namespace {
 
 constexpr std::size_t fewest_labels = 3, most_labels = 500;
-
-// As Vicon, Qualisys, Motive, Cortex and recto call a track that has no label.
-bool is_placeholder(const std::string& name) {
-  std::string stem = folded(name.substr(name.find(':') + 1));
-  stem.erase(stem.find_last_not_of("0123456789_- ()#") + 1);
-  const bool is_numbered = stem.size() < name.size() - (name.find(':') + 1);
-  return stem.starts_with('*') || stem.starts_with("unlabel") || stem.starts_with("unidentified") ||
-         (is_numbered && (stem == "track" || stem == "unnamed" || stem == "new"));
-}
 
 // Between a half and all of `most` frames, at even steps.
 class EvenFrames {
@@ -86,7 +78,7 @@ LabelledTrial read_labelled_trial(const std::filesystem::path& file,
     for (const TrajectorySample& sample : frame) places.emplace(sample.marker, 0);
   }
   std::erase_if(places,
-                [&](const auto& entry) { return is_placeholder(header.markers[entry.first]); });
+                [&](const auto& entry) { return is_placeholder_label(header.markers[entry.first]); });
   if (places.size() < fewest_labels || places.size() > most_labels) {
     throw Error({file}, fmt::format("the trial has {}", counted(places.size(), "labelled marker")),
                 fmt::format("Give `label_from` a trial in which {} to {} markers have their names.",
