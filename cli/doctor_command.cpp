@@ -4,8 +4,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/machine.hpp"
+#include "host/base/error.hpp"
 #include "host/base/scratch_folder.hpp"
 #include "host/io/image/image_writer.hpp"
+#include "host/io/video/video.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "pipeline/run/codec_trial.hpp"
 #include "pipeline/run/devices.hpp"
@@ -73,10 +75,20 @@ bool gpu_passes(const Gpu& gpu, const std::filesystem::path& scratch) {
   return healthy;
 }
 
+// Only videos need it, so a machine without it is still healthy.
+std::string video_support() {
+  try {
+    return "ffmpeg " + ffmpeg_version();
+  } catch (const Error& error) {
+    return fmt::format("none: {}. {}", error.problem(), error.remedy());
+  }
+}
+
 }  // namespace
 
 Exit doctor_command() {
   for (const auto& [subject, fact] : describe_machine()) fmt::print("{:10} {}\n", subject, fact);
+  fmt::print("{:10} {}\n", "video", video_support());
 
   fmt::print("\nSelf-test\n");
   bool healthy = true;

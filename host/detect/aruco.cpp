@@ -8,6 +8,7 @@
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
+#include "host/detect/boards/marker_reading.hpp"
 #include "host/detect/detail/edges.hpp"
 #include "host/detect/detail/stoppable.hpp"
 
@@ -100,6 +101,17 @@ void add_markers(const GreyPyramid& photo, int level,
 }  // namespace
 
 void check_aruco_dictionary(std::string_view dictionary) { load_dictionary(dictionary); }
+
+Eigen::MatrixXf aruco_bits(std::string_view dictionary, int count) {
+  const cv::Ptr<cv::aruco::Dictionary> codes = load_dictionary(dictionary);
+  const int side = codes->markerSize;
+  Eigen::MatrixXf all(std::min(count, codes->bytesList.rows), side * side);
+  for (int id = 0; id < all.rows(); ++id) {
+    const cv::Mat bits = cv::aruco::Dictionary::getBitsFromByteList(codes->bytesList.row(id), side);
+    for (int at = 0; at < side * side; ++at) all(id, at) = bits.data[at];
+  }
+  return all;
+}
 
 std::vector<ArucoMarker> search_aruco_markers(const GreyPyramid& photo, std::string_view dictionary,
                                               std::span<const int> wanted) {

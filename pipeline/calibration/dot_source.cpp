@@ -12,33 +12,58 @@
 #include "host/io/image/photo_reader.hpp"
 #include "host/io/motion/camera_names.hpp"
 #include "pipeline/takes/take_sources.hpp"
+#include "pipeline/takes/videos/camera_videos.hpp"
 
 namespace recto::calibration {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> photo_files(const StatedNames& images) {
-  std::vector<fs::path> files;
-  for (const fs::path& path : matching_paths(images)) {
+struct BoardFiles {
+  std::vector<fs::path> photos;
+  std::vector<ObservationSource> videos;
+};
+
+void add_board_files(const StatedName& pattern, BoardFiles& files) {
+  BoardFiles own;
+  const auto add = [&](const fs::path& file) {
+    if (is_video_file(file)) {
+      own.videos.push_back({file});
+    } else if (is_photo_file(file) || !fs::exists(file)) {
+      own.photos.push_back(file);
+    }
+  };
+  for (const fs::path& path : matching_paths({pattern})) {
     if (!fs::is_directory(path)) {
-      if (is_photo_file(path) || !fs::exists(path)) files.push_back(path);
+      add(path);
       continue;
     }
     for (auto entry = fs::recursive_directory_iterator(path); entry != fs::end(entry); ++entry) {
       if (is_clutter(entry->path())) {
         entry.disable_recursion_pending();
-      } else if (entry->is_regular_file() && is_photo_file(entry->path())) {
-        files.push_back(entry->path());
+      } else if (entry->is_regular_file()) {
+        add(entry->path());
       }
     }
   }
-  drop_companions(files);
-  if (files.empty()) {
-    throw Error(images[0].where, "`images` holds no photograph",
-                "Name a folder or a glob of JPEG, PNG or TIFF files.");
+  // Frames that were exported lie beside their videos, and so may a snapshot of each.
+  if (own.photos.size() > own.videos.size()) {
+    std::ranges::move(own.photos, std::back_inserter(files.photos));
+  } else {
+    std::ranges::move(own.videos, std::back_inserter(files.videos));
   }
-  std::ranges::sort(files);
+}
+
+BoardFiles board_files(const StatedNames& images) {
+  BoardFiles files;
+  for (const StatedName& pattern : images) add_board_files(pattern, files);
+  drop_companions(files.photos);
+  if (files.photos.empty() && files.videos.empty()) {
+    throw Error(images[0].where, "`images` holds no photograph and no video",
+                "Name a folder or a glob of JPEG, PNG or TIFF files, or of MP4, MOV, AVI or MKV.");
+  }
+  std::ranges::sort(files.photos);
+  std::ranges::sort(files.videos, {}, &ObservationSource::path);
   return files;
 }
 
@@ -62,8 +87,8 @@ std::string own_folder(const fs::path& file, std::span<const fs::path> sorted) {
   return composed(std::next(file.begin(), shared)->string());
 }
 
-std::vector<BoardPhoto> list_board_photos(const StatedNames& images) {
-  const std::vector<fs::path> files = photo_files(images);
+std::vector<BoardPhoto> list_board_photos(std::span<const fs::path> files) {
+  if (files.empty()) return {};
   const bool has_folders = files.front().parent_path() != files.back().parent_path();
   std::vector<BoardPhoto> photos;
   std::map<std::pair<std::string, std::int64_t>, fs::path> taken;
@@ -80,6 +105,20 @@ std::vector<BoardPhoto> list_board_photos(const StatedNames& images) {
                 "number in a name is its frame.");
   }
   return photos;
+}
+
+void add_board_videos(std::span<const ObservationSource> videos, std::vector<BoardPhoto>& photos) {
+  const std::vector<std::string> names = camera_names_after(videos);
+  for (std::size_t index = 0; index < videos.size(); ++index) {
+    const auto earlier = std::ranges::find(photos, names[index], &BoardPhoto::camera);
+    if (earlier != photos.end()) {
+      throw Error({videos[index].path},
+                  fmt::format("this is of camera \"{}\", and so is {}", names[index],
+                              earlier->file.string()),
+                  "Give `images` one video for each camera, named after it.");
+    }
+    photos.push_back({videos[index].path, names[index]});
+  }
 }
 
 }  // namespace
@@ -101,7 +140,7 @@ void DotSource::add_to(Fingerprint& fingerprint) const {
   for (const fs::path& file : files()) fingerprint.add(file.filename().string()).add_file(file);
   for (const BoardPhoto& photo : photos) fingerprint.add(photo.camera);
   fingerprint.add_all(columns, labels, y_from_bottom, first_pixel, target.shape, target.reversed,
-                      target.markers);
+                      target.markers, wanted_frames);
   if (const auto* charuco = std::get_if<CharucoBoard>(&pattern)) {
     fingerprint.add(charuco->marker_share).add(charuco->dictionary);
   }
@@ -109,7 +148,10 @@ void DotSource::add_to(Fingerprint& fingerprint) const {
 
 DotSource find_dot_source(const TargetSettings& settings) {
   DotSource source{settings, matching_paths(settings.observations)};
-  if (!settings.images.empty()) source.photos = list_board_photos(settings.images);
+  if (settings.images.empty()) return source;
+  const BoardFiles files = board_files(settings.images);
+  source.photos = list_board_photos(files.photos);
+  add_board_videos(files.videos, source.photos);
   return source;
 }
 

@@ -1,4 +1,5 @@
-// Where the dots of a wand, a board or a floor frame come from: tables, or photos of a board.
+// Where the dots of a wand, a board or a floor frame come from: tables, or a board's photos and
+// videos.
 #pragma once
 
 #include <string>
@@ -10,6 +11,7 @@
 
 namespace recto::calibration {
 
+// Or a camera's whole video.
 struct BoardPhoto {
   std::filesystem::path file;
   std::string camera;
@@ -19,6 +21,7 @@ struct BoardPhoto {
 struct DotSource : TargetSettings {
   std::vector<std::filesystem::path> tables;
   std::vector<BoardPhoto> photos;
+  std::vector<double> wanted_frames;  // Of videos, beside those that are chosen.
 
   std::vector<std::filesystem::path> files() const;
   // Of its first table, with the job's `first_pixel`. Throws if that cannot be read.

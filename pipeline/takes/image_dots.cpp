@@ -12,6 +12,7 @@
 #include "host/io/image/photo_reader.hpp"
 #include "pipeline/takes/recording.hpp"
 #include "pipeline/takes/take_sources.hpp"
+#include "pipeline/takes/videos/video_dots.hpp"
 
 namespace recto {
 namespace {
@@ -19,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // In fewer images, a slow marker cannot be told from a reflection.
-constexpr std::size_t fewest_images_to_mask = 10;
+constexpr std::size_t fewest_images_to_mask = 10, most_backdrop_images = 16;
 
 std::vector<std::int64_t> frame_numbers(std::span<const fs::path> images) {
   constexpr const char* remedy =
@@ -53,7 +54,7 @@ std::string describe_pixels(const PhotoInfo& info) {
 // Reads the images of one camera, and passes over those that are damaged or unlike the rest.
 class SequenceReader {
  public:
-  explicit SequenceReader(std::span<const fs::path> images) : usual_(usual_image(images)) {}
+  explicit SequenceReader(std::optional<PhotoInfo> usual) : usual_(std::move(usual)) {}
 
   // Safe from several threads.
   std::optional<GreyLevels> read(const fs::path& file) {
@@ -75,7 +76,7 @@ class SequenceReader {
   // Nothing unless `fewest` of those that it tries can be read.
   std::optional<Backdrop> backdrop(std::span<const fs::path> images, std::size_t fewest,
                                    const DotLimits& limits) {
-    const std::size_t count = std::min<std::size_t>(images.size(), 16);
+    const std::size_t count = std::min(images.size(), most_backdrop_images);
     BackdropBuilder builder;
     std::size_t added = 0;
     for (std::size_t step = 0; step < count; ++step) {
@@ -86,6 +87,7 @@ class SequenceReader {
     return added < fewest ? std::nullopt : std::optional(builder.finish(limits));
   }
 
+  const std::optional<PhotoInfo>& usual() const { return usual_; }
   const std::map<fs::path, std::string>& problems() const { return problems_; }
   // Those of a typical image, such as of further pages.
   std::vector<std::string> warnings() const { return usual_.value_or(PhotoInfo()).warnings; }
@@ -101,17 +103,36 @@ class SequenceReader {
   std::map<fs::path, std::string> problems_;
 };
 
+// `video` is the folder's, if it is one.
 std::optional<Backdrop> backdrop_of(const ImageSequences& sequences, std::size_t folder,
-                                    SequenceReader& reader) {
+                                    SequenceReader& reader, const std::optional<Video>& video) {
+  constexpr const char* remedy = "Export all images of a camera alike, its background too.";
   if (sequences.backgrounds.empty()) {
     const std::vector<fs::path>& images = sequences.folders[folder].files;
-    if (!sequences.masks_fixed || images.size() < fewest_images_to_mask) return std::nullopt;
+    const std::size_t count = video ? video->frames.size() : images.size();
+    if (!sequences.masks_fixed || count < fewest_images_to_mask) return std::nullopt;
+    if (video) return video_backdrop(*video, most_backdrop_images, sequences.limits);
     return reader.backdrop(images, fewest_images_to_mask / 2, sequences.limits);
   }
   const std::vector<fs::path>& images = sequences.backgrounds[folder];
+  const PhotoInfo usual = reader.usual().value_or(PhotoInfo());
+  const int bits = video ? video->bits : 8 * usual.format.sample_bytes;
+  if (is_video_file(images[0])) {
+    const Video empty = open_video(images[0]);
+    if (empty.width == usual.width && empty.height == usual.height && empty.bits == bits) {
+      return video_backdrop(empty, most_backdrop_images, sequences.limits);
+    }
+    throw Error({images[0]},
+                fmt::format("it has {} x {} pixels of {} bits, unlike the camera's other images",
+                            empty.width, empty.height, empty.bits),
+                remedy);
+  }
+  if (bits % 8 != 0) {
+    throw Error({images[0]}, fmt::format("the camera's video has {} bits, and no image can", bits),
+                "Record the background as a video too.");
+  }
   if (auto backdrop = reader.backdrop(images, 1, sequences.limits)) return backdrop;
-  throw Error({images[0]}, reader.problems().at(images[0]),
-              "Export all images of a camera alike, its background too.");
+  throw Error({images[0]}, reader.problems().at(images[0]), remedy);
 }
 
 void warn_of_sequence(const SequenceResult& found, bool has_background,
@@ -137,24 +158,29 @@ SequenceResult find_sequence_dots(const ImageSequences& sequences, std::size_t f
   constexpr std::size_t images_at_once = 128;
   const std::vector<fs::path>& images = sequences.folders[folder].files;
   const std::vector<std::int64_t> frames = frame_numbers(images);
-  SequenceReader reader(images);
-  const std::optional<Backdrop> backdrop = backdrop_of(sequences, folder, reader);
+  std::optional<Video> video;
+  if (images.empty()) video = open_video(sequences.folders[folder].path);
+  SequenceReader reader(video ? std::optional(video->info()) : usual_image(images));
+  const std::optional<Backdrop> backdrop = backdrop_of(sequences, folder, reader, video);
+  const Backdrop* behind = backdrop ? &*backdrop : nullptr;
 
   SequenceResult all{.camera = sequences.cameras()[folder],
-                     .images = images.size(),
+                     .images = video ? video->frames.size() : images.size(),
                      .masked_dots = backdrop ? backdrop->masked_dots : 0};
+  const auto count = [&](const FoundDots& found) {
+    all.dots += found.dots.size(), all.wrong_size += found.wrong_size;
+    all.not_round += found.not_round, all.cut_off += found.cut_off;
+  };
+  if (video) find_video_dots(*video, sequences.clock, sequences.limits, behind, count, sink);
   for (std::size_t first = 0; first < images.size(); first += images_at_once) {
     std::vector<FoundDots> found(std::min(images_at_once, images.size() - first));
     for_each_in_parallel(int(found.size()), [&](int index) {
       const std::optional<GreyLevels> image = reader.read(images[first + index]);
-      if (image)
-        found[index] = find_dots(*image, sequences.limits, backdrop ? &*backdrop : nullptr);
+      if (image) found[index] = find_dots(*image, sequences.limits, behind);
     });
     for (std::size_t index = 0; index < found.size(); ++index) {
-      const auto& [dots, wrong_size, not_round, cut_off] = found[index];
-      all.dots += dots.size(), all.wrong_size += wrong_size;
-      all.not_round += not_round, all.cut_off += cut_off;
-      sink(frames[first + index], dots);
+      count(found[index]);
+      sink(frames[first + index], found[index].dots);
     }
   }
   for (const auto& [file, problem] : reader.problems()) {
@@ -165,7 +191,7 @@ SequenceResult find_sequence_dots(const ImageSequences& sequences, std::size_t f
   }
   all.unread_images = std::ranges::count_if(
       images, [&](const fs::path& file) { return reader.problems().contains(file); });
-  if (all.unread_images < images.size()) {
+  if (all.unread_images < all.images) {
     warn_of_sequence(all, !sequences.backgrounds.empty(), warnings);
   }
   return all;
@@ -179,7 +205,10 @@ void read_image_dots(ImageSequences sequences, const ObservationOptions& options
   }
   for (std::size_t index = 0; index < sequences.folders.size(); ++index) {
     const ObservationSource& folder = sequences.folders[index];
-    const std::uint64_t bytes_each = source_bytes({&folder, 1}) / folder.files.size();
+    const auto video = std::ranges::find(sequences.videos, folder.path, &Video::file);
+    const std::uint64_t bytes_each =
+        source_bytes({&folder, 1}) /
+        (folder.files.empty() ? video->frame_count : folder.files.size());
     find_sequence_dots(sequences, index, last.warnings, [&](std::int64_t frame, auto dots) {
       ObservationBlock block{.markers = {""}, .frames = {frame, frame}, .file_bytes = bytes_each};
       for (const FoundDot& dot : dots) {

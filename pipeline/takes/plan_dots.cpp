@@ -71,8 +71,9 @@ void plan_dots(const Job& job, Plan& plan) {
   std::vector<std::string> cameras = sequences.cameras();
   std::ranges::sort(cameras);
   if (const auto twice = std::ranges::adjacent_find(cameras); twice != cameras.end()) {
-    throw Error(dots.images[0].where, fmt::format("two folders are called \"{}\"", *twice),
-                "Name each folder after its camera, and give `images` one recording.");
+    throw Error(dots.images[0].where,
+                fmt::format("two folders or videos are called \"{}\"", *twice),
+                "Name each after its camera, and give `images` one recording.");
   }
   std::ranges::move(sequences.files(), std::back_inserter(plan.inputs));
   PlannedItem item{.name = "dots", .outputs = {dots_file}};

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include <Eigen/Geometry>
 #include <opencv2/calib3d.hpp>
 
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
-#include "host/detect/boards.hpp"
-#include "host/detect/detail/saddle.hpp"
+#include "host/detect/boards/lattice.hpp"
 #include "host/detect/detail/stoppable.hpp"
 
 namespace recto {
@@ -14,8 +14,66 @@ namespace {
 // Inner corners in the photo, as an image of points with the board's rows and columns.
 using CornerGrid = cv::Mat_<cv::Point2f>;
 
+constexpr double chessboard_reach = 0.3;
+
+// Its bounds, without outer lines that are mostly empty: a stray corner is no row of the board.
+cv::Rect filled_part(const Lattice& lattice) {
+  cv::Rect part;
+  for (const auto& [node, px] : lattice.corners) part |= cv::Rect(node[0], node[1], 1, 1);
+  const auto fill_of = [&](const cv::Rect& line) {
+    const auto is_on = [&](const auto& one) { return line.contains({one.first[0], one.first[1]}); };
+    return double(std::ranges::count_if(lattice.corners, is_on)) / line.area();
+  };
+  while (!part.empty()) {
+    const auto [x, y, width, height] = part;
+    const std::array fills{fill_of({x, y, 1, height}), fill_of({x + width - 1, y, 1, height}),
+                           fill_of({x, y, width, 1}), fill_of({x, y + height - 1, width, 1})};
+    const auto side = std::ranges::min_element(fills) - fills.begin();
+    if (fills[side] >= 0.5) return fill_of(part) >= 0.75 ? part : cv::Rect();
+    (side < 2 ? part.width : part.height) -= 1;
+    part.x += side == 0, part.y += side == 2;
+  }
+  return {};
+}
+
+// Corners that are hidden are put where their neighbours suggest.
+CornerGrid grid_of(const Lattice& lattice) {
+  const cv::Rect part = filled_part(lattice);
+  CornerGrid grid(part.size());
+  for (int row = 0; row < grid.rows; ++row) {
+    for (int column = 0; column < grid.cols; ++column) {
+      const LatticeNode node{part.x + column, part.y + row};
+      const Eigen::Vector2d place(node[0], node[1]);
+      if (lattice.corners.contains(node)) {
+        grid(row, column) = to_cv(lattice.corners.at(node));
+      } else if (const auto mapping = lattice.photo_from_lattice(place, 3)) {
+        grid(row, column) = to_cv((*mapping * place.homogeneous()).hnormalized());
+      } else {
+        return {};
+      }
+    }
+  }
+  return grid;
+}
+
+// One of that size either way round, or else one that is larger.
+CornerGrid grid_by_lattice(const GreyPyramid& photo, cv::Size size, BoardEffort effort) {
+  CornerGrid found;
+  search_lattices(photo, chessboard_reach, effort, [&](const Lattice& lattice) {
+    const CornerGrid grid = grid_of(lattice);
+    if (std::min(grid.cols, grid.rows) < std::min(size.width, size.height) ||
+        std::max(grid.cols, grid.rows) < std::max(size.width, size.height)) {
+      return false;
+    }
+    const bool fits = grid.size().area() == size.area();
+    if (fits || found.empty()) found = grid;
+    return fits;
+  });
+  return found;
+}
+
 // OpenCV's search is slow and takes much memory in a large photo, so it starts small.
-CornerGrid find_rough_grid(const GreyPyramid& photo, cv::Size size) {
+CornerGrid grid_by_opencv(const GreyPyramid& photo, cv::Size size) {
   for (int level = photo.level_within(1000); level >= photo.level_within(2000); --level) {
     throw_if_stopped();
     const CornerGrid grid = search_unless_stopped(photo[level], [size](const cv::Mat& grey) {
@@ -80,7 +138,7 @@ CornerGrid best_numbering(const cv::Mat& grey, CornerGrid grid, cv::Size size) {
 
 }  // namespace
 
-std::vector<BoardCorner> find_board(ImageView photo, const Chessboard& board) {
+FoundBoard search_board(ImageView photo, const Chessboard& board, BoardEffort effort) {
   if (board.columns < 4 || board.rows < 4) {
     throw Error(fmt::format("a chessboard of {} x {} squares is too small to find", board.columns,
                             board.rows),
@@ -89,7 +147,8 @@ std::vector<BoardCorner> find_board(ImageView photo, const Chessboard& board) {
   const GreyPyramid pyramid(photo);
   if (pyramid.is_tiny()) return {};
   const cv::Size size(board.columns - 1, board.rows - 1);
-  const CornerGrid found = find_rough_grid(pyramid, size);
+  CornerGrid found = grid_by_lattice(pyramid, size, effort);
+  if (found.empty() && effort == BoardEffort::thorough) found = grid_by_opencv(pyramid, size);
   if (found.empty()) return {};
   const CornerGrid grid = best_numbering(pyramid[0], found, size);
   if (grid.empty()) {
@@ -100,12 +159,16 @@ std::vector<BoardCorner> find_board(ImageView photo, const Chessboard& board) {
   std::vector<BoardCorner> corners;
   for (int row = 0; row < grid.rows; ++row) {
     for (int column = 0; column < grid.cols; ++column) {
-      const auto fine =
-          refine_saddle(pyramid, to_eigen(grid(row, column)), 0.3 * axes_at(grid, row, column));
+      const auto fine = refine_crossing(pyramid, to_eigen(grid(row, column)),
+                                        chessboard_reach * axes_at(grid, row, column));
       if (fine) corners.push_back({row * grid.cols + column, {column + 1, row + 1}, *fine});
     }
   }
-  return corners;
+  return {corners, false, edge_blur_px(pyramid, corners, chessboard_reach)};
+}
+
+std::vector<BoardCorner> find_board(ImageView photo, const Chessboard& board) {
+  return search_board(photo, board, BoardEffort::thorough).corners;
 }
 
 }  // namespace recto
