@@ -8,7 +8,7 @@
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "host/detect/boards/marker_reading.hpp"
+#include "host/detect/boards/marker_codes.hpp"
 #include "host/detect/detail/edges.hpp"
 #include "host/detect/detail/stoppable.hpp"
 

@@ -76,16 +76,17 @@ std::vector<PhotoCorners> search_photos(const DotSource& source, std::span<const
 void warn_of_back(std::span<const BoardView> views, std::size_t cameras,
                   std::vector<std::string>& warnings) {
   const auto is_back = [](const BoardView& view) { return view.board.is_mirrored; };
-  if (cameras < 2 || !std::ranges::all_of(views, is_back)) return;
+  if (cameras < 2 || std::ranges::none_of(views, is_back)) return;
   warnings.emplace_back(
-      "every image shows the board mirrored, as the back of a two-sided board is. If it is the "
-      "images that are mirrored, so is the world.");
+      std::ranges::all_of(views, is_back)
+          ? "every image shows the board mirrored, as the back of a two-sided board is. If it is "
+            "the images that are mirrored, so is the world."
+          : "the board is seen from both sides and taken to be thin, so cameras on opposite sides "
+            "come out nearer to each other by its thickness.");
 }
 
-}  // namespace
-
-Recording find_board_corners(const DotSource& source, std::span<const Camera> cameras,
-                             std::vector<std::string>& warnings) {
+std::vector<BoardView> find_board_views(const DotSource& source, std::span<const Camera> cameras,
+                                        VideoStarts& starts, std::vector<std::string>& warnings) {
   constexpr const char* check_board =
       "Check `squares`, which is [columns, rows] of squares and not of corners, and for a ChArUco "
       "board `dictionary`.";
@@ -109,9 +110,8 @@ Recording find_board_corners(const DotSource& source, std::span<const Camera> ca
       views.push_back({found[index].camera, photo.frame, found[index].board});
     }
   }
-  std::ranges::move(
-      find_board_in_videos(videos, cameras, source.pattern, source.wanted_frames, warnings),
-      std::back_inserter(views));
+  std::ranges::move(find_board_in_videos(videos, cameras, source, starts, warnings),
+                    std::back_inserter(views));
   if (views.empty() && !videos.empty()) {
     throw Error(fmt::format("the board was not found in the {}", counted(videos.size(), "video")),
                 check_board);
@@ -128,15 +128,34 @@ Recording find_board_corners(const DotSource& source, std::span<const Camera> ca
     warnings.push_back(fmt::format("the board was not found in {}.", list_in_words(without_board)));
   }
   warn_of_back(views, cameras.size(), warnings);
+  return views;
+}
+
+Recording recording_of(const Target& board, std::span<const BoardView> views) {
   std::map<std::int64_t, Frame> frames;
   for (const BoardView& view : views) {
     Frame& frame = frames.try_emplace(view.frame, Frame{view.frame}).first->second;
     for (const BoardCorner& corner : view.board.corners)
       frame.add({view.camera, corner.id, corner.in_photo});
   }
-  Recording recording{source.target};
+  Recording recording{board};
   for (auto& [number, frame] : frames) recording.frames.push_back(std::move(frame));
   return recording;
+}
+
+}  // namespace
+
+Recording find_unshifted_corners(const DotSource& source, std::span<const Camera> cameras,
+                                 VideoStarts& starts, std::vector<std::string>& warnings) {
+  return recording_of(source.target, find_board_views(source, cameras, starts, warnings));
+}
+
+Recording find_board_corners(const DotSource& source, std::span<const Camera> cameras,
+                             std::vector<std::string>& warnings) {
+  VideoStarts starts;
+  std::vector<BoardView> views = find_board_views(source, cameras, starts, warnings);
+  for (BoardView& view : views) view.frame += std::int64_t(starts.frame_offsets[view.camera]);
+  return recording_of(source.target, views);
 }
 
 }  // namespace recto::calibration

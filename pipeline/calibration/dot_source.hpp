@@ -37,6 +37,20 @@ struct DotSource : TargetSettings {
 [[nodiscard]] Recording find_board_corners(const DotSource& source, std::span<const Camera> cameras,
                                            std::vector<std::string>& warnings);
 
+// When the cameras' videos of a board began.
+struct VideoStarts {
+  bool are_sought = true;
+  // For each camera, what to add to its frame numbers. What is found is added to what is given.
+  std::vector<double> frame_offsets;
+};
+
+// Long videos are read only in runs of frames, which must show the same moments, so their starts
+// are found to a few frames. find_board_corners() renumbers the frames by them, and this leaves
+// each camera its own numbers.
+[[nodiscard]] Recording find_unshifted_corners(const DotSource& source,
+                                               std::span<const Camera> cameras, VideoStarts& starts,
+                                               std::vector<std::string>& warnings);
+
 // How many photos find_board_corners() holds in memory.
 inline constexpr int board_photos_at_once = 4;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "host/detect/detail/pyramid.hpp"
@@ -49,6 +50,9 @@ Crossings::Crossings(const cv::Mat& grey) {
   }
   std::ranges::stable_sort(saddles_, std::greater(), &Saddle::strength);
   if (saddles_.size() > most_crossings) saddles_.resize(most_crossings);
+  by_y_.resize(saddles_.size());
+  std::iota(by_y_.begin(), by_y_.end(), 0);
+  std::ranges::stable_sort(by_y_, {}, [&](int index) { return px(index).y(); });
 }
 
 float Crossings::grey_at(const Eigen::Vector2d& px) const {
@@ -104,21 +108,37 @@ bool Crossings::share_an_edge(const Saddle& one, const Saddle& other) const {
   });
 }
 
-const std::vector<int>& Crossings::neighbours_of(int index) {
-  // The markers of a ChArUco board have crossings of their own, which lie nearer.
-  constexpr std::size_t nearest_tried = 20;
-  if (neighbours_.contains(index)) return neighbours_[index];
+// Of those that are not far weaker, the nearest first.
+std::vector<int> Crossings::nearest_to(int index) const {
+  // The markers of a ChArUco board have crossings of their own, which lie nearer than its corners.
+  constexpr std::size_t wanted = 20;
   const Saddle& saddle = saddles_[index];
+  const auto y_of = [&](int other) { return px(other).y(); };
   std::vector<std::pair<double, int>> near;
-  for (int other = 0; other < count() && saddles_[other].strength > saddle.strength / 4; ++other) {
-    const double squared = (saddles_[other].px - saddle.px).squaredNorm();
-    if (squared > shortest_side_px * shortest_side_px) near.emplace_back(squared, other);
+  for (double reach_px = 48;
+       near.size() < wanted && reach_px < 2 * std::max(smooth_.cols, smooth_.rows); reach_px *= 2) {
+    near.clear();
+    for (auto other = std::ranges::lower_bound(by_y_, saddle.px.y() - reach_px, {}, y_of);
+         other != by_y_.end() && y_of(*other) < saddle.px.y() + reach_px; ++other) {
+      const double squared = (px(*other) - saddle.px).squaredNorm();
+      if (squared < reach_px * reach_px && squared > shortest_side_px * shortest_side_px &&
+          saddles_[*other].strength > saddle.strength / 4) {
+        near.emplace_back(squared, *other);
+      }
+    }
   }
-  const auto tried = near.begin() + long(std::min(near.size(), nearest_tried));
-  std::partial_sort(near.begin(), tried, near.end());
-  std::vector<int>& found = neighbours_[index];
-  for (auto other = near.begin(); other != tried && found.size() < 4; ++other) {
-    if (share_an_edge(saddle, saddles_[other->second])) found.push_back(other->second);
+  std::ranges::sort(near);
+  std::vector<int> nearest(std::min(near.size(), wanted));
+  for (std::size_t at = 0; at < nearest.size(); ++at) nearest[at] = near[at].second;
+  return nearest;
+}
+
+const std::vector<int>& Crossings::neighbours_of(int index) {
+  const auto [entry, is_new] = neighbours_.try_emplace(index);
+  std::vector<int>& found = entry->second;
+  if (!is_new) return found;
+  for (const int other : nearest_to(index)) {
+    if (found.size() < 4 && share_an_edge(saddles_[index], saddles_[other])) found.push_back(other);
   }
   return found;
 }

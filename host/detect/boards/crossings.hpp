@@ -32,10 +32,12 @@ class Crossings {
   float grey_at(const Eigen::Vector2d& px) const;
   std::optional<Saddle> saddle_near(int x, int y) const;
   bool share_an_edge(const Saddle& one, const Saddle& other) const;
+  std::vector<int> nearest_to(int index) const;
   const std::vector<int>& neighbours_of(int index);
 
   cv::Mat_<float> smooth_;
   std::vector<Saddle> saddles_;
+  std::vector<int> by_y_;
   std::map<int, std::vector<int>> neighbours_;  // Found when they are first needed.
 };
 

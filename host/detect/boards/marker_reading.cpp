@@ -5,6 +5,8 @@
 #include <numbers>
 #include <set>
 
+#include "host/detect/boards/marker_codes.hpp"
+
 namespace recto {
 namespace {
 

@@ -1,15 +1,9 @@
 // Which corners of a ChArUco board a lattice holds, by the markers in its squares.
 #pragma once
 
-#include <Eigen/Core>
-#include <string_view>
-
 #include "host/detect/boards/lattice.hpp"
 
 namespace recto {
-
-// A row for each of the dictionary's first markers: its bits row by row, with 1 for white.
-[[nodiscard]] Eigen::MatrixXf aruco_bits(std::string_view dictionary, int count);
 
 struct NumberedLattice : FoundBoard {
   bool is_inverted = false;  // It is printed white on black.

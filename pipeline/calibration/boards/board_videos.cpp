@@ -8,13 +8,13 @@
 
 #include "host/base/parallel.hpp"
 #include "pipeline/calibration/boards/searched_video.hpp"
-#include "pipeline/calibration/dot_source.hpp"
 
 namespace recto::calibration {
 namespace {
 
 // docs/video.md states these.
-constexpr std::size_t longest_whole_video = 120, most_scouted = 300, scouted_in_window = 200;
+constexpr std::size_t longest_whole_video = 120, most_scouted = 240;
+constexpr std::size_t scouted_throughout = 120, scouted_in_window = 150;
 constexpr double scouting_hz = 5;
 
 std::vector<Video> open_board_videos(std::span<const CameraVideo> files,
@@ -60,7 +60,7 @@ std::vector<std::size_t> scouts_from(const Video& video, std::size_t first, std:
 std::vector<std::size_t> first_scouts(const Video& video) {
   if (!is_long(video)) return scouts_from(video, 0, most_scouted);
   const std::size_t keys = std::ranges::count(video.frames, true, &VideoFrame::is_key);
-  return spread_frames(video, keys >= 60 ? std::min(keys, scouted_in_window) : scouted_in_window);
+  return spread_frames(video, keys >= 60 ? std::min(keys, scouted_throughout) : scouted_throughout);
 }
 
 // Offsets show only where a video is followed closely. That is done for the stretch in which the
@@ -98,13 +98,13 @@ std::vector<std::size_t> window_scouts(const Video& video, std::span<const Scout
 class BoardFootage {
  public:
   BoardFootage(std::span<const Video> videos, const BoardPattern& pattern)
-      : clock_(common_clock(videos)), pattern_(pattern) {
+      : shifts(videos.size()), clock_(common_clock(videos)), pattern_(pattern) {
     for (const Video& video : videos) cameras.emplace_back(video, clock_);
   }
 
-  // For each camera, the clock's frames that are to be used.
-  std::vector<std::set<std::int64_t>> choose_frames() {
-    std::vector<std::set<std::int64_t>> frames(cameras.size());
+  // With the `shifts` added, which it seeks if it may.
+  std::set<std::int64_t> choose_frames(bool seeks_shifts) {
+    std::set<std::int64_t> frames;
     const auto is_short = [](const SearchedVideo& one) {
       return one.video().frames.size() <= longest_whole_video;
     };
@@ -112,25 +112,21 @@ class BoardFootage {
       for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
         const Video& video = cameras[camera].video();
         for (std::size_t index = 0; index < video.frames.size(); ++index) {
-          const double place = clock_.place_of(video, index);
-          frames[camera].insert({std::int64_t(std::floor(place)), std::int64_t(std::ceil(place))});
+          const double place = clock_.place_of(video, index) + double(shifts[camera]);
+          frames.insert({std::int64_t(std::floor(place)), std::int64_t(std::ceil(place))});
         }
       }
       return frames;
     }
-    const std::vector<double> offsets_s = scout();
+    search([&](std::size_t camera) { return first_scouts(cameras[camera].video()); });
+    if (seeks_shifts && cameras.size() > 1) seek_shifts();
     // A run gives the board's velocity, and room for what the rough offsets miss.
-    const bool is_shifted =
-        std::ranges::any_of(offsets_s, [](double offset) { return offset != 0; });
-    const int reach =
-        cameras.size() == 1 ? 0 : 2 + (is_shifted ? int(std::min(clock_.rate_hz / 40, 6.0)) : 0);
+    const int reach = cameras.size() == 1 ? 0 : 2 + int(std::min(clock_.rate_hz / 100, 3.0));
     const int count = cameras.size() == 1 ? 60 : 24 + 6 * int(cameras.size());
     for (const double time_s :
-         choose_moments_s(scouted(offsets_s), count, (2 * reach + 0.5) / clock_.rate_hz)) {
-      for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
-        const std::int64_t middle = std::llround((time_s - offsets_s[camera]) * clock_.rate_hz);
-        for (int step = -reach; step <= reach; ++step) frames[camera].insert(middle + step);
-      }
+         choose_moments_s(scouted(), count, (2 * reach + 0.5) / clock_.rate_hz)) {
+      for (int step = -reach; step <= reach; ++step)
+        frames.insert(std::llround(time_s * clock_.rate_hz) + step);
     }
     return frames;
   }
@@ -144,21 +140,18 @@ class BoardFootage {
   }
 
   std::vector<SearchedVideo> cameras;
+  std::vector<std::int64_t> shifts;  // What is added to each one's own frame numbers.
 
  private:
-  std::vector<ScoutedVideo> scouted(std::span<const double> offsets_s) const {
+  std::vector<ScoutedVideo> scouted() const {
     std::vector<ScoutedVideo> all;
-    for (const SearchedVideo& camera : cameras)
-      all.push_back(camera.scouted(offsets_s[all.size()]));
+    for (const SearchedVideo& camera : cameras) all.push_back(camera.scouted(shifts[all.size()]));
     return all;
   }
 
-  // Returns the cameras' rough offsets.
-  std::vector<double> scout() {
-    std::vector<double> none(cameras.size());
-    search([&](std::size_t camera) { return first_scouts(cameras[camera].video()); });
-    if (cameras.size() == 1) return none;
-    const std::vector<ScoutedVideo> sparse = scouted(none);
+  void seek_shifts() {
+    std::vector<ScoutedVideo> sparse;
+    for (const SearchedVideo& camera : cameras) sparse.push_back(camera.scouted(0));
     std::vector<std::vector<std::size_t>> windows;
     for (const SearchedVideo& camera : cameras) {
       const Video& video = camera.video();
@@ -169,7 +162,11 @@ class BoardFootage {
     const auto* chessboard = std::get_if<Chessboard>(&pattern_);
     const bool is_symmetrical =
         chessboard != nullptr && (chessboard->columns + chessboard->rows) % 2 == 0;
-    return rough_offsets_s(scouted(none), is_symmetrical, std::max(1 / clock_.rate_hz, 0.001));
+    const std::vector<double> offsets_s =
+        rough_offsets_s(scouted(), is_symmetrical, std::max(1 / clock_.rate_hz, 0.001));
+    for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
+      shifts[camera] += std::llround(offsets_s[camera] * clock_.rate_hz);
+    }
   }
 
   VideoClock clock_;
@@ -184,18 +181,23 @@ FoundBoard search_pattern(ImageView photo, const BoardPattern& pattern, BoardEff
 
 std::vector<BoardView> find_board_in_videos(std::span<const CameraVideo> videos,
                                             std::span<const Camera> cameras,
-                                            const BoardPattern& pattern,
-                                            std::span<const double> wanted_frames,
+                                            const DotSource& source, VideoStarts& starts,
                                             std::vector<std::string>& warnings) {
+  starts.frame_offsets.resize(cameras.size());
   if (videos.empty()) return {};
   const std::vector<Video> opened = open_board_videos(videos, cameras);
-  BoardFootage footage(opened, pattern);
-  std::vector<std::set<std::int64_t>> frames = footage.choose_frames();
+  BoardFootage footage(opened, source.pattern);
+  const auto whole = [](double frames) { return std::llround(std::clamp(frames, -1e15, 1e15)); };
+  std::ranges::transform(videos, footage.shifts.begin(), [&](const CameraVideo& video) {
+    return whole(starts.frame_offsets[video.camera]);
+  });
+  std::set<std::int64_t> frames = footage.choose_frames(starts.are_sought);
+  for (const double frame : source.wanted_frames) frames.insert(whole(frame));
   footage.search([&](std::size_t camera) {
-    for (const double frame : wanted_frames) frames[camera].insert(std::llround(frame));
     std::vector<std::size_t> indices;
-    for (const std::int64_t frame : frames[camera]) {
-      std::ranges::copy(footage.cameras[camera].indices_for(frame), std::back_inserter(indices));
+    for (const std::int64_t frame : frames) {
+      std::ranges::copy(footage.cameras[camera].indices_for(frame - footage.shifts[camera]),
+                        std::back_inserter(indices));
     }
     return indices;
   });
@@ -205,10 +207,14 @@ std::vector<BoardView> find_board_in_videos(std::span<const CameraVideo> videos,
     const std::string name = videos[index].file.filename();
     for (const std::string& warning : video.video().warnings)
       warnings.push_back(fmt::format("{}: {}.", name, warning));
+    const std::int64_t shift = footage.shifts[index];
+    double& offset = starts.frame_offsets[videos[index].camera];
+    offset += double(shift - whole(offset));
     const std::size_t earlier = views.size();
-    for (const std::int64_t frame : frames[index]) {
-      FoundBoard board = video.board_at(frame);
-      if (!board.corners.empty()) views.push_back({videos[index].camera, frame, std::move(board)});
+    for (const std::int64_t frame : frames) {
+      FoundBoard board = video.board_at(frame - shift);
+      if (!board.corners.empty())
+        views.push_back({videos[index].camera, frame - shift, std::move(board)});
     }
     if (views.size() > earlier) continue;
     if (const std::optional<Error> error = video.other_board()) throw Error(*error);

@@ -8,7 +8,7 @@
 
 #include "host/detect/boards/board_search.hpp"
 #include "host/geometry/camera.hpp"
-#include "pipeline/job/calibration_settings.hpp"
+#include "pipeline/calibration/dot_source.hpp"
 
 namespace recto::calibration {
 
@@ -26,13 +26,13 @@ struct BoardView {
 [[nodiscard]] FoundBoard search_pattern(ImageView photo, const BoardPattern& pattern,
                                         BoardEffort effort);
 
-// Short runs of frames, which show the same moments in all videos even if they were not started
-// together, and the `wanted_frames`. The frames are those of the videos' common clock, and each
-// camera's count from its own first. Throws Error for a video that is damaged or of another size.
+// Short runs of frames that show the same moments, and the source's `wanted_frames`. They are
+// frames of the videos' common clock, which each camera counts from its own first. Throws Error for
+// a video that is damaged or of another size.
 [[nodiscard]] std::vector<BoardView> find_board_in_videos(std::span<const CameraVideo> videos,
                                                           std::span<const Camera> cameras,
-                                                          const BoardPattern& pattern,
-                                                          std::span<const double> wanted_frames,
+                                                          const DotSource& source,
+                                                          VideoStarts& starts,
                                                           std::vector<std::string>& warnings);
 
 }  // namespace recto::calibration

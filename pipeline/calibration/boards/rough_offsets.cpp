@@ -21,22 +21,18 @@ constexpr double farthest_offset_s = 60, longest_bridge_s = 0.45;
 struct BoardShot {
   double time_s = 0;
   std::vector<Eigen::Vector2d> corners;
-  bool has_moved = false;
+  Eigen::Vector2d middle;
 };
 
 std::vector<BoardShot> shots_of(const ScoutedVideo& video, bool is_symmetrical) {
-  constexpr double least_move = 0.005;
   const auto scaled = [&](const Eigen::Vector2d& px) -> Eigen::Vector2d {
     return (px - video.size_px / 2) / video.size_px.norm();
   };
   std::vector<BoardShot> shots;
-  Eigen::Vector2d rest(1, 1);
   for (const Glimpse& glimpse : video.glimpses) {
     if (!glimpse.shows_board()) continue;
     const Eigen::Vector2d middle = scaled(middle_px(*glimpse.board));
-    BoardShot& shot = shots.emplace_back(
-        BoardShot{glimpse.time_s, {middle}, (middle - rest).norm() > least_move});
-    if (shot.has_moved) rest = middle;
+    BoardShot& shot = shots.emplace_back(BoardShot{glimpse.time_s, {middle}, middle});
     if (is_symmetrical) continue;
     shot.corners.assign(glimpse.board->corners.back().id + 1, {NAN, NAN});
     for (const BoardCorner& corner : glimpse.board->corners)
@@ -79,6 +75,9 @@ struct SharedMoment {
 
 void add_shared(std::span<const BoardShot> exact, std::span<const BoardShot> between,
                 double offset_s, bool is_of_first, std::vector<SharedMoment>& moments) {
+  // A board at rest fits any geometry, so it counts once.
+  constexpr double least_move = 0.005;
+  Eigen::Vector2d own_rest(1, 1), other_rest(1, 1);
   std::size_t next = 1;
   for (const BoardShot& shot : exact) {
     const double time_s = shot.time_s - offset_s;
@@ -86,8 +85,12 @@ void add_shared(std::span<const BoardShot> exact, std::span<const BoardShot> bet
     if (next >= between.size()) return;
     const BoardShot &before = between[next - 1], &after = between[next];
     const double span_s = after.time_s - before.time_s;
-    if (!shot.has_moved || !after.has_moved || span_s > longest_bridge_s || time_s < before.time_s)
+    if (span_s > longest_bridge_s || time_s < before.time_s ||
+        (shot.middle - own_rest).norm() < least_move ||
+        (after.middle - other_rest).norm() < least_move) {
       continue;
+    }
+    own_rest = shot.middle, other_rest = after.middle;
     moments.push_back({&shot, &before, &after, (time_s - before.time_s) / span_s, is_of_first});
   }
 }
@@ -134,10 +137,14 @@ void find_pair_offset(std::span<const BoardShot> first, std::span<const BoardSho
     if (trial.shared > 0) trials.push_back(trial), misses.push_back(trial.miss);
   }
   if (trials.empty()) return;
-  const double usual = quantile_of(misses, 0.75);
-  // A short overlap fits by chance more easily than a long one.
+  // A short overlap fits by chance more easily than a long one, and lenses hide any fit that is
+  // finer than about a pixel.
+  const double clear_miss = quantile_of(misses, 0.6) / 3;
   const auto evidence = [&](const OffsetTrial& trial) {
-    return trial.shared == 0 ? 0 : std::sqrt(trial.shared) * std::log(usual / (2 * trial.miss));
+    constexpr int free_moments = 12;
+    return trial.shared == 0
+               ? 0
+               : (trial.shared - free_moments) * std::log(clear_miss / std::max(trial.miss, 7e-4));
   };
   OffsetTrial best = std::ranges::max(trials, {}, evidence);
   const double middle_s = std::round(best.offset_s / step_s) * step_s;
@@ -148,7 +155,9 @@ void find_pair_offset(std::span<const BoardShot> first, std::span<const BoardSho
     if (trial.miss < best.miss) best = trial;
   }
   const OffsetTrial in_step = try_offset(first, second, 0);
-  if (in_step.miss < 1.3 * best.miss) best = in_step;
+  const bool is_far = std::abs(best.offset_s) > 1;
+  if (in_step.miss < 1.3 * best.miss || (is_far && evidence(in_step) > evidence(best) / 2))
+    best = in_step;
   pair.offset_s = best.offset_s, pair.evidence = evidence(best);
 }
 
@@ -174,8 +183,11 @@ std::vector<double> rough_offsets_s(std::span<const ScoutedVideo> videos, bool i
     const auto [first, second] = pairs[index].videos;
     find_pair_offset(shots[first], shots[second], step_s, pairs[index]);
   });
-  // The surest pairs first join the videos into groups, each on the clock of its first.
-  std::ranges::stable_sort(pairs, std::greater(), &PairOffset::evidence);
+  // The pairs that are in step, and then the surest, join the videos into groups. Each is on the
+  // clock of its first video.
+  std::ranges::stable_sort(pairs, std::greater(), [](const PairOffset& pair) {
+    return std::pair(pair.offset_s == 0, pair.evidence);
+  });
   std::vector<double> offsets_s(videos.size());
   for (const PairOffset& pair : pairs) {
     const auto [first, second] = pair.videos;

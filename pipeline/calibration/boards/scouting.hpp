@@ -24,7 +24,8 @@ struct ScoutedVideo {
 [[nodiscard]] Eigen::Vector2d middle_px(const FoundBoard& board);
 
 // For each video, what to add to its times so that all show the same moments, to about `step_s`.
-// It is 0 unless the board's motion speaks clearly for another. `is_symmetrical` tells that the
+// It is 0 unless the board's motion speaks clearly for another, and then the first
+// video's is. `is_symmetrical` tells that the
 // board's two ends look the same.
 [[nodiscard]] std::vector<double> rough_offsets_s(std::span<const ScoutedVideo> videos,
                                                   bool is_symmetrical, double step_s);

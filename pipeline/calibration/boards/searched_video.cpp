@@ -30,10 +30,10 @@ void SearchedVideo::search(std::vector<std::size_t> indices, const BoardPattern&
       });
 }
 
-ScoutedVideo SearchedVideo::scouted(double offset_s) const {
+ScoutedVideo SearchedVideo::scouted(std::int64_t shift) const {
   ScoutedVideo seen{{video_.width, video_.height}};
   for (const auto& [index, board] : boards_) {
-    seen.glimpses.push_back({place_of(index) / clock_.rate_hz + offset_s, &board});
+    seen.glimpses.push_back({(place_of(index) + double(shift)) / clock_.rate_hz, &board});
   }
   return seen;
 }

@@ -25,8 +25,8 @@ class SearchedVideo {
   void search(std::vector<std::size_t> indices, const BoardPattern& pattern, int at_once,
               int decoder_threads);
 
-  // It points into this object.
-  [[nodiscard]] ScoutedVideo scouted(double offset_s = 0) const;
+  // Later by so many of the clock's frames. It points into this object.
+  [[nodiscard]] ScoutedVideo scouted(std::int64_t shift) const;
 
   // The video's frame at the clock's frame, or the up to four around it. None in a gap.
   [[nodiscard]] std::vector<std::size_t> indices_for(std::int64_t frame) const;

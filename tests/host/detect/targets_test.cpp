@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "host/detect/aruco.hpp"
-#include "host/detect/boards.hpp"
+#include "host/detect/boards/board_search.hpp"
 #include "host/io/image/photo_reader.hpp"
 #include "tests/host/detect/scenes.hpp"
 #include "tests/support/errors.hpp"
@@ -123,6 +123,46 @@ TEST(Charuco, LeavesOutWhatIsHidden) {
   EXPECT_LT(worst_corner_error_px(corners, 7, shot, paper), 0.15);
 }
 
+TEST(Charuco, NumbersADimBoardThatIsWhiteOnBlackFromEitherSide) {
+  const Shot shot{.zoom = 0.3, .turn_deg = 115, .slant = 0.2, .noise = 1, .background = 20};
+  const CharucoBoard board{7, 6, 0.75, "4X4_100"};
+  const cv::Mat front = 40 - print_board(7, 6, true) / 8;
+  cv::Mat back;
+  cv::flip(front, back, 1);
+
+  const FoundBoard seen = search_board(view_of(shot.of(front)), board, BoardEffort::quick);
+  FoundBoard behind = search_board(view_of(shot.of(back)), board, BoardEffort::quick);
+
+  EXPECT_EQ(seen.corners.size(), 30);
+  EXPECT_FALSE(seen.is_mirrored);
+  EXPECT_LT(worst_corner_error_px(seen.corners, 7, shot, front), 0.2);
+  EXPECT_EQ(behind.corners.size(), 30);
+  EXPECT_TRUE(behind.is_mirrored);
+  for (BoardCorner& corner : behind.corners) {
+    corner.on_board.x() = 7 - corner.on_board.x();
+    corner.id += 5 - 2 * (corner.id % 6);
+  }
+  EXPECT_LT(worst_corner_error_px(behind.corners, 7, shot, back), 0.2);
+  // A plane's image would come out mirrored.
+  EXPECT_THAT(find_board(view_of(shot.of(back)), board), IsEmpty());
+}
+
+TEST(Charuco, NumbersNoOtherBoard) {
+  const cv::Mat photo = Shot{.zoom = 0.5}.of(print_board(7, 5, true));
+  const auto corners_of = [&](const cv::Mat& image, const CharucoBoard& board) {
+    return search_board(view_of(image), board, BoardEffort::quick).corners;
+  };
+
+  EXPECT_THAT(corners_of(photo, {7, 5, 0.75, "5X5_100"}), IsEmpty());
+  EXPECT_THAT(corners_of(photo, {9, 5, 0.75, "4X4_100"}), IsEmpty());
+  EXPECT_THAT(corners_of(Shot{.zoom = 0.5}.of(print_board(7, 5, false)), {7, 5, 0.75, "4X4_100"}),
+              IsEmpty());
+  EXPECT_THAT(error_of([&] {
+                return corners_of(photo, {5, 7, 0.75, "4X4_100"});
+              }),
+              HasSubstr("has 7 x 5 squares"));
+}
+
 TEST(Charuco, AgreesWithOpenCvOnRealPhotos) {
   const auto folder = shared_path("data/mocap/mouse-charuco-4cam");
   SKIP_WITHOUT(folder);
@@ -179,6 +219,30 @@ TEST(Chessboard, TakesASymmetricBoardAsUprightInALargePhoto) {
 
   EXPECT_EQ(corners.size(), 16);
   EXPECT_LT(worst_corner_error_px(corners, 5, shot, paper), 0.1);
+}
+
+TEST(Chessboard, FindsABoardInShadeBeforeAWindow) {
+  cv::Mat paper = print_board(8, 5, false);
+  for (int y = 0; y < paper.rows; ++y) paper.row(y) *= 0.08 + 0.4 * y / paper.rows;
+  const Shot shot{.zoom = 0.45, .turn_deg = 20, .slant = 0.2, .noise = 1, .background = 255};
+
+  const auto corners =
+      search_board(view_of(shot.of(paper)), Chessboard{8, 5}, BoardEffort::quick).corners;
+
+  EXPECT_EQ(corners.size(), 28);
+  EXPECT_LT(worst_corner_error_px(corners, 8, shot, paper), 0.15);
+}
+
+TEST(Chessboard, IsFoundInEveryRealPhotoThatShowsIt) {
+  const auto folder = shared_path("data/mocap/chessboard-photos");
+  SKIP_WITHOUT(folder);
+  int found = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() != ".jpg") continue;
+    const Image photo = open_photo(entry)->read({0, 0, 1088, 1920});
+    found += search_board(photo.view(), Chessboard{8, 5}, BoardEffort::quick).corners.size() >= 24;
+  }
+  EXPECT_EQ(found, 27);  // One of the 28 shows no board.
 }
 
 TEST(Chessboard, NeverTakesAPartForTheWhole) {
