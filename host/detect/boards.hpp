@@ -28,13 +28,14 @@ struct CharucoBoard {
   std::string dictionary;
 };
 
-// The corners in order of id, less any that are smudged; none unless the whole board is in view.
-// A board with more squares is an Error. The top-left square is a black one. Where that does not
-// tell the board's ends apart, because its columns and rows are both odd or both even, it is taken
-// as lying the most nearly upright way in the photo.
+// The corners in order of id, less any that are smudged or hidden; none unless half of every outer
+// row and column is in view. A board with more squares is an Error. The top-left square is a black
+// one. Where that does not tell the board's ends apart, because its columns and rows are both odd
+// or both even, it is taken as lying the most nearly upright way in the photo.
 [[nodiscard]] std::vector<BoardCorner> find_board(ImageView photo, const Chessboard& board);
 
-// The corners in view, in order of id. Boards printed by OpenCV before 4.6 are recognised too.
+// The corners in view, in order of id. Boards printed by OpenCV before 4.6 are recognised too, and
+// so are those that are white on black. A mirror image is not.
 [[nodiscard]] std::vector<BoardCorner> find_board(ImageView photo, const CharucoBoard& board);
 
 }  // namespace recto

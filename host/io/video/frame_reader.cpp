@@ -43,13 +43,15 @@ bool is_worth_seeking(const Video& video, std::size_t from, std::size_t to) {
          pixels_to(key_frame_of(video, to)) > pixels_per_start;
 }
 
-// Sound files of common cameras make the decoders complain of what lies beside the pictures.
-bool tells_of_damage(const FfmpegMessage& message) {
+// Sound files of common cameras make the decoders complain of what lies beside the pictures. So do
+// frames that refer to some before the place where decoding began.
+bool tells_of_damage(const FfmpegMessage& message, bool may_lack_references) {
   const auto says = [&](std::string_view words) {
     return message.text.find(words) != std::string_view::npos;
   };
   if (says("APP fields") || says("SEI") || says("mmco:") || says("overread 8")) return false;
-  if (message.source.starts_with("mov,") || message.source.starts_with("aac")) return false;
+  if (may_lack_references && (says("eference picture") || says("find ref") || says("POCs")))
+    return false;
   return message.is_error() || message.text.starts_with("concealing ") ||
          (message.level == "warning" && says("corrupt decoded frame"));
 }
@@ -107,7 +109,7 @@ class FrameReader::Pass {
            fmt::format("{:.6f}", seek_time_s(wanted[0]))});
     }
     add(ffmpeg_input(video.file));
-    add({"-map", "0:V:0", "-vf",
+    add({"-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-vf",
          fmt::format("showinfo=checksum=0,select='{}',setpts=N/TB",
                      selection(ranges_, video.stamp_s > 0 ? "pts" : "n")),
          video.library_version >= 60 ? "-fps_mode" : "-vsync", "passthrough", "-pix_fmt",
@@ -125,7 +127,7 @@ class FrameReader::Pass {
       coming_.pop_front();
       return stamp;
     }
-    if (fault.empty() && (is_whole || !program_->has_succeeded())) fault = "ffmpeg ended early";
+    if (fault.empty() && (is_whole || !program_->has_succeeded())) fault = last_error_;
     return std::nullopt;
   }
 
@@ -144,11 +146,20 @@ class FrameReader::Pass {
 
   void hear(const FfmpegMessage& message) {
     if (!fault.empty()) return;
-    if (tells_of_damage(message)) fault = message.text;
-    if (!message.source.starts_with("Parsed_showinfo") || !message.text.starts_with("n:")) return;
-    const std::string size = fmt::format(" s:{}x{} ", video_.width, video_.height);
-    const auto stamp = number_after(message.text, video_.stamp_s > 0 ? " pts:" : "n:");
-    if (message.text.find(size) == std::string_view::npos) {
+    if (message.is_error()) last_error_ = message.text;
+    // Before that, it probes all streams, and is loud about faults in the sound.
+    has_begun_ |= message.text.starts_with("Stream mapping");
+    if (!has_begun_) return;
+    if (tells_of_damage(message, !sound_stamp)) fault = message.text;
+    // "n: 3 pts: 100 pts_time:0.1 ... s:640x480 ", perhaps after the start of another thread's
+    // line.
+    const std::size_t start = message.text.rfind("n:", message.text.rfind(" pts:"));
+    if (start == std::string_view::npos ||
+        message.text.find(" pts_time:") == std::string_view::npos)
+      return;
+    const std::string_view shown = message.text.substr(start);
+    const auto stamp = number_after(shown, video_.stamp_s > 0 ? " pts:" : "n:");
+    if (shown.find(fmt::format(" s:{}x{} ", video_.width, video_.height)) == shown.npos) {
       fault =
           fmt::format("its frames are no longer of {} x {} pixels", video_.width, video_.height);
     } else if (stamp) {
@@ -161,6 +172,8 @@ class FrameReader::Pass {
   const Video& video_;
   std::vector<StampRange> ranges_;
   std::deque<std::int64_t> coming_;
+  bool has_begun_ = false;
+  std::string last_error_ = "ffmpeg ended early";
   std::optional<FfmpegProgram> program_;
 };
 
@@ -196,7 +209,7 @@ std::optional<std::size_t> FrameReader::next(std::vector<std::uint8_t>& pixels) 
       const std::size_t index =
           std::min<std::size_t>(sound - video_.frames.begin(), video_.frames.size() - 1);
       throw Error({video_.file},
-                  fmt::format("the video is damaged at or just after frame {} ({})",
+                  fmt::format("the video is damaged at or soon after frame {} ({})",
                               video_.number_of(index),
                               pass_->fault.empty() ? "most frames give no picture" : pass_->fault),
                   "Copy it again, or export the part that plays as a new file.");

@@ -38,8 +38,9 @@ class Probe {
         "-of",
         "default=nw=1",
         "-show_entries",
-        "packet=pts,dts,flags:stream=width,height,pix_fmt,field_order,time_base,r_frame_rate,"
-        "avg_frame_rate,nb_frames:stream_side_data:format=duration,format_name:"
+        "packet=pts,dts,flags:stream=codec_name,width,height,pix_fmt,field_order,time_base,r_frame_"
+        "rate,"
+        "avg_frame_rate,nb_frames:stream_side_data_list:format=duration,format_name:"
         "library_version=name,major"};
     if (is_glance)
       command.insert(command.end(), {"-read_intervals", fmt::format("%+#{}", glanced_frames)});
@@ -201,6 +202,9 @@ Video probe_video(const std::filesystem::path& path, bool is_glance) {
                 "interrupted must first be repaired.");
   }
   Video video{.file = path, .library_version = int(probe.number("libavformat"))};
+  const std::array lossless{"rawvideo", "ffv1",    "png",      "huffyuv",
+                            "ffvhuff",  "utvideo", "magicyuv", "qtrle"};
+  video.is_lossless = std::ranges::count(lossless, probe.text("codec_name")) > 0;
   set_size(probe, video);
   set_frames(probe, is_glance, video);
   if (const std::string order = probe.text("field_order"); order.size() == 2) {

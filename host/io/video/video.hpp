@@ -26,6 +26,7 @@ struct Video {
   std::filesystem::path file;
   int width = 0, height = 0;
   int bits = 8;
+  bool is_lossless = false;  // By the kind of its codec.
   double rate_hz = 0;
   bool is_steady = true;           // Every frame's time is a whole number of periods.
   std::vector<VideoFrame> frames;  // In the order shown. There is at least one.

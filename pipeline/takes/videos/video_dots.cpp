@@ -13,6 +13,21 @@ namespace {
 
 int decoder_threads() { return std::clamp(available_threads() / 2, 1, 8); }
 
+// Compression puts faint specks around a bright dot, and where it has just been.
+void drop_echoes(std::vector<FoundDot>& dots) {
+  constexpr double brightest_share = 0.15, reach_px = 64;
+  std::vector<FoundDot> by_x = dots;
+  std::ranges::sort(by_x, {}, &FoundDot::x_px);
+  std::erase_if(dots, [&](const FoundDot& dot) {
+    const auto first = std::ranges::lower_bound(by_x, dot.x_px - reach_px, {}, &FoundDot::x_px);
+    const auto last = std::ranges::upper_bound(by_x, dot.x_px + reach_px, {}, &FoundDot::x_px);
+    return std::any_of(first, last, [&](const FoundDot& other) {
+      return dot.brightness < brightest_share * other.brightness &&
+             std::abs(other.y_px - dot.y_px) <= reach_px;
+    });
+  });
+}
+
 }  // namespace
 
 Backdrop video_backdrop(const Video& video, std::size_t frames, const DotLimits& limits) {
@@ -38,6 +53,7 @@ void find_video_dots(const Video& video, const VideoClock& clock, const DotLimit
     has_more =
         reader.read(frames_at_once, available_threads(), [&](std::size_t index, ImageView pixels) {
           FoundDots dots = find_dots(grey_levels(pixels), limits, backdrop);
+          if (!video.is_lossless && !limits.threshold) drop_echoes(dots.dots);
           const std::scoped_lock lock(mutex);
           found[index] = std::move(dots);
         });

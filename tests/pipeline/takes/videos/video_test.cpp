@@ -122,7 +122,8 @@ TEST(Videos, FailWithTheirNameAndFrameWhereTheyAreDamaged) {
 
     EXPECT_THAT(error_in("cut." + type, bytes.substr(0, start + 30)),
                 ContainsRegex("cut\\." + type + ": .* after frame 2[45]"));
-    if (type != "avi") continue;
+    // From version 7, ffmpeg decodes some frames ahead of those that it logs.
+    if (type != "avi" || open_video(folder / "whole.avi").library_version > 60) continue;
     EXPECT_THAT(error_in("spoiled.avi", bytes.replace(start, 200, 200, '\0')),
                 ContainsRegex("spoiled\\.avi: .* frame 25"));
   }
@@ -194,8 +195,8 @@ TEST_F(VideoTakes, PutCamerasOfDifferentRatesOnOneClock) {
   }
 }
 
-TEST_F(VideoTakes, FindDotsBeforeABackgroundVideo) {
-  film("walk/left.mp4", 0, 16, 2);
+TEST_F(VideoTakes, FindDotsBeforeABackgroundVideoAndNoneThatCompressionMade) {
+  film("walk/left.mp4", 0, 16, 2, "-c:v mpeg4 -q:v 6");
   film("empty/empty_left.mp4", 0, 4, 0);
 
   const Ended ended = run("[dots]\nimages = 'walk/*.mp4'\nbackground = 'empty'\n");
