@@ -101,6 +101,13 @@ if(NOT RECTO_SANITIZE)
   endforeach()
 endif()
 
+foreach(kind Generated Filmed)
+  add_test(NAME labels.${kind}
+    COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/labels/labels_test.py ${kind})
+  set_tests_properties(labels.${kind} PROPERTIES TIMEOUT ${timeout} SKIP_REGULAR_EXPRESSION "OK .skipped"
+    ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/bench;RECTO=$<TARGET_FILE:recto>;OPENBLAS_NUM_THREADS=1")
+endforeach()
+
 add_test(NAME docs.links COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/link_test.py)
 file(GLOB guides CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/guide-*.md)
 foreach(guide ${guides})

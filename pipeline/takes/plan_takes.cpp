@@ -128,7 +128,7 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
             .recorded_cameras = rig.recorded_cameras,
             .videos = videos_of(settings, rig.cameras)};
   const StatedNames& images = settings.recording.images;
-  if (!images.empty()) take.images = find_image_sequences(images, dots);
+  if (!images.empty()) take.images = find_image_sequences(images, dots, settings.rate_hz);
   if (take.images && !settings.rate_hz) take.settings.rate_hz = take.images->rate_hz;
   const std::vector<TakeFiles> takes =
       take.images ? std::vector{TakeFiles{settings.name.value(), take.images->files()}}
@@ -143,9 +143,10 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
     if (!exists(*take.edits)) take.edits.reset();
     plan.claim_name(take.name, settings.place.location("name"));
     PlannedItem& item = plan.items.push_back(plan_take(take, files, rig, plan));
-    // A file of tracks may state the rate itself.
+    // A file of tracks may state the rate itself, and a damaged video would have.
     const std::optional<Error> lack = lacks_rate(take.settings);
-    if (lack && settings.tracks.empty()) item.failure = lack->what();
+    if (lack && settings.tracks.empty() && !(take.images && take.images->fault))
+      item.failure = lack->what();
   }
 }
 

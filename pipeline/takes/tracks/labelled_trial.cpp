@@ -77,8 +77,16 @@ LabelledTrial read_labelled_trial(const std::filesystem::path& file,
   for (const auto& frame : frames.kept()) {
     for (const TrajectorySample& sample : frame) places.emplace(sample.marker, 0);
   }
-  std::erase_if(places,
-                [&](const auto& entry) { return is_placeholder_label(header.markers[entry.first]); });
+  // A set may well be called M001, M002 and so on throughout, but never *1 or track1.
+  const auto is_made_up = [&](const auto& entry) {
+    return is_placeholder_label(header.markers[entry.first]);
+  };
+  const bool is_numbered = std::ranges::all_of(places, is_made_up);
+  std::erase_if(places, [&](const auto& entry) {
+    const std::string name = folded(header.markers[entry.first]);
+    return is_made_up(entry) && (!is_numbered || name.starts_with('*') || name.starts_with("un") ||
+                                 name.starts_with("track"));
+  });
   if (places.size() < fewest_labels || places.size() > most_labels) {
     throw Error({file}, fmt::format("the trial has {}", counted(places.size(), "labelled marker")),
                 fmt::format("Give `label_from` a trial in which {} to {} markers have their names.",
