@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t mark_photo = 0, mark_id = 1, mark_x = 2, mark_y = 3;
 constexpr std::size_t member_group = 0, member_id = 1, member_role = 2;
 
+TableDraft::Fixed pixels(double value) { return {value, 2}; }
+
 std::string name_in(const Json& entry, const char* key) {
   return composed(entry.at(key).get<std::string>());
 }
@@ -82,7 +84,7 @@ class EditPlanner {
     const FileState file = target(snapshot_.marks_file, path);
     TableDraft draft(file.bytes.value_or(""), file.path, mark_columns());
     const auto add = [&](const std::string& photo, const std::string& id, double x, double y) {
-      draft.add_row({{mark_photo, photo}, {mark_id, id}, {mark_x, x}, {mark_y, y}});
+      draft.add_row({{mark_photo, photo}, {mark_id, id}, {mark_x, pixels(x)}, {mark_y, pixels(y)}});
     };
     if (!file.bytes) {
       for (const Mark& mark : snapshot_.marks.marks) add(mark.photo, mark.id, mark.x_px, mark.y_px);
@@ -97,7 +99,7 @@ class EditPlanner {
         continue;
       }
       const double x = edit.at("x").get<double>(), y = edit.at("y").get<double>();
-      is_in_file ? draft.change_row(old->line, {{mark_x, x}, {mark_y, y}})
+      is_in_file ? draft.change_row(old->line, {{mark_x, pixels(x)}, {mark_y, pixels(y)}})
                  : add(marks.empty() ? photo : marks[0].photo, id, x, y);
     }
     keep(file, draft, mark_columns(), read_marks);

@@ -5,7 +5,6 @@
 #include <map>
 #include "host/base/fingerprint.hpp"
 #include "host/io/image/tiff_sample.hpp"
-#include "host/io/table/row_reader.hpp"
 #include "pipeline/json/json.hpp"
 #include "pipeline/json/writer.hpp"
 #include "pipeline/render/relief_files.hpp"
@@ -14,11 +13,10 @@
 namespace recto::studio {
 namespace {
 
-constexpr std::uint64_t most_take_bytes = 150'000'000;  // About two million rows.
-
 bool is_part_of_report(const std::string& name) {
+  const bool is_preview = name.ends_with(".js") || name.ends_with(".tracks");
   return name == "report.json" || name == "report.html" ||
-         (name.starts_with(".recto/") && name.ends_with(".js") && name.find("..") == name.npos);
+         (name.starts_with(".recto/") && is_preview && name.find("..") == name.npos);
 }
 
 }  // namespace
@@ -113,39 +111,6 @@ Reply height_reply(const std::function<std::filesystem::path(const std::string&)
   answer.add_or_null("height", sample(names.heights)).add_or_null("sigma", sample(names.sigmas));
   answer.add("basis", bases.at(int(sample(names.bases).value_or(0)) / basis_map_step));
   return {"application/json", answer.text()};
-}
-
-Reply take_reply(const std::filesystem::path& csv) {
-  const std::vector<WantedColumn> wanted{{{"frame"}, true}, {{"marker"}},  {{"X"}, true},
-                                         {{"Y"}, true},     {{"Z"}, true}, {{"rms_px"}, true}};
-  const TableLayout layout = find_layout(read_head(csv), csv, wanted);
-  const auto column = [&](int index) { return layout.columns[index].value_or(0); };
-  const auto step = std::int64_t(1 + File::open(csv).size() / most_take_bytes);
-
-  std::vector<std::string> markers;
-  std::map<std::string, int, std::less<>> index_of_marker;
-  std::int64_t first_frame = 0;
-  Eigen::Vector3d offset = Eigen::Vector3d::Zero();
-  std::vector<float> numbers;
-  BlockReader blocks(csv, layout.body, 1 << 20);
-  while (const auto block = blocks.next()) {
-    for (RowReader row(layout, block->text, block->first_line); row.next();) {
-      const std::int64_t frame = row.whole_number(column(0));
-      if (numbers.empty()) first_frame = frame;
-      if ((frame - first_frame) % step != 0) continue;
-      const Eigen::Vector3d at(row.number(column(2)), row.number(column(3)), row.number(column(4)));
-      if (numbers.empty()) offset = at;
-      const auto [marker, is_new] = index_of_marker.emplace(row.text(column(1)), markers.size());
-      if (is_new) markers.push_back(marker->first);
-      const Eigen::Vector3f near = (at - offset).cast<float>();
-      numbers.insert(numbers.end(),
-                     {float(frame - first_frame), float(marker->second), near.x(), near.y(),
-                      near.z(), float(row.number_or_missing(column(5)).value_or(NAN))});
-    }
-  }
-  JsonObject header;
-  header.add("markers", markers).add("first_frame", first_frame).add("step", step);
-  return packed_reply(header.add("offset", offset).text(), numbers);
 }
 
 }  // namespace recto::studio

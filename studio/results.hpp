@@ -49,8 +49,4 @@ class ReliefMeshes {
     const std::function<std::filesystem::path(const std::string&)>& find,
     const std::string& surface, int column, int row);
 
-// Frame, marker, X, Y, Z and rms_px for each row, less the header's `first_frame` and `offset`.
-// Of a long take, only one frame in `step`.
-[[nodiscard]] Reply take_reply(const std::filesystem::path& csv);
-
 }  // namespace recto::studio

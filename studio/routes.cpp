@@ -52,7 +52,8 @@ Reply Routes::get(const Request& request) {
   if (path == "tile") return tile_of(*pyramid(), whole("level"), whole("column"), whole("row"));
   if (path == "picture") return reduced_picture(*pyramid(), whole("side"));
   if (path == "lines") return lines(request);
-  if (path == "take") return take_reply(result_file(request.text("output")));
+  if (path == "tracks") return takes_.tracks(*snapshot(), request);
+  if (path == "frames") return takes_.frames(*snapshot(), request);
   if (path.starts_with("output/")) return file_reply(result_file(path.substr(path.find('/') + 1)));
   if (path == "image") {
     return image_answer(pyramid()->info(), PyramidCache::version_of(image_file(request)));
@@ -115,7 +116,10 @@ Reply Routes::edit(const Request& request) {
                     "That version is kept and shown, and this step was not carried out.");
   }
   if (request.path == "edit") {
-    history_.apply({body.value("label", "edit"), changes_for(*snapshot_, body)});
+    history_.apply({body.value("label", "edit"),
+                    body.contains("tracks")
+                        ? std::vector{takes_.change_for(*snapshot_, body["tracks"])}
+                        : changes_for(*snapshot_, body)});
   } else {
     request.path == "undo" ? history_.undo() : history_.redo();
   }

@@ -7,6 +7,7 @@
 #include "studio/fitting.hpp"
 #include "studio/pyramid.hpp"
 #include "studio/results.hpp"
+#include "studio/takes/take_routes.hpp"
 #include "studio/vector_model.hpp"
 
 namespace recto::studio {
@@ -44,6 +45,7 @@ class Routes {
   std::shared_ptr<const Fitting> fitting_;
   PyramidCache pyramids_;
   ResultFiles results_;
+  TakeRoutes takes_{results_};
   ReliefMeshes relief_meshes_;
   BackgroundRun run_;
 };

@@ -4,6 +4,7 @@
 
 #include "host/base/fingerprint.hpp"
 #include "host/io/control/formats.hpp"
+#include "host/io/motion/track_edits.hpp"
 #include "pipeline/photos/photo_names.hpp"
 #include "pipeline/photos/photo_search.hpp"
 #include "studio/http.hpp"
@@ -67,6 +68,9 @@ Snapshot::Snapshot(const fs::path& file, const Snapshot* earlier) : job_file{fil
   for (const FileState* state : {&job_file, &points_file, &marks_file, &groups_file}) {
     hash.add(state->bytes.has_value()).add(state->bytes.value_or(""));
   }
+  for (const fs::path& edits : track_edit_files()) {
+    attempt([&] { hash.add(edits.native()).add(FileState::read(edits).bytes.value_or("")); });
+  }
   revision = fmt::format("{:016x}", hash.value());
 }
 
@@ -100,12 +104,24 @@ void Snapshot::find_the_photos(const Snapshot* earlier) {
   }
 }
 
+std::set<fs::path> Snapshot::track_edit_files() const {
+  std::set<fs::path> files;
+  if (!job_ || !root_.has("take")) return files;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(absolute(job_file.path).parent_path(), ignored)) {
+    if (entry.path().native().ends_with(track_edits_ending)) files.insert(entry.path());
+  }
+  return files;
+}
+
 std::uint64_t Snapshot::stamp_now() const {
+  std::set<fs::path> files = track_edit_files();
+  files.insert({job_file.path, points_file.path, marks_file.path, groups_file.path});
   Fingerprint stamp;
-  for (const FileState* state : {&job_file, &points_file, &marks_file, &groups_file}) {
+  for (const fs::path& file : files) {
     std::error_code ignored;
-    stamp.add(fs::file_size(state->path, ignored));
-    stamp.add(fs::last_write_time(state->path, ignored).time_since_epoch().count());
+    stamp.add(file.native()).add(fs::file_size(file, ignored));
+    stamp.add(fs::last_write_time(file, ignored).time_since_epoch().count());
   }
   return stamp.value();
 }

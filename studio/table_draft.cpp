@@ -43,6 +43,7 @@ bool TableDraft::has_rows() const {
 
 void TableDraft::require_column(std::size_t wanted, const std::string& value) {
   if (layout_.columns[wanted]) return;
+  const std::string cell = value.empty() && layout_.separator == runs_of_spaces ? "\"\"" : value;
   std::set<std::int64_t> data_lines;
   const std::string_view body = std::string_view(text_).substr(layout_.body.offset);
   for (RowReader row(layout_, body, layout_.body.line); row.next();) data_lines.insert(row.line());
@@ -54,7 +55,7 @@ void TableDraft::require_column(std::size_t wanted, const std::string& value) {
     // Cells beyond the header's are empty, so their separators can go.
     const std::size_t cells = row.cells().size(), spare = cells - std::min(cells, width);
     std::string added(width + 1 - std::min(cells, width), layout_.separator);
-    added += is_header ? wanted_[wanted].names[0] : value;
+    added += is_header ? wanted_[wanted].names[0] : cell;
     std::size_t end = row.source().size();
     for (std::size_t i = 0; i < spare; ++i) end = row.source().rfind(layout_.separator, end - 1);
     splices_[offset_of(row.source()) + end] = {row.source().size() - end, added};
@@ -102,8 +103,9 @@ std::string TableDraft::text() const {
 
 // Unlike csv_cell(), this adds no apostrophe: a name must still match the user's other files.
 std::string TableDraft::written(const Value& value) const {
-  const double* number = std::get_if<double>(&value);
-  std::string cell = number ? fmt::format("{:.2f}", *number) : std::get<std::string>(value);
+  const Fixed* number = std::get_if<Fixed>(&value);
+  std::string cell = number ? fmt::format("{:.{}f}", number->number, number->decimals)
+                            : std::get<std::string>(value);
   if (number && layout_.decimal_mark == DecimalMark::comma) std::ranges::replace(cell, '.', ',');
   const bool is_plain = cell.find(layout_.separator) == cell.npos &&
                         (number || cell.find_first_of(",;|\t\r\n\"") == cell.npos) &&

@@ -12,8 +12,12 @@ namespace recto::studio {
 
 class TableDraft {
  public:
-  using Value = std::variant<std::string, double>;  // A number is written with two decimals.
-  using Cells = std::map<std::size_t, Value>;       // By the index of the wanted column.
+  struct Fixed {
+    double number;
+    int decimals;
+  };
+  using Value = std::variant<std::string, Fixed>;
+  using Cells = std::map<std::size_t, Value>;  // By the index of the wanted column.
 
   // Without text, the table starts with a header. Throws unless the text has the wanted columns.
   TableDraft(std::string text, const std::filesystem::path& file, std::vector<WantedColumn> wanted);

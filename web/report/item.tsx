@@ -30,7 +30,7 @@ function viewOf(item: Data.Item, fields: object, preview?: Data.Preview): JSX.El
   }
   if ("scene" in fields) return <SceneView fields={fields as Data.SceneFields} />;
   if ("target" in fields) return <CalibrationView fields={fields as Data.CalibrationFields} />;
-  if ("method" in fields && "cameras" in fields) {
+  if ("first_frame" in fields && "markers" in fields) {
     return <TakeView fields={fields as Data.TakeFields} motion={preview?.motion} />;
   }
   if (!("kind" in fields)) return null;

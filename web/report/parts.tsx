@@ -57,7 +57,7 @@ export function spreadTile(label: string, spread?: Spread | null): Tile {
   return [label, length(spread?.median), `median; 95% within ${length(spread?.p95)}`];
 }
 
-type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: "text"];
+export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: "text"];
 
 export function Table<Row>(props: {
   title: string;

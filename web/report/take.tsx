@@ -1,14 +1,29 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import type { Vec3 } from "../shared/report";
-import { count, counted, length, percent, pixels } from "./format";
+import { count, counted, length, none, percent, pixels } from "./format";
 import { Box3, Vector3 } from "./maths";
-import { CameraErrors, ChartPanel, colours, Panel, Table, Tiles } from "./parts";
+import {
+  CameraErrors,
+  ChartPanel,
+  type Column,
+  colours,
+  Panel,
+  Table,
+  type Tile,
+  Tiles,
+} from "./parts";
 import { type Shape, Space } from "./space";
 import type { Motion, TakeFields, Track } from "./types";
 
 // Of the take's extent. A longer line would show a path that was not taken.
 const longestJoin = 0.08;
+
+const signed = new Intl.NumberFormat("en", {
+  signDisplay: "exceptZero",
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+});
 
 export function trackShapes(motion: Motion): Shape[] {
   const positions = motion.tracks.flatMap((track) => track.visits.flatMap((at) => at.slice(2)));
@@ -124,36 +139,95 @@ function ErrorOverTime({ motion }: { motion: Motion }): JSX.Element {
   );
 }
 
-export function TakeView(props: { fields: TakeFields; motion?: Motion }): JSX.Element {
-  const { fields, motion } = props;
-  const { matching, filled } = fields;
-  const others = Object.entries(fields.points)
-    .filter(([status, points]) => status !== "solved" && points > 0)
-    .map(([status, points]) => `${count(points)} ${status.replaceAll("_", " ")}`);
+function Cameras({ fields }: { fields: TakeFields }): JSX.Element | null {
+  const { cameras, offsets_frames: offsets } = fields;
+  if (!cameras?.length) return null;
+  type Camera = (typeof cameras)[number];
+  const offset: Column<Camera> = [
+    "Offset, frames",
+    ({ name }) => (typeof offsets?.[name] === "number" ? signed.format(offsets[name]) : none),
+  ];
   return (
     <>
-      <Tiles
-        tiles={[
-          ["Reprojection, RMS", pixels(fields.rms_px), `noise ${pixels(fields.noise_px)}`],
-          [
-            "Standard error in space",
-            length(fields.mean_sigma, fields.units),
-            `mean, by the ${fields.method} method`,
-          ],
-          ["Points solved", count(fields.points.solved), others.join(", ")],
-          [
-            "Frames",
-            count(fields.last_frame - fields.first_frame + 1),
-            counted(fields.markers, matching ? "track" : "marker"),
-          ],
-          [
-            "Dots matched",
-            percent(matching && matching.matched / matching.dots),
-            `of ${count(matching?.dots)}`,
-          ],
-          ["Points filled in", count(filled && filled.body + filled.spline), "not measured"],
+      <CameraErrors cameras={cameras} />
+      <Table
+        title="Cameras"
+        rows={cameras}
+        isBad={(camera) => camera.disagrees}
+        columns={[
+          ["Camera", (camera) => camera.name + (camera.disagrees ? " (disagrees)" : ""), "text"],
+          ["RMS", (camera) => pixels(camera.rms_px)],
+          ["Views", (camera) => count(camera.views)],
+          ["Used", (camera) => count(camera.used)],
+          ["Dropped", (camera) => percent(camera.dropped_share)],
+          ...(offsets ? [offset] : []),
         ]}
       />
+    </>
+  );
+}
+
+function Labels({ labels }: Pick<TakeFields, "labels">): JSX.Element | null {
+  if (!labels) return null;
+  const { names, missing } = labels;
+  const rows = [
+    ["Learnt from", labels.trial],
+    ["Markers found", `${count(names.length - missing.length)} of ${count(names.length)}`],
+    ["Missing", missing.join(", ") || "none"],
+    ["Pieces named", count(labels.pieces)],
+    ["Cuts", count(labels.cuts)],
+    ["Tracks left unnamed", count(labels.unnamed_tracks)],
+  ];
+  return (
+    <Table
+      title="Labels"
+      rows={rows}
+      columns={[
+        ["Before any edits", (row) => row[0], "text"],
+        ["", (row) => row[1], "text"],
+      ]}
+    />
+  );
+}
+
+function tilesOf(fields: TakeFields): Tile[] {
+  const { matching, filled, labels, dropped, points } = fields;
+  const others = Object.entries(points ?? {})
+    .filter(([status, number]) => status !== "solved" && number > 0)
+    .map(([status, number]) => `${count(number)} ${status.replaceAll("_", " ")}`);
+  return [
+    ["Reprojection, RMS", pixels(fields.rms_px), `noise ${pixels(fields.noise_px)}`],
+    [
+      "Standard error in space",
+      length(fields.mean_sigma, fields.units),
+      `mean, by the ${fields.method} method`,
+    ],
+    points
+      ? ["Points solved", count(points.solved), others.join(", ")]
+      : ["Points", count(fields.samples), "read from 3D tracks"],
+    [
+      "Frames",
+      count(fields.last_frame - fields.first_frame + 1),
+      counted(fields.markers, matching ? "track" : "marker"),
+    ],
+    [
+      "Dots matched",
+      percent(matching && matching.matched / matching.dots),
+      `of ${count(matching?.dots)}`,
+    ],
+    ["Points named", percent(labels?.named_share), "from a labelled trial"],
+    ["Still tracks dropped", count(dropped?.still_tracks || undefined), "taken for reflections"],
+    ["Points dropped", count(dropped?.outside_points || undefined), "outside the volume"],
+    ["Points filled in", count(filled && filled.body + filled.spline), "not measured"],
+  ];
+}
+
+export function TakeView(props: { fields: TakeFields; motion?: Motion }): JSX.Element {
+  const { fields, motion } = props;
+  const frames = fields.last_frame - fields.first_frame + 1;
+  return (
+    <>
+      <Tiles tiles={tilesOf(fields)} />
       <div class="panels">
         {motion && (
           <>
@@ -163,21 +237,19 @@ export function TakeView(props: { fields: TakeFields; motion?: Motion }): JSX.El
             >
               <Space shapes={trackShapes(motion)} up={motion.up} units={fields.units} />
             </Panel>
-            <ErrorOverTime motion={motion} />
+            {motion.steps.some((step) => step.rms_px != null) && <ErrorOverTime motion={motion} />}
             <Gaps motion={motion} />
           </>
         )}
-        <CameraErrors cameras={fields.cameras} />
+        <Cameras fields={fields} />
+        <Labels labels={fields.labels} />
         <Table
-          title="Cameras"
-          rows={fields.cameras}
-          isBad={(camera) => camera.disagrees}
+          title="Individuals"
+          rows={fields.individuals}
           columns={[
-            ["Camera", (camera) => camera.name + (camera.disagrees ? " (disagrees)" : ""), "text"],
-            ["RMS", (camera) => pixels(camera.rms_px)],
-            ["Views", (camera) => count(camera.views)],
-            ["Used", (camera) => count(camera.used)],
-            ["Dropped", (camera) => percent(camera.dropped_share)],
+            ["Individual", (individual) => individual.name, "text"],
+            ["Frames", (individual) => count(individual.frames)],
+            ["Share of the take", (individual) => percent(individual.frames / frames)],
           ]}
         />
         <Table

@@ -108,20 +108,34 @@ export interface SceneFields {
   gaps?: { between: string[]; length_units: number; mean_units: number; largest_units: number }[];
 }
 
+/** A take that starts from 3D tracks has `samples`, and nothing that comes from cameras. */
 export interface TakeFields {
-  method: string;
+  method?: string;
   units: string;
-  rms_px: Figure;
-  noise_px: Figure;
-  mean_sigma: Figure;
+  rms_px?: Figure;
+  noise_px?: Figure;
+  mean_sigma?: Figure;
   first_frame: number;
   last_frame: number;
   markers: number;
-  points: Record<string, number>;
+  points?: Record<string, number>;
+  samples?: number;
+  offsets_frames?: Record<string, Figure>;
+  individuals?: { name: string; frames: number }[];
+  labels?: {
+    trial: string;
+    names: string[];
+    missing: string[];
+    named_share: Figure;
+    pieces: number;
+    cuts: number;
+    unnamed_tracks: number;
+  };
+  dropped?: { still_tracks: number; outside_points: number };
   matching?: { dots: number; matched: number; tracks: number };
   filled?: { body: number; spline: number };
   bodies?: { name: string; frames: number; residual: Figure }[];
-  cameras: {
+  cameras?: {
     name: string;
     rms_px: Figure;
     views: number;

@@ -4,7 +4,17 @@ import { useState } from "preact/hooks";
 import { Button } from "../shared/parts";
 import { useKeys } from "./hooks";
 import { Dialog, IconButton } from "./parts";
-import { job, startRun, status, step, stopRun, type Tab, tab, unsavedEdits } from "./store";
+import {
+  job,
+  jobFile,
+  startRun,
+  status,
+  step,
+  stopRun,
+  type Tab,
+  tab,
+  unsavedEdits,
+} from "./store";
 
 const tabs: [Tab, string][] = [
   ["mark", "Mark"],
@@ -12,7 +22,7 @@ const tabs: [Tab, string][] = [
   ["results", "Results"],
 ];
 
-const shortcuts: [string, string][] = [
+const photoShortcuts: [string, string][] = [
   ["N P", "Next or previous point"],
   ["Enter", "Mark the point where it is predicted, or else in the middle of the view"],
   ["← ↑ → ↓", "Move the mark by a pixel; with Shift, by a tenth"],
@@ -24,7 +34,22 @@ const shortcuts: [string, string][] = [
   ["[ ]", "Previous or next photo"],
   ["1 2 3 4 5", "Choose a tool"],
   ["Enter Backspace Esc", "While drawing: finish, take back a corner, cancel"],
+];
+
+const takeShortcuts: [string, string][] = [
   ["Space", "Play or pause a take"],
+  ["← →", "Go a frame back or on; with Shift, ten"],
+  ["Home End", "Go to the start or the end of the track"],
+  ["↑ ↓", "Previous or next track"],
+  ["N P", "Next or previous unnamed track"],
+  ["Enter", "Type the track's name, or the track to join or swap with"],
+  ["J S", "Join to another track, or swap with one from this frame on"],
+  ["C X", "Cut before this frame, or cut out the piece that it is in"],
+  ["U Delete", "Take the track's name away, or delete the track"],
+  ["L Z F", "Show all names, zoom in, or show all"],
+];
+
+const commonShortcuts: [string, string][] = [
   ["Ctrl+Z Ctrl+Y", "Undo, redo"],
   ["Ctrl+Enter", "Run the job"],
 ];
@@ -38,6 +63,11 @@ export function Header(): JSX.Element {
     "Ctrl+Enter": startRun,
     "?": () => setShowsKeys(true),
   });
+  const shortcuts = [
+    ...(job.value.photos.length > 0 ? photoShortcuts : []),
+    ...(tab.value === "results" && jobFile.value.take ? takeShortcuts : []),
+    ...commonShortcuts,
+  ];
   const isSaved = unsavedEdits.value === 0;
 
   return (
@@ -104,7 +134,7 @@ export function Header(): JSX.Element {
         <Dialog title="Keys" onClose={() => setShowsKeys(false)}>
           <dl class="keys stack">
             {shortcuts.map(([keys, meaning]) => (
-              <div key={keys}>
+              <div key={meaning}>
                 <dt>
                   {keys.split(" ").map((key) => (
                     <kbd key={key}>{key}</kbd>

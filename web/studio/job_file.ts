@@ -50,7 +50,7 @@ export interface JobFile {
   layer?: { name?: string }[];
   view?: { name?: string; kind?: string; direction?: number[]; pixel_size?: number }[];
   scene?: { name?: string; surfaces?: Names; formats?: Names; elements?: Names; plain?: Names }[];
-  take?: { name?: string; rate?: number; axes?: string[] }[];
+  take?: { name?: string }[];
 }
 
 export interface Surface {

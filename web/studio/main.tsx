@@ -12,6 +12,7 @@ import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/stage.css";
 import "./styles/panels.css";
+import "./styles/take.css";
 
 function Studio(): JSX.Element {
   const View = { mark: MarkingView, setup: SetupView, results: ResultsView }[tab.value];

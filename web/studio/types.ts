@@ -73,11 +73,26 @@ export interface Mark {
   y: number;
 }
 
+export type EditKind = "name" | "unname" | "cut" | "join" | "swap" | "delete";
+
+export interface TrackEdit {
+  edit: EditKind;
+  track: string;
+  to?: string;
+  first?: number;
+  last?: number;
+}
+
+/** A new edit, or the line of one to remove. */
+export type TrackChange = TrackEdit | { line: number };
+
 export interface Edit {
   label: string;
   job?: string;
   marks?: { photo: string; id: string; x?: number; y?: number }[];
   members?: { group: string; id: string; role?: Role }[];
+  /** `version` is that of the tracks which the user saw. */
+  tracks?: TrackChange & { take: string; version: string };
 }
 
 export interface Fits {
@@ -126,7 +141,7 @@ export interface Item extends Figures, Outcome {
   kind?: string;
   coverage?: number;
   rms_px?: number;
-  rate?: number;
+  first_frame?: number;
   units?: string;
   scene?: string;
   oriented?: number;

@@ -303,7 +303,7 @@ test("a take is played, and its marker names stay text here and in the CSV", asy
   const rows = job.rows("out/walk.csv").filter((row) => row[1] === markup);
   assertNear(await page.locator('[data-axis="Z"]').innerText(), Number(rows[0]?.[4]), 0.001);
   await studio.press("Space");
-  await page.locator(".player output", { hasText: /^[1-9]\d / }).waitFor();
+  await page.locator(".player output", { hasText: /^0\.[2-9]\d s/ }).waitFor();
   await studio.press("Space");
   assert.equal(await page.locator("img").count(), 0);
   await screenshot(page, "studio-take");

@@ -100,7 +100,7 @@ test("only the job's photos and results are served", async (context) => {
     "output/front/from-right.json",
     "image?photo=../private.jpg",
     "image?output=../private.jpg",
-    "take?output=../points.csv",
+    "tracks?take=../points",
     `tile?photo=${photo}&level=0&column=3&row=0`,
     `tile?photo=${photo}&level=-1&column=0&row=0`,
   ]) {

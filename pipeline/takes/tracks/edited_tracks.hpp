@@ -7,7 +7,7 @@
 
 namespace recto {
 
-// For a take that has an `edits` file.
+// For a take that has an `edits` file. Warns of each edit that cannot be applied, by its line.
 [[nodiscard]] Tracks apply_edits(const Take& take, Tracks tracks, WorkContext& context);
 
 }  // namespace recto

@@ -19,13 +19,13 @@ import {
   surfaceName,
   tab,
 } from "../store";
+import { TakeView } from "../takes/take_view";
 import type { Element, Item } from "../types";
 import { FlatResult } from "./flat_result";
 import { chartOf } from "./geometry";
 import { Heights } from "./heights";
 import { imagesOf, loadElements, loadGlb } from "./model";
 import { ModelResult } from "./model_result";
-import { TakeResult } from "./take_result";
 
 const chosenName = signal("");
 
@@ -149,7 +149,7 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
 }
 
 function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
-  const [element, glb, csv] = [".json", ".glb", ".csv"].map((ending) => outputOf(item, ending));
+  const [element, glb] = [".json", ".glb"].map((ending) => outputOf(item, ending));
   const summary = <Summary item={item} />;
   if (item.status === "failed") return <Failure item={item} reason={item.reason ?? ""} />;
   if (item.scene) {
@@ -160,13 +160,9 @@ function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
       <ModelResult load={() => (glb ? loadGlb(glb) : loadElements(parts))} summary={summary} />
     );
   }
-  if (csv && item.units && item.rms_px !== undefined)
-    return <TakeResult item={item} csv={csv} summary={summary} />;
+  if (item.first_frame !== undefined) return <TakeView item={item} summary={summary} />;
   if (element && item.oriented === undefined) return <ElementResult item={item} name={element} />;
-  const isTake = outputOf(item, ".c3d") ?? outputOf(item, ".trc");
-  const text = isTake
-    ? 'To play this take, add "csv" to its formats.'
-    : `${item.oriented ? `${item.summary}. ` : ""}The report has all its figures.`;
+  const text = `${item.oriented ? `${item.summary}. ` : ""}The report has all its figures.`;
   return (
     <Plain item={item}>
       <Empty icon={FileCheck} title="This item has no image of its own" text={text} />

@@ -21,6 +21,7 @@ export class Space {
   private readonly controls: OrbitControls;
   private readonly observer = new ResizeObserver(() => this.resize());
   private frame = 0;
+  private onDraw?: () => void;
 
   constructor(
     private readonly element: HTMLElement,
@@ -75,10 +76,36 @@ export class Space {
     this.redraw();
   }
 
+  /** Keeps the direction of the view. */
+  closeIn(centre: Vector3, radius: number): void {
+    const { camera, controls } = this;
+    const distance = (3.3 * radius) / Math.min(1, camera.aspect);
+    camera.position.sub(controls.target).setLength(distance).add(centre);
+    controls.target.copy(centre);
+    controls.update();
+  }
+
+  /** Lays `layer` over the picture. `onDraw` keeps it in step. */
+  overlay(layer: HTMLElement, onDraw: () => void): void {
+    this.element.append(layer);
+    this.onDraw = onDraw;
+  }
+
+  /** In CSS pixels from the corner. Undefined outside the view. */
+  onScreen(point: Vector3): Vector2 | undefined {
+    const { x, y, z } = point.clone().project(this.camera);
+    if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1) return undefined;
+    return this.renderer
+      .getSize(new Vector2())
+      .multiply(new Vector2(1 + x, 1 - y))
+      .divideScalar(2);
+  }
+
   redraw(): void {
     this.frame ||= requestAnimationFrame(() => {
       this.frame = 0;
       this.renderer.render(this.scene, this.camera);
+      this.onDraw?.();
       this.element.dataset.triangles = `${this.renderer.info.render.triangles}`;
     });
   }
@@ -89,7 +116,7 @@ export class Space {
     this.observer.disconnect();
     this.controls.dispose();
     this.renderer.forceContextLoss();
-    this.renderer.domElement.remove();
+    this.element.replaceChildren();
   }
 
   private resize(): void {

@@ -1,0 +1,155 @@
+#include "studio/takes/edited_take.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/base/text.hpp"
+#include "pipeline/json/writer.hpp"
+#include "studio/table_draft.hpp"
+
+namespace recto::studio {
+namespace {
+
+TableDraft::Cells cells_of(const TrackEdit& edit, const OutputFrame& output) {
+  // To a micrometre, and never with three decimals, which could be read as thousands.
+  const int decimals = std::max(4, int(std::ceil(std::log10(metres_per_job_unit(output)))) + 6);
+  TableDraft::Cells cells{{EditColumn::edit, track_edit_words.at(std::size_t(edit.kind))}};
+  const auto add_track = [&](const AnchoredTrack& track, std::size_t name, std::size_t anchor) {
+    if (track.name.empty()) return;
+    cells[name] = (track.name.find_first_of("=+-@") == 0 ? "'" : "") + track.name;
+    if (!track.anchor) return;
+    cells[anchor] = std::to_string(track.anchor->frame);
+    for (const double along : track.anchor->position) {
+      cells[++anchor] = TableDraft::Fixed{along, decimals};
+    }
+  };
+  add_track(edit.track, EditColumn::track, EditColumn::anchor);
+  add_track(edit.to, EditColumn::to, EditColumn::to_anchor);
+  if (edit.first) cells[EditColumn::first] = std::to_string(*edit.first);
+  if (edit.last) cells[EditColumn::last] = std::to_string(*edit.last);
+  cells[EditColumn::within] = TableDraft::Fixed{edit.within.value(), decimals};
+  return cells;
+}
+
+[[noreturn]] void refuse_stale_tracks() {
+  throw HttpError(409, "the take's tracks have changed since they were shown",
+                  "This step was not carried out. Look again, and repeat it.");
+}
+
+}  // namespace
+
+EditedTake::EditedTake(const PlayedTake& take, FileState file)
+    : take_(take),
+      file_(std::move(file)),
+      tracks_(take.header().markers, take.stretches(), take.header().has_marker_set) {
+  if (!take.is_editable()) {
+    error_ = "To edit this take, run the job again. If it is up to date, use `recto run --force`.";
+    return;
+  }
+  try {
+    edits_ = read_track_edits(file_.bytes.value_or(""), file_.path);
+  } catch (const Error& error) {
+    error_ = error.what();
+  }
+  const Anchors anchors(edits_, take.header().output, take.samples_of());
+  for (const TrackEdit& edit : edits_) outcomes_.push_back(replay_edit(edit, anchors, tracks_));
+}
+
+std::string EditedTake::version() const {
+  return std::to_string(Fingerprint().add(take_.version()).add(file_.bytes.value_or("")).value());
+}
+
+Reply EditedTake::answer() const {
+  std::vector<StoredJson> tracks, edits;
+  for (const std::uint32_t track : tracks_.listed()) {
+    std::vector<std::array<std::int64_t, 3>> pieces;
+    for (const auto& [frames, source] : tracks_.pieces(track)) {
+      pieces.push_back({frames.first, frames.last, source});
+    }
+    JsonObject out;
+    out.add("name", tracks_.name(track)).add("is_named", !track_number(tracks_.name(track)));
+    tracks.push_back({out.add("pieces", pieces).text()});
+  }
+  for (const TrackEdit& edit : edits_) {
+    JsonObject out;
+    out.add("edit", track_edit_words.at(std::size_t(edit.kind)));
+    out.add("track", edit.track.name).add("to", edit.to.name);
+    JSON_MEMBERS(out, edit, line, first, last);
+    JSON_MEMBERS(out, outcomes_[edits.size()], is_applied, remark);
+    edits.push_back({out.text()});
+  }
+  std::vector<std::array<std::int64_t, 2>> windows;
+  for (const FrameRange& window : take_.windows()) windows.push_back({window.first, window.last});
+
+  const KeptHeader& header = take_.header();
+  JsonObject out;
+  out.add("version", version()).add("file", file_.path.filename().string()).add("error", error_);
+  if (take_.is_editable()) out.add("up", header.output.up);
+  if (header.rate_hz > 0) out.add("rate", header.rate_hz);
+  out.add("windows", windows).add("tracks", tracks).add("edits", edits);
+  return {"application/json", out.text()};
+}
+
+TrackEdit EditedTake::anchored_edit(const Json& request) const {
+  TrackEdit edit{.kind = track_edit_kind(request.at("edit").get<std::string>(), {}),
+                 .track = {request.at("track").get<std::string>()},
+                 .to = {composed(trimmed(request.value("to", "")))}};
+  if (request.contains("first")) edit.first = request["first"].get<std::int64_t>();
+  if (request.contains("last")) edit.last = request["last"].get<std::int64_t>();
+  check_track_edit(edit, {});
+
+  const auto pieces_of = [&](const AnchoredTrack& wanted) {
+    const std::optional<std::uint32_t> track = tracks_.find(wanted.name);
+    if (track) return tracks_.pieces(*track);
+    throw Error(fmt::format("the take has no track \"{}\"", wanted.name),
+                "Choose one of the list.");
+  };
+  const auto anchor = [&](AnchoredTrack& wanted, const TrackPieces& pieces) {
+    if (pieces.empty()) return;
+    const PlacedAnchor placed = place_anchor(pieces, take_.header().output, take_.samples_of());
+    wanted.anchor = placed.anchor;
+    edit.within = std::min(placed.within, edit.within.value_or(INFINITY));
+  };
+  const TrackPieces own = pieces_within(pieces_of(edit.track), edit.frames());
+  if (own.empty()) {
+    throw Error(fmt::format("{} has no point in those frames", edit.track.name),
+                "Go to a frame in which it is seen.");
+  }
+  anchor(edit.track, own);
+  if (edit.kind == TrackEditKind::join || edit.kind == TrackEditKind::swap) {
+    anchor(edit.to, pieces_of(edit.to));
+  }
+  // Solved anew, an unnamed track may run on into frames that the user has never looked at.
+  const bool runs_on = edit.kind == TrackEditKind::cut || edit.kind == TrackEditKind::swap;
+  if (track_number(edit.track.name) && !runs_on) {
+    edit.first = own.front().frames.first;
+    edit.last = own.back().frames.last;
+  }
+  return edit;
+}
+
+FileChange EditedTake::change_for(const Json& request) const {
+  if (error_) throw std::runtime_error(*error_);
+  if (request.at("version") != version()) refuse_stale_tracks();
+  TableDraft draft(file_.bytes.value_or(""), file_.path, track_edit_columns());
+  if (request.contains("line")) {
+    const auto line = request["line"].get<std::int64_t>();
+    if (std::ranges::count(edits_, line, &TrackEdit::line) == 0) refuse_stale_tracks();
+    draft.remove_row(line);
+    return {file_.path, file_.bytes, draft.text()};
+  }
+  const TableDraft::Cells cells = cells_of(anchored_edit(request), take_.header().output);
+  for (const auto& [column, value] : cells) draft.require_column(column, "");
+  draft.add_row(cells);
+
+  // What counts is what a run will read.
+  const EditedTake tried(take_, {file_.path, draft.text()});
+  if (tried.error_) throw std::runtime_error(*tried.error_);
+  const EditOutcome& outcome = tried.outcomes_.at(edits_.size());
+  if (!outcome.is_applied) throw std::runtime_error(outcome.remark);
+  return {file_.path, file_.bytes, tried.file_.bytes};
+}
+
+}  // namespace recto::studio
