@@ -121,9 +121,11 @@ TrackEdit EditedTake::anchored_edit(const Json& request) const {
   if (edit.kind == TrackEditKind::join || edit.kind == TrackEditKind::swap) {
     anchor(edit.to, pieces_of(edit.to));
   }
-  // Solved anew, an unnamed track may run on into frames that the user has never looked at.
+  // Solved anew, the track may reach into frames that the user has never looked at.
   const bool runs_on = edit.kind == TrackEditKind::cut || edit.kind == TrackEditKind::swap;
-  if (track_number(edit.track.name) && !runs_on) {
+  const bool renames = edit.kind == TrackEditKind::name && !track_number(edit.track.name) &&
+                       !tracks_.find(edit.to.name);
+  if (!runs_on && !renames) {
     edit.first = own.front().frames.first;
     edit.last = own.back().frames.last;
   }

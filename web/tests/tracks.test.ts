@@ -59,13 +59,13 @@ test("tracks are named, cut, joined and swapped, and a run writes what was shown
   await hasEdits(6);
   await screenshot(page, "studio-tracks");
 
-  // The shown tracks do not depend on which edits the last run has applied.
   const heightOf = (frame: number, name: string): number =>
     Number(job.rows("out/walk.csv").find((row) => row[0] === `${frame}` && row[1] === name)?.[3]);
   job.replace("job.toml", '["trc"]', '["csv"]');
   await studio.sees("changed outside");
   await studio.run();
   assert.ok(heightOf(29, "Head") > 1.6 && heightOf(30, "Head") < 1);
+  // An edit can be undone after a run has applied it.
   await studio.press("Control+z");
   await hasEdits(5);
   await studio.run();

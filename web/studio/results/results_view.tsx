@@ -43,6 +43,7 @@ function describe(item: Item): { state: string; note: string } {
   const [name, value] = Object.entries(errors).find(([, error]) => error != null) ?? [];
   const note = [
     item.scene ? "scene" : item.kind,
+    item.first_frame !== undefined && !name && "take",
     item.fit === "unchecked" && name !== "check"
       ? "unchecked"
       : name && `${name} ${pixelText(value)}`,
@@ -84,7 +85,7 @@ function Summary({ item, children }: { item: Item } & Children): JSX.Element {
         )}
         {item.outputs[0] && (
           <a class="button" href={outputAddress(item.outputs[0])} title={item.outputs[0]} download>
-            <Download size={14} /> Save
+            <Download size={14} /> Download
           </a>
         )}
       </div>

@@ -21,17 +21,15 @@ export interface Editing {
   discard: (line: number) => void;
 }
 
-export function editText({ edit, track, to, first, last }: TrackEdit): string {
-  const object = to ? ` ${{ join: "to ", swap: "with " }[edit as string] ?? "as "}${to}` : "";
-  const frames =
-    first === undefined
-      ? last === undefined
-        ? ""
-        : ` up to ${last}`
-      : last === undefined
-        ? ` from ${first} on`
-        : `, ${first}–${last}`;
-  return `${edit} ${track}${object}${frames}`;
+function framesText({ first, last }: TrackEdit): string {
+  if (first === undefined) return last === undefined ? "" : ` up to ${last}`;
+  return last === undefined ? ` from ${first} on` : `, ${first}–${last}`;
+}
+
+export function editText(change: TrackEdit): string {
+  const { edit, track, to } = change;
+  const link = edit === "join" ? "to" : edit === "swap" ? "with" : "as";
+  return `${edit} ${track}${to ? ` ${link} ${to}` : ""}${framesText(change)}`;
 }
 
 function framesApart(one: Track, other: Track): number {

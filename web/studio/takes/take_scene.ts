@@ -194,7 +194,9 @@ export class TakeScene {
       const place = (showsNames || track === chosen) && this.space.onScreen(at);
       if (!place) return [];
       const tag = document.createElement("span");
-      tag.textContent = track.name;
+      // Bare numbers crowd the picture less.
+      tag.textContent =
+        track.is_named || track === chosen ? track.name : track.name.replace("track", "");
       tag.className = track === chosen ? "chosen" : "";
       tag.style.cssText = `left:${place.x}px;top:${place.y}px;color:${colourOf(track)}`;
       return [tag];
