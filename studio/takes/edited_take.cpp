@@ -16,15 +16,19 @@ TableDraft::Cells cells_of(const TrackEdit& edit, const OutputFrame& output) {
   // To a micrometre, and never with three decimals, which could be read as thousands.
   const int decimals = std::max(4, int(std::ceil(std::log10(metres_per_job_unit(output)))) + 6);
   TableDraft::Cells cells{{EditColumn::edit, track_edit_words.at(std::size_t(edit.kind))}};
+  const auto add_position = [&](const TrackAnchor& anchor, std::size_t column) {
+    for (const double along : anchor.position) cells[column++] = TableDraft::Fixed{along, decimals};
+  };
   const auto add_track = [&](const AnchoredTrack& track, std::size_t name, std::size_t anchor) {
     if (track.name.empty()) return;
     cells[name] = (track.name.find_first_of("=+-@") == 0 ? "'" : "") + track.name;
     if (!track.anchor) return;
     cells[anchor] = std::to_string(track.anchor->frame);
-    for (const double along : track.anchor->position) {
-      cells[++anchor] = TableDraft::Fixed{along, decimals};
-    }
+    add_position(*track.anchor, anchor + 1);
   };
+  for (const std::size_t end : {0, 1}) {
+    if (edit.ends[end]) add_position(*edit.ends[end], EditColumn::end_positions[end]);
+  }
   add_track(edit.track, EditColumn::track, EditColumn::anchor);
   add_track(edit.to, EditColumn::to, EditColumn::to_anchor);
   if (edit.first) cells[EditColumn::first] = std::to_string(*edit.first);
@@ -107,27 +111,28 @@ TrackEdit EditedTake::anchored_edit(const Json& request) const {
                 "Choose one of the list.");
   };
   const auto anchor = [&](AnchoredTrack& wanted, const TrackPieces& pieces) {
-    if (pieces.empty()) return;
     const PlacedAnchor placed = place_anchor(pieces, take_.header().output, take_.samples_of());
     wanted.anchor = placed.anchor;
     edit.within = std::min(placed.within, edit.within.value_or(INFINITY));
+    return placed.ends;
   };
   const TrackPieces own = pieces_within(pieces_of(edit.track), edit.frames());
   if (own.empty()) {
     throw Error(fmt::format("{} has no point in those frames", edit.track.name),
                 "Go to a frame in which it is seen.");
   }
-  anchor(edit.track, own);
+  const auto [start, end] = anchor(edit.track, own);
   if (edit.kind == TrackEditKind::join || edit.kind == TrackEditKind::swap) {
-    anchor(edit.to, pieces_of(edit.to));
+    if (const TrackPieces other = pieces_of(edit.to); !other.empty()) anchor(edit.to, other);
   }
   // Solved anew, the track may reach into frames that the user has never looked at.
   const bool runs_on = edit.kind == TrackEditKind::cut || edit.kind == TrackEditKind::swap;
   const bool renames = edit.kind == TrackEditKind::name && !track_number(edit.track.name) &&
                        !tracks_.find(edit.to.name);
   if (!runs_on && !renames) {
-    edit.first = own.front().frames.first;
-    edit.last = own.back().frames.last;
+    edit.first = start.frame;
+    edit.last = end.frame;
+    edit.ends = {start, end};
   }
   return edit;
 }

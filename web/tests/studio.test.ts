@@ -298,7 +298,7 @@ test("a take is played, and its marker names stay text here and in the CSV", asy
   await studio.run();
 
   assert.match(job.read("out/walk.csv"), /^\d+,'=1\+1,/m);
-  await page.locator(".markers button", { hasText: markup }).click();
+  await page.locator(".markers button b", { hasText: markup }).click();
   await page.locator('.space[data-triangles]:not([data-triangles="0"])').waitFor();
   const rows = job.rows("out/walk.csv").filter((row) => row[1] === markup);
   assertNear(await page.locator('[data-axis="Z"]').innerText(), Number(rows[0]?.[4]), 0.001);

@@ -17,11 +17,13 @@ class TrackEditRow {
   TrackEdit edit() const {
     TrackEdit edit{.line = row_.line(),
                    .kind = track_edit_kind(row_.name(place(EditColumn::edit)), row_.where()),
-                   .track = {name(EditColumn::track), anchor(EditColumn::anchor)},
+                   .track = track(EditColumn::track, EditColumn::anchor),
                    .first = frame(EditColumn::first),
                    .last = frame(EditColumn::last)};
-    if (has(EditColumn::to)) edit.to = {name(EditColumn::to), anchor(EditColumn::to_anchor)};
+    if (has(EditColumn::to)) edit.to = track(EditColumn::to, EditColumn::to_anchor);
     if (has(EditColumn::within)) edit.within = row_.number(place(EditColumn::within));
+    edit.ends = {anchor(EditColumn::first, EditColumn::end_positions[0]),
+                 anchor(EditColumn::last, EditColumn::end_positions[1])};
     check_track_edit(edit, row_.where());
     return edit;
   }
@@ -35,26 +37,30 @@ class TrackEditRow {
     return column == EditColumn::to ? !cell.empty() : !is_missing_value(cell);
   }
 
-  std::string name(std::size_t column) const {
-    return without_formula_guard(row_.name(place(column)));
-  }
-
   std::optional<std::int64_t> frame(std::size_t column) const {
     return has(column) ? std::optional(row_.whole_number(place(column))) : std::nullopt;
   }
 
-  std::optional<TrackAnchor> anchor(std::size_t column) const {
-    const int given = has(column) + has(column + 1) + has(column + 2) + has(column + 3);
-    if (given == 0) return std::nullopt;
-    if (given < 4) {
+  std::optional<TrackAnchor> anchor(std::size_t frame_column, std::size_t x) const {
+    const int given = has(x) + has(x + 1) + has(x + 2);
+    const bool is_end = frame_column == EditColumn::first || frame_column == EditColumn::last;
+    if (given == 0 && (is_end || !has(frame_column))) return std::nullopt;
+    if (given < 3 || !has(frame_column)) {
+      const std::vector<WantedColumn> columns = track_edit_columns();
+      const auto heading = [&](std::size_t column) { return columns[column].names[0]; };
       throw Error(row_.where(),
-                  fmt::format("only some of `{0}frame`, `{0}x`, `{0}y` and `{0}z` are filled in",
-                              column == EditColumn::anchor ? "" : "to_"),
+                  fmt::format("only some of `{}`, `{}`, `{}` and `{}` are filled in",
+                              heading(frame_column), heading(x), heading(x + 1), heading(x + 2)),
                   "Give all four, for one point of the track, or none. The frames that are edited "
                   "go into `first` and `last`.");
     }
-    const auto along = [&](std::size_t axis) { return row_.number(place(column + 1 + axis)); };
-    return TrackAnchor{row_.whole_number(place(column)), {along(0), along(1), along(2)}};
+    const auto along = [&](std::size_t axis) { return row_.number(place(x + axis)); };
+    return TrackAnchor{row_.whole_number(place(frame_column)), {along(0), along(1), along(2)}};
+  }
+
+  AnchoredTrack track(std::size_t column, std::size_t anchor_column) const {
+    return {without_formula_guard(row_.name(place(column))),
+            anchor(anchor_column, anchor_column + 1)};
   }
 
   const TableLayout& layout_;
@@ -70,8 +76,9 @@ FrameRange TrackEdit::frames() const {
 
 std::vector<WantedColumn> track_edit_columns() {
   std::vector<WantedColumn> columns{{{"edit"}}, {{"track"}}};
-  for (const std::string_view name : {"first", "last", "to", "frame", "x", "y", "z", "to_frame",
-                                      "to_x", "to_y", "to_z", "within"}) {
+  for (const std::string_view name :
+       {"first", "last", "to", "frame", "x", "y", "z", "to_frame", "to_x", "to_y", "to_z", "within",
+        "first_x", "first_y", "first_z", "last_x", "last_y", "last_z"}) {
     columns.push_back({.names = {std::string(name)}, .numeric = name != "to", .required = false});
   }
   return columns;

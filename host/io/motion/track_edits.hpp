@@ -34,6 +34,8 @@ struct TrackEdit {
   AnchoredTrack track, to;
   std::optional<std::int64_t> first, last;  // The frames that it applies to.
   std::optional<double> within;             // How far a point may be from its anchor.
+  // The track's points in `first` and `last`. They show if it now jumps to another marker.
+  std::array<std::optional<TrackAnchor>, 2> ends;
 
   [[nodiscard]] FrameRange frames() const;
 };
@@ -42,6 +44,7 @@ struct TrackEdit {
 struct EditColumn {
   static constexpr std::size_t edit = 0, track = 1, first = 2, last = 3, to = 4;
   static constexpr std::size_t anchor = 5, to_anchor = 9, within = 13;
+  static constexpr std::array<std::size_t, 2> end_positions{14, 17};
 };
 
 [[nodiscard]] std::vector<WantedColumn> track_edit_columns();

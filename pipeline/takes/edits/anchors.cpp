@@ -49,17 +49,24 @@ double metres_per_job_unit(const OutputFrame& output) {
 Anchors::Anchors(std::span<const TrackEdit> edits, const OutputFrame& output,
                  const SamplesOfFrame& samples_of)
     : usual_within_(usual_within_m / metres_per_job_unit(output)) {
+  const auto look_around = [&](const TrackAnchor& anchor) {
+    std::vector<Near> all;
+    for (const TrajectorySample& sample : samples_of(anchor.frame)) {
+      all.push_back({distance_from(anchor, sample, output), sample.marker});
+    }
+    std::ranges::sort(all, {}, [](const Near& at) { return std::pair(at.distance, at.source); });
+    near_[&anchor].assign(all.begin(), all.begin() + std::min(std::ssize(all), long{most_near}));
+  };
   for (const TrackEdit& edit : edits) {
     throw_if_stopped();
+    for (const std::optional<TrackAnchor>& end : edit.ends) {
+      if (end) look_around(*end);
+    }
     for (const AnchoredTrack* wanted : {&edit.track, &edit.to}) {
       if (!wanted->anchor) continue;
-      std::vector<Near> all;
-      for (const TrajectorySample& sample : samples_of(wanted->anchor->frame)) {
-        all.push_back({distance_from(*wanted->anchor, sample, output), sample.marker});
-      }
-      std::ranges::sort(all, {}, [](const Near& at) { return std::pair(at.distance, at.source); });
-      near_[wanted].assign(all.begin(), all.begin() + std::min(std::ssize(all), long{most_near}));
-      const double share = all.empty() ? INFINITY : all[0].distance / within(edit);
+      look_around(*wanted->anchor);
+      const std::vector<Near>& near = near_.at(&*wanted->anchor);
+      const double share = near.empty() ? INFINITY : near[0].distance / within(edit);
       if (share > exact_share) ++(share <= 1 ? moved_ : lost_);
     }
   }
@@ -67,7 +74,7 @@ Anchors::Anchors(std::span<const TrackEdit> edits, const OutputFrame& output,
 
 std::vector<std::uint32_t> Anchors::sources() const {
   std::vector<std::uint32_t> sources;
-  for (const auto& [wanted, points] : near_) {
+  for (const auto& [anchor, points] : near_) {
     for (const Near& point : points) sources.push_back(point.source);
   }
   return sources;
@@ -77,7 +84,7 @@ FoundTrack Anchors::find(const TrackEditor& tracks, const TrackEdit& edit,
                          const AnchoredTrack& wanted) const {
   if (!wanted.anchor) return find_by_name(tracks, wanted.name);
   const std::int64_t frame = wanted.anchor->frame;
-  const std::vector<Near>& near = near_.at(&wanted);
+  const std::vector<Near>& near = near_.at(&*wanted.anchor);
   const auto owner = [&](const Near& point) { return tracks.owner(point.source, frame); };
   const auto name = [&](const Near& point) {
     return owner(point) == TrackEditor::deleted ? "a deleted track" : tracks.name(owner(point));
@@ -119,17 +126,39 @@ FoundTrack Anchors::find(const TrackEditor& tracks, const TrackEdit& edit,
                       wanted.name, found, nearest, frame)};
 }
 
+std::string Anchors::objection_to(const TrackEdit& edit, const TrackPieces& pieces) const {
+  for (const std::optional<TrackAnchor>& end : edit.ends) {
+    if (!end) continue;
+    const TrackPieces there = pieces_within(pieces, {end->frame, end->frame});
+    if (there.empty()) continue;
+    const std::vector<Near>& near = near_.at(&*end);
+    const auto own = std::ranges::find(near, there[0].source, &Near::source);
+    if (own != near.end() && own->distance <= std::max(within(edit), usual_within_)) continue;
+    return fmt::format(
+        "its track is now elsewhere in frame {}, so it may follow another marker there. Make the "
+        "edit again, or remove it.",
+        end->frame);
+  }
+  return "";
+}
+
 PlacedAnchor place_anchor(const TrackPieces& pieces, const OutputFrame& output,
                           const SamplesOfFrame& samples_of) {
   const TrackPiece longest =
       std::ranges::max(pieces, {}, [](const TrackPiece& piece) { return piece.frames.count(); });
   const std::int64_t frame = longest.frames.first + longest.frames.count() / 2;
-  const std::vector<TrajectorySample> samples = samples_of(frame);
-  const auto own = std::ranges::find(samples, longest.source, &TrajectorySample::marker);
+  const auto anchor_at = [&](std::uint32_t source, std::int64_t at) {
+    const std::vector<TrajectorySample> samples = samples_of(at);
+    const auto own = std::ranges::find(samples, source, &TrajectorySample::marker);
+    return TrackAnchor{at, in_world(own->position, output)};
+  };
   const double unit_m = metres_per_job_unit(output);
-  PlacedAnchor placed{{frame, in_world(own->position, output)}, usual_within_m / unit_m};
+  PlacedAnchor placed{anchor_at(longest.source, frame),
+                      usual_within_m / unit_m,
+                      {anchor_at(pieces.front().source, pieces.front().frames.first),
+                       anchor_at(pieces.back().source, pieces.back().frames.last)}};
   // If this point vanishes, as a ghost beside a marker may, its neighbour must be out of reach.
-  for (const TrajectorySample& other : samples) {
+  for (const TrajectorySample& other : samples_of(frame)) {
     if (other.marker == longest.source) continue;
     placed.within = std::min(placed.within, distance_from(placed.anchor, other, output) / 3);
   }

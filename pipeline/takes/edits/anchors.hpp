@@ -30,6 +30,9 @@ class Anchors {
   [[nodiscard]] FoundTrack find(const TrackEditor& tracks, const TrackEdit& edit,
                                 const AnchoredTrack& wanted) const;
 
+  // Why these pieces are not the ones that the edit was made on, if its ends show that.
+  [[nodiscard]] std::string objection_to(const TrackEdit& edit, const TrackPieces& pieces) const;
+
  private:
   struct Near {
     double distance;
@@ -39,7 +42,7 @@ class Anchors {
   double within(const TrackEdit& edit) const { return edit.within.value_or(usual_within_); }
 
   double usual_within_;
-  std::map<const AnchoredTrack*, std::vector<Near>> near_;  // A few each, the nearest first.
+  std::map<const TrackAnchor*, std::vector<Near>> near_;  // A few each, the nearest first.
   // Of the anchors that have no point exactly there, those with one within reach, and the others.
   std::size_t moved_ = 0, lost_ = 0;
 };
@@ -47,6 +50,7 @@ class Anchors {
 struct PlacedAnchor {
   TrackAnchor anchor;
   double within;
+  std::array<TrackAnchor, 2> ends;
 };
 
 // In the middle of the longest of these pieces, as a track's ends change most between solutions.

@@ -68,8 +68,12 @@ EditOutcome replay_edit(const TrackEdit& edit, const Anchors& anchors, TrackEdit
     if (!other.track) return {false, other.remark};
   }
   std::string doubt = own.remark.empty() ? other.remark : own.remark;
-  if (doubt.empty() && own.track != other.track) {
-    doubt = doubt_reach(edit, pieces_within(tracks.pieces(*own.track), edit.frames()));
+  if (own.track != other.track) {
+    const TrackPieces pieces = pieces_within(tracks.pieces(*own.track), edit.frames());
+    if (auto objection = anchors.objection_to(edit, pieces); !objection.empty()) {
+      return {false, std::move(objection)};
+    }
+    if (doubt.empty()) doubt = doubt_reach(edit, pieces);
   }
   const std::string refusal = move_frames(edit, *own.track, other.track, tracks);
   return {refusal.empty(), refusal.empty() ? doubt : refusal};

@@ -158,6 +158,23 @@ TEST_F(TrackEdits, NeverLandOnAnotherTrackWithoutAWord) {
               testing::ElementsAre(says(":2:", "by chance"), says(":3:", "no point within")));
 }
 
+TEST_F(TrackEdits, ANameDoesNotFollowATrackThatNowJumpsToAnotherMarker) {
+  const auto naming = [&](const char* track, int last, const char* marker) {
+    return fmt::format("name,{},{},{},{},{}\n", track, marker, anchor(5, marker), anchor(0, marker),
+                       anchor(last, marker));
+  };
+  const std::string edits =
+      "edit,track,to,frame,x,y,z,first,first_x,first_y,first_z,last,last_x,last_y,last_z\n" +
+      naming("track1", 49, "LWrist") + naming("track2", 19, "RWrist");
+
+  ASSERT_EQ(run(cameras + take("walk", tracked_as({1, 2, 3, 4}), edits)).status, 0);
+
+  EXPECT_THAT(warnings("walk"),
+              testing::ElementsAre(says(":2: this edit is not", "elsewhere in frame 49")));
+  EXPECT_FALSE(spans("walk").contains("LWrist"));
+  EXPECT_EQ(spans("walk").at("RWrist"), std::pair(0, 19));
+}
+
 TEST_F(TrackEdits, ARowThatMakesNoSenseFailsItsTakeByLine) {
   const std::vector<std::pair<std::string, std::string>> rows{
       {"glue,LHip,,,,", "is not an edit"},      {"name,LHip,,,,", "needs a name"},

@@ -2,7 +2,7 @@
 import { effect } from "@preact/signals";
 import { Maximize, ScanSearch, Tag } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { Chart } from "../../shared/parts";
 import { get } from "../api";
 import { pixelText } from "../format";
@@ -89,7 +89,7 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
   };
   if (scene) scene.onPick = pick;
 
-  useEffect(
+  useLayoutEffect(
     () =>
       effect(() => {
         const frame = playhead.frame.value;
