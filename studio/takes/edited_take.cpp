@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/base/text.hpp"
+#include "host/io/trajectories/marker_labels.hpp"
 #include "pipeline/json/writer.hpp"
 #include "studio/table_draft.hpp"
 
@@ -65,6 +66,13 @@ std::string EditedTake::version() const {
   return std::to_string(Fingerprint().add(take_.version()).add(file_.bytes.value_or("")).value());
 }
 
+bool EditedTake::is_named(std::uint32_t track) const {
+  const bool has_foreign_label =
+      take_.header().is_imported && track < take_.header().markers.size();
+  const std::string& name = tracks_.name(track);
+  return !track_number(name) && !(has_foreign_label && is_placeholder_label(name));
+}
+
 Reply EditedTake::answer() const {
   std::vector<StoredJson> tracks, edits;
   for (const std::uint32_t track : tracks_.listed()) {
@@ -73,7 +81,7 @@ Reply EditedTake::answer() const {
       pieces.push_back({frames.first, frames.last, source});
     }
     JsonObject out;
-    out.add("name", tracks_.name(track)).add("is_named", !track_number(tracks_.name(track)));
+    out.add("name", tracks_.name(track)).add("is_named", is_named(track));
     tracks.push_back({out.add("pieces", pieces).text()});
   }
   for (const TrackEdit& edit : edits_) {

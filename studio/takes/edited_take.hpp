@@ -23,6 +23,7 @@ class EditedTake {
 
  private:
   std::string version() const;
+  bool is_named(std::uint32_t track) const;
   TrackEdit anchored_edit(const Json& request) const;
 
   const PlayedTake& take_;

@@ -1,49 +1,15 @@
 #include "studio/takes/played_take.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
-#include "host/io/table/row_reader.hpp"
+#include "host/io/trajectories/trajectory_reader.hpp"
 #include "pipeline/json/writer.hpp"
 
 namespace recto::studio {
 namespace {
 
 constexpr std::size_t window_points = 1 << 16, most_window_frames = 4096;
-
-// The frames of a take's CSV, in the form of kept tracks. Adds the markers that it comes across.
-File kept_frames_of(const std::filesystem::path& csv, std::vector<std::string>& markers) {
-  const std::vector<WantedColumn> wanted{{{"frame"}, true}, {{"marker"}},  {{"X"}, true},
-                                         {{"Y"}, true},     {{"Z"}, true}, {{"rms_px"}, true}};
-  const TableLayout layout = find_layout(read_head(csv), csv, wanted);
-  const auto column = [&](int index) { return layout.columns[index].value_or(0); };
-  std::unordered_map<std::string, std::uint32_t> places;
-  for (const std::string& marker : markers) places.emplace(marker, &marker - markers.data());
-
-  File kept = File::scratch(std::filesystem::temp_directory_path());
-  std::vector<TrajectorySample> samples;
-  BlockReader blocks(csv, layout.body, 1 << 20);
-  while (const auto block = blocks.next()) {
-    for (RowReader row(layout, block->text, block->first_line); row.next();) {
-      const std::int64_t frame = row.whole_number(column(0));
-      if (samples.size() >= window_points && frame != samples.back().frame) {
-        append_kept_frames(kept, samples);
-        samples.clear();
-      }
-      const auto [marker, is_new] = places.try_emplace(
-          without_formula_guard(std::string(row.text(column(1)))), markers.size());
-      if (is_new) markers.push_back(marker->first);
-      samples.push_back(
-          {.frame = frame,
-           .marker = marker->second,
-           .views = 1,
-           .position = {row.number(column(2)), row.number(column(3)), row.number(column(4))},
-           .rms_px = row.number_or_missing(column(5)).value_or(NAN)});
-    }
-  }
-  append_kept_frames(kept, samples);
-  return kept;
-}
 
 [[noreturn]] void refuse_to_play(const std::string& problem) {
   throw HttpError(404, problem, "Run the job. If the take is up to date, use `recto run --force`.");
@@ -68,11 +34,25 @@ PlayedTake::PlayedTake(const TakeResultFiles& files)
   }
   if (header_.is_in_csv) {
     if (!files.csv) refuse_to_play("the take's tracks are not among the job's results");
-    file_ = kept_frames_of(*files.csv, header_.markers);
+    convert_csv(*files.csv);
     offset = 0;
   }
   index_frames(offset);
   if (places_.empty()) refuse_to_play("the take has no points");
+}
+
+void PlayedTake::convert_csv(const std::filesystem::path& csv) {
+  file_ = File::scratch(std::filesystem::temp_directory_path());
+  std::vector<std::string> warnings;
+  const TrajectoryHeader found = read_trajectories(
+      csv, [this](auto samples) { append_kept_frames(*file_, samples); }, warnings);
+  std::map<std::string, std::uint32_t> sources;
+  for (const std::string& marker : header_.markers) sources.emplace(marker, sources.size());
+  for (const std::string& marker : found.markers) {
+    const auto [source, is_new] = sources.emplace(marker, header_.markers.size());
+    if (is_new) header_.markers.push_back(marker);
+    sources_in_csv_.push_back(source->second);
+  }
 }
 
 void PlayedTake::index_frames(std::uint64_t offset) {
@@ -80,11 +60,8 @@ void PlayedTake::index_frames(std::uint64_t offset) {
   std::size_t points = 0;
   for (const std::uint64_t end = file_->size(); offset < end;) {
     const std::uint64_t start = offset;
-    const auto samples = read_kept_frame(*file_, offset, header_.markers.size());
+    const auto samples = read(offset);
     const std::int64_t frame = samples[0].frame;
-    if (!places_.empty() && frame <= places_.back().frame) {
-      refuse_to_play("the take's frames are not in the order in which they were written");
-    }
     places_.push_back({frame, start});
     for (const TrajectorySample& at : samples) extend_stretches(stretches_[at.marker], frame);
     if (windows_.empty() || points >= window_points) windows_.emplace_back(), points = 0;
@@ -93,8 +70,11 @@ void PlayedTake::index_frames(std::uint64_t offset) {
   }
 }
 
-std::vector<TrajectorySample> PlayedTake::read(FramePlace place) const {
-  return read_kept_frame(*file_, place.offset, header_.markers.size());
+std::vector<TrajectorySample> PlayedTake::read(std::uint64_t& offset) const {
+  if (!header_.is_in_csv) return read_kept_frame(*file_, offset, header_.markers.size());
+  std::vector<TrajectorySample> samples = read_kept_frame(*file_, offset, sources_in_csv_.size());
+  for (TrajectorySample& sample : samples) sample.marker = sources_in_csv_[sample.marker];
+  return samples;
 }
 
 SamplesOfFrame PlayedTake::samples_of() const {

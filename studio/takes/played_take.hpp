@@ -38,13 +38,16 @@ class PlayedTake {
     std::uint64_t offset;
   };
 
+  void convert_csv(const std::filesystem::path& csv);
   void index_frames(std::uint64_t offset);
-  std::vector<TrajectorySample> read(FramePlace place) const;
+  std::vector<TrajectorySample> read(std::uint64_t& offset) const;
+  std::vector<TrajectorySample> read(FramePlace place) const { return read(place.offset); }
 
   std::uint64_t version_;
   bool is_editable_;
   KeptHeader header_;
   std::optional<File> file_;
+  std::vector<std::uint32_t> sources_in_csv_;  // By the order in which the CSV has them.
   std::vector<FramePlace> places_;
   SourceStretches stretches_;
   std::vector<FrameRange> windows_;

@@ -6,6 +6,7 @@
 
 #include "host/base/text.hpp"
 #include "host/io/table/row_reader.hpp"
+#include "host/io/trajectories/marker_labels.hpp"
 
 namespace recto {
 namespace {
@@ -59,8 +60,7 @@ class TrackEditRow {
   }
 
   AnchoredTrack track(std::size_t column, std::size_t anchor_column) const {
-    return {without_formula_guard(row_.name(place(column))),
-            anchor(anchor_column, anchor_column + 1)};
+    return {label_in_cell(row_.name(place(column))), anchor(anchor_column, anchor_column + 1)};
   }
 
   const TableLayout& layout_;
@@ -91,11 +91,6 @@ std::optional<std::uint64_t> track_number(std::string_view name) {
   const auto [stop, failure] = std::from_chars(name.begin() + prefix.size(), name.end(), number);
   if (failure != std::errc() || stop != name.end()) return std::nullopt;
   return number;
-}
-
-std::string without_formula_guard(std::string name) {
-  if (name.starts_with('\'') && name.find_first_of("=+-@") == 1) name.erase(0, 1);
-  return name;
 }
 
 TrackEditKind track_edit_kind(const std::string& word, const Location& where) {

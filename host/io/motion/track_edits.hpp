@@ -52,9 +52,6 @@ struct EditColumn {
 // "track12": a track that nobody has named. Its number may change whenever the take is solved.
 [[nodiscard]] std::optional<std::uint64_t> track_number(std::string_view name);
 
-// A name as it was before csv_cell() kept spreadsheets from running it as a formula.
-[[nodiscard]] std::string without_formula_guard(std::string name);
-
 // Each throws an Error at `where` that says what is wrong.
 [[nodiscard]] TrackEditKind track_edit_kind(const std::string& word, const Location& where);
 void check_track_edit(const TrackEdit& edit, const Location& where);

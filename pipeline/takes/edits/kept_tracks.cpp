@@ -72,7 +72,8 @@ void for_each_kept_field(auto& header, auto& visit) {
   auto& output = header.output;
   visit(output.units), visit(output.scale), visit(output.origin), visit(output.axes);
   visit(output.signs), visit(output.up);
-  visit(header.rate_hz), visit(header.has_marker_set), visit(header.is_in_csv);
+  visit(header.rate_hz), visit(header.has_marker_set), visit(header.is_imported);
+  visit(header.is_in_csv);
 }
 
 KeptHeader kept_header_of(const Take& take, const std::vector<std::string>& markers) {
@@ -80,8 +81,11 @@ KeptHeader kept_header_of(const Take& take, const std::vector<std::string>& mark
   const bool has_csv = std::ranges::any_of(settings.formats, [](const TrajectoryFormat& format) {
     return format.open == open_trajectory_csv;
   });
-  return {markers, settings.output, settings.rate_hz.value_or(0),
+  return {markers,
+          settings.output,
+          settings.rate_hz.value_or(0),
           settings.naming.label_from.has_value(),
+          !settings.tracks.empty(),
           has_csv && !take.edits && !settings.motion.fills() && !settings.motion.smooths()};
 }
 
@@ -124,18 +128,13 @@ std::unique_ptr<TrajectoryWriter> open_kept_tracks(const Take& take,
 void keep_tracks(const Take& take, const Tracks& tracks, WorkContext& context) {
   const auto writer = open_kept_tracks(take, tracks.markers, context);
   for (const FrameRange& chunk : tracks.samples.cut_into_chunks(TakeBudget::chunk_length)) {
-    std::vector<TrajectorySample> samples = tracks.samples.load(chunk);
-    std::ranges::sort(samples, {}, [](const auto& at) { return std::pair(at.frame, at.marker); });
-    writer->write(samples);
+    writer->write(tracks.load(chunk));
   }
   writer->finish();
 }
 
 void append_kept_frames(File& file, std::span<const TrajectorySample> samples) {
   KeptBytes put;
-  const auto share_frame = [](const auto& one, const auto& next) {
-    return one.frame == next.frame;
-  };
   for_each_stretch(samples, share_frame, [&](SampleSpan frame) {
     const std::array<double, 3>& origin = frame[0].position;
     put(KeptFrame{frame[0].frame, frame.size(), origin});

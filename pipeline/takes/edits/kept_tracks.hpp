@@ -16,6 +16,7 @@ struct KeptHeader {
   OutputFrame output;
   double rate_hz = 0;  // 0 if the take has none.
   bool has_marker_set = false;
+  bool is_imported = false;  // Its labels are another system's.
   bool is_in_csv = true;
 };
 
@@ -27,7 +28,7 @@ struct KeptHeader {
     const Take& take, const std::vector<std::string>& markers, WorkContext& context);
 void keep_tracks(const Take& take, const Tracks& tracks, WorkContext& context);
 
-// Samples are as TrajectoryWriter::write() takes them. Views, sigmas and filling are not kept.
+// Samples come in whole frames, in their order. Views, sigmas and filling are not kept.
 void append_kept_frames(File& file, std::span<const TrajectorySample> samples);
 
 // Each reads at `offset`, moves that past what it has read, and throws if the file is damaged.

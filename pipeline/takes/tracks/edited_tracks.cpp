@@ -25,10 +25,9 @@ SourceStretches stretches_to_edit(const Tracks& tracks, std::span<const TrackEdi
   SourceStretches stretches(tracks.markers.size());
   for (const FrameRange& chunk : tracks.samples.cut_into_chunks(TakeBudget::chunk_length)) {
     throw_if_stopped();
-    std::vector<TrajectorySample> samples = tracks.samples.load(chunk);
-    std::erase_if(samples, [&](const TrajectorySample& at) { return !is_wanted[at.marker]; });
-    std::ranges::sort(samples, {}, &TrajectorySample::frame);
-    for (const TrajectorySample& at : samples) extend_stretches(stretches[at.marker], at.frame);
+    for (const TrajectorySample& at : tracks.load(chunk)) {
+      if (is_wanted[at.marker]) extend_stretches(stretches[at.marker], at.frame);
+    }
   }
   return stretches;
 }
