@@ -142,6 +142,7 @@ export interface Item extends Figures, Outcome {
   coverage?: number;
   rms_px?: number;
   first_frame?: number;
+  labels?: { names: string[] };
   units?: string;
   scene?: string;
   oriented?: number;

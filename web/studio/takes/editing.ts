@@ -66,7 +66,7 @@ export function useEditing(
   const offers = (): Track[] => {
     if (!chosen) return [];
     const others = tracks.filter((track) => track !== chosen);
-    if (asking === "swap") return others;
+    if (asking === "swap") return others.filter(({ pieces }) => pieces.length > 0);
     const fitting = others.filter((track) => !overlap(chosen, track));
     return fitting
       .filter((track) => asking === "join" || track.is_named)
@@ -82,7 +82,9 @@ export function useEditing(
     const to = other?.name ?? text;
     if (!to || to === chosen?.name) return asking === "name";
     if (asking === "swap") return send({ edit: "swap", to, first: playhead.frame.value });
-    if (asking === "name" && other?.is_named !== false) return send({ edit: "name", to });
+    const isMissing = other?.pieces.length === 0;
+    if (isMissing || (asking === "name" && other?.is_named !== false))
+      return send({ edit: "name", to });
     // Of a name and a number, the name is kept.
     const isReversed = chosen?.is_named && other?.is_named === false;
     return send(isReversed ? { edit: "join", track: to, to: chosen.name } : { edit: "join", to });

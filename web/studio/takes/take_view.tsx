@@ -28,6 +28,7 @@ import {
   type TakeTracks,
   type Track,
   wholeSpan,
+  withMissing,
 } from "./tracks";
 
 const overviewFrames = 100;
@@ -180,7 +181,10 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
 }
 
 export function TakeView({ item, summary }: Props): JSX.Element {
-  const load = () => get<TakeTracks>("tracks", { take: item.name });
+  const load = async (): Promise<TakeTracks> => {
+    const loaded = await get<TakeTracks>("tracks", { take: item.name });
+    return { ...loaded, tracks: withMissing(loaded.tracks, item.labels?.names ?? []) };
+  };
   const { value: take, error } = useLoaded(job.value.revision, load, true);
   if (take) return <LoadedTake item={item} summary={summary} take={take} />;
   return (

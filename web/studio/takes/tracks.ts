@@ -76,6 +76,18 @@ export function overlap(one: Track, other: Track): boolean {
   );
 }
 
+/** The names of the marker set that no track has follow the named tracks. */
+export function withMissing(tracks: Track[], markerSet: string[]): Track[] {
+  const used = new Set(tracks.map(({ name }) => name));
+  return [
+    ...tracks.filter((track) => track.is_named),
+    ...markerSet
+      .filter((name) => !used.has(name))
+      .map((name) => ({ name, is_named: true, pieces: [] })),
+    ...tracks.filter((track) => !track.is_named),
+  ];
+}
+
 export type OwnerOf = (source: number, frame: number) => Track | undefined;
 
 /** A deleted point has no owner. */
