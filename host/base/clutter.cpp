@@ -20,7 +20,9 @@ constexpr std::array clutter_in_any_case{
     "__MACOSX", "Network Trash Folder", "Temporary Items", "TheVolumeSettingsFolder", "Icon\r",
     "lost+found",
     // Lightroom's previews.
-    "*.lrdata"};
+    "*.lrdata",
+    // A take's edits lie beside the job, where a glob for recordings must not find them.
+    "*.edits.csv"};
 
 // In another letter case, these could be somebody's own.
 constexpr std::array clutter_as_spelt{".*", "RECYCLER", "RECYCLED", "THMBNL", "trashbox"};

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/base/file.hpp"
+#include "host/io/motion/track_edits.hpp"
 #include "pipeline/takes/recording.hpp"
 #include "pipeline/takes/smoother.hpp"
 #include "pipeline/takes/take_sources.hpp"
@@ -108,6 +110,8 @@ PlannedItem plan_take(Take take, const TakeFiles& files, const TakeCameras& rig,
       plan.notes.push_back(fmt::format("take {}: {}", take.name, note));
     }
     if (rig.coefficients) count_as_tracks(*rig.coefficients, take, plan);
+    // A mistyped edit should not wait for a long solve.
+    if (take.edits) static_cast<void>(read_track_edits(read_file(*take.edits), *take.edits));
     item.fingerprint = fingerprint_of(take);
     item.cost = cost_of(take);
   } catch (const Error& error) {
@@ -139,7 +143,7 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
   }
   for (const TakeFiles& files : takes) {
     take.name = files.name;
-    take.edits = settings.naming.edits_folder / (take.name + ".edits.csv");
+    take.edits = settings.naming.edits_folder / (take.name + std::string(track_edits_ending));
     if (!exists(*take.edits)) take.edits.reset();
     plan.claim_name(take.name, settings.place.location("name"));
     PlannedItem& item = plan.items.push_back(plan_take(take, files, rig, plan));

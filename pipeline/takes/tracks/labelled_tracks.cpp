@@ -132,6 +132,7 @@ class TakeLabeller {
                   "Give `label_from` a trial of the same marker set, and check the units of both.");
     }
     result_.named_share = shortened(double(named) / double(all));
+    findings.summary += fmt::format(", {:.1f}% named", 100 * result_.named_share);
     warn(findings);
     findings.result.edit<TakeResult>().labels = result_;
     renaming_.keep_only(is_used);

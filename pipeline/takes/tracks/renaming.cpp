@@ -1,6 +1,7 @@
 #include "pipeline/takes/tracks/renaming.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "host/base/stop.hpp"
@@ -18,10 +19,27 @@ Renaming Renaming::keeping(std::vector<std::string> markers) {
 }
 
 void Renaming::keep_only(const std::vector<bool>& is_used) {
-  std::vector<std::optional<std::uint32_t>> places;
-  for (std::string& name : std::exchange(markers, {})) {
-    places.push_back(is_used[places.size()] ? std::optional(markers.size()) : std::nullopt);
-    if (places.back()) markers.push_back(std::move(name));
+  std::vector<std::uint32_t> order;
+  for (std::uint32_t marker = 0; marker < markers.size(); ++marker) {
+    if (is_used[marker]) order.push_back(marker);
+  }
+  reorder(order);
+}
+
+void Renaming::put_first(const std::vector<std::string>& names) {
+  std::vector<std::uint32_t> order(markers.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {},
+                           [&](auto marker) { return std::ranges::find(names, markers[marker]); });
+  reorder(order);
+}
+
+void Renaming::reorder(const std::vector<std::uint32_t>& order) {
+  std::vector<std::optional<std::uint32_t>> places(markers.size());
+  std::vector<std::string> names = std::exchange(markers, {});
+  for (const std::uint32_t marker : order) {
+    places[marker] = markers.size();
+    markers.push_back(std::move(names[marker]));
   }
   for (std::vector<Stretch>& stretches : tracks) {
     for (Stretch& stretch : stretches) {

@@ -22,8 +22,15 @@ struct Renaming {
   // Leaves out the markers that are not `is_used`, and drops their samples.
   void keep_only(const std::vector<bool>& is_used);
 
+  // Those of the markers that have these names come first, in this order.
+  void put_first(const std::vector<std::string>& names);
+
   // Hands on whole frames, in the order of frame and marker.
   void apply(const Tracks& from, const TrajectorySink& sink) const;
+
+ private:
+  // `order` lists the markers that stay.
+  void reorder(const std::vector<std::uint32_t>& order);
 };
 
 }  // namespace recto

@@ -5,110 +5,16 @@
 #include <algorithm>
 
 #include "host/base/text.hpp"
-#include "pipeline/preview/motion_sketch.hpp"
-#include "pipeline/preview/preview.hpp"
-#include "pipeline/takes/motion_report.hpp"
+#include "pipeline/results/take_result.hpp"
+#include "pipeline/takes/edits/kept_tracks.hpp"
 #include "pipeline/takes/tracks/edited_tracks.hpp"
+#include "pipeline/takes/tracks/file_writer.hpp"
 #include "pipeline/takes/tracks/labelled_tracks.hpp"
 #include "pipeline/takes/tracks/labelled_trial.hpp"
 #include "pipeline/takes/tracks/still_tracks.hpp"
 
 namespace recto {
 namespace {
-
-// A TRC of the markers that are called "<individual>:<keypoint>", under their keypoints' names.
-class IndividualTrc final : public TrajectoryWriter {
- public:
-  IndividualTrc(const Take& take, const std::string& individual, TrajectoryHeader header,
-                WorkContext& context) {
-    const std::string prefix = individual + ":";
-    for (const std::string& name : std::exchange(header.markers, {})) {
-      places_.emplace_back();
-      if (!name.starts_with(prefix)) continue;
-      places_.back() = header.markers.size();
-      header.markers.push_back(name.substr(prefix.size()));
-    }
-    header.name = take.name + "." + individual + ".trc";
-    trc_ = open_trc(context.stage(header.name), header);
-  }
-
-  void write(std::span<const TrajectorySample> samples) override {
-    std::vector<TrajectorySample> own;
-    for (const TrajectorySample& sample : samples) {
-      if (const auto place = places_[sample.marker]) own.emplace_back(sample).marker = *place;
-    }
-    trc_->write(own);
-  }
-
-  void finish() override { trc_->finish(); }
-
- private:
-  std::vector<std::optional<std::uint32_t>> places_;
-  std::unique_ptr<TrajectoryWriter> trc_;
-};
-
-class FileWriter final : public TakeWriter {
- public:
-  FileWriter(const Take& take, const TakeContent& content, const TakeBudget& budget,
-             WorkContext& context, bool writes)
-      : take_(take),
-        context_(context),
-        header_{take.name,
-                content.markers,
-                content.frames,
-                take.settings.rate_hz.value_or(0),
-                take.settings.output.units,
-                take.settings.motion.fills() || content.has_filling},
-        sketch_(header_, take.settings.output.up),
-        finisher_(take, header_, context.scratch_folder(), budget.sample_run_bytes,
-                  [this](auto samples, auto poses) { write(samples, poses); }) {
-    if (writes) open_files(content.individuals);
-  }
-
-  void add(std::span<const TrajectorySample> samples) override { finisher_.add(samples); }
-
-  void finish() override {
-    finisher_.finish();
-    report_finish(take_, finisher_.tally(), context_.findings());
-    if (writers_.empty()) return;
-    for (const auto& writer : writers_) writer->finish();
-    if (poses_) poses_->finish();
-    Preview()
-        .add_data("motion", sketch_.json())
-        .stage(context_, take_.output(take_.settings.formats[0]));
-  }
-
- private:
-  void open_files(std::span<const std::string> individuals) {
-    TrajectoryHeader header = header_;
-    for (const TrajectoryFormat& format : take_.settings.formats) {
-      header.name = take_.output(format);
-      writers_.push_back(format.open(context_.stage(header.name), header));
-      if (format.open != open_trc) continue;
-      for (const std::string& individual : individuals) {
-        writers_.push_back(std::make_unique<IndividualTrc>(take_, individual, header, context_));
-      }
-    }
-    std::vector<std::string> bodies;
-    for (const BodyTemplate& body : take_.settings.motion.bodies) bodies.push_back(body.name);
-    if (bodies.empty()) return;
-    poses_.emplace(context_.stage(take_.bodies_output()), bodies, header.units);
-  }
-
-  void write(std::span<const TrajectorySample> samples, std::span<const BodySample> poses) {
-    for (const auto& writer : writers_) writer->write(samples);
-    if (poses_) poses_->write(poses);
-    sketch_.add(samples);
-  }
-
-  const Take& take_;
-  WorkContext& context_;
-  TrajectoryHeader header_;
-  MotionSketch sketch_;
-  Finisher finisher_;
-  std::vector<std::unique_ptr<TrajectoryWriter>> writers_;
-  std::optional<BodyPoseWriter> poses_;
-};
 
 // The points wait on disk until their tracks have names.
 class NamingWriter final : public TakeWriter {
@@ -149,13 +55,18 @@ class NamingWriter final : public TakeWriter {
       Tracks named{renaming.markers, {context_.scratch_folder(), TakeBudget::short_run_bytes}};
       renaming.apply(tracks_, [&](auto samples) { named.samples.add(samples); });
       named.samples.finish();
+      if (writes_) keep_tracks(take_, named, context_);
       tracks_ = apply_edits(take_, std::move(named), context_);
       renaming = Renaming::keeping(tracks_.markers);
     }
+    TakeResult& result = context_.findings().result.edit<TakeResult>();
+    if (result.labels) renaming.put_first(result.labels->names);
     content_.markers = renaming.markers;
-    FileWriter files(take_, content_, budget_, context_, writes_);
-    renaming.apply(tracks_, [&](auto samples) { files.add(samples); });
-    files.finish();
+    if (result.solution) result.solution->markers = content_.markers.size();
+    if (result.imported) result.imported->markers = content_.markers.size();
+    const auto files = open_file_writer(take_, content_, budget_, context_, writes_);
+    renaming.apply(tracks_, [&](auto samples) { files->add(samples); });
+    files->finish();
   }
 
  private:
@@ -227,7 +138,7 @@ std::unique_ptr<TakeWriter> open_take_writer(const Take& take, TakeContent conte
   const NamingSettings& naming = take.settings.naming;
   const bool is_named = take.edits || naming.label_from || naming.volume ||
                         naming.drops_still.value_or(content.is_tracked);
-  if (!is_named) return std::make_unique<FileWriter>(take, content, budget, context, writes);
+  if (!is_named) return open_file_writer(take, content, budget, context, writes);
   return std::make_unique<NamingWriter>(take, std::move(content), budget, context, writes);
 }
 
