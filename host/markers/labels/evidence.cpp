@@ -48,7 +48,7 @@ float LinkTest::evidence(const Spread& distance, float proof) const {
   // A link that swings in the take is a joint, unless the trial proves that it cannot swing.
   const float steadiness = 1 / (1 + distance.variance / (9 * rigid_variance_));
   const float chance = mix(chance_unproved_, chance_proved_, proof * steadiness) *
-                       mix(std::max(steadiness, 0.4F), 1, link_.proof);
+                       mix(std::max(steadiness, 0.8F), 1, link_.proof);
   const float sum = mix(ratio[2], mix(ratio[0], ratio[1], 0.15F), chance);
   constexpr float least = 0.007F;  // The reference itself may be mistaken.
   return std::log(least + sum * mix(1, std::max(steadiness, 0.05F), link_.proof));

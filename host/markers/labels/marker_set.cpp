@@ -52,6 +52,17 @@ std::vector<Link> measure_links(std::span<const Posture> postures, std::span<con
   return links;
 }
 
+Spread volume_of(const std::array<int, 4>& four, std::span<const Posture> postures) {
+  constexpr std::size_t most_postures = 32;
+  std::vector<float> volumes;
+  for (std::size_t at = 0; at < postures.size(); at += postures.size() / most_postures + 1) {
+    const Posture& spots = postures[at];
+    volumes.push_back(
+        signed_volume({spots[four[0]], spots[four[1]], spots[four[2]], spots[four[3]]}));
+  }
+  return spread_of(volumes);
+}
+
 }  // namespace
 
 Spread spread_of(std::span<const float> values) {
@@ -124,13 +135,26 @@ MarkerSet MarkerSet::adapted_to(std::span<const Posture> postures) const {
     link.proof = std::max(link.proof, worn[at].proof);
   }
   adapted.rank_neighbours();
+  // A hand across a joint may turn over in postures that the trial lacks.
+  for (std::vector<Hand>& own : adapted.hands_) {
+    for (Hand& hand : own) {
+      const Spread volume = volume_of(hand.labels, postures);
+      if (volume.count < fewest_postures) continue;
+      hand.variance += 2 * volume.variance + square(volume.mean - hand.volume);
+    }
+  }
   return adapted;
 }
 
 MarkerSet MarkerSet::loosened() const {
   MarkerSet loose = *this;
-  for (Link& link : loose.links_) link.slack = square(0.008F * extent_) + square(0.06F * link.mean);
+  for (Link& link : loose.links_) link.slack = square(0.013F * extent_) + square(0.07F * link.mean);
   loose.rank_neighbours();
+  // They are then all that tells left from right.
+  for (std::vector<Hand>& own : loose.hands_) {
+    for (Hand& hand : own) hand.variance *= 0.45F;
+  }
+  loose.caution_ = 2;
   return loose;
 }
 
@@ -166,16 +190,10 @@ void MarkerSet::rank_neighbours() {
 }
 
 void MarkerSet::find_hands(std::span<const Posture> postures) {
-  constexpr std::size_t most_neighbours = 7, most_postures = 32, kept_for_each = 2;
+  constexpr std::size_t most_neighbours = 7, kept_for_each = 2;
   const auto strength = [](const Hand& hand) { return square(hand.volume) / hand.variance; };
   const auto hand_of = [&](std::array<int, 4> four) {
     std::ranges::sort(four);
-    std::vector<float> volumes;
-    for (std::size_t at = 0; at < postures.size(); at += postures.size() / most_postures + 1) {
-      const Posture& spots = postures[at];
-      volumes.push_back(
-          signed_volume({spots[four[0]], spots[four[1]], spots[four[2]], spots[four[3]]}));
-    }
     // A corner that may move by its links' sigma changes the volume by that times a face's size.
     float longest = 0, loosest = 0;
     for (int one = 0; one < 4; ++one) {
@@ -186,8 +204,8 @@ void MarkerSet::find_hands(std::span<const Posture> postures) {
                                         0.5F * std::sqrt(edge.variance));
       }
     }
-    const Spread volume = spread_of(volumes);
-    return Hand{four, volume.mean, volume.variance + square(0.4F * loosest * square(longest))};
+    const Spread volume = volume_of(four, postures);
+    return Hand{four, volume.mean, volume.variance + square(0.6F * loosest * square(longest))};
   };
   hands_.assign(size(), {});
   std::set<std::array<int, 4>> known;

@@ -58,6 +58,7 @@ class MarkerSet {
   int size() const { return int(owners_.size()); }
   float spacing() const { return spacing_; }
   float extent() const { return extent_; }
+  float caution() const { return caution_; }  // More evidence that a name needs.
   const Link& link(int one, int other) const { return links_[one * size() + other]; }
   std::span<const int> neighbours(int label) const { return neighbours_[label]; }  // Best first.
   std::span<const Hand> hands(int label) const { return hands_[label]; }           // Likewise.
@@ -79,7 +80,7 @@ class MarkerSet {
   std::vector<Link> links_;
   std::vector<std::vector<int>> neighbours_;
   std::vector<std::vector<Hand>> hands_;
-  float spacing_ = 0, extent_ = 0;
+  float spacing_ = 0, extent_ = 0, caution_ = 0;
 };
 
 // From a marker to its nearest, usually.

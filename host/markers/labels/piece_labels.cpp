@@ -32,7 +32,7 @@ class PieceJudge {
   }
 
   // A short piece may well be a ghost, and fit by chance.
-  float needed() const { return 2.5F + 4 / (1 + float(piece_.length()) / 8); }
+  float needed() const { return set_.caution() + 0.5F + 7 / (1 + float(piece_.length()) / 12); }
 
   float evidence(int label) const {
     // Whichever piece has that label now would get this one's in exchange.
