@@ -3,31 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <unordered_map>
 
 #include "host/base/text.hpp"
-#include "host/io/motion/marker_register.hpp"
+#include "host/io/motion/roster.hpp"
 #include "pipeline/takes/image_dots.hpp"
+#include "pipeline/takes/individuals/keypoint_names.hpp"
 
 namespace recto {
 namespace {
-
-std::string as_the_job_calls(MarkerName name, std::span<const std::string> job_names) {
-  if (job_names.empty()) return name.text();
-  if (name.part.empty()) {
-    throw Error("the take has no `marker` column for `marker_names` to name",
-                "Remove `marker_names`. A [[body]] gives names to unlabelled markers.");
-  }
-  std::size_t index = 0;
-  std::from_chars(name.part.data(), name.part.data() + name.part.size(), index);
-  if (std::to_string(index) != name.part || index >= job_names.size()) {
-    throw Error(fmt::format("`marker_names` has no name for marker \"{}\"", name.part),
-                "It names markers that are numbered from 0: list a name for each, or remove it.");
-  }
-  name.part = job_names[index];
-  return name.text();
-}
 
 // From places among the recorded cameras to places among the take's own.
 void drop_excluded_cameras(const Take& take, std::vector<Observation>& observations) {
@@ -101,6 +85,16 @@ std::vector<Observation> Recording::ranked(std::vector<Observation> observations
   return observations;
 }
 
+void name_markers(const Take& take, std::span<const MarkerName> names, Recording& recording,
+                  std::vector<std::string>& warnings) {
+  recording.markers = as_the_job_calls(take, names);
+  if (!recording.is_unlabelled() && std::ranges::count(recording.markers, std::string()) > 0) {
+    throw Error({take.sources[0].path}, "only some of the take's files have a `marker` column",
+                "Give all of them one, or none.");
+  }
+  if (const auto doubt = doubt_spelling(recording.markers)) warnings.push_back(*doubt);
+}
+
 std::uint64_t source_bytes(std::span<const ObservationSource> sources) {
   constexpr std::uint64_t usual_openpose_bytes = 1000;
   std::uint64_t total = 0;
@@ -159,16 +153,11 @@ Recording read_recording(const Take& take, const TakeBudget& budget,
     recording.frames = shared_frames(recording.camera_frames);
   }
   recording.store.finish();
+  recording.roster = markers.roster();
+  if (recording.roster) return recording;
   MarkerList list = markers.list(warnings);
   recording.marker_rank = std::move(list.ranks);
-  for (const MarkerName& name : list.names) {
-    recording.markers.push_back(as_the_job_calls(name, take.settings.marker_names));
-  }
-  if (!recording.is_unlabelled() && std::ranges::count(recording.markers, std::string()) > 0) {
-    throw Error({take.sources[0].path}, "only some of the take's files have a `marker` column",
-                "Give all of them one, or none.");
-  }
-  if (const auto doubt = doubt_spelling(recording.markers)) warnings.push_back(*doubt);
+  name_markers(take, list.names, recording, warnings);
   return recording;
 }
 

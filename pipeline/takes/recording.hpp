@@ -1,6 +1,7 @@
 // A take's observations once they are read, and the points that they form.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@
 
 namespace recto {
 
+struct Roster;
+
 struct Recording {
   ObservationStore store;  // In the calibration's pixels.
   ObservationSample sample;
@@ -23,6 +26,8 @@ struct Recording {
   FrameCensus census;
   std::vector<FrameRange> camera_frames;  // Those in which each camera saw anything.
   std::vector<std::string> individuals;   // If there are several. Their markers start with them.
+  // Of files that show several at once. match_individuals() then sets the markers and their ranks.
+  std::shared_ptr<const Roster> roster;
 
   // With each marker's place in `markers`, and without those that are left out.
   [[nodiscard]] std::vector<Observation> ranked(std::vector<Observation> observations) const;
@@ -34,6 +39,10 @@ struct Recording {
                                        const std::filesystem::path& scratch_folder,
                                        std::vector<std::string>& warnings,
                                        const std::function<void(double)>& progress);
+
+// Sets its markers, under the names that the job gives them.
+void name_markers(const Take& take, std::span<const MarkerName> names, Recording& recording,
+                  std::vector<std::string>& warnings);
 
 [[nodiscard]] std::uint64_t source_bytes(std::span<const ObservationSource> sources);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include "host/base/error.hpp"
 #include "host/base/stop.hpp"
@@ -38,10 +39,7 @@ bool is_made_up(const std::string& name) {
   return std::ranges::count(words, word) > 0;
 }
 
-// DeepLabCut's owner of the points that belong to no animal.
-bool is_scenery(const AnimalTrack& track) {
-  return track.kind == OwnerKind::individual && track.name == "single";
-}
+bool is_runner_up(const AnimalTrack& track) { return track.is_ranked && !track.name.empty(); }
 
 // The tracks of one camera that never share a frame.
 class Timeline {
@@ -78,7 +76,7 @@ class AnimalMatcher {
     for (const AnimalTrack& track : tracks) {
       if (track.runs.empty()) continue;
       ++cameras_of_[track.name];
-      if (!is_scenery(track)) longest_first.emplace(frames_of(track), &track);
+      if (!track.is_scenery()) longest_first.emplace(frames_of(track), &track);
     }
     for (const auto& [frames, track] : longest_first) {
       View& view = views_[track->source];
@@ -104,7 +102,7 @@ class AnimalMatcher {
   AnimalNames as_one_animal(std::vector<std::string>& warnings) const {
     const auto is_main = [&](const AnimalTrack& track) { return main_.contains(&track); };
     const auto is_kept = [&](const AnimalTrack& track) {
-      return is_main(track) || is_scenery(track);
+      return is_main(track) || track.is_scenery();
     };
     if (cameras_of_.size() - cameras_of_.count("") > 1) {
       warnings.push_back(fmt::format(
@@ -183,18 +181,48 @@ class AnimalMatcher {
 
 }  // namespace
 
-void AnimalTrack::see(std::int64_t frame) {
+void AnimalTrack::see(const Observation& seen) {
+  const std::int64_t frame = seen.frame;
+  rows += std::exchange(last_line, seen.line) != seen.line;
   if (runs.empty() || frame < runs.back().first || frame > runs.back().last + 1)
     runs.emplace_back();
   runs.back().include(frame);
 }
 
+bool shows_several_at_once(std::vector<AnimalTrack> tracks) {
+  std::map<std::uint16_t, Timeline> timelines;
+  for (AnimalTrack& track : tracks) {
+    if (track.is_scenery()) continue;
+    join_runs(track.runs);
+    const bool is_untracked = track.kind == OwnerKind::track && track.name.empty();
+    if (is_untracked && track.rows > frames_of(track)) return true;
+    if (!timelines[track.source].try_to_add(track)) return true;
+  }
+  return false;
+}
+
 AnimalNames match_animals(std::vector<AnimalTrack> tracks,
                           std::span<const ObservationSource> sources,
                           std::vector<std::string>& warnings) {
-  for (AnimalTrack& track : tracks) join_runs(track.runs);
+  for (AnimalTrack& track : tracks) {
+    join_runs(track.runs);
+    if (!is_runner_up(track)) continue;
+    if (track.name == "2") {
+      warnings.push_back(fmt::format(
+          "{} shows several people in some frames; the most confident one of each frame is used, "
+          "who may not be the same in every camera",
+          sources[track.source].path.string()));
+    }
+    track.runs.clear();
+  }
   const AnimalMatcher matcher(tracks, sources);
-  return matcher.shows_one_animal() ? matcher.as_one_animal(warnings) : matcher.by_name(warnings);
+  AnimalNames names =
+      matcher.shows_one_animal() ? matcher.as_one_animal(warnings) : matcher.by_name(warnings);
+  for (std::size_t at = 0; at < tracks.size(); ++at) {
+    if (tracks[at].is_ranked)
+      names[at] = is_runner_up(tracks[at]) ? std::nullopt : std::optional("");
+  }
+  return names;
 }
 
 }  // namespace recto

@@ -18,7 +18,7 @@ void MarkerRegister::renumber(ObservationBlock& block) {
   for (Observation& seen : block.observations) {
     seen.marker = numbers[seen.marker];
     if (block.owner_kind == OwnerKind::object) continue;
-    tracks_[entries_[seen.marker].track.value()].see(seen.frame);
+    tracks_[entries_[seen.marker].track.value()].see(seen);
   }
   is_ordered_ = is_ordered_ && block.markers_are_ordered;
 }
@@ -29,7 +29,8 @@ std::uint32_t MarkerRegister::number_of(const ObservationBlock& block, std::size
     entry.track =
         track_numbers_.try_emplace({block.source, entry.name.owner}, tracks_.size()).first->second;
     if (entry.track == tracks_.size()) {
-      tracks_.push_back({block.source, entry.name.owner, block.owner_kind});
+      const bool is_openpose = !sources_[block.source].files.empty();
+      tracks_.push_back({block.source, entry.name.owner, block.owner_kind, is_openpose});
     }
   }
   const auto [known, is_new] = numbers_.try_emplace({entry.track, entry.name}, entries_.size());

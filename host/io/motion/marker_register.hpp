@@ -1,9 +1,13 @@
 // The markers of a recording, gathered from the blocks of all its files.
 #pragma once
 
+#include <memory>
+
 #include "host/io/motion/animal_tracks.hpp"
 
 namespace recto {
+
+struct Roster;
 
 struct MarkerList {
   static constexpr std::uint32_t left_out = std::numeric_limits<std::uint32_t>::max();
@@ -24,7 +28,11 @@ class MarkerRegister {
   // For each number, a hash that is the same for all that may prove to be one marker.
   std::span<const std::uint64_t> hashes() const { return hashes_; }
 
+  // By the files' names alone.
   [[nodiscard]] MarkerList list(std::vector<std::string>& warnings) const;
+
+  // Null unless the files show several people, animals or like objects at once.
+  [[nodiscard]] std::unique_ptr<Roster> roster() const;
 
  private:
   struct Entry {

@@ -94,25 +94,37 @@ double total_confidence(const std::vector<double>& values) {
   return total;
 }
 
+// The most confident first. Pose2Sim keeps a place for each person whom it has lost.
+void rank_people(std::vector<std::vector<double>>& people, const fs::path& file) {
+  constexpr std::size_t most_people = 1000;
+  if (people.size() > most_people) {
+    throw Error({file}, fmt::format("the frame holds more than {} people", most_people),
+                "Write it again with OpenPose's --number_people_max.");
+  }
+  std::ranges::stable_sort(people, std::greater(), total_confidence);
+  while (people.size() > 1 && total_confidence(people.back()) == 0) people.pop_back();
+}
+
 ObservationBlock parse_frames(std::span<const fs::path> files, const SourceReading& reading) {
-  ObservationBlock block;
+  ObservationBlock block{.owner_kind = OwnerKind::track};
+  std::vector<std::vector<std::uint32_t>> markers;  // By rank and keypoint.
   for (const fs::path& file : files) {
     const std::int64_t frame = split_name(file).frame;
     block.frames.include(frame);
-    const std::vector<std::vector<double>> people = read_people(file);
-    if (people.empty()) continue;
-    // Pose2Sim keeps a place for each person whom it has lost.
-    if (std::ssize(people) - std::ranges::count(people, 0.0, total_confidence) > 1) {
-      block.warnings = {fmt::format(
-          "{} shows several people in some frames; the most confident one of each frame is used, "
-          "who may not be the same in every camera",
-          reading.source.path.string())};
-    }
-    const std::vector<double>& values = *std::ranges::max_element(people, {}, total_confidence);
-    for (std::uint32_t marker = 0; marker < values.size() / 3; ++marker) {
-      if (marker == block.markers.size()) block.markers.push_back(std::to_string(marker));
-      const double* triple = &values[3 * marker];
-      block.add({frame, triple[0], triple[1], float(triple[2]), marker, 0, reading.own_camera()});
+    std::vector<std::vector<double>> people = read_people(file);
+    rank_people(people, file);
+    markers.resize(std::max(markers.size(), people.size()));
+    for (std::size_t rank = 0; rank < people.size(); ++rank) {
+      for (std::size_t keypoint = 0; keypoint < people[rank].size() / 3; ++keypoint) {
+        if (keypoint == markers[rank].size()) {
+          markers[rank].push_back(block.markers.size());
+          block.markers.push_back(std::to_string(keypoint));
+          block.owners.push_back(rank == 0 ? "" : std::to_string(rank + 1));
+        }
+        const double* triple = &people[rank][3 * keypoint];
+        block.add({frame, triple[0], triple[1], float(triple[2]), markers[rank][keypoint], 0,
+                   reading.own_camera()});
+      }
     }
   }
   return block;

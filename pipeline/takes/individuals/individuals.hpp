@@ -6,6 +6,7 @@
 
 namespace recto {
 
+// A recording without a roster is returned as it is. Frame numbers and pixels never change.
 [[nodiscard]] Recording match_individuals(const Take& take, Recording recording,
                                           const TakeBudget& budget, WorkContext& context);
 

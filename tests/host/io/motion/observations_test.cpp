@@ -56,12 +56,12 @@ TEST_F(Observations, DltdvCountsEmptyRowsAsFramesButNotEmptyLines) {
               HasSubstr("camera 3"));
 }
 
-TEST_F(Observations, OpenPoseTakesTheFrameFromTheNameAndTheMostConfidentPerson) {
+TEST_F(Observations, OpenPoseTakesTheFrameFromTheNameAndRanksItsPeople) {
   folder.write("json/a2_000000000011_keypoints.json", R"({"people": []})");
   folder.write("json/a2_000000000012_keypoints.json",
                R"({"people": [{"pose_keypoints_2d": [9, 9, 0.25, 0, 0, 0]},
                               {"pose_keypoints_2d": [0, 0, 0, 3, 4, 0.5]}]})");
-  EXPECT_THAT(read(folder / "json", 1), ElementsAre("12 1 1 3 4 0.5"));
+  EXPECT_THAT(read(folder / "json", 1), ElementsAre("12 1 1 3 4 0.5", "12 1 2:0 9 9 0.25"));
 
   folder.write("json/a2_000000000013_keypoints.json", "{\n\"people\": [{\"pose");
   EXPECT_THAT(test::error_of([&] { return read(folder / "json", 1); }),

@@ -1,0 +1,103 @@
+#include "host/markers/individuals/identities.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "host/markers/individuals/handing_on.hpp"
+#include "host/markers/individuals/stranded_cameras.hpp"
+
+namespace recto::identity {
+namespace {
+
+// A few of a wrong camera's detections fit by chance. None fits unless two do.
+std::vector<bool> cameras_that_fit(const Tracking& tracking) {
+  constexpr double least_share = 0.35;
+  std::vector<bool> fits;
+  for (const double share : tracking.matched_shares) fits.push_back(share >= least_share);
+  if (std::ranges::count(fits, true) < 2) fits.assign(fits.size(), false);
+  return fits;
+}
+
+bool cameras_share_a_name(const Scene& scene, const Cast& named, std::span<const Piece> pieces) {
+  std::vector<std::set<int>> cameras(scene.labels.size());
+  for (const Piece& piece : pieces) cameras[piece.label].insert(piece.camera);
+  return std::ranges::any_of(named.individuals,
+                             [&](const Individual& own) { return cameras[own.label].size() > 1; });
+}
+
+// Of the cameras that fit, the one that shows the individuals most.
+int best_witness(std::span<const Piece> pieces, const std::vector<bool>& fits) {
+  std::vector<std::int64_t> frames(fits.size());
+  for (const Piece& piece : pieces) {
+    if (piece.is_proven) frames[piece.camera] += piece.frames;
+  }
+  return int(std::ranges::max_element(frames) - frames.begin());
+}
+
+void give_out_pieces(const Scene& scene, const Rig& rig, const std::vector<bool>& fits,
+                     std::optional<int> count, Tracking& tracking, Cast& cast) {
+  const std::vector<std::span<Piece>> tracklets = tracklets_of(tracking.pieces);
+  Presence presence(cast);
+  HandingOn handing_on(scene, tracking, cast, presence);
+  for (Piece& piece : tracking.pieces) {
+    if (!fits[piece.camera]) piece.track = nobody;
+  }
+  for (const std::span<Piece> tracklet : tracklets) handing_on.by_tracks(tracklet);
+  if (cast.is_by_labels) return handing_on.by_labels(fits);
+
+  const int witness = cast.individuals.empty()
+                          ? seed_individuals(scene, count, tracklets, tracking, cast, presence)
+                          : best_witness(tracking.pieces, fits);
+  if (!fits[witness]) handing_on.by_neighbours(tracklets);
+  for (int camera = 0; camera < std::ssize(fits); ++camera) {
+    if (fits[camera] || camera == witness) continue;
+    pair_by_free_geometry(scene, rig, camera, witness, tracklets, tracking, presence);
+  }
+  handing_on.by_labels(fits);
+  handing_on.by_neighbours(tracklets);
+  for (const std::span<Piece> tracklet : tracklets) {
+    if (!fits[tracklet[0].camera]) handing_on.by_elimination(tracklet);
+  }
+}
+
+std::vector<std::int64_t> count_unexplained(const Scene& scene, std::span<const Piece> pieces) {
+  std::vector<TickSet> with_anyone(scene.cameras.size());
+  TickSet solved;
+  for (const Piece& piece : pieces) {
+    if (piece.is_proven) solved.add(piece.ticks);
+    if (piece.individual != nobody || piece.track != nobody)
+      with_anyone[piece.camera].add(piece.ticks);
+  }
+  std::vector<std::int64_t> frames(scene.cameras.size());
+  for (const Piece& piece : pieces) {
+    TickSet& counted = with_anyone[piece.camera];
+    const std::int64_t missed = piece.ticks.count() - counted.count_in(piece.ticks);
+    frames[piece.camera] += std::min({missed, piece.frames, solved.count_in(piece.ticks)});
+    counted.add(piece.ticks);
+  }
+  return frames;
+}
+
+}  // namespace
+
+Identities identify(const Scene& scene, std::optional<int> count) {
+  Rig rig = make_rig(scene.cameras);
+  const Epipolars epipolars(scene, rig);
+  const CameraSurvey survey = survey_cameras(scene, epipolars, rig);
+  Identities found{survey.lags, track_groups(scene, rig, epipolars, survey)};
+  const std::vector<bool> fits = cameras_that_fit(found.tracking);
+  if (std::ranges::count(fits, true) > 0) {
+    found.cast = find_cast(scene, found.tracking, fits, count);
+  } else {
+    found.cast = cast_of_labels(scene, found.tracking);
+    if (!cameras_share_a_name(scene, found.cast, found.tracking.pieces)) {
+      found.cast.individuals.clear();
+      found.cast.is_by_labels = false;
+    }
+  }
+  give_out_pieces(scene, rig, fits, count, found.tracking, found.cast);
+  found.unexplained_frames = count_unexplained(scene, found.tracking.pieces);
+  return found;
+}
+
+}  // namespace recto::identity
