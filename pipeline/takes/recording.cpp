@@ -93,6 +93,7 @@ void name_markers(const Take& take, std::span<const MarkerName> names, Recording
                 "Give all of them one, or none.");
   }
   if (const auto doubt = doubt_spelling(recording.markers)) warnings.push_back(*doubt);
+  if (const auto doubt = doubt_skeleton(take, recording, names)) warnings.push_back(*doubt);
 }
 
 std::uint64_t source_bytes(std::span<const ObservationSource> sources) {

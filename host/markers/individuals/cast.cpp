@@ -62,18 +62,19 @@ void give_tracks_their_labels(const Scene& scene, const Tracking& tracking,
   }
 }
 
-// Three, where the rig lets anyone be seen by so many for a quarter of the take; more in a large
-// rig.
+// Three, if anyone is seen by so many for more than a moment, and more in a large rig.
 std::size_t enough_views_in(const Tracking& tracking) {
   const std::vector<std::int64_t>& frames = tracking.frames_by_most_views;
   const std::int64_t all = std::accumulate(frames.begin() + 2, frames.end(), std::int64_t{0});
+  constexpr std::int64_t moment_frames = 30;
   std::size_t usual = frames.size() - 1;
-  for (std::int64_t seen = frames[usual]; 4 * seen < all;) seen += frames[--usual];
+  for (std::int64_t seen = frames[usual]; 4 * seen < all && seen < moment_frames;)
+    seen += frames[--usual];
   return std::max(std::min<std::size_t>(usual, 3), (usual + 2) / 3);
 }
 
 std::vector<bool> choose_individuals(std::span<const Subject> subjects, std::optional<int> count) {
-  constexpr std::int64_t long_enough_frames = 600;
+  constexpr std::int64_t long_enough_frames = 120;
   std::vector<int> best_first(subjects.size());
   std::iota(best_first.begin(), best_first.end(), 0);
   std::ranges::stable_sort(best_first, std::greater(), [&](int at) {

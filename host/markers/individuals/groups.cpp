@@ -46,6 +46,18 @@ std::vector<float> scores_over_time(const std::deque<ScoredInstant>& window, std
   return sums;
 }
 
+// Where the geometry cannot tell, things stay as they were, or as the files have them.
+float prior_score(const Precedent& one, const Precedent& other) {
+  constexpr float by_tracklets = 0.35F, by_labels = 0.2F, by_names = 0.35F;
+  const auto is_same = [](int first, int second) { return first != nobody && first == second; };
+  float score = 0;
+  if (one.of_tracklet != nobody && other.of_tracklet != nobody) {
+    score = one.of_tracklet == other.of_tracklet ? by_tracklets : -by_tracklets;
+  }
+  if (is_same(one.of_label, other.of_label)) score += by_labels;
+  return is_same(one.name, other.name) ? score + by_names : score;
+}
+
 // Correlation clustering. Each camera in turn shares its detections out among the others' groups.
 class Clustering {
  public:
@@ -142,15 +154,11 @@ ScoredInstant score_instant(InstantRays seen, const Epipolars& epipolars,
 
 std::vector<Group> group_detections(const std::deque<ScoredInstant>& window, std::size_t now,
                                     std::span<const Precedent> precedents) {
-  constexpr float precedent_score = 0.2F;
-  const auto is_same = [](int one, int other) { return float(one != nobody && one == other); };
   std::vector<float> scores = scores_over_time(window, now);
   for (std::size_t later = 0; later < precedents.size(); ++later) {
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
-      const Precedent &one = precedents[earlier], &other = precedents[later];
       scores[ScoredInstant::slot(earlier, later)] +=
-          precedent_score *
-          (is_same(one.of_tracklet, other.of_tracklet) + is_same(one.of_label, other.of_label));
+          prior_score(precedents[earlier], precedents[later]);
     }
   }
   return Clustering(window[now].seen.instant.detections, std::move(scores)).solve();

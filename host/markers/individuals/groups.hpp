@@ -25,9 +25,9 @@ struct ScoredInstant {
 // The instants to either side whose scores count too, for the tracklets that reach into them.
 inline constexpr std::size_t grouping_reach = 8;
 
-// What a detection's tracklet and label belonged to before. Equal numbers speak for one group.
+// The tracks that a detection's tracklet and label last belonged to, and the label if it is a name.
 struct Precedent {
-  int of_tracklet = nobody, of_label = nobody;
+  int of_tracklet = nobody, of_label = nobody, name = nobody;
 };
 
 // Two or more detections, each of another camera.

@@ -60,20 +60,27 @@ void give_out_pieces(const Scene& scene, const Rig& rig, const std::vector<bool>
   }
 }
 
-std::vector<std::int64_t> count_unexplained(const Scene& scene, std::span<const Piece> pieces) {
-  std::vector<TickSet> with_anyone(scene.cameras.size());
-  TickSet solved;
+std::int64_t count_unexplained(int camera, std::span<const Piece> pieces) {
+  const auto is_stranger = [](const Piece& own) {
+    return own.individual == nobody && own.track == nobody;
+  };
+  const auto is_own_stranger = [&](const Piece& own) {
+    return own.camera == camera && is_stranger(own);
+  };
+  if (std::ranges::none_of(pieces, is_own_stranger)) return 0;
+  TickSet explained, seen_by_others;
   for (const Piece& piece : pieces) {
-    if (piece.is_proven) solved.add(piece.ticks);
-    if (piece.individual != nobody || piece.track != nobody)
-      with_anyone[piece.camera].add(piece.ticks);
+    if (piece.camera == camera && !is_stranger(piece)) explained.add(piece.ticks);
+    if (piece.camera != camera && (piece.individual != nobody || is_stranger(piece))) {
+      seen_by_others.add(piece.ticks);
+    }
   }
-  std::vector<std::int64_t> frames(scene.cameras.size());
+  std::int64_t frames = 0;
   for (const Piece& piece : pieces) {
-    TickSet& counted = with_anyone[piece.camera];
-    const std::int64_t missed = piece.ticks.count() - counted.count_in(piece.ticks);
-    frames[piece.camera] += std::min({missed, piece.frames, solved.count_in(piece.ticks)});
-    counted.add(piece.ticks);
+    if (!is_own_stranger(piece)) continue;
+    frames += std::min({piece.ticks.count() - explained.count_in(piece.ticks), piece.frames,
+                        seen_by_others.count_in(piece.ticks)});
+    explained.add(piece.ticks);
   }
   return frames;
 }
@@ -96,7 +103,9 @@ Identities identify(const Scene& scene, std::optional<int> count) {
     }
   }
   give_out_pieces(scene, rig, fits, count, found.tracking, found.cast);
-  found.unexplained_frames = count_unexplained(scene, found.tracking.pieces);
+  for (int camera = 0; camera < std::ssize(fits); ++camera) {
+    found.unexplained_frames.push_back(count_unexplained(camera, found.tracking.pieces));
+  }
   return found;
 }
 

@@ -12,7 +12,7 @@ struct Identities {
   Tracking tracking;  // Its pieces have their individuals.
   Cast cast;
   // For each camera, the frames in which it shows only some who fit nobody, although other cameras
-  // see an individual.
+  // see someone too.
   std::vector<std::int64_t> unexplained_frames;
 };
 

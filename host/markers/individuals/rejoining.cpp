@@ -20,6 +20,9 @@ double likeness_of(const LabelVotes& one, const LabelVotes& other) {
   return common;
 }
 
+// After a long absence, the place where one comes back is a guess and no proof.
+enum class Evidence { all, proof };
+
 class Rejoiner {
  public:
   Rejoiner(std::span<const Track> tracks, std::span<const LabelVotes> votes,
@@ -48,7 +51,7 @@ class Rejoiner {
   }
 
   // 0 if the track cannot be the subject's.
-  double gain_of(int index, const Subject& subject) const {
+  double gain_of(int index, const Subject& subject, Evidence evidence) const {
     const Track &track = tracks_[index], &last = tracks_[subject.tracks.back()];
     const auto gap = double(track.ticks.first - last.ticks.last);
     // A detector may find one body twice for a moment, and the second track may be the one to last.
@@ -67,46 +70,54 @@ class Rejoiner {
     const bool is_alike = difference.value_or(1) < the_same_build || likeness > 0.45;
     if (!is_near && (gap <= 0 || !(is_well_seen || is_alike))) return 0;
     if (difference.value_or(0) > another_build && likeness < 0.9) return 0;
-    const double by_place = (0.3 + 2 / (1 + std::abs(gap) / 60)) / (1 + sizes * sizes / 4);
+    const double by_place =
+        evidence == Evidence::proof && gap > 60
+            ? 0
+            : is_near + (0.3 + 2 / (1 + std::abs(gap) / 60)) / (1 + sizes * sizes / 4);
     const double by_build = 4 - std::min(difference.value_or(the_same_build) / 0.015, 4.0);
     // A ghost's few frames must not outbid a subject's many.
     const auto frames = double(std::min(track.frames_with(0), subject.frames));
-    return 1 + by_place + is_near + by_build + 2 * likeness + std::log(std::min(frames, 30.0));
+    return 1 + by_place + by_build + 2 * likeness + std::log(std::min(frames, 30.0));
   }
 
   // Those that start before it ends cannot have the same subject, so they bid against it.
-  void place(int track) {
+  std::vector<Offer> offers_around(int track, Evidence evidence) const {
     constexpr int most_rivals = 16;
     const int past = std::min(track + most_rivals, int(tracks_.size()));
     std::vector<Offer> offers;
     for (int bidder = track;
          bidder < past && tracks_[bidder].ticks.first <= tracks_[track].ticks.last; ++bidder) {
       for (int column = 0; column < std::ssize(remembered_); ++column) {
-        const double gain = gain_of(bidder, subjects_[remembered_[column]]);
+        const double gain = gain_of(bidder, subjects_[remembered_[column]], evidence);
         if (gain > 0) offers.push_back({bidder, column, gain});
       }
       if (offers.empty()) break;
     }
-    const std::vector<Offer> deals = choose_offers(offers, int(remembered_.size()));
+    return offers;
+  }
+
+  void place(int track) {
+    const std::vector<Offer> deals =
+        choose_offers(offers_around(track, Evidence::all), int(remembered_.size()));
     const auto own = std::ranges::find(deals, track, &Offer::row);
     if (own == deals.end()) {
       remembered_.push_back(int(subjects_.size()));
       return add(track, subjects_.emplace_back());
     }
     Subject& subject = subjects_[remembered_[own->column]];
-    if (is_doubtful(*own, deals, offers))
-      subject.doubtful_frames.push_back(tracks_[track].frames.first);
+    if (is_doubtful(*own)) subject.doubtful_frames.push_back(tracks_[track].frames.first);
     add(track, subject);
   }
 
   // Whether the track could go to another subject at little loss.
-  bool is_doubtful(const Offer& deal, std::span<const Offer> deals,
-                   std::vector<Offer> offers) const {
-    constexpr double least_margin = 0.7;
+  bool is_doubtful(const Offer& deal) const {
+    constexpr double least_margin = 1.2;
     const auto is_minor = [&](int column) {
       return subjects_[remembered_[column]].well_seen_frames < enough_frames_;
     };
     if (tracks_[deal.row].frames_with(enough_views_) < enough_frames_) return false;
+    std::vector<Offer> offers = offers_around(deal.row, Evidence::proof);
+    const std::vector<Offer> deals = choose_offers(offers, int(remembered_.size()));
     std::erase_if(offers, [&](const Offer& offer) {
       return offer.row == deal.row && (offer.column == deal.column || is_minor(offer.column));
     });

@@ -40,8 +40,8 @@ std::map<int, double> SpaceTracker::gains_of(const Group& group, const Posture& 
   for (const auto& [track, motion] : recent_) votes[track];
   double voting_tracklets = 0;
   for (const std::size_t detection : group) {
-    const auto [of_tracklet, of_label] = precedents[detection];
-    if (of_tracklet >= 0) ++votes[of_tracklet].of_tracklets, ++voting_tracklets;
+    const auto [of_tracklet, of_label, name] = precedents[detection];
+    if (of_tracklet != nobody) ++votes[of_tracklet].of_tracklets, ++voting_tracklets;
     if (recent_.contains(of_label)) ++votes[of_label].of_labels;
   }
   const auto views = double(group.size());

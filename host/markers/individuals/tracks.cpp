@@ -76,7 +76,6 @@ class GroupTracker {
     }
   }
 
-  // Until a label has had a track, it goes with its namesakes.
   Precedent precedent_of(const Detection& seen) const {
     Precedent precedent;
     if (const auto open = open_.find(seen.tracklet); open != open_.end()) {
@@ -84,7 +83,8 @@ class GroupTracker {
     }
     if (scene_.labels[seen.label] == LabelKind::place) return precedent;
     const auto known = tracks_of_labels_.find({seen.camera, seen.label});
-    precedent.of_label = known == tracks_of_labels_.end() ? nobody - 1 - seen.label : known->second;
+    if (known != tracks_of_labels_.end()) precedent.of_label = known->second;
+    precedent.name = seen.label;
     return precedent;
   }
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <tuple>
 
 #include "host/base/text.hpp"
+#include "host/geometry/statistics.hpp"
 #include "host/io/motion/skeletons.hpp"
 
 namespace recto {
@@ -74,7 +76,61 @@ std::string from_list(MarkerName name, std::span<const std::string> job_names) {
   return name.text();
 }
 
+// By frame, camera, owner and keypoint.
+using KeypointPixels =
+    std::map<std::tuple<std::int64_t, int, std::string, std::size_t>, Eigen::Vector2d>;
+
+KeypointPixels some_whole_frames(const Take& take, const Recording& recording,
+                                 std::span<const MarkerName> markers) {
+  constexpr std::size_t most_frames = 16;
+  std::vector<std::int64_t> frames;
+  for (const Observation& seen : recording.sample.observations()) frames.push_back(seen.frame);
+  std::ranges::sort(frames);
+  KeypointPixels pixels;
+  for (std::size_t at = 0; at < frames.size(); at += frames.size() / most_frames + 1) {
+    for (const Observation& seen :
+         recording.ranked(recording.store.load({frames[at], frames[at]}))) {
+      const MarkerName& name = markers[seen.marker];
+      const std::optional<std::size_t> keypoint = number_of_part(name);
+      if (!keypoint || seen.confidence < take.settings.min_confidence) continue;
+      pixels[{seen.frame, seen.camera, name.owner, *keypoint}] = {seen.x_px, seen.y_px};
+    }
+  }
+  return pixels;
+}
+
+// The median distance of its eyes and ears from its nose, which is keypoint 0. NaN if few are seen.
+double face_size_px(const Skeleton& skeleton, const KeypointPixels& pixels) {
+  constexpr std::size_t fewest = 20;
+  std::vector<double> distances_px;
+  for (const auto& [key, pixel] : pixels) {
+    const auto& [frame, camera, owner, keypoint] = key;
+    const std::string& name = skeleton.keypoints.at(keypoint);
+    const auto nose = pixels.find({frame, camera, owner, 0});
+    if (nose == pixels.end() || !(name.ends_with("Eye") || name.ends_with("Ear"))) continue;
+    distances_px.push_back((pixel - nose->second).norm());
+  }
+  return distances_px.size() < fewest ? NAN : quantile_of(distances_px, 0.5);
+}
+
 }  // namespace
+
+std::optional<std::string> doubt_skeleton(const Take& take, const Recording& recording,
+                                          std::span<const MarkerName> markers) {
+  constexpr double least_ratio = 3;
+  const std::optional<std::string>& stated = take.settings.individuals.skeleton;
+  if (stated != "BODY_25" && stated != "BODY_25B") return std::nullopt;
+  const std::string other = stated == "BODY_25" ? "BODY_25B" : "BODY_25";
+  const KeypointPixels pixels = some_whole_frames(take, recording, markers);
+  const auto size_px = [&](const std::string& name) {
+    return face_size_px(*std::ranges::find(known_skeletons(), name, &Skeleton::name), pixels);
+  };
+  if (!(size_px(*stated) > least_ratio * size_px(other))) return std::nullopt;
+  return fmt::format(
+      "as {}, the eyes and ears lie far from the nose, so the keypoints are probably "
+      "misnamed. They fit skeleton = \"{}\".",
+      *stated, other);
+}
 
 std::vector<std::string> as_the_job_calls(const Take& take, std::span<const MarkerName> markers) {
   const std::span<const std::string> job_names =
