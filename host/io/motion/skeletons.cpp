@@ -13,7 +13,9 @@ std::vector<std::string> keypoints_in(const std::string& words) {
 
 std::string numbered_keypoints(const std::string& stem, int count) {
   std::string words;
-  for (int number = 1; number <= count; ++number) words += stem + std::to_string(number) + ' ';
+  for (int number = 1; number <= count; ++number) {
+    words.append(stem).append(std::to_string(number)) += ' ';
+  }
   return words;
 }
 

@@ -48,14 +48,15 @@ std::vector<float> scores_over_time(const std::deque<ScoredInstant>& window, std
 
 // Where the geometry cannot tell, things stay as they were, or as the files have them.
 float prior_score(const Precedent& one, const Precedent& other) {
-  constexpr float by_tracklets = 0.35F, by_labels = 0.2F, by_names = 0.35F;
-  const auto is_same = [](int first, int second) { return first != nobody && first == second; };
-  float score = 0;
-  if (one.of_tracklet != nobody && other.of_tracklet != nobody) {
-    score = one.of_tracklet == other.of_tracklet ? by_tracklets : -by_tracklets;
-  }
-  if (is_same(one.of_label, other.of_label)) score += by_labels;
-  return is_same(one.name, other.name) ? score + by_names : score;
+  constexpr float by_tracklets = 0.35F, by_labels = 0.15F, by_names = 0.6F;
+  const auto agreement = [](int first, int second) {
+    return first == nobody || second == nobody ? 0.0F : first == second ? 1.0F : -1.0F;
+  };
+  const float of_labels = agreement(one.of_label, other.of_label);
+  // Until they have been seen to be of different individuals.
+  const bool are_namesakes = agreement(one.name, other.name) > 0 && of_labels >= 0;
+  return by_tracklets * agreement(one.of_tracklet, other.of_tracklet) + by_labels * of_labels +
+         (are_namesakes ? by_names : 0);
 }
 
 // Correlation clustering. Each camera in turn shares its detections out among the others' groups.
@@ -154,11 +155,12 @@ ScoredInstant score_instant(InstantRays seen, const Epipolars& epipolars,
 
 std::vector<Group> group_detections(const std::deque<ScoredInstant>& window, std::size_t now,
                                     std::span<const Precedent> precedents) {
+  constexpr float clear_misfit = -0.5F;
   std::vector<float> scores = scores_over_time(window, now);
   for (std::size_t later = 0; later < precedents.size(); ++later) {
     for (std::size_t earlier = 0; earlier < later; ++earlier) {
-      scores[ScoredInstant::slot(earlier, later)] +=
-          prior_score(precedents[earlier], precedents[later]);
+      float& score = scores[ScoredInstant::slot(earlier, later)];
+      if (score > clear_misfit) score += prior_score(precedents[earlier], precedents[later]);
     }
   }
   return Clustering(window[now].seen.instant.detections, std::move(scores)).solve();

@@ -61,10 +61,9 @@ void HandingOn::fill_gaps(std::span<Piece> tracklet) {
   for (auto first = tracklet.begin(); first != tracklet.end();) {
     first = std::find_if(first, tracklet.end(), opens);
     const auto past = std::find_if_not(first, tracklet.end(), opens);
-    if (first == past) return;
-    const int before = first == tracklet.begin()
-                           ? past == tracklet.end() ? nobody : past->individual
-                           : first[-1].individual;
+    if (first == past || past - first == std::ssize(tracklet)) return;
+    // At an end of the tracklet, the piece on the other side decides alone.
+    const int before = (first == tracklet.begin() ? *past : first[-1]).individual;
     const int after = past == tracklet.end() ? before : past->individual;
     if (before != nobody && before == after) presence_.offer({first, past}, before);
     first = past;
@@ -95,20 +94,21 @@ void HandingOn::follow_label(std::span<Piece* const> pieces, int named) {
   const auto first_given = std::ranges::find_if(pieces, is_given);
   int individual = first_given == pieces.end() ? named : (*first_given)->individual;
   const Piece *own = nullptr, *stranger = nullptr;
-  int judged_tracklet = nobody;
-  bool is_excluded = false;
+  std::map<std::pair<int, int>, bool> verdicts;  // By tracklet and individual.
+  const auto excludes = [&](int tracklet) {
+    const auto [verdict, is_new] = verdicts.try_emplace({tracklet, individual});
+    if (!is_new) return verdict->second;
+    const auto all = std::ranges::equal_range(tracking_.pieces, tracklet, {}, &Piece::tracklet);
+    return verdict->second = presence_.excludes(all, individual);
+  };
   for (Piece* const piece : pieces) {
-    if (is_given(piece)) individual = piece->individual, judged_tracklet = nobody;
+    if (is_given(piece)) individual = piece->individual;
     if (individual == nobody) continue;
     if (is_open(*piece) && scene_.labels[piece->label] != LabelKind::object) {
       const bool is_astray =
           own && (jumps(*own, *piece) || (stranger && !jumps(*stranger, *piece) &&
                                           jump_between(own->end, piece->start) > 2));
-      if (std::exchange(judged_tracklet, piece->tracklet) != piece->tracklet) {
-        const auto all =
-            std::ranges::equal_range(tracking_.pieces, piece->tracklet, {}, &Piece::tracklet);
-        is_excluded = presence_.excludes(all, individual);
-      }
+      const bool is_excluded = excludes(piece->tracklet);
       if (is_astray && piece->frames < shortest_stranger && !is_excluded) {
         presence_.give(*piece, individual);  // A wild keypoint or two, which `robust` drops.
         continue;

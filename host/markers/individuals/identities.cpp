@@ -34,6 +34,26 @@ int best_witness(std::span<const Piece> pieces, const std::vector<bool>& fits) {
   return int(std::ranges::max_element(frames) - frames.begin());
 }
 
+// Two who touch, and whom no camera sees both of, look like one. So where the names hold, a brief
+// piece loses its own only if the bearer of that name is found elsewhere at the time.
+void keep_unrefuted_names(const Cast& cast, std::span<Piece> pieces) {
+  const auto label_of_track = [&](const Piece& piece) {
+    const int individual = piece.track == nobody ? nobody : cast.of_tracks[piece.track];
+    return individual == nobody ? nobody : cast.individuals[individual].label;
+  };
+  std::map<int, TickSet> found;  // By label.
+  for (const Individual& own : cast.individuals) found[own.label];
+  for (const Piece& piece : pieces) {
+    if (label_of_track(piece) != nobody) found[label_of_track(piece)].add(piece.ticks);
+  }
+  for (Piece& piece : pieces) {
+    const auto bearer = found.find(piece.label);
+    if (piece.frames >= solid_frames || bearer == found.end() || label_of_track(piece) == nobody)
+      continue;
+    if (bearer->second.count_in(piece.ticks) == 0) piece.track = nobody;
+  }
+}
+
 void give_out_pieces(const Scene& scene, const Rig& rig, const std::vector<bool>& fits,
                      std::optional<int> count, Tracking& tracking, Cast& cast) {
   const std::vector<std::span<Piece>> tracklets = tracklets_of(tracking.pieces);
@@ -42,6 +62,7 @@ void give_out_pieces(const Scene& scene, const Rig& rig, const std::vector<bool>
   for (Piece& piece : tracking.pieces) {
     if (!fits[piece.camera]) piece.track = nobody;
   }
+  if (cast.is_by_labels) keep_unrefuted_names(cast, tracking.pieces);
   for (const std::span<Piece> tracklet : tracklets) handing_on.by_tracks(tracklet);
   if (cast.is_by_labels) return handing_on.by_labels(fits);
 

@@ -79,7 +79,9 @@ void TrackletFollower::follow_in(std::vector<Tracklet>& running, std::span<Detec
   const auto has_rival = [&](std::size_t row, std::size_t column) {
     const int label = detections[column].label;
     const bool is_named = label == running[row].last.label && labels_[label] != LabelKind::place;
-    const double clear_px = (is_named ? 1 : 2) * apart_px(row, column);
+    const double own_px = apart_px(row, column);
+    const double clear_px =
+        is_named ? own_px : 2 * own_px + 0.05 * detections[column].outline.size_px;
     for (std::size_t other = 0; other < rows; ++other) {
       if (other != row && apart_px(other, column) <= clear_px) return true;
     }
@@ -96,7 +98,8 @@ void TrackletFollower::follow_in(std::vector<Tracklet>& running, std::span<Detec
       const Tracklet& own = running[row];
       if (apart_px(row, column) > own.reach_px(detections[column], float(tick_ - own.tick)))
         continue;
-      has_rival(row, column) ? in_reach.push_back(row) : void(continued[column] = int(row));
+      in_reach.push_back(row);
+      if (!has_rival(row, column)) continued[column] = int(row);
     }
     if (continued[column] != nobody) continue;
     for (const std::size_t row : in_reach) is_in_doubt[row] = true;

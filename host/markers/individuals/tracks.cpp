@@ -114,7 +114,7 @@ class GroupTracker {
     std::erase_if(open_, [&](const auto& entry) {
       return instant.tick - found_.pieces[entry.second.piece].ticks.last > tracklet_patience;
     });
-    next_ < grouping_reach ? void(++next_) : window_.pop_front();
+    if (++next_ > grouping_reach) window_.pop_front(), --next_;
   }
 
   void count_matches(const Instant& instant, std::span<const int> tracks) {

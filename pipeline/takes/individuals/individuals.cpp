@@ -1,5 +1,7 @@
 #include "pipeline/takes/individuals/individuals.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -112,12 +114,21 @@ class Relabeller {
   std::set<std::pair<int, int>> taken_;  // Cameras and individuals.
 };
 
-// A project of DeepLabCut may list more than a take shows.
-std::vector<std::string> those_seen(const identity::Identities& found,
-                                    std::span<const std::string> names) {
+// A project of DeepLabCut may list more than a take shows. The files are all open at once.
+std::vector<std::string> those_with_files(const identity::Identities& found,
+                                          std::span<const std::string> names,
+                                          std::vector<std::string>& warnings) {
+  constexpr std::size_t most_files = 100;
   std::set<int> seen;
   for (const identity::Piece& piece : found.tracking.pieces) seen.insert(piece.individual);
   seen.erase(nobody);
+  if (seen.size() > most_files) {
+    warnings.push_back(
+        fmt::format("the take has {} individuals, and over {} get no TRC files of their own. If "
+                    "there are fewer in truth, set `individuals`.",
+                    seen.size(), most_files));
+  }
+  if (seen.size() < 2 || seen.size() > most_files) return {};
   std::vector<std::string> present;
   for (const int individual : seen) present.push_back(names[individual]);
   return present;
@@ -168,9 +179,7 @@ Recording match_individuals(const Take& take, Recording recording, const TakeBud
     std::ranges::move(make_fit_for_files(markers), std::back_inserter(warnings));
   }
   report_individuals(take, *roster, {found, markers.individuals, sources}, context.findings());
-  if (auto seen = those_seen(found, markers.individuals); has_files && seen.size() > 1) {
-    recording.individuals = std::move(seen);
-  }
+  if (has_files) recording.individuals = those_with_files(found, markers.individuals, warnings);
   MarkerList list{markers.names, roster->by_name.ranks};
   if (names_hold_throughout(found)) return as_named(take, std::move(recording), list, warnings);
 
