@@ -62,7 +62,9 @@ class Rejoiner {
       return label == subject.personal_label ? 20 : 0;
     }
     const double sizes = (track.start - last.end).norm() / std::max(track.size, last.size);
-    const bool is_near = gap < 120 && sizes < 1 + std::abs(gap) / 30;
+    // A dash may outrun a track.
+    const bool is_dash = gap == 1 && sizes < 4 && track.frames_with(enough_views_) > 0;
+    const bool is_near = is_dash || (gap < 120 && sizes < 1 + std::abs(gap) / 30);
     const std::optional<double> difference = track.build.difference_from(subject.build);
     const double likeness = likeness_of(votes_[index], votes_[subject.tracks.back()]);
     const bool is_well_seen =

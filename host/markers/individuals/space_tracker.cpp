@@ -14,7 +14,7 @@ constexpr std::int64_t coasting_ticks = 30;
 }  // namespace
 
 double SpaceTracker::straying(int track, const Posture& pose, std::int64_t tick) const {
-  const auto& [last, velocity] = recent_.at(track);
+  const auto& [last, velocity, surprise] = recent_.at(track);
   const auto ticks = double(tick - tracks_[track].ticks.last);
   const double reach = std::max({tracks_[track].size, pose.size, 3 * velocity.norm()}) *
                        (1 + ticks / coasting_ticks);
@@ -53,8 +53,11 @@ std::map<int, double> SpaceTracker::gains_of(const Group& group, const Posture& 
         2 * own.of_tracklets > voting_tracklets && strays < farthest_on_a_tracklet;
     if (!(strays < 0.9) && !is_followed && !(2 * own.of_labels > views)) continue;
     const bool is_unbroken = tracks_[track].ticks.last + 1 >= tick;
-    gains[track] = std::fmax(-std::log(strays + 0.05), 0) + (is_unbroken ? 0.3 : 0) +
-                   gain_of_precedents * (own.of_tracklets + own.of_labels) / views;
+    const double by_motion =
+        std::fmax(-std::log(strays + 0.05), 0) + gain_of_precedents * own.of_tracklets / views;
+    const double steadiness = recent_.contains(track) ? recent_.at(track).steadiness() : 1;
+    gains[track] = steadiness * by_motion + (is_unbroken ? 0.3 : 0) +
+                   gain_of_precedents * own.of_labels / views;
   }
   return gains;
 }
@@ -72,6 +75,10 @@ void SpaceTracker::extend(int track, const Instant& instant, std::size_t views, 
       step += to.position - from.position, steps += double(instant.tick - own.ticks.last);
       return true;
     });
+    const Eigen::Vector3d expected =
+        motion.pose.centre + double(instant.tick - own.ticks.last) * motion.velocity;
+    motion.surprise +=
+        0.2 * (std::min((pose.centre - expected).norm() / own.size, 2.0) - motion.surprise);
     // A jump that only the labels vouch for is no velocity.
     if (steps > 0 && straying(track, pose, instant.tick) < 2) {
       motion.velocity += std::max(0.2, 1 / double(frames)) * (step / steps - motion.velocity);

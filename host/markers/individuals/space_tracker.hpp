@@ -1,6 +1,7 @@
 // Links each instant's poses to those before.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "host/markers/individuals/tracks.hpp"
@@ -20,6 +21,10 @@ class SpaceTracker {
   struct Motion {
     Posture pose;
     Eigen::Vector3d velocity = Eigen::Vector3d::Zero();  // For each tick.
+    double surprise = 0.5;  // How far its centre usually is from where it was heading, in sizes.
+
+    // Low where frames were picked from far apart, and any continuity is chance.
+    double steadiness() const { return std::clamp(1.5 - 2 * surprise, 0.15, 1.0); }
   };
 
   // How far the pose is from where the track was heading, as a share of how far it may be.

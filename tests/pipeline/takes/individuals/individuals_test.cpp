@@ -253,6 +253,14 @@ TEST_F(Individuals, ExchangedNamesGiveTheResultOfTheRightOnes) {
   }
 }
 
+TEST_F(Individuals, FramesThatWerePickedFromFarApartKeepTheirNames) {
+  time_of = [](int, int frame) { return frame * frame % 997; };
+  solve(Estimator::sleap, 3);
+
+  EXPECT_EQ(item("take")["renamed_detections"], 0);
+  EXPECT_EQ(item("take")["points"]["solved"], 2 * parts * frames);
+}
+
 TEST_F(Individuals, TracksNeedNoNameInCommonAndMayBreak) {
   label_of = [](int camera, int person, int frame) {
     return 100 * camera + 2 * ((frame + 9 * camera) / 45) + person;
