@@ -1,14 +1,22 @@
 #include "host/calibration/calibrate.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "host/base/parallel.hpp"
+#include "host/calibration/background.hpp"
 #include "host/calibration/chain.hpp"
 #include "host/calibration/diagnosis.hpp"
+#include "host/calibration/lens_choice.hpp"
 #include "host/calibration/readings.hpp"
+#include "host/calibration/scene.hpp"
 #include "host/calibration/settling.hpp"
+#include "host/calibration/timing/fine_clocks.hpp"
+#include "host/calibration/timing/rough_clocks.hpp"
 #include "host/calibration/uncertainty.hpp"
 
 namespace recto::calibration {
@@ -16,6 +24,7 @@ namespace {
 
 // More add time and memory, but no accuracy that real lenses could keep.
 constexpr std::size_t most_dots_adjusted = 150'000;
+constexpr int frames_while_settling = 200;  // For each pair of cameras.
 
 RigFit blank_rig(std::vector<Camera> cameras) {
   RigFit rig{std::move(cameras)};
@@ -28,104 +37,263 @@ RigFit blank_rig(std::vector<Camera> cameras) {
   return rig;
 }
 
-// Holds all terms but these at the values of a plain lens.
-void restrict_lenses(RigFit& fit, LensTerms terms) {
-  fit.solve_terms(terms);
-  for (std::size_t index = 0; index < fit.cameras.size(); ++index) {
-    if (fit.solved_terms[index].none()) continue;
-    Camera& camera = fit.cameras[index];
-    const LensScale scale(camera.width_px, camera.height_px);
-    camera.lens = with_fold_limit(scale.restricted(camera.lens, terms));
+// Finds the uncertainties with every allowed term free, and then holds the terms that predict
+// nothing.
+void assess_lenses(Calibration& result) {
+  const Target& target = result.recording.target;
+  RigFit& fit = result.fit;
+  const LinearRig rig(target, fit);
+  const std::optional<LinearRig::Solution> solution = rig.solve();
+  if (!solution) throw undetermined_error(target, fit);
+  const Eigen::MatrixXd covariance = rig.covariance(*solution);
+  for (int camera = 0; camera < std::ssize(fit.cameras); ++camera) {
+    const LensVector& sigmas = result.lens_sigmas.emplace_back(
+        covariance.diagonal().segment<lens_term_count>(lens_term_count * camera).cwiseSqrt());
+    result.focal_sigmas_px.push_back(fit.cameras[camera].lens.fx * sigmas[0]);
   }
+  result.distance_sigma = worst_distance_sigma(fit, covariance);
+  require_firm_result(result);
+  simplify_lenses(target, fit, admitted_terms(fit, rig, *solution));
 }
 
-// Solves just these terms, with the dots that were chosen under the richer lenses.
-void simplify_lenses(const Target& target, RigFit& fit, LensTerms terms) {
-  const bool holds_more = std::ranges::any_of(
-      fit.solved_terms, [&](const LensTerms& solved) { return (solved & ~terms).any(); });
-  restrict_lenses(fit, terms);
-  if (holds_more) adjust(target, fit, 50 * fit.noise_px);
+// `frames` were adjusted, and the others are left out as they are.
+void leave_out(Calibration& result, std::span<const int> frames) {
+  result.left_out_placements = result.fit.placements;
+  RigFit adjusted = result.fit;
+  std::erase_if(adjusted.placements, [&](const Placement& placement) {
+    return !std::ranges::binary_search(frames, placement.frame);
+  });
+  const LinearRig rig(result.recording.target, adjusted);
+  const std::optional<LinearRig::Solution> solution = rig.solve();
+  if (!solution) throw undetermined_error(result.recording.target, result.fit);
+  result.left_out_distance_sigma =
+      worst_distance_sigma(adjusted, rig.jackknife_covariance(*solution));
+  RigFit moved = rig.as_left_out(*solution);
+  for (Placement& placement : moved.placements) {
+    *std::ranges::lower_bound(result.left_out_placements, placement.frame, {}, &Placement::frame) =
+        std::move(placement);
+  }
+  result.left_out_points = std::move(moved.points);
 }
 
-// Each round lets a lens reach dots further out, so it goes on for as long as it wins some.
-void settle_fully(const Recording& recording, RigFit& fit, int per_pair) {
-  const auto dots_used = [&] {
-    return std::transform_reduce(fit.placements.begin(), fit.placements.end(), 0.0, std::plus(),
-                                 [](const Placement& placement) { return placement.dots.size(); });
-  };
-  const std::vector<int> frames = sample_frames(recording, fit.cameras, per_pair);
-  double used = 0;
-  for (int round = 0; round < 8; ++round) {
-    settle(recording, fit, search_within_noise(recording.target, fit), frames, 1e-4);
-    const double before = std::exchange(used, dots_used());
-    if (used < 1.001 * before + 1) break;
-  }
+std::vector<int> every_frame(const Recording& recording) {
+  std::vector<int> frames(recording.frames.size());
+  std::iota(frames.begin(), frames.end(), 0);
+  return frames;
 }
 
-// Dots whose y counts from the bottom show a mirrored world, which fits as well as the true one but
-// for the lenses' small asymmetries.
-bool fits_better_flipped(const Target& target, const RigFit& fit) {
-  constexpr std::size_t frames_compared = 200;
-  if (std::ranges::any_of(fit.solved_terms, &LensTerms::any) ||
-      !std::ranges::all_of(fit.cameras, &Camera::height_px)) {
-    return false;
+class Calibrator {
+ public:
+  Calibrator(const Timeline& timeline, const RigFit& blank, const CalibrationSettings& settings,
+             std::span<const CameraClock> given)
+      : timeline_(timeline),
+        target_(timeline.as_recorded().target),
+        settings_(settings),
+        given_(given),
+        most_frames_(int(most_dots_adjusted / blank.cameras.size() / target_.markers.size())),
+        result_{.fit = blank} {}
+
+  Calibration run(std::vector<CameraClock> clocks) && {
+    set_clocks(std::move(clocks));
+    (target_.shape == Target::Shape::wand ? chain_by_wand : chain_by_board)(recording_, fit_);
+    require_every_camera(recording_, fit_);
+    settings_.on_progress(0.3);
+
+    simplify_lenses(target_, fit_, settings_.allowed_terms);
+    settle_fully();
+    if (!settings_.given_lens_sigmas.empty()) result_.looks_flipped = fits_better_flipped(target_, fit_);
+    if (release_given_lenses(fit_, settings_.given_lens_sigmas, settings_.allowed_terms))
+      settle_fully();
+    if (settings_.syncs) synchronise();
+    if (!settings_.background.empty()) {
+      recording_.background = matched_points(settings_.background, fit_, result_.clocks);
+      settle_fully();
+    }
+    settings_.on_progress(0.5);
+    const std::vector<int> frames = sample_frames(recording_, fit_.cameras, most_frames_);
+    settle_on(frames, 1e-4);
+    require_every_camera(recording_, fit_);
+    assess_lenses(result_);
+    settings_.on_progress(0.7);
+
+    settle_on(frames, 1e-6);
+    result_.looks_flipped |= fits_better_flipped(target_, fit_);
+    fit_.placements = place_in_frames(search_within_noise(target_, fit_), recording_.frames,
+                                      every_frame(recording_));
+    leave_out(result_, frames);
+    return std::move(result_);
   }
-  RigFit as_given{fit.cameras, fit.solved_terms};
-  const std::size_t stride = 1 + fit.placements.size() / frames_compared;
-  for (std::size_t index = 0; index < fit.placements.size(); index += stride) {
-    as_given.placements.push_back(fit.placements[index]);
+
+ private:
+  void set_clocks(std::vector<CameraClock> clocks) {
+    result_.clocks = std::move(clocks);
+    recording_ = timeline_.resampled(result_.clocks);
+    result_.resting_frames = drop_resting_frames(recording_);
   }
-  RigFit flipped = as_given;
-  for (Camera& camera : flipped.cameras) {
-    Lens<double>& lens = camera.lens;
-    lens.cy = camera.height_px - 1 - lens.cy, lens.p1 = -lens.p1, lens.skew = -lens.skew;
+
+  void settle_on(std::span<const int> frames, double least_gain) {
+    settle(recording_, fit_, search_within_noise(target_, fit_), frames, least_gain);
   }
-  const double soft_limit_px = 50 * fit.noise_px;
-  return adjust(target, flipped, soft_limit_px) < 0.7 * adjust(target, as_given, soft_limit_px);
+
+  // Each round lets a lens reach dots further out, so it goes on for as long as it wins some.
+  void settle_fully() {
+    const auto dots_used = [&] {
+      double dots = 0;
+      for (const Placement& placement : fit_.placements) dots += double(placement.dots.size());
+      for (const PlacedPoint& point : fit_.points) dots += fit_.point_weight * double(point.dots.size());
+      return dots;
+    };
+    const std::vector<int> frames =
+        sample_frames(recording_, fit_.cameras, std::min(most_frames_, frames_while_settling));
+    double used = 0;
+    for (int round = 0; round < 8; ++round) {
+      settle_on(frames, 1e-4);
+      const double before = std::exchange(used, dots_used());
+      if (used < 1.001 * before + 1) break;
+    }
+  }
+
+  // Returns by how many frames the clocks changed.
+  double change_clocks(std::vector<CameraClock> clocks) {
+    if (clocks == result_.clocks) return 0;
+    double change = 0;
+    for (std::size_t camera = 0; camera < clocks.size(); ++camera) {
+      for (const Frame* frame : {&recording_.frames.front(), &recording_.frames.back()}) {
+        change = std::max(change, std::abs(clocks[camera].lag_at(frame->number) -
+                                           result_.clocks[camera].lag_at(frame->number)));
+      }
+    }
+    set_clocks(std::move(clocks));
+    settle_fully();
+    require_every_camera(recording_, fit_);
+    return change;
+  }
+
+  // Returns the camera whose frames are the rig's.
+  int adjust_clocks() {
+    constexpr double settled_frames = 0.003;
+    for (int round = 1;; ++round) {
+      ClockAdjustment next = adjusted_clocks(recording_, fit_, result_.clocks, given_);
+      if (change_clocks(std::move(next.clocks)) < settled_frames || round == 8) return next.reference;
+    }
+  }
+
+  void synchronise() {
+    int timed = 0;
+    for (int camera = 0; camera < std::ssize(fit_.cameras); ++camera)
+      timed += timeline_.is_continuous(camera);
+    if (timed < 2) return;
+    const int reference = adjust_clocks();
+    std::vector<CameraClock> reviewed =
+        review_clocks(timeline_, fit_.cameras, result_.clocks, reference);
+    if (reviewed != result_.clocks) change_clocks(std::move(reviewed)), adjust_clocks();
+    if (!shows_jitter(recording_, fit_)) return;
+    for (int round = 0; round <= 6; ++round) {
+      if (round > 0) {
+        adjust_jitter(recording_, fit_, result_.clocks);
+        set_clocks(result_.clocks);
+      }
+      settle_on(sample_frames(recording_, fit_.cameras, most_frames_), 1e-3);
+    }
+  }
+
+  const Timeline& timeline_;
+  const Target& target_;
+  const CalibrationSettings& settings_;
+  std::span<const CameraClock> given_;
+  int most_frames_;
+  Calibration result_;
+  Recording& recording_ = result_.recording;
+  RigFit& fit_ = result_.fit;
+};
+
+std::vector<CameraClock> given_clocks(const Timeline& timeline, std::span<const Camera> cameras,
+                                      std::span<const double> offsets) {
+  const std::vector<Frame>& frames = timeline.as_recorded().frames;
+  std::vector<CameraClock> clocks(
+      cameras.size(),
+      {.origin = frames.empty() ? 0 : std::midpoint(frames.front().number, frames.back().number)});
+  for (int camera = 0; camera < std::ssize(offsets); ++camera) {
+    clocks[camera].offset = offsets[camera];
+    if (offsets[camera] == std::round(offsets[camera]) || timeline.is_continuous(camera)) continue;
+    throw Error(fmt::format("camera \"{}\" cannot be moved by part of a frame, since its frames "
+                            "show no continuous motion",
+                            cameras[camera].name),
+                "Give it a whole number in `frame_offsets`.");
+  }
+  return clocks;
+}
+
+Calibration calibrate_by_scene(const Recording& clicked, RigFit blank,
+                               const CalibrationSettings& settings) {
+  Calibration result{.recording = frame_for_each_point(clicked), .fit = std::move(blank)};
+  RigFit& fit = result.fit;
+  result.clocks.resize(fit.cameras.size());
+  resect_cameras(result.recording, fit, settings.allowed_terms);
+  release_given_lenses(fit, settings.given_lens_sigmas, settings.allowed_terms);
+  adjust(clicked.target, fit, soft_limit_of(clicked.target, fit));
+  assess_lenses(result);
+  leave_out(result, every_frame(result.recording));
+  return result;
 }
 
 }  // namespace
 
+LensVector usual_lens_sigmas() {
+  constexpr double focal_share = 0.05;
+  LensVector sigmas = recto::lens_prior(~skew_term).sigma;
+  sigmas[0] = focal_share;
+  return sigmas;
+}
+
 Calibration calibrate(Recording recording, std::vector<Camera> cameras,
                       const CalibrationSettings& settings) {
-  Calibration result{.recording = std::move(recording), .fit = blank_rig(std::move(cameras))};
-  const Target& target = result.recording.target;
-  RigFit& fit = result.fit;
-  result.still_dots = drop_still_dots(result.recording);
-  add_readings(result.recording);
-  result.resting_frames = drop_resting_frames(result.recording);
-
-  (target.shape == Target::Shape::wand ? chain_by_wand : chain_by_board)(result.recording, fit);
-  require_every_camera(result.recording, fit);
-  settings.on_progress(0.3);
-
-  const int most_frames = int(most_dots_adjusted / fit.cameras.size() / target.markers.size());
-  simplify_lenses(target, fit, settings.allowed_terms | focal_term);
-  settle_fully(result.recording, fit, std::min(most_frames, 200));
-  settings.on_progress(0.5);
-  const std::vector<int> frames = sample_frames(result.recording, fit.cameras, most_frames);
-  settle(result.recording, fit, search_within_noise(target, fit), frames, 1e-4);
-  require_every_camera(result.recording, fit);
-
-  const std::optional<Eigen::MatrixXd> covariance = camera_covariance(target, fit);
-  if (!covariance) throw undetermined_error(target, fit);
-  for (int camera = 0; camera < std::ssize(fit.cameras); ++camera) {
-    const int focal = lens_term_count * camera;
-    result.focal_sigmas_px.push_back(fit.cameras[camera].lens.fx *
-                                     std::sqrt((*covariance)(focal, focal)));
+  const RigFit blank = blank_rig(std::move(cameras));
+  if (recording.target.shape == Target::Shape::scene)
+    return calibrate_by_scene(recording, blank, settings);
+  const int still_dots = drop_still_dots(recording);
+  recording.background = labelled_points(settings.background);
+  const Timeline timeline(std::move(recording), int(blank.cameras.size()));
+  const std::vector<CameraClock> given =
+      given_clocks(timeline, blank.cameras, settings.frame_offsets);
+  const auto solved_from = [&](const std::vector<CameraClock>& clocks) {
+    Calibration result = Calibrator(timeline, blank, settings, given).run(clocks);
+    result.still_dots = still_dots;
+    return result;
+  };
+  const std::vector<CameraClock> found =
+      settings.syncs ? search_clocks(timeline, blank.cameras, given) : given;
+  try {
+    if (found != given) return solved_from(found);
+  } catch (const Error&) {
+    // The rigid target refutes those clocks, or the fault is another and shows again.
   }
-  result.distance_sigma = worst_distance_sigma(fit, *covariance);
-  require_firm_result(result);
-  settings.on_progress(0.7);
+  return solved_from(given);
+}
 
-  simplify_lenses(target, fit, supported_terms(fit, *covariance));
-  settle(result.recording, fit, search_within_noise(target, fit), frames, 1e-6);
-  result.looks_flipped = fits_better_flipped(target, fit);
-  std::vector<int> every_frame(result.recording.frames.size());
-  std::iota(every_frame.begin(), every_frame.end(), 0);
-  fit.placements =
-      place_in_frames(search_within_noise(target, fit), result.recording.frames, every_frame);
-  return result;
+std::vector<Calibration> calibrate_lenses(const Recording& recording,
+                                          std::span<const Camera> cameras, LensTerms allowed_terms) {
+  std::vector<Calibration> lenses(cameras.size());
+  for_each_in_parallel(int(cameras.size()), [&](int camera) {
+    Recording own{recording.target};
+    for (const Frame& frame : recording.frames) {
+      const View* view = frame.view_of(camera);
+      if (!view) continue;
+      own.frames.push_back({frame.number});
+      for (const Dot& dot : view->dots) own.frames.back().add({0, dot.marker, dot.px});
+    }
+    const std::string lens = fmt::format("the lens of camera \"{}\" cannot be found", cameras[camera].name);
+    if (own.frames.empty()) {
+      throw Error(lens + ": the board is in none of its own views",
+                  "Record the board for it, or use `exclude` in [calibration].");
+    }
+    try {
+      lenses[camera] = calibrate(std::move(own), {cameras[camera]}, {allowed_terms});
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", lens, error.problem()), error.remedy());
+    }
+  });
+  return lenses;
 }
 
 }  // namespace recto::calibration

@@ -9,8 +9,9 @@ namespace recto::calibration {
 // camera's own count.
 [[nodiscard]] Eigen::MatrixXi count_shared_frames(const Recording& recording, int camera_count);
 
-// Each camera is solved as a pair with one that is in the rig. The wand gives every pair its scale,
-// so no frame needs to be seen by three. Throws Error if the wand kept to one plane.
+// Each camera is solved as a pair with one that is in the rig, or tied to all of those where it
+// shares few frames with any. The wand gives the scale, so no frame needs to be seen by three.
+// Throws Error if the wand kept to one plane.
 void chain_by_wand(const Recording& recording, RigFit& rig);
 
 // Each camera is first calibrated on its own, and then tied in by the boards that the rig has seen.

@@ -10,6 +10,7 @@
 #include "host/base/text.hpp"
 #include "host/calibration/chain.hpp"
 #include "host/calibration/epipolar.hpp"
+#include "host/calibration/rig_tie.hpp"
 #include "host/geometry/linear_algebra.hpp"
 #include "host/geometry/statistics.hpp"
 
@@ -23,6 +24,7 @@ constexpr double flat_share = 0.02, thin_share = 0.08, small_share = 0.15;
 constexpr double loose_length_share = 0.03;
 constexpr double least_coverage = 0.2;
 constexpr double least_used_share = 0.7;
+constexpr double noticeable_jitter = 0.05;  // In frames.
 
 bool is_wand(const Target& target) { return target.shape == Target::Shape::wand; }
 
@@ -54,6 +56,9 @@ VolumeShape volume_shape(const Target& target, const RigFit& fit) {
 }
 
 const char* fill_the_volume(const Target& target) {
+  if (target.shape == Target::Shape::scene) {
+    return "Click more points, spread over each image and in depth, or give the lenses.";
+  }
   return is_wand(target) ? "Record again, and wave the wand through the whole volume: high and "
                            "low, near and far, into the corners of every image and pointing every "
                            "way."
@@ -105,14 +110,21 @@ void warn_of_volume(const Calibration& calibration, std::vector<std::string>& wa
   const auto warn = [&](const std::string& problem) {
     warnings.push_back(fmt::format("{}. {}", problem, fill_the_volume(target)));
   };
-  if (shape.thickness_share < thin_share) {
+  const bool is_scene = target.shape == Target::Shape::scene;
+  if (shape.thickness_share < thin_share && !is_scene) {
     warn(fmt::format("the {} kept close to one plane, so lengths away from it are unchecked",
                      target.noun()));
   }
   if (shape.size_share < small_share) {
-    warn(fmt::format("the {} moved in a small volume, only {:.0f}% as wide as the cameras are far",
-                     target.noun(), 100 * shape.size_share));
+    warn(fmt::format("the {} {} a small volume, only {:.0f}% as wide as the cameras are far",
+                     target.noun(), is_scene ? "spans" : "moved in", 100 * shape.size_share));
   }
+}
+
+void warn_of_sigmas(const Calibration& calibration, std::vector<std::string>& warnings) {
+  const auto warn = [&](const std::string& problem) {
+    warnings.push_back(fmt::format("{}. {}", problem, fill_the_volume(calibration.recording.target)));
+  };
   const std::string loose = name_cameras(
       calibration.fit, [&](int camera) { return focal_sigma(calibration, camera) > weak_sigma; });
   if (!loose.empty()) {
@@ -153,7 +165,8 @@ void warn_of_cameras(const Calibration& calibration, const CalibrationQuality& q
        "step during the recording, and cover whatever reflects.");
   warn(
       [&](int camera, const CameraQuality& own) {
-        return fit.solved_terms[camera].any() && own.coverage < least_coverage;
+        return fit.finds_lens(camera) && own.coverage < least_coverage &&
+               calibration.recording.target.shape != Target::Shape::scene;
       },
       "the {target} covered less than a fifth of the image of {cameras}, and elsewhere the "
       "lens is a guess. Record again, and take it to the edges of the image.");
@@ -169,6 +182,36 @@ void warn_of_cameras(const Calibration& calibration, const CalibrationQuality& q
        "the ends of the {target} are swapped in some frames of {cameras}. They were swapped back.");
 }
 
+void warn_of_background(const CalibrationQuality& quality, std::vector<std::string>& warnings) {
+  const BackgroundQuality& background = quality.background;
+  if (background.used < least_used_share * background.points) {
+    warnings.push_back(fmt::format(
+        "only {} of the {} background points fit. Check that each is the same point in every "
+        "camera, and that their cameras are in the wand's order.",
+        background.used, background.points));
+  } else if (background.left_out_rms_px > std::max(1.0, 3 * quality.left_out_rms_px)) {
+    warnings.push_back(fmt::format(
+        "the background points miss by {:.1f} px and the wand by {:.1f}, so either they are "
+        "marked less exactly, or the cameras are worse than stated away from the wand.",
+        background.left_out_rms_px, quality.left_out_rms_px));
+  }
+}
+
+// Of those that are not tied in, the most frames that one shares with any that are.
+int most_frames_with_rig(const Recording& recording, const std::vector<bool>& is_tied) {
+  std::vector<int> counts(is_tied.size());
+  const auto shows_target = [](const View& view) {
+    return !view.readings.empty() && view.dots.size() >= 2;
+  };
+  for (const Frame& frame : recording.frames) {
+    const bool has_rig = std::ranges::any_of(
+        frame.views, [&](const View& view) { return is_tied[view.camera] && shows_target(view); });
+    for (const View& view : frame.views)
+      counts[view.camera] += has_rig && !is_tied[view.camera] && shows_target(view);
+  }
+  return std::ranges::max(counts);
+}
+
 }  // namespace
 
 Error flat_wand_error() {
@@ -177,6 +220,8 @@ Error flat_wand_error() {
 }
 
 Error undetermined_error(const Target& target, const RigFit& fit) {
+  if (target.shape == Target::Shape::scene)
+    return {"the scene's points do not fix the cameras", fill_the_volume(target)};
   const VolumeShape shape = volume_shape(target, fit);
   if (is_wand(target) && shape.thickness_share < thin_share) return flat_wand_error();
   return {is_wand(target) ? "the wand was waved in too small a volume to fix the cameras"
@@ -186,24 +231,29 @@ Error undetermined_error(const Target& target, const RigFit& fit) {
 
 void require_every_camera(const Recording& recording, const RigFit& fit) {
   const Target& target = recording.target;
-  const int least_frames = is_wand(target) ? least_shared_frames : 1;
-  const std::vector<int> placed = placements_per_camera(fit);
-  const auto is_tied = [&](int camera) { return 2 * placed[camera] >= least_frames; };
+  std::vector<double> ties(fit.cameras.size());  // In frames.
+  std::ranges::copy(placements_per_camera(fit), ties.begin());
+  for (const PlacedPoint& point : fit.points) {
+    for (const Dot& dot : point.dots) ties[dot.camera] += 0.5;
+  }
+  std::vector<bool> tied;
+  for (const double frames : ties) tied.push_back(frames >= (is_wand(target) ? least_tying_frames - 1 : 1));
+  const auto is_tied = [&](int camera) -> bool { return tied[camera]; };
   const std::string loose = name_cameras(fit, std::not_fn(is_tied));
   if (loose.empty()) return;
 
   const std::string rig = name_cameras(fit, is_tied);
-  const Eigen::MatrixXi shared = count_shared_frames(recording, int(fit.cameras.size()));
-  int most_shared = 0;
-  for (int camera = 0; camera < shared.rows(); ++camera) {
-    for (int other = 0; other < shared.rows() && !is_tied(camera); ++other) {
-      if (other == camera || !(rig.empty() || is_tied(other))) continue;
-      most_shared = std::max(most_shared, shared(camera, other));
-    }
-  }
+  Eigen::MatrixXi shared = count_shared_frames(recording, int(fit.cameras.size()));
+  shared.diagonal().setZero();
+  const int most_shared = rig.empty() ? shared.maxCoeff() : most_frames_with_rig(recording, tied);
+  const int least_frames = !is_wand(target) ? 1 : rig.empty() ? least_shared_frames : least_tying_frames;
   const std::string problem = rig.empty() ? fmt::format("{} cannot be calibrated", loose)
                                           : fmt::format("{} cannot be tied to the others", loose);
-  const char* way_out = rig.empty() ? "" : " To go on without, use `exclude` in [calibration].";
+  std::string way_out = rig.empty() ? "" : " To go on without, use `exclude` in [calibration].";
+  if (!is_wand(target) && !rig.empty()) {
+    way_out += " Photos that were not taken together give only lenses: name them in "
+               "[calibration.lenses].";
+  }
   if (most_shared < least_frames) {
     throw Error(fmt::format("{}: the {} was seen together with {} in {} frames, and {} or more are "
                             "needed",
@@ -228,12 +278,23 @@ void require_firm_result(const Calibration& calibration) {
   for (int camera = 0; camera < std::ssize(fit.cameras); ++camera) {
     worst_sigma = std::max(worst_sigma, focal_sigma(calibration, camera));
   }
-  const bool solves_lenses = std::ranges::any_of(fit.solved_terms, &LensTerms::any);
-  const bool is_flat = is_wand(target) ? volume_shape(target, fit).thickness_share < flat_share
-                                       : is_never_tilted(fit);
+  bool solves_lenses = false;
+  for (int camera = 0; camera < std::ssize(fit.cameras); ++camera)
+    solves_lenses |= fit.finds_lens(camera);
+  const bool is_flat = is_wand(target)
+                           ? volume_shape(target, fit).thickness_share < flat_share
+                           : target.shape == Target::Shape::board && is_never_tilted(fit);
   if (!(worst_sigma < useless_sigma) || (solves_lenses && is_flat)) {
     throw undetermined_error(target, fit);
   }
+}
+
+std::vector<std::string> lens_warnings(const Calibration& calibration,
+                                       const CalibrationQuality& quality) {
+  std::vector<std::string> warnings;
+  warn_of_sigmas(calibration, warnings);
+  warn_of_cameras(calibration, quality, warnings);
+  return warnings;
 }
 
 std::vector<std::string> calibration_warnings(const Calibration& calibration,
@@ -248,7 +309,18 @@ std::vector<std::string> calibration_warnings(const Calibration& calibration,
         calibration.recording.target.noun()));
   }
   warn_of_volume(calibration, warnings);
+  warn_of_sigmas(calibration, warnings);
   warn_of_cameras(calibration, quality, warnings);
+  warn_of_background(quality, warnings);
+  const std::string uneven = name_cameras(calibration.fit, [&](int camera) {
+    return calibration.clocks[camera].rms_jitter() > noticeable_jitter;
+  });
+  if (!uneven.empty()) {
+    warnings.push_back(fmt::format(
+        "the frames of {} come unevenly. The board shows when each was taken, but the points of a "
+        "take do not, so those that move will be worse than stated here.",
+        uneven));
+  }
   return warnings;
 }
 

@@ -22,4 +22,8 @@ void require_firm_result(const Calibration& calibration);
 [[nodiscard]] std::vector<std::string> calibration_warnings(const Calibration& calibration,
                                                             const CalibrationQuality& quality);
 
+// Those that matter where only the lenses are wanted.
+[[nodiscard]] std::vector<std::string> lens_warnings(const Calibration& calibration,
+                                                     const CalibrationQuality& quality);
+
 }  // namespace recto::calibration

@@ -26,15 +26,20 @@ struct Segment {
   RayPair end(int index) const { return {rays[index], rays[2 + index]}; }
 };
 
+Segment segment_of(const std::array<Dot, 4>& dots, std::span<const Camera> cameras) {
+  const auto ray = [&](int index) { return ray_of(cameras[dots[index].camera].lens, dots[index].px); };
+  return {dots, {ray(0), ray(1), ray(2), ray(3)}};
+}
+
 // The ways in which the two views of one frame could belong together, the likeliest first.
 struct Pairings {
-  int frame = 0;
+  int frame = 0;  // Below 0 for two background points.
   std::vector<Segment> segments;
 };
 
 // Between the outermost markers that both readings have.
 std::optional<Segment> common_segment(const Target& wand, const std::vector<Dot>& first,
-                                      const std::vector<Dot>& second) {
+                                      const std::vector<Dot>& second, std::span<const Camera> cameras) {
   std::vector<std::array<Dot, 2>> common;
   for (const Dot& dot : first) {
     const auto other = std::ranges::find(second, dot.marker, &Dot::marker);
@@ -43,7 +48,7 @@ std::optional<Segment> common_segment(const Target& wand, const std::vector<Dot>
   if (common.size() < 2) return std::nullopt;
   const auto [low, high] = std::ranges::minmax(
       common, {}, [&](const std::array<Dot, 2>& dots) { return wand.markers[dots[0].marker].x(); });
-  return Segment{{low[0], high[0], low[1], high[1]}};
+  return segment_of({low[0], high[0], low[1], high[1]}, cameras);
 }
 
 Pairings pairings_of(const Recording& recording, int frame, std::span<const Camera> cameras,
@@ -54,15 +59,27 @@ Pairings pairings_of(const Recording& recording, int frame, std::span<const Came
   for (std::size_t ranks = 0; ranks < 4; ++ranks) {
     for (std::size_t rank = 0; rank <= ranks; ++rank) {
       if (rank >= firsts.size() || ranks - rank >= seconds.size()) continue;
-      auto segment = common_segment(recording.target, firsts[rank], seconds[ranks - rank]);
-      if (!segment) continue;
-      for (int i = 0; i < 4; ++i) {
-        segment->rays[i] = ray_of(cameras[pair[i / 2]].lens, segment->dots[i].px);
-      }
-      pairings.segments.push_back(*segment);
+      const auto segment = common_segment(recording.target, firsts[rank], seconds[ranks - rank], cameras);
+      if (segment) pairings.segments.push_back(*segment);
     }
   }
   return pairings;
+}
+
+// Background points in twos, each of which stands in for a wand.
+void add_background(const Recording& recording, std::span<const Camera> cameras,
+                    std::array<int, 2> pair, std::vector<Pairings>& all) {
+  std::vector<std::array<Dot, 2>> points;
+  for (const SeenPoint& point : recording.background) {
+    const auto first = std::ranges::find(point.dots, pair[0], &Dot::camera);
+    const auto second = std::ranges::find(point.dots, pair[1], &Dot::camera);
+    if (first != point.dots.end() && second != point.dots.end()) points.push_back({*first, *second});
+  }
+  const std::size_t half = points.size() / 2;
+  for (std::size_t index = 0; index < half; index += 1 + half / ample_shared_frames) {
+    const auto &one = points[index], &other = points[half + index];
+    all.push_back({-1, {segment_of({one[0], other[0], one[1], other[1]}, cameras)}});
+  }
 }
 
 // Hartley's normalisation of one camera's rays, by medians. Returns what it multiplied them by.
@@ -200,17 +217,23 @@ std::optional<EpipolarFit> fit_epipolar(const Recording& recording, std::span<co
     all.push_back(std::move(pairings));
     fit.frames.push_back(frame);
   }
+  if (all.size() < ample_shared_frames) add_background(recording, cameras, pair, all);
   if (all.size() < least_shared_frames) return std::nullopt;
 
   const Eigen::Matrix3d first_unit = normalise_side(all, 0), second_unit = normalise_side(all, 1);
   const Agreement best = best_agreement(all);
-  if (best.segments.size() < least_shared_frames) return std::nullopt;
+  if (best.segments.size() < least_agreeing_frames(fit.frames.size())) return std::nullopt;
   fit.fundamental = second_unit.transpose() * best.fundamental * first_unit;
   fit.parallax = parallax_of(best.segments);
   for (std::size_t i = 0; i < best.segments.size(); ++i) {
     const std::array<Dot, 4>& dots = best.segments[i]->dots;
-    fit.agreeing.push_back({best.frames[i], Pose::Identity(), {dots.begin(), dots.end()}});
+    if (best.frames[i] >= 0) {
+      fit.agreeing.push_back({best.frames[i], Pose::Identity(), {dots.begin(), dots.end()}});
+      continue;
+    }
+    for (const int end : {0, 1}) fit.agreeing_points.push_back({dots[end], dots[2 + end]});
   }
+  if (fit.agreeing.size() < least_shared_wands) return std::nullopt;
   return fit;
 }
 

@@ -77,6 +77,12 @@ class WorldJudge {
     return perhaps_mirrored("the images of the floor are upside down");
   }
 
+  Doubt of_gravity() const {
+    if (uprightness_ > clearly_upright) return std::nullopt;
+    if (uprightness_ > -clearly_upright) return without_floor();
+    return perhaps_mirrored("the thrown object falls towards the tops of the images");
+  }
+
   // A board that is seen from behind is either mirrored or counted from its bottom row.
   Doubt without_floor() const {
     if (gaze_ == Gaze::down || (is_board_ && !is_behind_board_)) return std::nullopt;
@@ -115,7 +121,7 @@ class WorldJudge {
   }
 
   Doubt of_cameras_below(const Target& floor) const {
-    const bool is_frame = floor.shape == Target::Shape::frame;
+    const bool is_frame = floor.shape == Target::Shape::frame || floor.shape == Target::Shape::scene;
     const bool is_flat = !is_frame || lies_flat(floor, up_);
     if (is_frame && uprightness_ < -clearly_upright) {
       throw Error(
@@ -159,6 +165,12 @@ std::optional<std::string> judge_world(const Calibration& calibration, YAxis y_a
   const WorldJudge judge(calibration, y_axis, up);
   if (calibration.looks_flipped) return judge.of_lenses();
   return floor != nullptr ? judge.of_floor(*floor) : judge.without_floor();
+}
+
+std::optional<std::string> judge_thrown_world(const Calibration& calibration, YAxis y_axis,
+                                              const Eigen::Vector3d& up) {
+  const WorldJudge judge(calibration, y_axis, up);
+  return calibration.looks_flipped ? judge.of_lenses() : judge.of_gravity();
 }
 
 }  // namespace recto::calibration

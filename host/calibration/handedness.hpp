@@ -24,4 +24,9 @@ enum class YAxis {
                                                      const Target* floor,
                                                      const Eigen::Vector3d& up);
 
+// The same for a world whose up was set by gravity.
+[[nodiscard]] std::optional<std::string> judge_thrown_world(const Calibration& calibration,
+                                                            YAxis y_axis,
+                                                            const Eigen::Vector3d& up);
+
 }  // namespace recto::calibration

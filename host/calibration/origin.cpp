@@ -32,12 +32,6 @@ Pose onto_floor(const Eigen::Matrix3d& axes, const Eigen::Vector3d& origin, doub
   return chained(world_from_floor(up), inverted(make_pose(axes, origin - height * axes.col(2))));
 }
 
-Eigen::Vector3d top_of_images(const RigFit& fit) {
-  Eigen::Vector3d top = Eigen::Vector3d::Zero();
-  for (const Camera& camera : fit.cameras) top -= camera.camera_from_world.block<1, 3>(1, 0);
-  return top.norm() > 1e-3 ? top.normalized() : Eigen::Vector3d::UnitZ();
-}
-
 double rms_px_of(const PlacementSearch& search, std::span<const Placement> placements) {
   double squares = 0, count = 0;
   for (const Placement& placement : placements) {
@@ -139,12 +133,21 @@ Origin origin_of_wand(const PlacementSearch& search, const RigFit& laid, const E
 
 }  // namespace
 
-Origin guess_origin(const Target& target, const RigFit& fit, const Eigen::Vector3d& up) {
-  const Eigen::Vector3d top = top_of_images(fit);
+Eigen::Vector3d top_of_images(const RigFit& fit) {
+  Eigen::Vector3d top = Eigen::Vector3d::Zero();
+  for (const Camera& camera : fit.cameras) top -= camera.camera_from_world.block<1, 3>(1, 0);
+  return top.norm() > 1e-3 ? top.normalized() : Eigen::Vector3d::UnitZ();
+}
+
+Pose upright_world(const RigFit& fit, const Eigen::Vector3d& vertical, const Eigen::Vector3d& origin,
+                   double height, const Eigen::Vector3d& up) {
   const Eigen::Vector3d right = fit.cameras.front().camera_from_world.block<1, 3>(0, 0);
-  const Eigen::Matrix3d about_top = axes_from(top, right);
-  return {
-      onto_floor(axes_from(about_top.col(2), top), centroid(visited_points(target, fit)), 0, up)};
+  return onto_floor(axes_from(axes_from(vertical, right).col(2), vertical), origin, height, up);
+}
+
+Origin guess_origin(const Target& target, const RigFit& fit, const Eigen::Vector3d& up) {
+  if (target.shape == Target::Shape::scene) return {inverted(fit.placements[0].world_from_target)};
+  return {upright_world(fit, top_of_images(fit), centroid(visited_points(target, fit)), 0, up)};
 }
 
 Origin find_origin(Recording floor, const RigFit& fit, const Eigen::Vector3d& up, double height) {

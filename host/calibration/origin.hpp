@@ -13,10 +13,21 @@ struct Origin {
   double rms_px = 0;      // Of the dots that set it.
   double tilt_sigma = 0;  // How far the axes may be turned, in radians.
   std::optional<std::string> warning;
+  // Of a thrown object, in the world's units a frame squared, and its standard deviation.
+  std::optional<double> gravity;
+  double gravity_sigma = 0;
 };
 
+// The world whose `up` is `vertical`, with the first camera's right along its first axis.
+[[nodiscard]] Pose upright_world(const RigFit& fit, const Eigen::Vector3d& vertical,
+                                 const Eigen::Vector3d& origin, double height,
+                                 const Eigen::Vector3d& up);
+
+// The mean of the cameras' own ups.
+[[nodiscard]] Eigen::Vector3d top_of_images(const RigFit& fit);
+
 // Without a floor: the middle of the volume, with the tops of the images towards `up` on average
-// and the first camera's right along the first axis.
+// and the first camera's right along the first axis. A scene keeps its own coordinates.
 [[nodiscard]] Origin guess_origin(const Target& target, const RigFit& fit,
                                   const Eigen::Vector3d& up);
 

@@ -171,6 +171,13 @@ std::optional<Eigen::Vector3d> meet_rays(std::span<const Camera> cameras, std::s
   return point;
 }
 
+Pose wand_through(double along, const Eigen::Vector3d& point, double other_along,
+                  const Eigen::Vector3d& other_point) {
+  const Eigen::Vector3d span = other_along > along ? other_point - point : point - other_point;
+  const Eigen::Matrix3d axes = axes_from(span, Eigen::Vector3d::UnitZ());
+  return make_pose(axes, (point + other_point - (along + other_along) * axes.col(0)) / 2);
+}
+
 std::optional<WandSighting> sight_wand(const Target& wand, std::span<const Camera> cameras,
                                        std::span<const Dot> dots) {
   struct Met {
@@ -186,10 +193,8 @@ std::optional<WandSighting> sight_wand(const Target& wand, std::span<const Camer
   const auto [low, high] = std::ranges::minmax(met, {}, &Met::along);
   const Eigen::Vector3d span = high.point - low.point;
   if (!(span.norm() > 0)) return std::nullopt;
-  const Eigen::Matrix3d axes = axes_from(span, Eigen::Vector3d::UnitZ());
-  const Eigen::Vector3d zero =
-      (low.point + high.point - (low.along + high.along) * axes.col(0)) / 2;
-  return WandSighting{make_pose(axes, zero), span.norm() / (high.along - low.along)};
+  return WandSighting{wand_through(low.along, low.point, high.along, high.point),
+                      span.norm() / (high.along - low.along)};
 }
 
 }  // namespace recto::calibration

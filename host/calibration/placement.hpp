@@ -36,6 +36,10 @@ struct Candidate {
 [[nodiscard]] std::optional<Eigen::Vector3d> meet_rays(std::span<const Camera> cameras,
                                                        std::span<const Dot> dots, int marker);
 
+// The pose of a wand that has these two of its positions as near as it can to those points.
+[[nodiscard]] Pose wand_through(double along, const Eigen::Vector3d& point, double other_along,
+                                const Eigen::Vector3d& other_point);
+
 // A wand through the triangulated markers of labelled dots.
 struct WandSighting {
   Pose world_from_wand;

@@ -5,6 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "host/calibration/background.hpp"
+#include "host/calibration/dot_matching.hpp"
+#include "host/calibration/settling.hpp"
 #include "host/geometry/linear_algebra.hpp"
 #include "host/markers/triangulation.hpp"
 
@@ -81,14 +84,71 @@ void add_markers(const Target& target, std::span<const Dot> dots, Sightings& sig
   }
 }
 
-Sightings labelled_sightings(const Recording& recording) {
+// Those dots that were used are moved as if left out. The others had no part anyway.
+Sightings labelled_sightings(const Calibration& calibration) {
+  const std::vector<Placement>& placements = calibration.fit.placements;
   Sightings sightings;
-  for (const Frame& frame : recording.frames) {
+  std::size_t next = 0;
+  for (int index = 0; const Frame& frame : calibration.recording.frames) {
     std::vector<Dot> dots;
     for (const View& view : frame.views) std::ranges::copy(view.dots, std::back_inserter(dots));
-    add_markers(recording.target, dots, sightings);
+    if (next < placements.size() && placements[next].frame == index) {
+      const std::vector<Dot>&used = placements[next].dots,
+            &moved = calibration.left_out_placements[next].dots;
+      for (Dot& dot : dots) {
+        const auto same = std::ranges::find_if(
+            used, [&](const Dot& one) { return one.camera == dot.camera && one.px == dot.px; });
+        if (same != used.end()) dot.px = moved[same - used.begin()].px;
+      }
+      ++next;
+    }
+    add_markers(calibration.recording.target, dots, sightings);
+    ++index;
   }
   return sightings;
+}
+
+double left_out_rms_px(const Calibration& calibration) {
+  constexpr std::size_t most_placements = 1000;
+  const Target& target = calibration.recording.target;
+  const RigFit& fit = calibration.fit;
+  const PlacementSearch search = search_widely(target, fit, 1);
+  double squares = 0, count = 0;
+  for (std::size_t i = 0; i < fit.placements.size(); i += 1 + fit.placements.size() / most_placements) {
+    const std::vector<Dot>& dots = calibration.left_out_placements[i].dots;
+    Pose pose = fit.placements[i].world_from_target;
+    if (target.shape != Target::Shape::scene) pose = refine_pose(search, dots, pose);
+    for (const Dot& dot : dots)
+      squares += std::pow(residual_px(fit.cameras[dot.camera], target, pose, dot), 2), ++count;
+  }
+  return std::sqrt(squares / count);
+}
+
+double rms_px_of(std::span<const Camera> cameras, std::span<const PlacedPoint> points) {
+  double squares = 0, count = 0;
+  for (const PlacedPoint& point : points) {
+    const std::optional<PlacedPoint> placed = place_point(cameras, point.dots);
+    if (!placed) continue;
+    for (const Dot& dot : point.dots) {
+      squares += recto::residual_px(cameras[dot.camera], placed->position, dot.px).squaredNorm();
+      ++count;
+    }
+  }
+  return std::sqrt(squares / std::max(count, 1.0));
+}
+
+std::optional<double> scene_error(const Calibration& calibration) {
+  const RigFit& fit = calibration.fit;
+  double squares = 0, count = 0;
+  for (std::size_t index = 0; index < fit.placements.size(); ++index) {
+    std::vector<Dot> dots = calibration.left_out_placements[index].dots;
+    const Eigen::Vector3d known = transformed(fit.placements[index].world_from_target,
+                                              calibration.recording.target.markers[dots[0].marker]);
+    for (Dot& dot : dots) dot.marker = 0;
+    if (const auto point = place_point(fit.cameras, dots))
+      squares += (point->position - known).squaredNorm(), ++count;
+  }
+  return count > 0 ? std::optional(std::sqrt(squares / count)) : std::nullopt;
 }
 
 std::vector<Length> lengths_of(const Target& target, std::span<const TriangulatedPoint> points) {
@@ -153,17 +213,26 @@ CalibrationQuality measure_quality(Backend& backend, const Calibration& calibrat
   measure_cameras(calibration, quality);
 
   const Target& target = calibration.recording.target;
-  const Rig rig = make_rig(calibration.fit.cameras);
+  const RigFit& fit = calibration.fit;
+  quality.left_out_rms_px = left_out_rms_px(calibration);
+  quality.background = {int(calibration.recording.background.size()), int(fit.points.size()),
+                        rms_px_of(fit.cameras, fit.points),
+                        rms_px_of(fit.cameras, calibration.left_out_points)};
+  if (target.shape == Target::Shape::scene) {
+    quality.scene_error = scene_error(calibration);
+    return quality;
+  }
+  const Rig rig = make_rig(fit.cameras);
   const auto free_points = [&](const Sightings& sightings) {
     return triangulate(backend, rig, sightings, {.method = TriangulationMethod::refined}).points;
   };
-  Sightings used;
-  for (const Placement& placement : calibration.fit.placements) {
-    add_markers(target, placement.dots, used);
-  }
-  const std::vector<TriangulatedPoint> points = free_points(used);
-  const std::vector<Length> lengths = lengths_of(target, points);
-  quality.free_rms_px = rms_px_of(points);
+  const auto points_of = [&](std::span<const Placement> placements) {
+    Sightings used;
+    for (const Placement& placement : placements) add_markers(target, placement.dots, used);
+    return free_points(used);
+  };
+  const std::vector<Length> lengths = lengths_of(target, points_of(calibration.left_out_placements));
+  quality.free_rms_px = rms_px_of(points_of(fit.placements));
   quality.lengths = statistics_of(lengths, target.gauge_length());
   const std::size_t sampled = std::min(lengths.size(), most_sampled_lengths);
   for (std::size_t index = 0; index < sampled; ++index) {
@@ -172,7 +241,7 @@ CalibrationQuality measure_quality(Backend& backend, const Calibration& calibrat
   quality.regions = regions_of(lengths, target.gauge_length());
 
   const std::vector<Length> unscreened =
-      lengths_of(target, free_points(labelled_sightings(calibration.recording)));
+      lengths_of(target, free_points(labelled_sightings(calibration)));
   if (!unscreened.empty()) {
     quality.unscreened_lengths = statistics_of(unscreened, target.gauge_length());
   }
@@ -187,9 +256,10 @@ double point_error(const Calibration& calibration, const CalibrationQuality& qua
   const std::vector<Eigen::Vector3d> points = visited_points(target, calibration.fit);
   const double from_middle = scatter_of(points).trace();  // The mean squared distance.
   const double from_origin = from_middle + centroid(points).squaredNorm();
+  const double shape = std::max(calibration.distance_sigma, calibration.left_out_distance_sigma);
   const double stretch = quality.lengths.mean / target.gauge_length() - 1;
   return std::sqrt(point_in_length_variances * std::pow(quality.lengths.sd, 2) +
-                   from_middle * (std::pow(calibration.distance_sigma, 2) + stretch * stretch) +
+                   from_middle * (shape * shape + stretch * stretch) +
                    from_origin * tilt_sigma * tilt_sigma);
 }
 

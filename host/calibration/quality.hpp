@@ -1,4 +1,5 @@
-// How good a calibration is, measured on its own recording.
+// How good a calibration is, measured on its own recording. Lengths and errors are those that each
+// frame would show if it had been left out of the adjustment.
 #pragma once
 
 #include <array>
@@ -38,10 +39,18 @@ struct RegionLengths {
   LengthStatistics lengths;
 };
 
+struct BackgroundQuality {
+  int points = 0, used = 0;
+  double rms_px = 0, left_out_rms_px = 0;
+};
+
 struct CalibrationQuality {
   std::vector<CameraQuality> cameras;
   double rms_px = 0;       // With the target rigid.
   double free_rms_px = 0;  // With each marker triangulated on its own.
+  double left_out_rms_px = 0;  // With the target rigid.
+  BackgroundQuality background;
+  std::optional<double> scene_error;  // The RMS distance of a scene's points from their coordinates.
   LengthStatistics lengths;
   std::vector<Length> sampled_lengths;  // A few hundred of them, from all through the recording.
   // With every labelled dot as it stands, the wrong ones too.

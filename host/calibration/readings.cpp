@@ -87,7 +87,7 @@ std::optional<RankedReading> read_between(const Target& wand, std::span<const Se
       }
     }
     if (!found) return std::nullopt;
-    reading.dots.push_back({found->dot.camera, marker, found->dot.px});
+    reading.dots.push_back({found->dot.camera, marker, found->dot.px, found->dot.px_per_frame});
     reading.doubt += least_misfit + found->doubt;
   }
   return reading;

@@ -16,6 +16,7 @@ struct Target {
     wand,   // Along x.
     board,  // In the plane z = 0.
     frame,  // Any three or more markers that are not in line.
+    scene,  // Points with known coordinates in the world.
   };
   Shape shape = Shape::wand;
   std::vector<Eigen::Vector3d> markers;
@@ -26,7 +27,9 @@ struct Target {
   std::vector<std::array<int, 2>> gauges;
 
   double gauge_length() const { return (markers[gauges[0][0]] - markers[gauges[0][1]]).norm(); }
-  const char* noun() const { return shape == Shape::wand ? "wand" : "board"; }
+  const char* noun() const {
+    return shape == Shape::wand ? "wand" : shape == Shape::scene ? "scene" : "board";
+  }
 };
 
 // Two or more distinct positions, in any order.
@@ -42,6 +45,7 @@ struct Dot {
   int camera = 0;
   int marker = unlabelled;
   Eigen::Vector2d px;
+  Eigen::Vector2d px_per_frame = Eigen::Vector2d::Zero();  // 0 where its path is not known.
 };
 
 // What one camera saw at one moment.
@@ -62,9 +66,16 @@ struct Frame {
   void add(const Dot& dot);
 };
 
+// A point that is no part of the target.
+struct SeenPoint {
+  std::int64_t frame = 0;
+  std::vector<Dot> dots;  // One for each camera that saw it, all of marker 0.
+};
+
 struct Recording {
   Target target;
   std::vector<Frame> frames;  // In the order of their numbers.
+  std::vector<SeenPoint> background;
 };
 
 }  // namespace recto::calibration

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "host/calibration/background.hpp"
 #include "host/geometry/linear_algebra.hpp"
 
 namespace recto::calibration {
 namespace {
 
-// Noise-free input must lose no dots to rounding, nor its lenses their priors.
-constexpr double least_fit_noise_px = 0.01;
 constexpr double narrowest_gate_px = 1;
 constexpr double gate_in_sigmas = 7;
-constexpr double soft_limit_in_sigmas = 4;
 
 // Every start of this order is spread evenly: it is that of the indices' reversed bits.
 std::vector<int> spread_order(int count) {
@@ -71,13 +69,12 @@ void settle(const Recording& recording, RigFit& fit, const PlacementSearch& sear
             std::span<const int> frames, double least_gain) {
   const Target& target = recording.target;
   fit.placements = place_in_frames(search, recording.frames, frames);
+  if (fit.placements.empty() && !fit.only_free_camera) return;
+  fit.noise_px =
+      std::max(least_fit_noise_px, std::min(fit.noise_px, noise_levels(target, fit).typical_px));
+  place_background(recording.background, fit, search.gate_px);
+  adjust(target, fit, soft_limit_of(target, fit), {30, least_gain});
   if (fit.placements.empty()) return;
-  const NoiseLevels before = noise_levels(target, fit);
-  fit.noise_px = std::max(least_fit_noise_px, std::min(fit.noise_px, before.typical_px));
-  // The camera that fits worst must still feel its dots.
-  const double soft_limit_px =
-      std::max(soft_limit_in_sigmas * fit.noise_px, 2 * std::ranges::max(before.camera_px));
-  adjust(target, fit, soft_limit_px, {30, least_gain});
   fit.noise_px = std::max(least_fit_noise_px, noise_levels(target, fit).typical_px);
 }
 

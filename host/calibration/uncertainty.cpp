@@ -2,30 +2,59 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "host/calibration/adjustment.hpp"
-#include "host/geometry/lens_support.hpp"
 
 namespace recto::calibration {
+namespace {
 
-std::optional<Eigen::MatrixXd> camera_covariance(const Target& target, const RigFit& fit) {
-  // The dots that are left all fit, so they count in full.
-  const std::optional<Fit> assessed = assess(block_of(target, fit, 1e3 * fit.noise_px));
-  if (!assessed) return std::nullopt;
-  // Cameras that are all fixed add no rows.
-  const auto size = std::ssize(fit.cameras) * (lens_term_count + PoseStep::SizeAtCompileTime);
-  Eigen::MatrixXd covariance = fit.noise_px * fit.noise_px * assessed->cofactor;
-  covariance.conservativeResizeLike(Eigen::MatrixXd::Zero(size, size));
-  return covariance;
+// Each fold counts by its ratio, so that none which is hard to predict outweighs the rest.
+bool predicts_better(const LinearRig::Solution& richer, const LinearRig::Solution& plainer) {
+  constexpr double least_standard_errors = 0.5;
+  const double count = double(richer.fold_errors_px2.size()), floor = std::pow(richer.noise_px, 2);
+  double sum = 0, squares = 0;
+  for (std::size_t fold = 0; fold < richer.fold_errors_px2.size(); ++fold) {
+    const double gain =
+        std::log((plainer.fold_errors_px2[fold] + floor) / (richer.fold_errors_px2[fold] + floor));
+    sum += gain, squares += gain * gain;
+  }
+  return sum > least_standard_errors * std::sqrt(std::max(0.0, squares - sum * sum / count));
 }
 
-LensTerms supported_terms(const RigFit& fit, Eigen::MatrixXd covariance) {
-  SolvedTerms solved;
-  for (int index = 0; const Camera& camera : fit.cameras) {
-    solved.add(LensScale(camera.width_px, camera.height_px).terms_of(camera.lens),
-               lens_prior(camera, fit.solved_terms[index++]));
+// Takes those terms of every lens back to the means of their priors.
+void hold_terms(const RigFit& fit, const LinearRig& rig, LensTerms terms, LinearRig::Held& held) {
+  for (int index = 0; index < std::ssize(fit.cameras); ++index) {
+    const Camera& camera = fit.cameras[index];
+    for (int term = fit.belief_of(index) ? 0 : 1; term < lens_term_count; ++term) {
+      const std::optional<int> column = rig.lens_column(index, term);
+      if (!column || !terms[term]) continue;
+      held[*column] = lens_prior(fit, index).mean[term] -
+                      LensScale(camera.width_px, camera.height_px).terms_of(camera.lens)[term];
+    }
   }
-  return recto::supported_terms(std::move(solved), std::move(covariance), focal_term, 2);
+}
+
+}  // namespace
+
+LensTerms admitted_terms(const RigFit& fit, const LinearRig& rig, LinearRig::Solution solution) {
+  LensTerms admitted;
+  LinearRig::Held held;
+  for (const LensTermGroup& group : lens_term_groups | std::views::reverse) {
+    LinearRig::Held more = held;
+    hold_terms(fit, rig, group.terms, more);
+    if (more.size() == held.size()) continue;
+    const bool is_below_admitted_term =
+        (group.terms & (k1_term | k2_term)).any() && (admitted & (k2_term | k3_term)).any();
+    std::optional<LinearRig::Solution> plainer;
+    if (!is_below_admitted_term) plainer = rig.solve(more);
+    if (!plainer || predicts_better(solution, *plainer)) {
+      admitted |= group.terms;
+    } else {
+      held = std::move(more), solution = std::move(*plainer);
+    }
+  }
+  return admitted;
 }
 
 double worst_distance_sigma(const RigFit& fit, const Eigen::MatrixXd& covariance) {

@@ -1,20 +1,15 @@
 // How well a recording fixes the cameras, and which terms of their lenses it supports.
 #pragma once
 
-#include <optional>
-
-#include "host/calibration/rig_fit.hpp"
+#include "host/calibration/linear_rig.hpp"
 
 namespace recto::calibration {
 
-// Laid out as Fit::cofactor. Nothing if the recording leaves some unknown wholly open.
-[[nodiscard]] std::optional<Eigen::MatrixXd> camera_covariance(const Target& target,
-                                                               const RigFit& fit);
-
-// The solved terms, less each group whose values over all cameras are no larger than noise would
-// make them (Akaike's criterion). The focal length always stays, and so does a radial term below
-// one that does.
-[[nodiscard]] LensTerms supported_terms(const RigFit& fit, Eigen::MatrixXd covariance);
+// The groups of terms with which the cameras predict frames and points better that were left out of
+// the adjustment. A radial term stays below one that does. The focal length is tested only in
+// lenses that were given.
+[[nodiscard]] LensTerms admitted_terms(const RigFit& fit, const LinearRig& rig,
+                                       LinearRig::Solution solution);
 
 // The standard deviation of the distance between two cameras, as a share of it, for the least
 // certain pair.

@@ -2,6 +2,7 @@
 
 #include "host/calibration/chain.hpp"
 #include "host/calibration/diagnosis.hpp"
+#include "host/calibration/rig_tie.hpp"
 #include "host/calibration/settling.hpp"
 #include "host/calibration/wand_pair.hpp"
 
@@ -11,13 +12,27 @@ namespace {
 constexpr double least_parallax = 0.01;
 constexpr double ample_parallax = 0.25;
 
+// The frames that each two cameras share, with two background points for one more.
+Eigen::MatrixXi count_links(const Recording& recording, int camera_count) {
+  Eigen::MatrixXi points = Eigen::MatrixXi::Zero(camera_count, camera_count);
+  for (const SeenPoint& point : recording.background) {
+    for (const Dot& one : point.dots) {
+      for (const Dot& other : point.dots) ++points(one.camera, other.camera);
+    }
+  }
+  const Eigen::MatrixXi frames = count_shared_frames(recording, camera_count);
+  // No number of points makes a link ample, since they give no scale.
+  return frames.cwiseMax((frames + points / 2).cwiseMin(ample_shared_frames - 1));
+}
+
 class WandChain {
  public:
   WandChain(const Recording& recording, RigFit& rig)
       : recording_(recording),
         rig_(rig),
-        shared_(count_shared_frames(recording, int(rig.cameras.size()))),
-        untried_(shared_) {}
+        shared_(count_links(recording, int(rig.cameras.size()))),
+        untried_(shared_),
+        links_when_tried_(rig.cameras.size()) {}
 
   void grow() {
     int size = 0, settled_size = 0;
@@ -48,6 +63,18 @@ class WandChain {
     return partners;
   }
 
+  // With the whole rig, for a camera that shares few frames with any one of it. 0 if it has been
+  // tried with those.
+  int untried_weak_links(int camera) const {
+    int links = 0;
+    for (int other = 0; other < shared_.rows(); ++other) {
+      if (!rig_.cameras[other].has_pose) continue;
+      if (shared_(camera, other) >= ample_shared_frames) return 0;
+      links += shared_(camera, other);
+    }
+    return links > links_when_tried_[camera] ? links : 0;
+  }
+
   std::optional<int> next_camera(bool is_first) const {
     std::optional<int> best;
     int most_frames = 0;
@@ -55,6 +82,7 @@ class WandChain {
       if (rig_.cameras[camera].has_pose) continue;
       int frames = 0;
       for (const int partner : partners_of(camera, is_first)) frames += untried_(camera, partner);
+      frames = std::max(frames, untried_weak_links(camera));
       if (frames > most_frames) best = camera, most_frames = frames;
     }
     return best;
@@ -84,6 +112,10 @@ class WandChain {
   }
 
   bool join(int camera, bool is_first) {
+    if (const int links = untried_weak_links(camera); links > 0) {
+      links_when_tried_[camera] = links;
+      if (tie_to_rig(recording_, rig_, camera)) return true;
+    }
     for (const EpipolarFit& epipolar : try_partners(camera, is_first)) {
       std::optional<RigFit> pair = solve_wand_pair(recording_, rig_, epipolar);
       if (!pair) continue;
@@ -105,6 +137,7 @@ class WandChain {
   RigFit& rig_;
   Eigen::MatrixXi shared_;
   Eigen::MatrixXi untried_;  // The same, or 0 for a pair that has been tried.
+  std::vector<int> links_when_tried_;
   std::optional<double> most_parallax_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/calibration/background.hpp"
 #include "host/calibration/settling.hpp"
 #include "host/geometry/statistics.hpp"
 #include "host/geometry/two_views.hpp"
@@ -40,6 +41,9 @@ bool pose_pair(const Target& wand, RigFit& fit, const EpipolarFit& epipolar,
     if (const auto seen = sight_wand(wand, fit.cameras, placement.dots)) {
       fit.placements.push_back({placement.frame, seen->world_from_wand, placement.dots});
     }
+  }
+  for (const std::array<Dot, 2>& dots : epipolar.agreeing_points) {
+    if (auto point = place_point(fit.cameras, dots)) fit.points.push_back(std::move(*point));
   }
   return true;
 }
@@ -82,6 +86,7 @@ RigFit mirrored_in_depth(RigFit fit) {
     Pose& pose = placement.world_from_target;
     pose = make_pose(mirror * pose.leftCols<3>() * mirror, mirror * pose.col(3));
   }
+  for (PlacedPoint& point : fit.points) point.position.z() *= -1;
   return fit;
 }
 
@@ -121,9 +126,12 @@ std::optional<RigFit> solve_wand_pair(const Recording& recording, const RigFit& 
   }
   const double most_noise_px =
       most_noise_in_diagonals * diagonal_px(best->cameras[epipolar.cameras[1]]);
-  const std::size_t least_frames =
-      std::max<std::size_t>(least_shared_frames, epipolar.frames.size() / 4);
-  if (best->placements.size() < least_frames || best->noise_px > most_noise_px) return std::nullopt;
+  const std::size_t wands = best->placements.size(), frames = epipolar.frames.size();
+  if (wands < std::max<std::size_t>(least_shared_wands, frames / 4) ||
+      wands + best->points.size() / 2 < least_agreeing_frames(frames) ||
+      best->noise_px > most_noise_px) {
+    return std::nullopt;
+  }
   return best;
 }
 

@@ -23,6 +23,16 @@ void drop_shared_start(std::vector<std::string>& names) {
   for (std::string& name : names) name.erase(0, length);
 }
 
+// At both ends, unless that would leave a name empty.
+void drop_shared_words(std::vector<std::string>& names) {
+  std::vector<std::string> short_names = names;
+  for (int end = 0; end < 2; ++end) {
+    drop_shared_start(short_names);
+    for (std::string& name : short_names) std::ranges::reverse(name);
+  }
+  if (std::ranges::count(short_names, "") == 0) names = std::move(short_names);
+}
+
 void set_size(Camera& camera, const ImageSize& size) {
   camera.width_px = size[0], camera.height_px = size[1];
 }
@@ -59,14 +69,55 @@ std::vector<std::string> cameras_after_files(std::vector<ObservationSource> sour
   return names;
 }
 
+std::vector<std::string> names_in_source(const DotSource& source) {
+  std::set<std::string> named;
+  std::vector<ObservationSource> of_one_camera;
+  for (const BoardPhoto& photo : source.photos) named.insert(photo.camera);
+  for (const std::filesystem::path& path : source.tables) {
+    for (const ObservationSource& table : find_sources(path)) {
+      const std::vector<std::string> names =
+          cameras_named_in(table, source.columns, source.wand_markers());
+      named.insert(names.begin(), names.end());
+      if (names.empty()) of_one_camera.push_back(table);
+    }
+  }
+  const std::vector<std::string> by_file = cameras_after_files(std::move(of_one_camera));
+  named.insert(by_file.begin(), by_file.end());
+  return {named.begin(), named.end()};
+}
+
+// A camera's files may hold its name among other words, and the job may have renamed it. Names
+// that are not all plain to see stay as they are.
+template <typename Item>
+void name_after_cameras(std::vector<Item>& items, std::string Item::* name,
+                        std::span<const std::string> in_files, std::span<const std::string> in_job) {
+  std::set<std::string> distinct;
+  for (const Item& item : items) distinct.insert(item.*name);
+  const std::vector<std::string> own(distinct.begin(), distinct.end());
+  if (std::ranges::all_of(own, [&](const std::string& one) { return !!find_camera(one, in_job); }))
+    return;
+  for (const std::span<const std::string> known : {in_files, in_job}) {
+    const std::vector<NamedCamera> found = cameras_in_names(own, known);
+    std::set<std::optional<int>> meant{std::nullopt};
+    for (const NamedCamera& one : found) meant.insert(one.camera);
+    if (meant.size() <= own.size()) continue;
+    for (Item& item : items)
+      item.*name = in_job[*found[std::ranges::lower_bound(own, item.*name) - own.begin()].camera];
+    return;
+  }
+}
+
 void set_sizes(CalibrationJob& job) {
   for (const auto& [name, size] : job.image_sizes) {
     set_size(job.cameras[named_camera(name, names_of(job.cameras))], size);
   }
   for (Camera& camera : job.cameras) {
+    if (job.lens_source) take_size_from_photos(camera, *job.lens_source);
     take_size_from_photos(camera, job.source);
     if (camera.width_px == 0 && job.image_size) set_size(camera, *job.image_size);
-    if (camera.width_px > 0 || (camera.has_lens && job.source.y_from_bottom != true)) continue;
+    const bool needs_size =
+        !camera.has_lens || job.refines_lenses || job.source.y_from_bottom == true;
+    if (camera.width_px > 0 || !needs_size) continue;
     throw Error(job.place.location(),
                 fmt::format("the image size of camera \"{}\" is unknown", camera.name),
                 "Add image_size = [width, height] to [calibration].");
@@ -96,22 +147,17 @@ std::vector<Camera> read_given_lenses(const StatedNames& intrinsics, Plan& plan)
   return std::move(file.cameras);
 }
 
-std::vector<std::string> camera_names_in(const DotSource& source) {
-  std::set<std::string> named;
-  std::vector<ObservationSource> of_one_camera;
-  for (const BoardPhoto& photo : source.photos) named.insert(photo.camera);
-  for (const std::filesystem::path& path : source.tables) {
-    for (const ObservationSource& table : find_sources(path)) {
-      const std::vector<std::string> names =
-          cameras_named_in(table, source.columns, source.wand_markers());
-      named.insert(names.begin(), names.end());
-      if (names.empty()) of_one_camera.push_back(table);
-    }
+std::vector<std::string> camera_names_in(const CalibrationJob& job) {
+  const DotSource& source = job.lens_source ? *job.lens_source : job.source;
+  std::vector<std::string> names = names_in_source(source);
+  if (!job.lens_source) {
+    for (const SceneMark& mark : job.scene_dots) names.push_back(mark.photo);
   }
-  const std::vector<std::string> by_file = cameras_after_files(std::move(of_one_camera));
-  named.insert(by_file.begin(), by_file.end());
-  std::vector<std::string> names(named.begin(), named.end());
   std::ranges::sort(names, natural_less);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  // Pose2Sim has the folder "int_cam01_img" and the photo "cam01_ext.png".
+  const bool is_after_files = job.lens_source ? source.tables.empty() : !job.scene_dots.empty();
+  if (is_after_files && names.size() > 1) drop_shared_words(names);
   return names;
 }
 
@@ -127,13 +173,24 @@ void choose_cameras(std::vector<Camera> lenses, std::vector<std::string> names,
       job.cameras.back().name = std::move(name);
     }
   }
+  const std::vector<std::string> in_files = names_of(job.cameras);
   rename_cameras(job.names, job.cameras);
+  const std::vector<std::string> in_job = names_of(job.cameras);
+  name_after_cameras(job.source.photos, &BoardPhoto::camera, in_files, in_job);
+  name_after_cameras(job.scene_dots, &SceneMark::photo, in_files, in_job);
+  for (std::optional<DotSource>* source : {&job.lens_source, &job.origin_source}) {
+    if (*source) name_after_cameras((*source)->photos, &BoardPhoto::camera, in_files, in_job);
+  }
   set_sizes(job);
   job.is_excluded.resize(job.cameras.size());
   for (const StatedName& name : job.excluded)
     job.is_excluded[named_camera(name, names_of(job.cameras))] = true;
+  std::vector<double> offsets(job.cameras.size());
+  for (const auto& [name, frames] : job.frame_offsets) offsets[named_camera(name, in_job)] = frames;
   for (std::size_t index = 0; index < job.cameras.size(); ++index) {
-    if (!job.is_excluded[index]) job.cameras_to_solve.push_back(job.cameras[index]);
+    if (job.is_excluded[index]) continue;
+    job.cameras_to_solve.push_back(job.cameras[index]);
+    job.offsets_to_add.push_back(offsets[index]);
   }
 }
 

@@ -12,8 +12,9 @@ namespace recto::calibration {
 // From `intrinsics`, which may hold a single lens for all cameras. Empty without that key.
 [[nodiscard]] std::vector<Camera> read_given_lenses(const StatedNames& intrinsics, Plan& plan);
 
-// Those of the tables or photos, in natural order. Throws if a table cannot be read.
-[[nodiscard]] std::vector<std::string> camera_names_in(const DotSource& source);
+// Those of the lens recordings, or else of the shared one, in natural order. Throws if a table
+// cannot be read.
+[[nodiscard]] std::vector<std::string> camera_names_in(const CalibrationJob& job);
 
 // Fills in the job's cameras: the given lenses, or else one for each of the names.
 void choose_cameras(std::vector<Camera> lenses, std::vector<std::string> names,

@@ -7,9 +7,12 @@
 
 namespace recto::calibration {
 
-// Sets the item's result and summary, and adds to its warnings.
+// These set the item's result and summary, and add to its warnings. `lenses` has a calibration for
+// each camera, from its own recording, or none at all.
 void report_calibration(const CalibrationJob& job, const Calibration& calibration,
-                        const CalibrationQuality& quality, const Origin& origin,
+                        const Origin& origin, std::span<const Calibration> lenses, Backend& backend,
                         Findings& findings);
+void report_lenses(const CalibrationJob& job, std::span<const Calibration> lenses, Backend& backend,
+                   Findings& findings);
 
 }  // namespace recto::calibration

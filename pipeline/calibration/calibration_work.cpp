@@ -3,12 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/base/file.hpp"
+#include "host/calibration/background.hpp"
 #include "host/calibration/handedness.hpp"
+#include "host/calibration/timing/timeline.hpp"
+#include "host/calibration/vertical.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
 #include "pipeline/calibration/calibration_report.hpp"
+#include "pipeline/calibration/point_tables.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -43,7 +48,7 @@ void require_rig_size(const Target& target, std::size_t cameras) {
 }
 
 YAxis y_axis_of(const DotSource& source) {
-  if (source.tables.empty()) return YAxis::of_photos;
+  if (!source.photos.empty()) return YAxis::of_photos;
   if (source.y_from_bottom) return *source.y_from_bottom ? YAxis::stated_up : YAxis::stated_down;
   return source.convention().is_certain ? YAxis::presumed_down : YAxis::unknown;
 }
@@ -55,24 +60,17 @@ class CalibrationWork final : public Work {
 
   void prepare(WorkContext& context) override {
     std::vector<Camera> cameras = job_->cameras_to_solve;
-    Recording recording = read_dots(job_->source, context);
-    require_rig_size(job_->source.target, cameras.size());
-    // Read first, so that a fault in it does not wait for the adjustment.
-    std::optional<Recording> floor;
-    if (const std::optional<OriginSettings>& origin = job_->origin) {
-      floor = job_->origin_source ? read_dots(*job_->origin_source, context) : recording;
-      keep_frames(origin->frames, *floor);
+    if (job_->lens_source) {
+      lenses_ = calibrate_lenses(read_dots(*job_->lens_source, context), cameras, job_->allowed_terms);
+      for (std::size_t index = 0; index < cameras.size(); ++index) {
+        cameras[index].lens = lenses_[index].fit.cameras[0].lens;
+        cameras[index].has_lens = true, cameras[index].has_pose = false;
+      }
     }
-    calibration_ =
-        calibrate(std::move(recording), std::move(cameras),
-                  {job_->allowed_terms, [&](double share) { context.set_progress(share); }});
-    RigFit& fit = calibration_.fit;
-    origin_ = floor ? find_origin(std::move(*floor), fit, job_->up, job_->origin.value().height)
-                    : guess_origin(job_->source.target, fit, job_->up);
-    fit.move_world(origin_.new_from_old);
-    const Target* floor_target = job_->origin ? &job_->origin->recording.target : nullptr;
-    if (auto doubt = judge_world(calibration_, y_axis_of(job_->source), floor_target, job_->up)) {
-      context.findings().warnings.push_back(std::move(*doubt));
+    if (job_->finds_poses) {
+      find_poses(std::move(cameras), context);
+    } else {
+      calibration_.fit.cameras = std::move(cameras);
     }
   }
 
@@ -93,19 +91,93 @@ class CalibrationWork final : public Work {
 
  private:
   Recording read_dots(const DotSource& source, WorkContext& context) const {
-    const auto read = source.photos.empty() ? read_dot_tables : find_board_corners;
-    Recording recording = read(source, job_->cameras, context.findings().warnings);
+    std::vector<std::string>& warnings = context.findings().warnings;
+    const auto read = !source.photos.empty()          ? find_board_corners
+                      : source.target.markers.empty() ? read_point_tables
+                                                      : read_dot_tables;
+    Recording recording = source.photos.empty() && source.tables.empty()
+                              ? recording_of(job_->scene_dots, source, job_->cameras)
+                              : read(source, job_->cameras, warnings);
     drop_excluded(job_->is_excluded, recording);
     return recording;
   }
 
+  CalibrationSettings settings_for(std::span<const Camera> cameras, WorkContext& context) const {
+    CalibrationSettings settings{.allowed_terms = job_->allowed_terms,
+                                 .on_progress = [&](double share) { context.set_progress(share); },
+                                 .syncs = job_->syncs,
+                                 .frame_offsets = job_->offsets_to_add};
+    if (job_->background_source)
+      settings.background = read_dots(*job_->background_source, context).frames;
+    for (std::size_t index = 0; index < cameras.size() && job_->refines_lenses; ++index) {
+      std::optional<LensVector>& sigmas = settings.given_lens_sigmas.emplace_back();
+      if (cameras[index].lens.is_rational()) {
+        context.findings().warnings.push_back(fmt::format(
+            "the lens of camera \"{}\" has a k4, k5 or k6, so it is held and not refined.",
+            cameras[index].name));
+      } else {
+        sigmas = lenses_.empty() ? usual_lens_sigmas() : lenses_[index].lens_sigmas[0];
+      }
+    }
+    return settings;
+  }
+
+  void find_poses(std::vector<Camera> cameras, WorkContext& context) {
+    Recording recording = read_dots(job_->source, context);
+    require_rig_size(job_->source.target, cameras.size());
+    // Read first, so that a fault in it does not wait for the adjustment.
+    std::optional<Recording> of_origin;
+    if (job_->origin_source) {
+      of_origin = read_dots(*job_->origin_source, context);
+      keep_frames(job_->origin->frames, *of_origin);
+    } else if (job_->origin) {
+      of_origin = recording;
+    }
+    const CalibrationSettings settings = settings_for(cameras, context);
+    calibration_ = calibrate(std::move(recording), std::move(cameras), settings);
+    origin_ = of_origin ? origin_from(std::move(*of_origin))
+                        : guess_origin(job_->source.target, calibration_.fit, job_->up);
+    calibration_.fit.move_world(origin_.new_from_old);
+    if (auto doubt = doubt_world()) context.findings().warnings.push_back(std::move(*doubt));
+  }
+
+  Origin origin_from(Recording recording) const {
+    const OriginSettings& origin = *job_->origin;
+    const RigFit& fit = calibration_.fit;
+    if (origin.kind != OriginKind::floor) {
+      return (origin.kind == OriginKind::thrown ? origin_of_throw : origin_of_plumb_line)(
+          matched_points(recording.frames, fit, calibration_.clocks), fit, job_->up, origin.height);
+    }
+    if (!job_->origin_source) {
+      // What lies still needs no fractions of a frame.
+      std::vector<CameraClock> clocks;
+      for (const CameraClock& clock : calibration_.clocks)
+        clocks.push_back({std::round(clock.lag_at(std::llround(origin.frames.at(0))))});
+      recording = Timeline(std::move(recording), int(clocks.size())).resampled(clocks);
+      keep_frames(origin.frames, recording);
+    }
+    return find_origin(std::move(recording), fit, job_->up, origin.height);
+  }
+
+  std::optional<std::string> doubt_world() const {
+    const YAxis y_axis = y_axis_of(job_->source);
+    const std::optional<OriginSettings>& origin = job_->origin;
+    if (origin && origin->kind == OriginKind::thrown)
+      return judge_thrown_world(calibration_, y_axis, job_->up);
+    const Target* floor = nullptr;
+    if (origin && origin->kind == OriginKind::floor) floor = &origin->recording.target;
+    if (job_->source.target.shape == Target::Shape::scene) floor = &job_->source.target;
+    return judge_world(calibration_, y_axis, floor, job_->up);
+  }
+
   void report(WorkContext& context, Backend& backend) const {
-    report_calibration(*job_, calibration_, measure_quality(backend, calibration_), origin_,
-                       context.findings());
+    if (!job_->finds_poses) return report_lenses(*job_, lenses_, backend, context.findings());
+    report_calibration(*job_, calibration_, origin_, lenses_, backend, context.findings());
   }
 
   std::shared_ptr<const CalibrationJob> job_;
   CheckedCameras checked_;
+  std::vector<Calibration> lenses_;  // From each camera's own recording, if there is one.
   Calibration calibration_;
   Origin origin_;
 };

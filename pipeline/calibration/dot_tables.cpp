@@ -133,6 +133,14 @@ std::vector<int> markers_by_label(const DotTables& tables, const std::vector<std
               fmt::format("It has {}. Use those names in the job.", list_in_words(tables.labels)));
 }
 
+// Of loose points, whose names say only which dots belong together.
+std::vector<int> markers_as_they_come(const DotTables& tables) {
+  std::vector<int> markers;
+  for (const std::string& label : tables.labels)
+    markers.push_back(label.empty() ? unlabelled : int(markers.size()));
+  return markers;
+}
+
 bool is_near_image(const Camera& camera, const Eigen::Vector2d& px, double margin_in_diagonals) {
   const double margin_px = margin_in_diagonals * diagonal_px(camera);
   return camera.width_px == 0 ||
@@ -177,8 +185,13 @@ Recording read_dot_tables(const DotSource& source, std::span<const Camera> camer
   const Target& target = source.target;
   DotTables tables = read_tables(source, cameras, warnings);
   require_image_sizes(tables, cameras);
-  const std::vector<int> markers = source.labels.empty() ? markers_by_number(tables, target)
-                                                         : markers_by_label(tables, source.labels);
+  const std::vector<int> markers = target.markers.empty()  ? markers_as_they_come(tables)
+                                   : source.labels.empty() ? markers_by_number(tables, target)
+                                                           : markers_by_label(tables, source.labels);
+  if (target.shape == Target::Shape::scene && std::ranges::count(markers, unlabelled) > 0) {
+    throw Error({source.tables[0]}, "the scene's points have no names",
+                "Add a column `marker` with the ids of `points`.");
+  }
   if (target.shape == Target::Shape::board && std::ranges::count(markers, unlabelled) > 0) {
     throw Error({source.tables[0]}, "the board's corners have no numbers",
                 "Add a column `marker` that numbers them row by row from 0.");

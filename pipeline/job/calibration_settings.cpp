@@ -30,7 +30,8 @@ ImageSize read_image_size(const JobTable& table, const std::string& key) {
 }
 
 TargetSettings read_wand(const JobTable& table) {
-  table.allow_only({"observations", "positions", "labels", "columns", "y_from", "first_pixel"});
+  table.allow_only({"observations", "positions", "labels", "background", "columns", "y_from",
+                    "first_pixel"});
   table.require("observations", "\"wand.csv\"");
   table.require("positions", "[0, 0.055, 0.157]");
   const std::vector<double> positions = table.numbers("positions").value();
@@ -67,10 +68,16 @@ BoardPattern read_pattern(const JobTable& table, int columns, int rows, double s
   return board;
 }
 
-TargetSettings read_board(const JobTable& table) {
+// `usual` is the board that is meant where the table describes none.
+TargetSettings read_board(const JobTable& table, const TargetSettings* usual = nullptr) {
   table.allow_only({"images", "observations", "squares", "square_size", "marker_size", "dictionary",
                     "columns", "y_from", "first_pixel"});
   if (!table.has("observations")) table.require("images", "\"board-photos\"");
+  const auto has = [&](const char* key) { return table.has(key); };
+  if (usual && std::ranges::none_of(
+                   std::array{"squares", "square_size", "marker_size", "dictionary"}, has)) {
+    return {read_recording_keys(table), usual->target, {}, usual->pattern};
+  }
   table.require("squares", "[8, 11]");
   table.require("square_size", "0.024");
   const auto [columns, rows] = read_pair(table, "squares", 3, 200, "[columns, rows]");
@@ -79,6 +86,21 @@ TargetSettings read_board(const JobTable& table) {
           make_board(columns, rows, square_size, table.has("dictionary")),
           {},
           read_pattern(table, columns, rows, square_size)};
+}
+
+// Its markers are filled in when the points are read.
+TargetSettings read_scene_table(const JobTable& table) {
+  table.allow_only({"points", "marks", "observations", "columns", "y_from", "first_pixel"});
+  if (table.has("marks") && table.has("observations")) {
+    throw Error(table.location("marks"), "there are both `observations` and `marks`",
+                "Keep one of them.");
+  }
+  if (!table.has("observations")) table.require("marks", "\"Image_points.json\"");
+  return {read_recording_keys(table), {.shape = Target::Shape::scene}};
+}
+
+TargetSettings loose_points(const RecordingKeys& keys) {
+  return {keys, {.shape = Target::Shape::frame}};
 }
 
 Target read_floor_frame(const JobTable& markers) {
@@ -95,13 +117,30 @@ Target read_floor_frame(const JobTable& markers) {
               "Write markers = { corner = [0, 0, 0], long = [0.4, 0, 0], short = [0, 0.25, 0] }.");
 }
 
+void refuse_keys(const JobTable& table, std::initializer_list<const char*> keys,
+                 std::string_view reason) {
+  for (const char* key : keys) {
+    if (table.has(key))
+      throw Error(table.location(key), fmt::format("`{}` {}", key, reason), "Remove it.");
+  }
+}
+
 OriginSettings read_origin(const JobTable& table, const TargetSettings& main) {
   table.allow_only({"observations", "images", "frames", "markers", "height", "columns", "y_from",
-                    "first_pixel"});
+                    "first_pixel", "object", "rate"});
   OriginSettings origin{
       .recording = {read_recording_keys(table), main.target, main.labels, main.pattern},
       .frames = table.numbers("frames").value_or(std::vector<double>()),
-      .height = table.number("height").value_or(0)};
+      .height = table.number("height").value_or(0),
+      .kind = table.choice<OriginKind>("object", {{"plumb-line", OriginKind::plumb_line}, {"thrown", OriginKind::thrown}})
+                  .value_or(OriginKind::floor),
+      .rate_hz = table.positive("rate")};
+  if (origin.kind != OriginKind::thrown) refuse_keys(table, {"rate"}, "is for object = \"thrown\"");
+  if (origin.kind != OriginKind::floor) {
+    refuse_keys(table, {"images", "markers"}, "is for something that lies on the floor");
+    table.require("observations", "\"axis-points.csv\"");
+    origin.recording = loose_points(origin.recording);
+  }
   const bool is_frame = table.has("markers");
   if (is_frame && table.has("height")) {
     throw Error(table.location("height"), "`height` is for a wand or a board",
@@ -149,27 +188,74 @@ LensTerms read_lens_terms(const JobTable& table) {
   return terms;
 }
 
-void require_one_source_of_lenses(const JobTable& table, const TargetSettings& recording) {
+void require_one_source_of_lenses(const JobTable& table, const CalibrationTables& read) {
+  if (table.has("intrinsics") && read.lens_recording) {
+    throw Error(table.location("intrinsics"),
+                "there are both `intrinsics` and [calibration.lenses]", "Keep one of them.");
+  }
   if (!table.has("intrinsics")) {
-    if (table.has("image_size") || table.has("image_sizes") || !recording.images.empty()) return;
+    if (!read.lens_recording) refuse_keys(table, {"refine_lenses"}, "is for lenses that are given");
+    if (table.has("image_size") || table.has("image_sizes") || !read.recording.images.empty() ||
+        (read.lens_recording && !read.lens_recording->images.empty())) {
+      return;
+    }
     throw Error(table.location(), "a calibration needs the lenses or the image size",
                 "Add intrinsics = \"lenses.toml\", or image_size = [1280, 1024].");
   }
-  for (const char* key : {"lens_model", "lens_terms"}) {
-    if (!table.has(key)) continue;
+  for (const std::string_view key : {"lens_model", "lens_terms"}) {
+    if (!table.has(key) || (key == "lens_terms" && read.refines_lenses)) continue;
     throw Error(table.location(key), fmt::format("`{}` is for lenses that are to be solved", key),
                 "Remove it, or give image_size = [width, height] in place of `intrinsics`.");
   }
 }
 
+double read_frame_offset(const JobTable& offsets, const std::string& name) {
+  const double frames = offsets.number(name).value();
+  if (std::abs(frames) <= 1e9) return frames;
+  throw Error(offsets.location(name), fmt::format("the offset of \"{}\" is too large", name),
+              "Give the frames to add to its frame numbers, up to 1,000,000,000.");
+}
+
+void read_recordings(const JobTable& table, CalibrationTables& read) {
+  if (table.has("wand")) {
+    read.recording = read_wand(table.table("wand"));
+    if (table.table("wand").has("background")) {
+      read.background = loose_points(read.recording);
+      read.background->observations = read_stated_names(table.table("wand"), "background");
+    }
+  } else if (table.has("board")) {
+    read.recording = read_board(table.table("board"));
+  } else if (table.has("scene")) {
+    read.recording = read_scene_table(table.table("scene"));
+    read.scene_points = read_stated_names(table.table("scene"), "points");
+    read.scene_marks = read_stated_names(table.table("scene"), "marks");
+  }
+  if (table.has("lenses")) {
+    read.lens_recording =
+        read_board(table.table("lenses"), table.has("board") ? &read.recording : nullptr);
+  }
+  if (!table.has("wand") && !table.has("board")) {
+    refuse_keys(table, {"origin", "sync", "frame_offsets"}, "needs a wand or a board");
+    read.finds_poses = table.has("scene");
+  }
+  if (!read.finds_poses) {
+    if (read.writes_dlt) refuse_keys(table, {"formats"}, "cannot hold \"dlt\" without poses");
+    read.recording = read.lens_recording.value();
+  }
+  if (table.has("origin")) read.origin = read_origin(table.table("origin"), read.recording);
+}
+
 }  // namespace
 
 CalibrationTables read_calibration_tables(const JobTable& table) {
-  table.allow_only({"intrinsics", "image_size", "image_sizes", "names", "exclude", "lens_model",
-                    "lens_terms", "formats", "wand", "board", "origin"});
-  if (table.has("wand") == table.has("board")) {
-    throw Error(table.location(), "a calibration needs either a wand or a board",
-                "Write one of [calibration.wand] and [calibration.board].");
+  table.allow_only({"intrinsics", "refine_lenses", "image_size", "image_sizes", "names", "exclude",
+                    "lens_model", "lens_terms", "formats", "sync", "frame_offsets", "wand", "board",
+                    "scene", "lenses", "origin"});
+  const int targets = table.has("wand") + table.has("board") + table.has("scene");
+  if (targets > 1 || (targets == 0 && !table.has("lenses"))) {
+    throw Error(table.location(), "a calibration needs either a wand, a board or a scene",
+                "Write one of [calibration.wand], [calibration.board] and [calibration.scene], or "
+                "[calibration.lenses] for the lenses alone.");
   }
   const std::vector<std::string> formats = read_choices(table, "formats", {"toml", "dlt"}, {});
   CalibrationTables read{
@@ -180,12 +266,13 @@ CalibrationTables read_calibration_tables(const JobTable& table) {
       .image_sizes = read_by_camera(table.table("image_sizes"), read_image_size),
       .allowed_terms = read_lens_terms(table),
       .is_fisheye = table.keyword("lens_model", {"polynomial", "fisheye"}) == "fisheye",
-      .writes_dlt = std::ranges::count(formats, std::string("dlt")) > 0};
+      .writes_dlt = std::ranges::count(formats, std::string("dlt")) > 0,
+      .refines_lenses = table.flag("refine_lenses").value_or(table.has("lenses")),
+      .syncs = table.keyword("sync", {"auto", "off"}) != "off",
+      .frame_offsets = read_by_camera(table.table("frame_offsets"), read_frame_offset)};
   if (table.has("image_size")) read.image_size = read_image_size(table, "image_size");
-  read.recording =
-      table.has("wand") ? read_wand(table.table("wand")) : read_board(table.table("board"));
-  if (table.has("origin")) read.origin = read_origin(table.table("origin"), read.recording);
-  require_one_source_of_lenses(table, read.recording);
+  read_recordings(table, read);
+  require_one_source_of_lenses(table, read);
   return read;
 }
 

@@ -7,6 +7,21 @@ import { CameraErrors, ChartPanel, colours, Panel, Table, Tiles } from "./parts"
 import { type Shape, Space } from "./space";
 import type { CalibrationFields, DrawnCamera, RigCamera } from "./types";
 
+interface SolvedCamera extends RigCamera {
+  rate_ratio?: number;
+  jitter_frames?: number;
+  lost_frames?: { frame: number; count: number }[];
+}
+
+interface SolvedFields extends CalibrationFields {
+  cameras: SolvedCamera[];
+  origin?: string;
+  left_out_rms_px?: number;
+  offsets_frames?: Record<string, number>;
+  background?: { points: number; used: number; rms_px: number; left_out_rms_px: number };
+  gravity_percent?: number;
+}
+
 function cameraShape(camera: DrawnCamera, depth: number): Shape {
   // Read by columns, the rows of camera_from_world give its inverse.
   const worldFromCamera = new Matrix3().fromArray(camera.rotation);
@@ -106,8 +121,31 @@ function ImageCoverage({ cameras }: { cameras: RigCamera[] }): JSX.Element {
   );
 }
 
-export function CalibrationView({ fields }: { fields: CalibrationFields }): JSX.Element {
-  const { units, length: lengths } = fields;
+/** Only where some camera was out of step. */
+function Clocks({ fields }: { fields: SolvedFields }): JSX.Element | null {
+  const offset = (camera: SolvedCamera): number =>
+    new Map(Object.entries(fields.offsets_frames ?? {})).get(camera.name) ?? 0;
+  const isMended = (camera: SolvedCamera): boolean =>
+    Boolean(offset(camera) || camera.rate_ratio || camera.jitter_frames || camera.lost_frames);
+  const lost = ({ lost_frames = [] }: SolvedCamera): string =>
+    lost_frames.map((step) => `${step.count} at frame ${step.frame}`).join(", ");
+  return (
+    <Table
+      title="Timing"
+      rows={fields.cameras.some(isMended) ? fields.cameras : []}
+      columns={[
+        ["Camera", (camera) => camera.name, "text"],
+        ["Frames added", (camera) => offset(camera).toFixed(2)],
+        ["Rate against the rig's", (camera) => (camera.rate_ratio ?? 1).toFixed(5)],
+        ["Jitter, frames", (camera) => (camera.jitter_frames ?? 0).toFixed(2)],
+        ["Frames lost", lost, "text"],
+      ]}
+    />
+  );
+}
+
+export function CalibrationView({ fields }: { fields: SolvedFields }): JSX.Element {
+  const { units, length: lengths, background } = fields;
   const focal = (camera: RigCamera): string =>
     camera.focal_px.toFixed(1) +
     (camera.focal_sigma_px == null ? " px" : ` ± ${camera.focal_sigma_px.toFixed(1)} px`);
@@ -116,17 +154,24 @@ export function CalibrationView({ fields }: { fields: CalibrationFields }): JSX.
       <Tiles
         tiles={[
           ["Reprojection, RMS", pixels(fields.rms_px)],
+          ["Left out, RMS", pixels(fields.left_out_rms_px)],
+          [
+            "Background, left out",
+            pixels(background?.left_out_rms_px),
+            `${count(background?.used)} of ${count(background?.points)} points`,
+          ],
+          ["Gravity", percent(fields.gravity_percent && fields.gravity_percent / 100)],
           [
             "Lengths vary by",
             length(lengths?.sd, units),
             `${lengths?.cv_percent.toFixed(2)}% of ${length(lengths?.nominal, units)}`,
           ],
           ["Worst length error", length(lengths?.worst_error, units)],
-          ["Frames used", count(fields.frames_used), `of ${count(fields.frames)}`],
+          [fields.target === "scene" ? "Points used" : "Frames used", count(fields.frames_used), `of ${count(fields.frames)}`],
         ]}
       />
       <div class="panels">
-        <Rig fields={fields} />
+        {fields.origin !== "none" && <Rig fields={fields} />}
         <LengthErrors fields={fields} />
         <CameraErrors cameras={fields.cameras} />
         <Table
@@ -140,6 +185,7 @@ export function CalibrationView({ fields }: { fields: CalibrationFields }): JSX.
             ["Focal length", focal],
           ]}
         />
+        <Clocks fields={fields} />
         <ImageCoverage cameras={fields.cameras} />
       </div>
     </>

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <cmath>
+
+#include "host/calibration/timing/fine_clocks.hpp"
+#include "host/geometry/block_model.hpp"
+#include "host/geometry/linear_algebra.hpp"
+
+namespace recto::calibration {
+namespace {
+
+// That of frames which are each matched to the nearest tick of a common clock.
+constexpr double usual_jitter = 0.3;
+
+struct ViewTimes {
+  std::vector<int> cameras;
+  Eigen::VectorXd steps;  // In frames, for each of those.
+  double gain_px2 = 0;    // Over a fit of the pose alone.
+};
+
+// `velocity_of` gives the way along which a dot may slide, and `lag_of` a view's present jitter.
+template <typename Velocity, typename Lag>
+ViewTimes solve_view_times(const Target& board, const RigFit& fit, const Placement& placement,
+                           Velocity velocity_of, Lag lag_of) {
+  ViewTimes times;
+  for (const Dot& dot : placement.dots) {
+    if (times.cameras.empty() || times.cameras.back() != dot.camera)
+      times.cameras.push_back(dot.camera);
+  }
+  const int views = int(times.cameras.size());
+  if (views < 2) return {};
+  Eigen::MatrixXd rows = Eigen::MatrixXd::Zero(2 * std::ssize(placement.dots) + views, 7 + views);
+  const MovingPose pose(placement.world_from_target);
+  int row = 0, view = 0;
+  for (const Dot& dot : placement.dots) {
+    view += times.cameras[view] != dot.camera;
+    const Camera& camera = fit.cameras[dot.camera];
+    const Eigen::Vector3d& marker = board.markers[dot.marker];
+    const PhotoPoint at =
+        project(camera.lens, camera.camera_from_world, transformed(pose.pose(), marker));
+    rows.block<2, 6>(row, 0) =
+        pose.px_by_step(at.px_by_seen * camera.camera_from_world.leftCols<3>(), marker).leftCols<6>();
+    rows.block<2, 1>(row, 6 + view) = velocity_of(dot);
+    rows.block<2, 1>(row, 6 + views) = dot.px - at.px;
+    row += 2;
+  }
+  const double prior = fit.noise_px / usual_jitter;
+  for (view = 0; view < views; ++view, ++row)
+    rows(row, 6 + view) = prior, rows(row, 6 + views) = -prior * lag_of(times.cameras[view]);
+
+  const Eigen::MatrixXd normal = normal_matrix(rows);
+  for (const int size : {6, 6 + views}) {
+    const Eigen::MatrixXd right = normal.block(0, 6 + views, size, 1);
+    const auto step = solve_positive_definite(normal.topLeftCorner(size, size), right);
+    if (!step) return {};
+    times.gain_px2 = step->cwiseProduct(right).sum() - times.gain_px2;
+    times.steps = step->bottomRows(size - 6);
+  }
+  return times;
+}
+
+Eigen::Vector2d along_motion(const Dot& dot) { return dot.px_per_frame; }
+Eigen::Vector2d across_motion(const Dot& dot) {
+  return {-dot.px_per_frame.y(), dot.px_per_frame.x()};
+}
+
+}  // namespace
+
+bool shows_jitter(const Recording& recording, const RigFit& fit) {
+  constexpr int least_frames = 20;
+  constexpr double least_ratio = 2, least_variances_in_view = 8, least_share_of_frames = 0.6;
+  if (recording.target.shape != Target::Shape::board) return false;
+  double along_px2 = 0, across_px2 = 0, views = 0;
+  int frames = 0, rather_along = 0;
+  for (const Placement& placement : fit.placements) {
+    const auto even = [](int) { return 0.0; };
+    const ViewTimes along = solve_view_times(recording.target, fit, placement, along_motion, even);
+    if (!(along.gain_px2 > 1e-9)) continue;
+    const ViewTimes across = solve_view_times(recording.target, fit, placement, across_motion, even);
+    along_px2 += along.gain_px2, across_px2 += across.gain_px2;
+    views += double(along.cameras.size()) - 1;
+    ++frames, rather_along += along.gain_px2 > across.gain_px2;
+  }
+  return frames >= least_frames && rather_along > least_share_of_frames * frames &&
+         along_px2 > least_ratio * across_px2 &&
+         along_px2 > least_variances_in_view * views * fit.noise_px * fit.noise_px;
+}
+
+void adjust_jitter(const Recording& recording, const RigFit& fit, std::span<CameraClock> clocks) {
+  for (const Placement& placement : fit.placements) {
+    const std::int64_t frame = recording.frames[placement.frame].number;
+    const auto lag_of = [&](int camera) { return clocks[camera].jitter[frame]; };
+    const ViewTimes times =
+        solve_view_times(recording.target, fit, placement, along_motion, lag_of);
+    for (int view = 0; const int camera : times.cameras) {
+      double& lag = clocks[camera].jitter[frame];
+      lag = std::clamp(lag + times.steps[view++], -1.0, 1.0);
+    }
+  }
+}
+
+}  // namespace recto::calibration

@@ -1,0 +1,236 @@
+#include "host/calibration/timing/rough_clocks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/base/parallel.hpp"
+#include "host/calibration/chain.hpp"
+#include "host/calibration/timing/lost_frames.hpp"
+
+namespace recto::calibration {
+namespace {
+
+// Residuals, in the trails' spread: of cameras that need no wider search, and that match at all.
+constexpr double good_residual = 0.005, matching_residual = 0.025;
+// The shares of the residual that a change of lag, a drift and a distant lag may leave.
+constexpr double gain_of_lag = 0.6, gain_of_drift = 0.75, gain_of_far_lag = 0.4;
+constexpr int most_far_lags = 1500, lags_at_other_rate = 40;
+constexpr std::size_t most_lost_stretches = 100;
+
+enum class Reach { near, far };
+
+class PairSearch {
+ public:
+  PairSearch(const Trail& first, const CameraClock& first_clock, const Trail& second)
+      : pair_(first, first_clock, second),
+        stride_(std::clamp(std::floor(0.12 / (second.usual_step + 1e-9)), 1.0, 30.0)) {}
+
+  ClockTrial best_from(const CameraClock& start, Reach reach) const {
+    const ClockTrial given = pair_.trial(start);
+    if (pair_.moments().size() < least_timed_frames) return given;
+    ClockTrial best = mended(given);
+    if (reach == Reach::near) return best;
+    for (const bool at_other_rates : {false, true}) {
+      if (best.residual < good_residual) break;
+      for (const ClockTrial& far : best_far_lags(start, at_other_rates)) {
+        const ClockTrial found = mended(far);
+        if (found.residual < matching_residual && found.frames >= least_far_frames(far.clock) &&
+            beats(found, best, gain_of_far_lag)) {
+          best = found;
+        }
+      }
+    }
+    return best;
+  }
+
+ private:
+  // A short stretch fits better than a long one, so both are judged in the same frames as well.
+  bool beats(const ClockTrial& one, const ClockTrial& other, double gain) const {
+    if (!(one.residual < gain * other.residual)) return false;
+    const double others = pair_.trial(other.clock, &one.clock).residual;
+    return !std::isfinite(others) || pair_.trial(one.clock, &other.clock).residual < gain * others;
+  }
+
+  // A compass search over the lag in the middle and, if it may drift, that at the ends.
+  ClockTrial descended(ClockTrial best, bool may_drift) const {
+    const std::int64_t first = pair_.moments().front().frame, last = pair_.moments().back().frame;
+    const double half_span = double(last - first) / 2;
+    const int least_frames = best.frames / 2;
+    int moves = 0;
+    for (double step = 2 * stride_; step > 0.1 && moves < 60 && std::isfinite(best.residual);) {
+      const double before = best.residual;
+      for (int way = 0; way < (may_drift ? 4 : 2) && best.residual == before; ++way) {
+        CameraClock clock = best.clock;
+        const double change = way % 2 == 0 ? step : -step;
+        clock.offset += way < 2 ? change : change * (double(clock.origin - first) / half_span - 1);
+        if (way >= 2) clock.drift += change / half_span;
+        if (clock.drift > 0.9) continue;
+        ClockTrial tried = pair_.trial(clock);
+        if (tried.residual < 0.995 * before && tried.frames >= least_frames) best = std::move(tried);
+      }
+      if (best.residual < before) {
+        ++moves;
+      } else {
+        step /= 2;
+      }
+    }
+    return best;
+  }
+
+  ClockTrial stepped(ClockTrial trial, double drift) const {
+    for (int round = 0; round < 3 && std::isfinite(trial.residual); ++round) {
+      const CameraClock clock = with_lost_frames(pair_, trial, round == 0 ? drift : trial.clock.drift);
+      if (clock.steps.empty() || clock.steps.size() > most_lost_stretches) return {};
+      trial = descended(pair_.trial(clock), round > 0);
+    }
+    return trial;
+  }
+
+  // With the plainest clock near it that the motion calls for.
+  ClockTrial mended(const ClockTrial& start) const {
+    if (!std::isfinite(start.residual)) return start;
+    const ClockTrial shifted = descended(start, false), drifting = descended(shifted, true);
+    ClockTrial best = beats(shifted, start, gain_of_lag) ? shifted : start;
+    if (beats(drifting, shifted, gain_of_drift) && beats(drifting, start, gain_of_lag))
+      best = drifting;
+
+    const double nominal = nominal_drift(best.clock.drift), misfit = misfit_share(pair_, best);
+    if (misfit == 0 && best.clock.drift == nominal && best.residual < good_residual) return best;
+    const ClockTrial plain = best;
+    for (const ClockTrial& found : {stepped(shifted, shifted.clock.drift), stepped(drifting, nominal),
+                                    stepped(drifting, drifting.clock.drift)}) {
+      if (found.residual > matching_residual || 10 * found.frames < 8 * plain.frames) continue;
+      const double left = misfit_share(pair_, found);
+      const bool mends = (found.residual < gain_of_lag * plain.residual && left < 0.1) ||
+                         (found.residual < 1.05 * plain.residual && left < misfit / 4);
+      if (mends && (best.clock == plain.clock || found.residual < 0.9 * best.residual)) best = found;
+    }
+    return best;
+  }
+
+  int least_far_frames(const CameraClock& clock) const {
+    const double seconds = double(pair_.second().frames.size()) / std::max(1.0, 1 - clock.drift);
+    return int(std::max(30.0, std::min(double(pair_.moments().size()), seconds) / 4));
+  }
+
+  // The best few of a grid of lags about the one at which both trails start together.
+  std::vector<ClockTrial> best_far_lags(const CameraClock& start, bool at_other_rates) const {
+    const std::int64_t first = pair_.moments().front().frame;
+    const std::vector<std::int64_t>& own = pair_.second().frames;
+    const double span = double(pair_.moments().back().frame - first);
+    const double own_span = double(own.back() - own.front());
+    std::vector<double> drifts{0};
+    double reach = std::min<double>(most_far_lags, 0.75 * std::max(span, own_span) / stride_);
+    if (at_other_rates) {
+      drifts = usual_drifts();
+      drifts.insert(drifts.end(), {-0.02, -0.01, 0.01, 0.02, std::min(0.9, 1 - own_span / span)});
+      reach = std::min<double>(reach, lags_at_other_rate);
+    }
+    std::vector<ClockTrial> trials;
+    for (const double drift : drifts) {
+      const double together = double(first - own.front()) - drift * double(first - start.origin);
+      for (int lag = -int(reach); lag <= int(reach); ++lag)
+        trials.push_back({{together + lag * stride_, drift, start.origin}});
+    }
+    for_each_in_parallel(int(trials.size()), [&](int index) {
+      trials[index] = pair_.trial(trials[index].clock);
+      if (trials[index].frames < least_far_frames(trials[index].clock))
+        trials[index].residual = INFINITY;
+    });
+    std::ranges::stable_sort(trials, {}, &ClockTrial::residual);
+    std::vector<ClockTrial> best;
+    for (const ClockTrial& trial : trials) {
+      if (best.size() == 2 || trial.residual > 3 * matching_residual) break;
+      if (best.empty() || trial.clock.drift != best[0].clock.drift ||
+          std::abs(trial.clock.offset - best[0].clock.offset) > 4 * stride_) {
+        best.push_back(trial);
+      }
+    }
+    return best;
+  }
+
+  TrailPair pair_;
+  double stride_;  // Frames in which the target moves so little that no lag hides between.
+};
+
+struct RigClocks {
+  std::vector<CameraClock> clocks;
+  int changed = 0;     // Or not matched.
+  double oddness = 0;  // Cameras drop frames more often than they repeat them.
+};
+
+class RigSearch {
+ public:
+  RigSearch(const Timeline& timeline, std::span<const Camera> cameras)
+      : trails_(cameras.size()),
+        shared_(count_shared_frames(timeline.as_recorded(), int(cameras.size()))) {
+    for_each_in_parallel(int(cameras.size()), [&](int camera) {
+      if (timeline.is_continuous(camera))
+        trails_[camera] = trail_of(timeline.as_recorded(), cameras[camera], camera);
+    });
+    for (int camera = 0; camera < std::ssize(cameras); ++camera) {
+      if (trails_[camera].frames.size() >= least_timed_frames) timed_.push_back(camera);
+    }
+  }
+
+  const std::vector<int>& timed() const { return timed_; }
+
+  // Each camera is timed against the one, of those that are done, with which it shares most frames.
+  RigClocks grown_from(int reference, std::span<const CameraClock> given, Reach reach) const {
+    constexpr int most_partners = 2;
+    RigClocks rig{{given.begin(), given.end()}};
+    std::vector<int> done{reference}, waiting = timed_, failures(given.size());
+    if (std::erase(waiting, reference) == 0) return rig;
+    for (Eigen::MatrixXi untried = shared_.array() + 1;;) {
+      int partner = -1, camera = -1, most = 0;
+      for (const int one : done) {
+        for (const int other : waiting) {
+          if (failures[other] < most_partners && untried(one, other) > most)
+            partner = one, camera = other, most = untried(one, other);
+        }
+      }
+      if (most == 0) break;
+      untried(partner, camera) = 0;
+      const ClockTrial found = PairSearch(trails_[partner], rig.clocks[partner], trails_[camera])
+                                   .best_from(given[camera], reach);
+      if (!(found.residual < matching_residual)) {
+        ++failures[camera];
+        continue;
+      }
+      std::erase(waiting, camera), done.push_back(camera);
+      rig.clocks[camera] = found.clock;
+      rig.changed += found.clock != given[camera];
+      rig.oddness += (found.clock != given[camera]) + (found.clock.drift != 0);
+      for (const CameraClock::Step& step : found.clock.steps)
+        rig.oddness += step.lost_frames > 0 ? 1 : 2;
+    }
+    rig.changed += int(waiting.size()), rig.oddness += 3 * double(waiting.size());
+    return rig;
+  }
+
+ private:
+  std::vector<Trail> trails_;
+  std::vector<int> timed_;
+  Eigen::MatrixXi shared_;
+};
+
+}  // namespace
+
+std::vector<CameraClock> search_clocks(const Timeline& timeline, std::span<const Camera> cameras,
+                                       std::span<const CameraClock> clocks) {
+  const RigSearch search(timeline, cameras);
+  const std::vector<int>& timed = search.timed();
+  if (timed.size() < 2) return {clocks.begin(), clocks.end()};
+  const RigClocks first = search.grown_from(timed[0], clocks, Reach::far);
+  if (2 * first.changed <= std::ssize(timed) && first.oddness <= first.changed + 1)
+    return first.clocks;
+  const RigClocks second = search.grown_from(timed[1], clocks, Reach::far);
+  return second.oddness < first.oddness ? second.clocks : first.clocks;
+}
+
+std::vector<CameraClock> review_clocks(const Timeline& timeline, std::span<const Camera> cameras,
+                                       std::span<const CameraClock> clocks, int reference) {
+  return RigSearch(timeline, cameras).grown_from(reference, clocks, Reach::near).clocks;
+}
+
+}  // namespace recto::calibration
