@@ -59,7 +59,8 @@ double noise_of_points(std::span<const SeenPoint> seen, std::span<const Camera> 
     const std::optional<PlacedPoint> point = place_point(cameras, one.dots);
     if (!point) continue;
     double squares = 0;
-    for (const Dot& dot : point->dots) squares += std::pow(miss_px(cameras, point->position, dot), 2);
+    for (const Dot& dot : point->dots)
+      squares += std::pow(miss_px(cameras, point->position, dot), 2);
     // The median of a chi-square is about 0.6 below its degrees of freedom.
     noises.push_back(std::sqrt(squares / (2 * double(point->dots.size()) - 3.6)));
   }
@@ -176,6 +177,8 @@ std::optional<PlacedPoint> place_point(std::span<const Camera> cameras, std::spa
     const auto worst = std::ranges::max_element(point.dots, {}, gates_away);
     if (gates_away(*worst) < 1) return point;
     point.dots.erase(worst);
+    // Two rays of three may meet by chance, and do not show which is wrong.
+    if (point.dots.size() == 2) break;
   }
   return std::nullopt;
 }

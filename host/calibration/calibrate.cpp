@@ -15,6 +15,7 @@
 #include "host/calibration/readings.hpp"
 #include "host/calibration/scene.hpp"
 #include "host/calibration/settling.hpp"
+#include "host/calibration/timing/clock_checks.hpp"
 #include "host/calibration/timing/fine_clocks.hpp"
 #include "host/calibration/timing/rough_clocks.hpp"
 #include "host/calibration/uncertainty.hpp"
@@ -35,45 +36,6 @@ RigFit blank_rig(std::vector<Camera> cameras) {
     camera.has_lens = true, camera.has_pose = false;
   }
   return rig;
-}
-
-// Finds the uncertainties with every allowed term free, and then holds the terms that predict
-// nothing.
-void assess_lenses(Calibration& result) {
-  const Target& target = result.recording.target;
-  RigFit& fit = result.fit;
-  const LinearRig rig(target, fit);
-  const std::optional<LinearRig::Solution> solution = rig.solve();
-  if (!solution) throw undetermined_error(target, fit);
-  const Eigen::MatrixXd covariance = rig.covariance(*solution);
-  for (int camera = 0; camera < std::ssize(fit.cameras); ++camera) {
-    const LensVector& sigmas = result.lens_sigmas.emplace_back(
-        covariance.diagonal().segment<lens_term_count>(lens_term_count * camera).cwiseSqrt());
-    result.focal_sigmas_px.push_back(fit.cameras[camera].lens.fx * sigmas[0]);
-  }
-  result.distance_sigma = worst_distance_sigma(fit, covariance);
-  require_firm_result(result);
-  simplify_lenses(target, fit, admitted_terms(fit, rig, *solution));
-}
-
-// `frames` were adjusted, and the others are left out as they are.
-void leave_out(Calibration& result, std::span<const int> frames) {
-  result.left_out_placements = result.fit.placements;
-  RigFit adjusted = result.fit;
-  std::erase_if(adjusted.placements, [&](const Placement& placement) {
-    return !std::ranges::binary_search(frames, placement.frame);
-  });
-  const LinearRig rig(result.recording.target, adjusted);
-  const std::optional<LinearRig::Solution> solution = rig.solve();
-  if (!solution) throw undetermined_error(result.recording.target, result.fit);
-  result.left_out_distance_sigma =
-      worst_distance_sigma(adjusted, rig.jackknife_covariance(*solution));
-  RigFit moved = rig.as_left_out(*solution);
-  for (Placement& placement : moved.placements) {
-    *std::ranges::lower_bound(result.left_out_placements, placement.frame, {}, &Placement::frame) =
-        std::move(placement);
-  }
-  result.left_out_points = std::move(moved.points);
 }
 
 std::vector<int> every_frame(const Recording& recording) {
@@ -101,14 +63,12 @@ class Calibrator {
 
     simplify_lenses(target_, fit_, settings_.allowed_terms);
     settle_fully();
-    if (!settings_.given_lens_sigmas.empty()) result_.looks_flipped = fits_better_flipped(target_, fit_);
+    if (!settings_.given_lens_sigmas.empty())
+      result_.looks_flipped = fits_better_flipped(target_, fit_);
     if (release_given_lenses(fit_, settings_.given_lens_sigmas, settings_.allowed_terms))
       settle_fully();
     if (settings_.syncs) synchronise();
-    if (!settings_.background.empty()) {
-      recording_.background = matched_points(settings_.background, fit_, result_.clocks);
-      settle_fully();
-    }
+    if (!settings_.background.empty()) add_background();
     settings_.on_progress(0.5);
     const std::vector<int> frames = sample_frames(recording_, fit_.cameras, most_frames_);
     settle_on(frames, 1e-4);
@@ -140,7 +100,8 @@ class Calibrator {
     const auto dots_used = [&] {
       double dots = 0;
       for (const Placement& placement : fit_.placements) dots += double(placement.dots.size());
-      for (const PlacedPoint& point : fit_.points) dots += fit_.point_weight * double(point.dots.size());
+      for (const PlacedPoint& point : fit_.points)
+        dots += fit_.point_weight * double(point.dots.size());
       return dots;
     };
     const std::vector<int> frames =
@@ -169,13 +130,36 @@ class Calibrator {
     return change;
   }
 
-  // Returns the camera whose frames are the rig's.
-  int adjust_clocks() {
+  void adjust_clocks() {
     constexpr double settled_frames = 0.003;
-    for (int round = 1;; ++round) {
-      ClockAdjustment next = adjusted_clocks(recording_, fit_, result_.clocks, given_);
-      if (change_clocks(std::move(next.clocks)) < settled_frames || round == 8) return next.reference;
+    for (int round = 0; round < 8; ++round) {
+      if (change_clocks(adjusted_clocks(recording_, fit_, result_.clocks, given_)) < settled_frames)
+        return;
     }
+  }
+
+  void review() {
+    std::vector<CameraClock> reviewed =
+        review_clocks(timeline_, fit_.cameras, result_.clocks, given_);
+    if (reviewed == result_.clocks) return;
+    Calibration before = result_;
+    try {
+      change_clocks(std::move(reviewed)), adjust_clocks();
+      if (fits_better(result_, before)) return;
+    } catch (const Error&) {
+      // The rigid target refutes those clocks.
+    }
+    result_ = std::move(before);
+  }
+
+  // Far from the wand a lens is a guess, so at first even points that miss widely must draw it.
+  void add_background() {
+    constexpr double wide_gate_in_diagonals = 0.01;
+    recording_.background = matched_points(settings_.background, fit_, result_.clocks);
+    place_background(recording_.background, fit_,
+                     search_widely(target_, fit_, wide_gate_in_diagonals).gate_px);
+    adjust(target_, fit_, 3 * soft_limit_of(target_, fit_));
+    settle_fully();
   }
 
   void synchronise() {
@@ -183,10 +167,8 @@ class Calibrator {
     for (int camera = 0; camera < std::ssize(fit_.cameras); ++camera)
       timed += timeline_.is_continuous(camera);
     if (timed < 2) return;
-    const int reference = adjust_clocks();
-    std::vector<CameraClock> reviewed =
-        review_clocks(timeline_, fit_.cameras, result_.clocks, reference);
-    if (reviewed != result_.clocks) change_clocks(std::move(reviewed)), adjust_clocks();
+    adjust_clocks();
+    review();
     if (!shows_jitter(recording_, fit_)) return;
     for (int round = 0; round <= 6; ++round) {
       if (round > 0) {
@@ -239,13 +221,6 @@ Calibration calibrate_by_scene(const Recording& clicked, RigFit blank,
 
 }  // namespace
 
-LensVector usual_lens_sigmas() {
-  constexpr double focal_share = 0.05;
-  LensVector sigmas = recto::lens_prior(~skew_term).sigma;
-  sigmas[0] = focal_share;
-  return sigmas;
-}
-
 Calibration calibrate(Recording recording, std::vector<Camera> cameras,
                       const CalibrationSettings& settings) {
   const RigFit blank = blank_rig(std::move(cameras));
@@ -264,7 +239,10 @@ Calibration calibrate(Recording recording, std::vector<Camera> cameras,
   const std::vector<CameraClock> found =
       settings.syncs ? search_clocks(timeline, blank.cameras, given) : given;
   try {
-    if (found != given) return solved_from(found);
+    if (found != given) {
+      Calibration result = solved_from(found);
+      if (bears_out_clocks(result, given)) return result;
+    }
   } catch (const Error&) {
     // The rigid target refutes those clocks, or the fault is another and shows again.
   }
@@ -272,7 +250,8 @@ Calibration calibrate(Recording recording, std::vector<Camera> cameras,
 }
 
 std::vector<Calibration> calibrate_lenses(const Recording& recording,
-                                          std::span<const Camera> cameras, LensTerms allowed_terms) {
+                                          std::span<const Camera> cameras,
+                                          LensTerms allowed_terms) {
   std::vector<Calibration> lenses(cameras.size());
   for_each_in_parallel(int(cameras.size()), [&](int camera) {
     Recording own{recording.target};
@@ -282,7 +261,8 @@ std::vector<Calibration> calibrate_lenses(const Recording& recording,
       own.frames.push_back({frame.number});
       for (const Dot& dot : view->dots) own.frames.back().add({0, dot.marker, dot.px});
     }
-    const std::string lens = fmt::format("the lens of camera \"{}\" cannot be found", cameras[camera].name);
+    const std::string lens =
+        fmt::format("the lens of camera \"{}\" cannot be found", cameras[camera].name);
     if (own.frames.empty()) {
       throw Error(lens + ": the board is in none of its own views",
                   "Record the board for it, or use `exclude` in [calibration].");

@@ -16,8 +16,9 @@ struct Calibration {
   // Of each focal length, with every lens term free that was allowed, also those then held.
   std::vector<double> focal_sigmas_px;
   std::vector<LensVector> lens_sigmas;  // The same, of every term.
-  double distance_sigma = 0;   // See worst_distance_sigma().
-  double left_out_distance_sigma = 0;  // The same, by how it changes as frames are left out.
+  // Of the least certain distance between two cameras, as a share of it: from the covariance, or
+  // from how it changes as frames are left out if that is more.
+  double distance_sigma = 0;
   bool looks_flipped = false;  // The given lenses fit far better upside down.
   std::vector<CameraClock> clocks;
   // The fit's own, with each dot moved to miss as it would if it had had no part in the cameras.
@@ -35,12 +36,9 @@ struct CalibrationSettings {
   std::vector<std::optional<LensVector>> given_lens_sigmas;  // Where a given lens is to be refined.
 };
 
-// How far a given lens is usually off, where nothing says.
-[[nodiscard]] LensVector usual_lens_sigmas();
-
-// A scene has one frame. Cameras with `has_lens` have their lenses given, and the others need their image size and
-// `lens.fisheye`. Poses are ignored. Throws Error, with what to record again, unless every camera
-// can be solved.
+// A scene has one frame. Cameras with `has_lens` have their lenses given, and the others need their
+// image size and `lens.fisheye`. Poses are ignored. Throws Error, with what to record again, unless
+// every camera can be solved.
 [[nodiscard]] Calibration calibrate(Recording recording, std::vector<Camera> cameras,
                                     const CalibrationSettings& settings = {});
 

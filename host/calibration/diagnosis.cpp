@@ -24,7 +24,7 @@ constexpr double flat_share = 0.02, thin_share = 0.08, small_share = 0.15;
 constexpr double loose_length_share = 0.03;
 constexpr double least_coverage = 0.2;
 constexpr double least_used_share = 0.7;
-constexpr double noticeable_jitter = 0.05;  // In frames.
+constexpr double noticeable_jitter = 0.03;  // In frames.
 
 bool is_wand(const Target& target) { return target.shape == Target::Shape::wand; }
 
@@ -123,7 +123,8 @@ void warn_of_volume(const Calibration& calibration, std::vector<std::string>& wa
 
 void warn_of_sigmas(const Calibration& calibration, std::vector<std::string>& warnings) {
   const auto warn = [&](const std::string& problem) {
-    warnings.push_back(fmt::format("{}. {}", problem, fill_the_volume(calibration.recording.target)));
+    warnings.push_back(
+        fmt::format("{}. {}", problem, fill_the_volume(calibration.recording.target)));
   };
   const std::string loose = name_cameras(
       calibration.fit, [&](int camera) { return focal_sigma(calibration, camera) > weak_sigma; });
@@ -237,7 +238,8 @@ void require_every_camera(const Recording& recording, const RigFit& fit) {
     for (const Dot& dot : point.dots) ties[dot.camera] += 0.5;
   }
   std::vector<bool> tied;
-  for (const double frames : ties) tied.push_back(frames >= (is_wand(target) ? least_tying_frames - 1 : 1));
+  for (const double frames : ties)
+    tied.push_back(frames >= (is_wand(target) ? least_tying_frames - 1 : 1));
   const auto is_tied = [&](int camera) -> bool { return tied[camera]; };
   const std::string loose = name_cameras(fit, std::not_fn(is_tied));
   if (loose.empty()) return;
@@ -246,13 +248,16 @@ void require_every_camera(const Recording& recording, const RigFit& fit) {
   Eigen::MatrixXi shared = count_shared_frames(recording, int(fit.cameras.size()));
   shared.diagonal().setZero();
   const int most_shared = rig.empty() ? shared.maxCoeff() : most_frames_with_rig(recording, tied);
-  const int least_frames = !is_wand(target) ? 1 : rig.empty() ? least_shared_frames : least_tying_frames;
+  const int least_frames = !is_wand(target) ? 1
+                           : rig.empty()    ? least_shared_frames
+                                            : least_tying_frames;
   const std::string problem = rig.empty() ? fmt::format("{} cannot be calibrated", loose)
                                           : fmt::format("{} cannot be tied to the others", loose);
   std::string way_out = rig.empty() ? "" : " To go on without, use `exclude` in [calibration].";
   if (!is_wand(target) && !rig.empty()) {
-    way_out += " Photos that were not taken together give only lenses: name them in "
-               "[calibration.lenses].";
+    way_out +=
+        " Photos that were not taken together give only lenses: name them in "
+        "[calibration.lenses].";
   }
   if (most_shared < least_frames) {
     throw Error(fmt::format("{}: the {} was seen together with {} in {} frames, and {} or more are "

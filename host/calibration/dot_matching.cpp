@@ -49,7 +49,8 @@ ViewMatch match_unlabelled(const View& view, const Expected& expected, double ga
     const auto nearest = std::ranges::min_element(
         expected, {}, [&](const Eigen::Vector2d& px) { return (px - dot.px).squaredNorm(); });
     if (nearest - expected.begin() != marker) continue;
-    match.add_if_near({dot.camera, marker, dot.px, dot.px_per_frame}, (*nearest - dot.px).norm() / gate_px);
+    match.add_if_near({dot.camera, marker, dot.px, dot.px_per_frame},
+                      (*nearest - dot.px).norm() / gate_px);
   }
   return match;
 }

@@ -27,7 +27,9 @@ struct Segment {
 };
 
 Segment segment_of(const std::array<Dot, 4>& dots, std::span<const Camera> cameras) {
-  const auto ray = [&](int index) { return ray_of(cameras[dots[index].camera].lens, dots[index].px); };
+  const auto ray = [&](int index) {
+    return ray_of(cameras[dots[index].camera].lens, dots[index].px);
+  };
   return {dots, {ray(0), ray(1), ray(2), ray(3)}};
 }
 
@@ -39,7 +41,8 @@ struct Pairings {
 
 // Between the outermost markers that both readings have.
 std::optional<Segment> common_segment(const Target& wand, const std::vector<Dot>& first,
-                                      const std::vector<Dot>& second, std::span<const Camera> cameras) {
+                                      const std::vector<Dot>& second,
+                                      std::span<const Camera> cameras) {
   std::vector<std::array<Dot, 2>> common;
   for (const Dot& dot : first) {
     const auto other = std::ranges::find(second, dot.marker, &Dot::marker);
@@ -59,7 +62,8 @@ Pairings pairings_of(const Recording& recording, int frame, std::span<const Came
   for (std::size_t ranks = 0; ranks < 4; ++ranks) {
     for (std::size_t rank = 0; rank <= ranks; ++rank) {
       if (rank >= firsts.size() || ranks - rank >= seconds.size()) continue;
-      const auto segment = common_segment(recording.target, firsts[rank], seconds[ranks - rank], cameras);
+      const auto segment =
+          common_segment(recording.target, firsts[rank], seconds[ranks - rank], cameras);
       if (segment) pairings.segments.push_back(*segment);
     }
   }
@@ -73,7 +77,8 @@ void add_background(const Recording& recording, std::span<const Camera> cameras,
   for (const SeenPoint& point : recording.background) {
     const auto first = std::ranges::find(point.dots, pair[0], &Dot::camera);
     const auto second = std::ranges::find(point.dots, pair[1], &Dot::camera);
-    if (first != point.dots.end() && second != point.dots.end()) points.push_back({*first, *second});
+    if (first != point.dots.end() && second != point.dots.end())
+      points.push_back({*first, *second});
   }
   const std::size_t half = points.size() / 2;
   for (std::size_t index = 0; index < half; index += 1 + half / ample_shared_frames) {

@@ -25,8 +25,8 @@ struct EpipolarFit {
   std::array<int, 2> cameras{};
   // second' * fundamental * first = 0, in the normalised coordinates of the lenses as they were.
   Eigen::Matrix3d fundamental;
-  std::vector<int> frames;          // The sample that was tried.
-  std::vector<Placement> agreeing;  // Their frames and dots, without a pose yet.
+  std::vector<int> frames;                          // The sample that was tried.
+  std::vector<Placement> agreeing;                  // Their frames and dots, without a pose yet.
   std::vector<std::array<Dot, 2>> agreeing_points;  // Of the background.
   // By how much the dots miss the best homography, over their spread. It is near 0 for a wand that
   // kept to one plane, and for cameras that stand together.

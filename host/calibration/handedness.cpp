@@ -121,7 +121,8 @@ class WorldJudge {
   }
 
   Doubt of_cameras_below(const Target& floor) const {
-    const bool is_frame = floor.shape == Target::Shape::frame || floor.shape == Target::Shape::scene;
+    const bool is_frame =
+        floor.shape == Target::Shape::frame || floor.shape == Target::Shape::scene;
     const bool is_flat = !is_frame || lies_flat(floor, up_);
     if (is_frame && uprightness_ < -clearly_upright) {
       throw Error(

@@ -29,6 +29,13 @@ void simplify_lenses(const Target& target, RigFit& fit, LensTerms terms) {
   if (holds_more) adjust(target, fit, 50 * fit.noise_px);
 }
 
+LensVector usual_lens_sigmas() {
+  constexpr double focal_share = 0.05;
+  LensVector sigmas = recto::lens_prior(~skew_term).sigma;
+  sigmas[0] = focal_share;
+  return sigmas;
+}
+
 bool release_given_lenses(RigFit& fit, std::span<const std::optional<LensVector>> sigmas,
                           LensTerms terms) {
   fit.beliefs.resize(fit.cameras.size());

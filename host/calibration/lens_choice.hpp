@@ -9,6 +9,9 @@ namespace recto::calibration {
 // with the dots that were chosen under the richer lenses. An unknown focal length stays free.
 void simplify_lenses(const Target& target, RigFit& fit, LensTerms terms);
 
+// How far a given lens is usually off, where nothing says.
+[[nodiscard]] LensVector usual_lens_sigmas();
+
 // Frees these terms of the given lenses that have standard deviations. Returns whether any has.
 bool release_given_lenses(RigFit& fit, std::span<const std::optional<LensVector>> sigmas,
                           LensTerms terms);

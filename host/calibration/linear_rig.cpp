@@ -20,9 +20,18 @@ int fold_count(int bodies, int unknowns, bool has_clocks) {
   return std::clamp(bodies, 1, unknowns > unknowns_of_large_rig ? 6 : has_clocks ? 12 : 32);
 }
 
-// Neighbouring frames share their errors, so they are dealt in runs.
-int fold_of(int index, int count, int folds, int runs_in_fold) {
-  return int(std::int64_t{index} * std::min(count, folds * runs_in_fold) / count) % folds;
+// Neighbouring frames of a video share their errors, so they are left out together.
+int count_runs(std::span<const Placement> placements) {
+  constexpr int frames_in_run = 5, least_runs = 8;
+  const int count = int(placements.size());
+  const auto moving = std::ranges::count_if(placements, [](const Placement& placement) {
+    return !placement.dots[0].px_per_frame.isZero(0);
+  });
+  return 2 * moving > count ? std::max(count / frames_in_run, std::min(count, least_runs)) : count;
+}
+
+int fold_of(int index, int count, int runs, int folds) {
+  return int(std::int64_t{index} * runs / count) % folds;
 }
 
 EnvelopeMatrix dense_zeros(int size) { return EnvelopeMatrix(std::vector<int>(size)); }
@@ -84,15 +93,20 @@ LinearRig::LinearRig(const Target& target, const RigFit& fit, std::span<const do
       camera_columns_(model_.has_free_bodies() ? model_.shared_size() : model_.size()),
       size_(camera_columns_ + (moments.empty() ? 0 : 2 * int(fit.cameras.size()))) {
   const int placements = int(fit.placements.size()), points = int(fit.points.size());
-  const int folds = fold_count(std::max(placements, points), size_, !moments.empty());
+  constexpr int most_runs_in_fold = 3;
+  const int runs = count_runs(fit.placements);
+  const int folds = fold_count(std::max(runs, points), size_, !moments.empty());
+  const int most_runs = folds * (moments.empty() ? most_runs_in_fold : 1);
   for (int index = 0, first = 0; index < placements + points; ++index) {
     if (index < placements) {
       bodies_.push_back({&fit.placements[index].dots, first,
-                         fold_of(index, placements, folds, moments.empty() ? 3 : 1),
+                         fold_of(index, placements, std::min(runs, most_runs), folds),
                          moments.empty() ? NAN : moments[index]});
     } else {
-      bodies_.push_back({&fit.points[index - placements].dots, first,
-                         folds - 1 - fold_of(index - placements, points, folds, 3), NAN});
+      bodies_.push_back(
+          {&fit.points[index - placements].dots, first,
+           folds - 1 - fold_of(index - placements, points, std::min(points, most_runs), folds),
+           NAN});
     }
     first += int(bodies_.back().dots->size());
   }

@@ -139,8 +139,8 @@ Eigen::Vector3d top_of_images(const RigFit& fit) {
   return top.norm() > 1e-3 ? top.normalized() : Eigen::Vector3d::UnitZ();
 }
 
-Pose upright_world(const RigFit& fit, const Eigen::Vector3d& vertical, const Eigen::Vector3d& origin,
-                   double height, const Eigen::Vector3d& up) {
+Pose upright_world(const RigFit& fit, const Eigen::Vector3d& vertical,
+                   const Eigen::Vector3d& origin, double height, const Eigen::Vector3d& up) {
   const Eigen::Vector3d right = fit.cameras.front().camera_from_world.block<1, 3>(0, 0);
   return onto_floor(axes_from(axes_from(vertical, right).col(2), vertical), origin, height, up);
 }

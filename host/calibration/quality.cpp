@@ -114,7 +114,8 @@ double left_out_rms_px(const Calibration& calibration) {
   const RigFit& fit = calibration.fit;
   const PlacementSearch search = search_widely(target, fit, 1);
   double squares = 0, count = 0;
-  for (std::size_t i = 0; i < fit.placements.size(); i += 1 + fit.placements.size() / most_placements) {
+  for (std::size_t i = 0; i < fit.placements.size();
+       i += 1 + fit.placements.size() / most_placements) {
     const std::vector<Dot>& dots = calibration.left_out_placements[i].dots;
     Pose pose = fit.placements[i].world_from_target;
     if (target.shape != Target::Shape::scene) pose = refine_pose(search, dots, pose);
@@ -231,7 +232,8 @@ CalibrationQuality measure_quality(Backend& backend, const Calibration& calibrat
     for (const Placement& placement : placements) add_markers(target, placement.dots, used);
     return free_points(used);
   };
-  const std::vector<Length> lengths = lengths_of(target, points_of(calibration.left_out_placements));
+  const std::vector<Length> lengths =
+      lengths_of(target, points_of(calibration.left_out_placements));
   quality.free_rms_px = rms_px_of(points_of(fit.placements));
   quality.lengths = statistics_of(lengths, target.gauge_length());
   const std::size_t sampled = std::min(lengths.size(), most_sampled_lengths);
@@ -256,10 +258,9 @@ double point_error(const Calibration& calibration, const CalibrationQuality& qua
   const std::vector<Eigen::Vector3d> points = visited_points(target, calibration.fit);
   const double from_middle = scatter_of(points).trace();  // The mean squared distance.
   const double from_origin = from_middle + centroid(points).squaredNorm();
-  const double shape = std::max(calibration.distance_sigma, calibration.left_out_distance_sigma);
   const double stretch = quality.lengths.mean / target.gauge_length() - 1;
   return std::sqrt(point_in_length_variances * std::pow(quality.lengths.sd, 2) +
-                   from_middle * (shape * shape + stretch * stretch) +
+                   from_middle * (std::pow(calibration.distance_sigma, 2) + stretch * stretch) +
                    from_origin * tilt_sigma * tilt_sigma);
 }
 

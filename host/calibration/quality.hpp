@@ -46,11 +46,12 @@ struct BackgroundQuality {
 
 struct CalibrationQuality {
   std::vector<CameraQuality> cameras;
-  double rms_px = 0;       // With the target rigid.
-  double free_rms_px = 0;  // With each marker triangulated on its own.
+  double rms_px = 0;           // With the target rigid.
+  double free_rms_px = 0;      // With each marker triangulated on its own.
   double left_out_rms_px = 0;  // With the target rigid.
   BackgroundQuality background;
-  std::optional<double> scene_error;  // The RMS distance of a scene's points from their coordinates.
+  std::optional<double>
+      scene_error;  // The RMS distance of a scene's points from their coordinates.
   LengthStatistics lengths;
   std::vector<Length> sampled_lengths;  // A few hundred of them, from all through the recording.
   // With every labelled dot as it stands, the wrong ones too.

@@ -37,8 +37,8 @@ struct RigFit {
   std::vector<LensTerms> solved_terms;
   std::vector<Placement> placements;
   double noise_px = 1;  // Per coordinate. It weighs the lenses' priors against the dots.
-  std::vector<PlacedPoint> points;  // Of the background.
-  double point_weight = 1;          // The target's noise over theirs.
+  std::vector<PlacedPoint> points;                 // Of the background.
+  double point_weight = 1;                         // The target's noise over theirs.
   std::vector<std::optional<LensBelief>> beliefs;  // For each camera, or empty.
   std::optional<int> only_free_camera;
 

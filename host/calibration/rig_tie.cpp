@@ -163,7 +163,8 @@ class RigTie {
     const auto judge = [&](std::span<const Dot> dots, int points, auto residual_of) {
       const auto own = std::ranges::count(dots, camera_, &Dot::camera);
       double squares = 0;
-      for (const Dot& dot : dots) squares += std::pow(residual_of(dot) / gate_px_, 2) / double(dots.size());
+      for (const Dot& dot : dots)
+        squares += std::pow(residual_of(dot) / gate_px_, 2) / double(dots.size());
       if (own == 0 || !(squares < 1)) return;
       tried.support += points * (1 - squares);
       tried.constraints += 2 * points - (std::ssize(dots) <= 2 * own);

@@ -24,9 +24,9 @@ Resection resect_camera(const std::vector<SpaceMatch>& matches, const Camera& ca
   // Only the noise that is expected depends on the size, which a lens's file may lack.
   const int width_px = camera.width_px > 0 ? camera.width_px : int(2 * camera.lens.cx);
   const int height_px = camera.width_px > 0 ? camera.height_px : int(2 * camera.lens.cy);
-  Resection found =
-      has_lens ? resect_with_known_lens(matches, camera.lens, width_px, height_px)
-               : resect_with_unknown_lens({&matches, 1}, width_px, height_px, LensPolicy::automatic)[0];
+  Resection found = has_lens ? resect_with_known_lens(matches, camera.lens, width_px, height_px)
+                             : resect_with_unknown_lens({&matches, 1}, width_px, height_px,
+                                                        LensPolicy::automatic)[0];
   if (!found.camera) {
     throw cannot(found.problem,
                  "Check the points' order and coordinates. Each camera needs four that are not in "
@@ -86,7 +86,8 @@ void resect_cameras(const Recording& points, RigFit& rig, LensTerms allowed_term
           LensScale(camera.width_px, camera.height_px).restricted(found.camera->lens, solved));
     }
     for (const SpaceMatch& match : matches_without(matches, found.left_out))
-      rig.placements[match.point].dots.push_back(points.frames[match.point].view_of(index)->dots[0]);
+      rig.placements[match.point].dots.push_back(
+          points.frames[match.point].view_of(index)->dots[0]);
   }
   std::erase_if(rig.placements, [](const Placement& placement) { return placement.dots.empty(); });
   rig.noise_px = std::max(least_fit_noise_px, noise_levels(scene, rig).typical_px);

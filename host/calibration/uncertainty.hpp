@@ -1,18 +1,18 @@
 // How well a recording fixes the cameras, and which terms of their lenses it supports.
 #pragma once
 
-#include "host/calibration/linear_rig.hpp"
+#include <span>
+
+#include "host/calibration/calibrate.hpp"
 
 namespace recto::calibration {
 
-// The groups of terms with which the cameras predict frames and points better that were left out of
-// the adjustment. A radial term stays below one that does. The focal length is tested only in
-// lenses that were given.
-[[nodiscard]] LensTerms admitted_terms(const RigFit& fit, const LinearRig& rig,
-                                       LinearRig::Solution solution);
+// Finds the uncertainties with every allowed term free, and then holds the terms that do not help
+// to predict frames left out. Throws Error if quite different cameras would fit as well.
+void assess_lenses(Calibration& result);
 
-// The standard deviation of the distance between two cameras, as a share of it, for the least
-// certain pair.
-[[nodiscard]] double worst_distance_sigma(const RigFit& fit, const Eigen::MatrixXd& covariance);
+// Fills in the dots as if left out. `frames` were adjusted, and the others are left out as they
+// are.
+void leave_out(Calibration& result, std::span<const int> frames);
 
 }  // namespace recto::calibration

@@ -25,7 +25,8 @@ MetPoints meet_points(std::span<const SeenPoint> seen, const RigFit& fit, std::s
                       const char* noun) {
   constexpr double gate_in_diagonals = 0.005;
   std::vector<double> gate_px;
-  for (const Camera& camera : fit.cameras) gate_px.push_back(gate_in_diagonals * diagonal_px(camera));
+  for (const Camera& camera : fit.cameras)
+    gate_px.push_back(gate_in_diagonals * diagonal_px(camera));
   MetPoints met;
   double dots = 0, per_px = 0;
   for (const SeenPoint& one : seen) {
@@ -40,11 +41,11 @@ MetPoints meet_points(std::span<const SeenPoint> seen, const RigFit& fit, std::s
     }
   }
   if (met.positions.size() < std::max(least, seen.size() / 2)) {
-    throw Error(fmt::format("the rays meet for {} of the {} points of the {}, and {} or more are "
-                            "needed",
-                            met.positions.size(), seen.size(), noun,
-                            std::max(least, seen.size() / 2)),
-                "Mark each point in two or more cameras, in the wand's order and in step.");
+    throw Error(
+        fmt::format("the rays meet for {} of the {} points of the {}, and {} or more are "
+                    "needed",
+                    met.positions.size(), seen.size(), noun, std::max(least, seen.size() / 2)),
+        "Mark each point in two or more cameras, in the wand's order and in step.");
   }
   met.rms_px = std::sqrt(met.rms_px / dots);
   met.error = std::max(met.rms_px, fit.noise_px) * per_px / dots;
@@ -100,7 +101,8 @@ Origin origin_of_throw(std::span<const SeenPoint> seen, const RigFit& fit,
   const MetPoints met = meet_points(seen, fit, 6, "thrown object");
   const double half_span = (met.frames.back() - met.frames.front()) / 2;
   std::vector<double> times, misses(met.frames.size());
-  for (const double frame : met.frames) times.push_back((frame - met.frames.front()) / half_span - 1);
+  for (const double frame : met.frames)
+    times.push_back((frame - met.frames.front()) / half_span - 1);
   std::vector<bool> is_used(times.size(), true);
   Parabola path;
   for (int round = 0; round < 4; ++round) {

@@ -89,8 +89,9 @@ std::vector<std::string> names_in_source(const DotSource& source) {
 // A camera's files may hold its name among other words, and the job may have renamed it. Names
 // that are not all plain to see stay as they are.
 template <typename Item>
-void name_after_cameras(std::vector<Item>& items, std::string Item::* name,
-                        std::span<const std::string> in_files, std::span<const std::string> in_job) {
+void name_after_cameras(std::vector<Item>& items, std::string Item::*name,
+                        std::span<const std::string> in_files,
+                        std::span<const std::string> in_job) {
   std::set<std::string> distinct;
   for (const Item& item : items) distinct.insert(item.*name);
   const std::vector<std::string> own(distinct.begin(), distinct.end());

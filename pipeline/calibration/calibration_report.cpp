@@ -69,8 +69,9 @@ SolvedCameraResult camera_result(const Calibration& calibration, const CameraQua
 }
 
 LensRecordingResult lens_result(const Calibration& lens, const CalibrationQuality& quality) {
-  return {std::ssize(lens.fit.placements), quality.rms_px, quality.left_out_rms_px,
-          quality.cameras[0].coverage, lens.fit.cameras[0].lens.fx, lens.focal_sigmas_px[0]};
+  return {std::ssize(lens.fit.placements), quality.rms_px,
+          quality.left_out_rms_px,         quality.cameras[0].coverage,
+          lens.fit.cameras[0].lens.fx,     lens.focal_sigmas_px[0]};
 }
 
 void report_offsets(const Calibration& calibration, CalibrationResult& result, Findings& findings) {
@@ -138,7 +139,8 @@ void report_lenses(const CalibrationJob& job, std::span<const Calibration> lense
   };
   for (const Calibration& lens : lenses) {
     const CalibrationQuality quality = measure_quality(backend, lens);
-    SolvedCameraResult& camera = result.cameras.emplace_back(camera_result(lens, quality.cameras[0], 0));
+    SolvedCameraResult& camera =
+        result.cameras.emplace_back(camera_result(lens, quality.cameras[0], 0));
     camera.position.reset(), camera.rotation.reset();
     camera.lens_recording = lens_result(lens, quality);
     result.frames += std::ssize(lens.recording.frames);
@@ -187,9 +189,9 @@ void report_calibration(const CalibrationJob& job, const Calibration& calibratio
     result.cameras[index].lens_recording = lens_result(lenses[index], own);
     std::ranges::move(lens_warnings(lenses[index], own), std::back_inserter(findings.warnings));
   }
-  findings.summary =
-      fmt::format("{} of {} {}, {:.2f} px", fit.placements.size(), calibration.recording.frames.size(),
-                  is_scene ? "points" : "frames", quality.rms_px);
+  findings.summary = fmt::format("{} of {} {}, {:.2f} px", fit.placements.size(),
+                                 calibration.recording.frames.size(),
+                                 is_scene ? "points" : "frames", quality.rms_px);
   if (quality.scene_error) findings.error_units = shortened(*quality.scene_error);
   if (quality.lengths.count > 0) {
     findings.error_units = shortened(point_error(calibration, quality, origin.tilt_sigma));

@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/base/file.hpp"
-#include "host/calibration/background.hpp"
 #include "host/calibration/handedness.hpp"
-#include "host/calibration/timing/timeline.hpp"
-#include "host/calibration/vertical.hpp"
+#include "host/calibration/lens_choice.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
 #include "pipeline/calibration/calibration_report.hpp"
+#include "pipeline/calibration/origin_recording.hpp"
 #include "pipeline/calibration/point_tables.hpp"
 
 namespace recto::calibration {
@@ -27,16 +25,6 @@ void drop_excluded(const std::vector<bool>& is_excluded, Recording& recording) {
       for (Dot& dot : view.dots) dot.camera = view.camera;
     }
   }
-}
-
-void keep_frames(const std::vector<double>& numbers, Recording& recording) {
-  if (numbers.empty()) return;
-  std::erase_if(recording.frames, [&](const Frame& frame) {
-    return std::ranges::count(numbers, double(frame.number)) == 0;
-  });
-  if (!recording.frames.empty()) return;
-  throw Error("none of the `frames` of [calibration.origin] is in the recording",
-              "List frames by the numbers that the observations or the photos' names give them.");
 }
 
 void require_rig_size(const Target& target, std::size_t cameras) {
@@ -61,7 +49,8 @@ class CalibrationWork final : public Work {
   void prepare(WorkContext& context) override {
     std::vector<Camera> cameras = job_->cameras_to_solve;
     if (job_->lens_source) {
-      lenses_ = calibrate_lenses(read_dots(*job_->lens_source, context), cameras, job_->allowed_terms);
+      lenses_ =
+          calibrate_lenses(read_dots(*job_->lens_source, context), cameras, job_->allowed_terms);
       for (std::size_t index = 0; index < cameras.size(); ++index) {
         cameras[index].lens = lenses_[index].fit.cameras[0].lens;
         cameras[index].has_lens = true, cameras[index].has_pose = false;
@@ -127,36 +116,14 @@ class CalibrationWork final : public Work {
     require_rig_size(job_->source.target, cameras.size());
     // Read first, so that a fault in it does not wait for the adjustment.
     std::optional<Recording> of_origin;
-    if (job_->origin_source) {
-      of_origin = read_dots(*job_->origin_source, context);
-      keep_frames(job_->origin->frames, *of_origin);
-    } else if (job_->origin) {
-      of_origin = recording;
-    }
+    if (job_->origin)
+      of_origin = job_->origin_source ? read_dots(*job_->origin_source, context) : recording;
     const CalibrationSettings settings = settings_for(cameras, context);
     calibration_ = calibrate(std::move(recording), std::move(cameras), settings);
-    origin_ = of_origin ? origin_from(std::move(*of_origin))
+    origin_ = of_origin ? origin_from(std::move(*of_origin), *job_, calibration_)
                         : guess_origin(job_->source.target, calibration_.fit, job_->up);
     calibration_.fit.move_world(origin_.new_from_old);
     if (auto doubt = doubt_world()) context.findings().warnings.push_back(std::move(*doubt));
-  }
-
-  Origin origin_from(Recording recording) const {
-    const OriginSettings& origin = *job_->origin;
-    const RigFit& fit = calibration_.fit;
-    if (origin.kind != OriginKind::floor) {
-      return (origin.kind == OriginKind::thrown ? origin_of_throw : origin_of_plumb_line)(
-          matched_points(recording.frames, fit, calibration_.clocks), fit, job_->up, origin.height);
-    }
-    if (!job_->origin_source) {
-      // What lies still needs no fractions of a frame.
-      std::vector<CameraClock> clocks;
-      for (const CameraClock& clock : calibration_.clocks)
-        clocks.push_back({std::round(clock.lag_at(std::llround(origin.frames.at(0))))});
-      recording = Timeline(std::move(recording), int(clocks.size())).resampled(clocks);
-      keep_frames(origin.frames, recording);
-    }
-    return find_origin(std::move(recording), fit, job_->up, origin.height);
   }
 
   std::optional<std::string> doubt_world() const {

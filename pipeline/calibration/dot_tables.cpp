@@ -185,9 +185,10 @@ Recording read_dot_tables(const DotSource& source, std::span<const Camera> camer
   const Target& target = source.target;
   DotTables tables = read_tables(source, cameras, warnings);
   require_image_sizes(tables, cameras);
-  const std::vector<int> markers = target.markers.empty()  ? markers_as_they_come(tables)
-                                   : source.labels.empty() ? markers_by_number(tables, target)
-                                                           : markers_by_label(tables, source.labels);
+  const std::vector<int> markers = target.markers.empty() ? markers_as_they_come(tables)
+                                   : source.labels.empty()
+                                       ? markers_by_number(tables, target)
+                                       : markers_by_label(tables, source.labels);
   if (target.shape == Target::Shape::scene && std::ranges::count(markers, unlabelled) > 0) {
     throw Error({source.tables[0]}, "the scene's points have no names",
                 "Add a column `marker` with the ids of `points`.");

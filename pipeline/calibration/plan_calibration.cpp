@@ -47,8 +47,7 @@ Cost calibration_cost(const CalibrationJob& job) {
   return {.peak_bytes = bytes,
           .least_bytes = bytes,
           .output_bytes = 600 * job.cameras.size(),
-          .core_seconds =
-              0.1 * cameras + 3e-5 * adjusted + 5e-8 * pixels * photos};
+          .core_seconds = 0.1 * cameras + 3e-5 * adjusted + 5e-8 * pixels * photos};
 }
 
 Fingerprint fingerprint_of(const CalibrationJob& job) {

@@ -39,7 +39,8 @@ void add_row(const RowReader& row, const DotSource& source, std::span<const Came
 void add_bare_table(const std::filesystem::path& file, const DotSource& source,
                     std::span<const Camera> cameras, Recording& recording) {
   const Table table(read_text(file), file);
-  const std::int64_t first_frame = recording.frames.empty() ? 0 : recording.frames.back().number + 2;
+  const std::int64_t first_frame =
+      recording.frames.empty() ? 0 : recording.frames.back().number + 2;
   std::int64_t first_line = 0;
   std::size_t columns = 0;
   for (RowReader row = table.rows(); row.next();) {

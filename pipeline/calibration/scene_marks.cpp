@@ -8,8 +8,8 @@
 #include "host/base/text.hpp"
 #include "host/base/units.hpp"
 #include "host/io/control/control.hpp"
-#include "host/io/image/photo_reader.hpp"
 #include "host/io/control/pose2sim_points.hpp"
+#include "host/io/image/photo_reader.hpp"
 #include "pipeline/takes/take_cameras.hpp"
 #include "pipeline/takes/take_sources.hpp"
 
@@ -22,7 +22,8 @@ void add_scene_points(const PointFile& file, const std::filesystem::path& path,
                       const std::string& units, DotSource& scene) {
   const auto from = metres_per_unit(file.units.value_or(units)), to = metres_per_unit(units);
   for (const SurveyPoint& point : file.points) {
-    const Eigen::Vector3d position = (from && to ? *from / *to : 1) * Eigen::Vector3d(point.position.data());
+    const Eigen::Vector3d position =
+        (from && to ? *from / *to : 1) * Eigen::Vector3d(point.position.data());
     const auto known = std::ranges::find(scene.labels, point.id);
     if (known == scene.labels.end()) {
       scene.labels.push_back(point.id), scene.target.markers.push_back(position);
@@ -67,21 +68,26 @@ std::vector<SceneMark> read_scene(const CalibrationTables& tables, const std::st
     } else {
       file = read_marks(path);
     }
-    const double first = scene.first_pixel.value_or(0) + (file.origin == PixelOrigin::corner ? 0.5 : 0);
+    const double first =
+        scene.first_pixel.value_or(0) + (file.origin == PixelOrigin::corner ? 0.5 : 0);
     for (const Mark& mark : file.marks) {
       const auto point = std::ranges::find(scene.labels, mark.id);
       if (point == scene.labels.end()) {
         unknown.insert(mark.id);
         continue;
       }
-      marks.push_back({bare_photo_name(mark.photo), int(point - scene.labels.begin()),
-                       mark.x_px - first, mark.y_px - first, {path, mark.line}});
+      marks.push_back({bare_photo_name(mark.photo),
+                       int(point - scene.labels.begin()),
+                       mark.x_px - first,
+                       mark.y_px - first,
+                       {path, mark.line}});
     }
     take_up(path, file.warnings);
   }
   if (scene.labels.empty() || (marks.empty() && scene.tables.empty())) {
-    throw Error(tables.place.location("scene"), "no clicked point of the scene has coordinates",
-                "Add points = \"scene.csv\" to [calibration.scene], with the columns id, X, Y and Z.");
+    throw Error(
+        tables.place.location("scene"), "no clicked point of the scene has coordinates",
+        "Add points = \"scene.csv\" to [calibration.scene], with the columns id, X, Y and Z.");
   }
   if (!unknown.empty()) {
     plan.warnings.push_back(

@@ -30,8 +30,8 @@ ImageSize read_image_size(const JobTable& table, const std::string& key) {
 }
 
 TargetSettings read_wand(const JobTable& table) {
-  table.allow_only({"observations", "positions", "labels", "background", "columns", "y_from",
-                    "first_pixel"});
+  table.allow_only(
+      {"observations", "positions", "labels", "background", "columns", "y_from", "first_pixel"});
   table.require("observations", "\"wand.csv\"");
   table.require("positions", "[0, 0.055, 0.157]");
   const std::vector<double> positions = table.numbers("positions").value();
@@ -132,7 +132,9 @@ OriginSettings read_origin(const JobTable& table, const TargetSettings& main) {
       .recording = {read_recording_keys(table), main.target, main.labels, main.pattern},
       .frames = table.numbers("frames").value_or(std::vector<double>()),
       .height = table.number("height").value_or(0),
-      .kind = table.choice<OriginKind>("object", {{"plumb-line", OriginKind::plumb_line}, {"thrown", OriginKind::thrown}})
+      .kind = table
+                  .choice<OriginKind>("object", {{"plumb-line", OriginKind::plumb_line},
+                                                 {"thrown", OriginKind::thrown}})
                   .value_or(OriginKind::floor),
       .rate_hz = table.positive("rate")};
   if (origin.kind != OriginKind::thrown) refuse_keys(table, {"rate"}, "is for object = \"thrown\"");

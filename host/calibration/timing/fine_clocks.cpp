@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/calibration/lens_choice.hpp"
 #include "host/calibration/linear_rig.hpp"
 
 namespace recto::calibration {
@@ -46,24 +47,25 @@ class ClockSolver {
     }
   }
 
-  ClockAdjustment run() const {
-    ClockAdjustment result{{clocks_.begin(), clocks_.end()}};
+  std::vector<CameraClock> run() const {
+    std::vector<CameraClock> result(clocks_.begin(), clocks_.end());
     if (timed_.size() < 2) return result;
-    const auto unchanged = std::ranges::find_if(
-        timed_, [&](int camera) { return clocks_[camera] == given_[camera]; });
-    result.reference = unchanged == timed_.end() ? timed_[0] : *unchanged;
-    std::optional<Solution> solution = rig_.solve(held_by(result.reference));
+    const auto unmoved =
+        std::ranges::find_if(timed_, [&](int camera) { return clocks_[camera] == given_[camera]; });
+    const int reference = unmoved == timed_.end() ? timed_[0] : *unmoved;
+    LinearRig::Held held = held_by(reference);
+    std::optional<Solution> solution = rig_.solve(held);
     if (!solution) return result;
-    if (const int usual = most_usual(*solution, result.reference); usual != result.reference) {
-      result.reference = usual;
-      solution = rig_.solve(held_by(usual));
+    if (const int usual = most_usual(*solution, reference); usual != reference) {
+      held = held_by(usual);
+      held[rig_.offset_column(usual)] = given_[usual].offset - clocks_[usual].offset;
+      solution = rig_.solve(held);
     }
-    LinearRig::Held held = held_by(result.reference);
     if (solution) hold_unproven_drifts(*solution, held), solution = rig_.solve(held);
     if (solution) hold_unproven_offsets(*solution, held), solution = rig_.solve(held, false);
     if (!solution) return result;
     for (const int camera : timed_) {
-      CameraClock& clock = result.clocks[camera];
+      CameraClock& clock = result[camera];
       clock.offset += solution->step[rig_.offset_column(camera)];
       clock.drift += solution->step[rig_.drift_column(camera)] / half_span_;
       // What is held must come out exactly.
@@ -87,16 +89,21 @@ class ClockSolver {
     return held;
   }
 
+  double offset_beyond_given(const Solution& solution, int camera) const {
+    return clocks_[camera].offset + solution.step[rig_.offset_column(camera)] -
+           given_[camera].offset;
+  }
+
   // If one camera is out of step with the others, it is that one whose frames are moved.
   int most_usual(const Solution& solution, int reference) const {
+    const auto offset_of = [&](int camera) { return offset_beyond_given(solution, camera); };
     const auto alike = [&](int camera) {
       return std::ranges::count_if(timed_, [&](int other) {
-        const auto apart = [&](int one, int two) {
-          return std::abs(solution.step[one] - solution.step[two]);
-        };
-        return clocks_[other] == given_[other] && clocks_[camera] == given_[camera] &&
-               apart(rig_.offset_column(camera), rig_.offset_column(other)) < 2 * least_offset &&
-               apart(rig_.drift_column(camera), rig_.drift_column(other)) < 2 * least_drifted;
+        const double drifted =
+            solution.step[rig_.drift_column(camera)] - solution.step[rig_.drift_column(other)];
+        return clocks_[camera].is_constant() && clocks_[other].is_constant() &&
+               std::abs(offset_of(camera)) < 2 && std::abs(drifted) < 2 * least_drifted &&
+               std::abs(offset_of(camera) - offset_of(other)) < 2 * least_offset;
       });
     };
     const int usual = std::ranges::max(timed_, {}, alike);
@@ -122,10 +129,7 @@ class ClockSolver {
   }
 
   void hold_unproven_offsets(const Solution& solution, LinearRig::Held& held) const {
-    const auto offset_of = [&](int camera) {
-      return clocks_[camera].offset + solution.step[rig_.offset_column(camera)] -
-             given_[camera].offset;
-    };
+    const auto offset_of = [&](int camera) { return offset_beyond_given(solution, camera); };
     const bool is_out_of_step = std::ranges::any_of(timed_, [&](int camera) {
       const int column = rig_.offset_column(camera);
       return !held.contains(column) &&
@@ -154,10 +158,10 @@ class ClockSolver {
 
 }  // namespace
 
-ClockAdjustment adjusted_clocks(const Recording& recording, const RigFit& fit,
-                                std::span<const CameraClock> clocks,
-                                std::span<const CameraClock> given) {
-  if (fit.placements.empty()) return {{clocks.begin(), clocks.end()}};
+std::vector<CameraClock> adjusted_clocks(const Recording& recording, const RigFit& fit,
+                                         std::span<const CameraClock> clocks,
+                                         std::span<const CameraClock> given) {
+  if (fit.placements.empty()) return {clocks.begin(), clocks.end()};
   const double half_span =
       std::max(1.0, double(recording.frames.back().number - recording.frames.front().number) / 2);
   std::vector<double> moments;
@@ -165,7 +169,15 @@ ClockAdjustment adjusted_clocks(const Recording& recording, const RigFit& fit,
     moments.push_back(double(recording.frames[placement.frame].number - clocks[0].origin) /
                       half_span);
   }
-  return ClockSolver(fit, moments, recording.target, half_span, clocks, given).run();
+  // The fault of a given lens must not pass for a lag.
+  RigFit loose = fit;
+  std::vector<std::optional<LensVector>> sigmas(fit.cameras.size());
+  for (std::size_t index = 0; index < sigmas.size(); ++index) {
+    const Camera& camera = fit.cameras[index];
+    if (camera.width_px > 0 && !camera.lens.is_rational()) sigmas[index] = usual_lens_sigmas();
+  }
+  release_given_lenses(loose, sigmas, main_terms);
+  return ClockSolver(loose, moments, recording.target, half_span, clocks, given).run();
 }
 
 }  // namespace recto::calibration

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/calibration/settling.hpp"
 #include "host/calibration/timing/fine_clocks.hpp"
 #include "host/geometry/block_model.hpp"
 #include "host/geometry/linear_algebra.hpp"
@@ -17,10 +18,10 @@ struct ViewTimes {
   double gain_px2 = 0;    // Over a fit of the pose alone.
 };
 
-// `velocity_of` gives the way along which a dot may slide, and `lag_of` a view's present jitter.
-template <typename Velocity, typename Lag>
+// `lag_of` gives a camera's present jitter in that frame.
+template <typename Lag>
 ViewTimes solve_view_times(const Target& board, const RigFit& fit, const Placement& placement,
-                           Velocity velocity_of, Lag lag_of) {
+                           Lag lag_of) {
   ViewTimes times;
   for (const Dot& dot : placement.dots) {
     if (times.cameras.empty() || times.cameras.back() != dot.camera)
@@ -28,7 +29,8 @@ ViewTimes solve_view_times(const Target& board, const RigFit& fit, const Placeme
   }
   const int views = int(times.cameras.size());
   if (views < 2) return {};
-  Eigen::MatrixXd rows = Eigen::MatrixXd::Zero(2 * std::ssize(placement.dots) + views, 7 + views);
+  Eigen::MatrixXd rows =
+      Eigen::MatrixXd::Zero(2 * std::ssize(placement.dots) + views + 1, 7 + views);
   const MovingPose pose(placement.world_from_target);
   int row = 0, view = 0;
   for (const Dot& dot : placement.dots) {
@@ -38,14 +40,18 @@ ViewTimes solve_view_times(const Target& board, const RigFit& fit, const Placeme
     const PhotoPoint at =
         project(camera.lens, camera.camera_from_world, transformed(pose.pose(), marker));
     rows.block<2, 6>(row, 0) =
-        pose.px_by_step(at.px_by_seen * camera.camera_from_world.leftCols<3>(), marker).leftCols<6>();
-    rows.block<2, 1>(row, 6 + view) = velocity_of(dot);
+        pose.px_by_step(at.px_by_seen * camera.camera_from_world.leftCols<3>(), marker)
+            .leftCols<6>();
+    rows.block<2, 1>(row, 6 + view) = dot.px_per_frame;
     rows.block<2, 1>(row, 6 + views) = dot.px - at.px;
     row += 2;
   }
   const double prior = fit.noise_px / usual_jitter;
-  for (view = 0; view < views; ++view, ++row)
+  for (view = 0; view < views; ++view, ++row) {
     rows(row, 6 + view) = prior, rows(row, 6 + views) = -prior * lag_of(times.cameras[view]);
+    // The frame's own time is the mean of its views', which this last row holds firmly.
+    rows.bottomRows<1>() += 1e3 * rows.row(row);
+  }
 
   const Eigen::MatrixXd normal = normal_matrix(rows);
   for (const int size : {6, 6 + views}) {
@@ -58,39 +64,39 @@ ViewTimes solve_view_times(const Target& board, const RigFit& fit, const Placeme
   return times;
 }
 
-Eigen::Vector2d along_motion(const Dot& dot) { return dot.px_per_frame; }
-Eigen::Vector2d across_motion(const Dot& dot) {
-  return {-dot.px_per_frame.y(), dot.px_per_frame.x()};
-}
-
 }  // namespace
 
 bool shows_jitter(const Recording& recording, const RigFit& fit) {
-  constexpr int least_frames = 20;
-  constexpr double least_ratio = 2, least_variances_in_view = 8, least_share_of_frames = 0.6;
+  constexpr int least_frames = 15;
+  constexpr double least_variances_in_view = 6, most_correlation = 0.5;
   if (recording.target.shape != Target::Shape::board) return false;
-  double along_px2 = 0, across_px2 = 0, views = 0;
-  int frames = 0, rather_along = 0;
+  const PlacementSearch search = search_within_noise(recording.target, fit);
+  const auto times_of = [&](const Placement& placement) {
+    return solve_view_times(recording.target, fit, placement, [](int) { return 0.0; });
+  };
+  double gain_px2 = 0, views = 0, products = 0, squares = 0;
+  int frames = 0;
   for (const Placement& placement : fit.placements) {
-    const auto even = [](int) { return 0.0; };
-    const ViewTimes along = solve_view_times(recording.target, fit, placement, along_motion, even);
-    if (!(along.gain_px2 > 1e-9)) continue;
-    const ViewTimes across = solve_view_times(recording.target, fit, placement, across_motion, even);
-    along_px2 += along.gain_px2, across_px2 += across.gain_px2;
-    views += double(along.cameras.size()) - 1;
-    ++frames, rather_along += along.gain_px2 > across.gain_px2;
+    const int next = placement.frame + 1;
+    const ViewTimes now = times_of(placement);
+    if (!(now.gain_px2 > 1e-9) || next == std::ssize(recording.frames)) continue;
+    for (const Placement& later : place_in_frames(search, recording.frames, {&next, 1})) {
+      const ViewTimes then = times_of(later);
+      if (then.cameras != now.cameras) continue;
+      products += now.steps.dot(then.steps);
+      squares += (now.steps.squaredNorm() + then.steps.squaredNorm()) / 2;
+      gain_px2 += now.gain_px2, views += double(now.cameras.size()) - 1, ++frames;
+    }
   }
-  return frames >= least_frames && rather_along > least_share_of_frames * frames &&
-         along_px2 > least_ratio * across_px2 &&
-         along_px2 > least_variances_in_view * views * fit.noise_px * fit.noise_px;
+  return frames >= least_frames && products < most_correlation * squares &&
+         gain_px2 > least_variances_in_view * views * fit.noise_px * fit.noise_px;
 }
 
 void adjust_jitter(const Recording& recording, const RigFit& fit, std::span<CameraClock> clocks) {
   for (const Placement& placement : fit.placements) {
     const std::int64_t frame = recording.frames[placement.frame].number;
     const auto lag_of = [&](int camera) { return clocks[camera].jitter[frame]; };
-    const ViewTimes times =
-        solve_view_times(recording.target, fit, placement, along_motion, lag_of);
+    const ViewTimes times = solve_view_times(recording.target, fit, placement, lag_of);
     for (int view = 0; const int camera : times.cameras) {
       double& lag = clocks[camera].jitter[frame];
       lag = std::clamp(lag + times.steps[view++], -1.0, 1.0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "host/base/parallel.hpp"
 #include "host/calibration/chain.hpp"
@@ -11,7 +12,7 @@ namespace recto::calibration {
 namespace {
 
 // Residuals, in the trails' spread: of cameras that need no wider search, and that match at all.
-constexpr double good_residual = 0.005, matching_residual = 0.025;
+constexpr double good_residual = 0.005, matching_residual = 0.025, good_residual_px = 0.7;
 // The shares of the residual that a change of lag, a drift and a distant lag may leave.
 constexpr double gain_of_lag = 0.6, gain_of_drift = 0.75, gain_of_far_lag = 0.4;
 constexpr int most_far_lags = 1500, lags_at_other_rate = 40;
@@ -19,31 +20,54 @@ constexpr std::size_t most_lost_stretches = 100;
 
 enum class Reach { near, far };
 
+// Against the residual of unrelated trails. A long match counts for more than a close one.
+double evidence_of(const ClockTrial& trial) {
+  constexpr double unrelated_residual = 0.08;
+  return std::isfinite(trial.residual)
+             ? trial.frames * std::log(unrelated_residual / trial.residual)
+             : 0;
+}
+
 class PairSearch {
  public:
   PairSearch(const Trail& first, const CameraClock& first_clock, const Trail& second)
       : pair_(first, first_clock, second),
-        stride_(std::clamp(std::floor(0.12 / (second.usual_step + 1e-9)), 1.0, 30.0)) {}
+        stride_(std::clamp(std::floor(0.12 / (second.usual_step + 1e-9)), 1.0, 30.0)),
+        good_(std::max(good_residual, good_residual_px * second.pixel)) {}
 
   ClockTrial best_from(const CameraClock& start, Reach reach) const {
     const ClockTrial given = pair_.trial(start);
     if (pair_.moments().size() < least_timed_frames) return given;
     ClockTrial best = mended(given);
-    if (reach == Reach::near) return best;
+    if (reach == Reach::near || best.residual < good_) return best;
+    const ClockTrial near = best;
     for (const bool at_other_rates : {false, true}) {
-      if (best.residual < good_residual) break;
       for (const ClockTrial& far : best_far_lags(start, at_other_rates)) {
         const ClockTrial found = mended(far);
-        if (found.residual < matching_residual && found.frames >= least_far_frames(far.clock) &&
-            beats(found, best, gain_of_far_lag)) {
+        if (found.residual < matching_residual && found.frames >= least_far_frames(found.clock) &&
+            (best.clock == near.clock || evidence_of(found) > 1.1 * evidence_of(best)) &&
+            beats(found, near, gain_of_far_lag) && is_sharp(found)) {
           best = found;
         }
+      }
+      if (best.residual < matching_residual && best.frames > 2 * least_far_frames(best.clock) &&
+          is_sharp(best)) {
+        break;
       }
     }
     return best;
   }
 
  private:
+  // A smooth stretch fits some geometry at every lag, and only a true match fits at just one.
+  bool is_sharp(const ClockTrial& trial) const {
+    return std::ranges::all_of(std::array{-3, 3}, [&](int strides) {
+      CameraClock beside = trial.clock;
+      beside.offset += strides * stride_;
+      return pair_.trial(beside).residual > 2 * trial.residual;
+    });
+  }
+
   // A short stretch fits better than a long one, so both are judged in the same frames as well.
   bool beats(const ClockTrial& one, const ClockTrial& other, double gain) const {
     if (!(one.residual < gain * other.residual)) return false;
@@ -66,7 +90,8 @@ class PairSearch {
         if (way >= 2) clock.drift += change / half_span;
         if (clock.drift > 0.9) continue;
         ClockTrial tried = pair_.trial(clock);
-        if (tried.residual < 0.995 * before && tried.frames >= least_frames) best = std::move(tried);
+        if (tried.residual < 0.995 * before && tried.frames >= least_frames)
+          best = std::move(tried);
       }
       if (best.residual < before) {
         ++moves;
@@ -79,7 +104,8 @@ class PairSearch {
 
   ClockTrial stepped(ClockTrial trial, double drift) const {
     for (int round = 0; round < 3 && std::isfinite(trial.residual); ++round) {
-      const CameraClock clock = with_lost_frames(pair_, trial, round == 0 ? drift : trial.clock.drift);
+      const CameraClock clock =
+          with_lost_frames(pair_, trial, round == 0 ? drift : trial.clock.drift);
       if (clock.steps.empty() || clock.steps.size() > most_lost_stretches) return {};
       trial = descended(pair_.trial(clock), round > 0);
     }
@@ -95,22 +121,24 @@ class PairSearch {
       best = drifting;
 
     const double nominal = nominal_drift(best.clock.drift), misfit = misfit_share(pair_, best);
-    if (misfit == 0 && best.clock.drift == nominal && best.residual < good_residual) return best;
+    if (misfit == 0 && best.clock.drift == nominal && best.residual < good_) return best;
     const ClockTrial plain = best;
-    for (const ClockTrial& found : {stepped(shifted, shifted.clock.drift), stepped(drifting, nominal),
-                                    stepped(drifting, drifting.clock.drift)}) {
+    for (const ClockTrial& found :
+         {stepped(shifted, shifted.clock.drift), stepped(drifting, nominal),
+          stepped(drifting, drifting.clock.drift)}) {
       if (found.residual > matching_residual || 10 * found.frames < 8 * plain.frames) continue;
       const double left = misfit_share(pair_, found);
       const bool mends = (found.residual < gain_of_lag * plain.residual && left < 0.1) ||
                          (found.residual < 1.05 * plain.residual && left < misfit / 4);
-      if (mends && (best.clock == plain.clock || found.residual < 0.9 * best.residual)) best = found;
+      if (mends && (best.clock == plain.clock || found.residual < 0.9 * best.residual))
+        best = found;
     }
     return best;
   }
 
   int least_far_frames(const CameraClock& clock) const {
     const double seconds = double(pair_.second().frames.size()) / std::max(1.0, 1 - clock.drift);
-    return int(std::max(30.0, std::min(double(pair_.moments().size()), seconds) / 4));
+    return int(std::max(60.0, std::min(double(pair_.moments().size()), seconds) / 4));
   }
 
   // The best few of a grid of lags about the one at which both trails start together.
@@ -137,20 +165,22 @@ class PairSearch {
       if (trials[index].frames < least_far_frames(trials[index].clock))
         trials[index].residual = INFINITY;
     });
-    std::ranges::stable_sort(trials, {}, &ClockTrial::residual);
+    std::ranges::stable_sort(trials, std::greater(), evidence_of);
     std::vector<ClockTrial> best;
     for (const ClockTrial& trial : trials) {
-      if (best.size() == 2 || trial.residual > 3 * matching_residual) break;
-      if (best.empty() || trial.clock.drift != best[0].clock.drift ||
-          std::abs(trial.clock.offset - best[0].clock.offset) > 4 * stride_) {
-        best.push_back(trial);
-      }
+      if (best.size() == 3 || evidence_of(trial) <= 0) break;
+      const auto is_beside = [&](const ClockTrial& other) {
+        return trial.clock.drift == other.clock.drift &&
+               std::abs(trial.clock.offset - other.clock.offset) <= 4 * stride_;
+      };
+      if (std::ranges::none_of(best, is_beside)) best.push_back(trial);
     }
     return best;
   }
 
   TrailPair pair_;
   double stride_;  // Frames in which the target moves so little that no lag hides between.
+  double good_;
 };
 
 struct RigClocks {
@@ -173,14 +203,26 @@ class RigSearch {
     }
   }
 
-  const std::vector<int>& timed() const { return timed_; }
+  // From the first of the cameras that may keep their clocks, or the second if that is plainer.
+  std::vector<CameraClock> run(std::span<const CameraClock> clocks, std::vector<int> references,
+                               Reach reach) const {
+    std::erase_if(references, [&](int camera) { return std::ranges::count(timed_, camera) == 0; });
+    if (references.empty()) return {clocks.begin(), clocks.end()};
+    const RigClocks first = grown_from(references[0], clocks, reach);
+    const bool is_plain =
+        2 * first.changed <= std::ssize(timed_) && first.oddness <= first.changed + 1;
+    if (is_plain || references.size() < 2) return first.clocks;
+    const RigClocks second = grown_from(references[1], clocks, reach);
+    return second.oddness < first.oddness ? second.clocks : first.clocks;
+  }
 
+ private:
   // Each camera is timed against the one, of those that are done, with which it shares most frames.
   RigClocks grown_from(int reference, std::span<const CameraClock> given, Reach reach) const {
     constexpr int most_partners = 2;
     RigClocks rig{{given.begin(), given.end()}};
     std::vector<int> done{reference}, waiting = timed_, failures(given.size());
-    if (std::erase(waiting, reference) == 0) return rig;
+    std::erase(waiting, reference);
     for (Eigen::MatrixXi untried = shared_.array() + 1;;) {
       int partner = -1, camera = -1, most = 0;
       for (const int one : done) {
@@ -208,7 +250,6 @@ class RigSearch {
     return rig;
   }
 
- private:
   std::vector<Trail> trails_;
   std::vector<int> timed_;
   Eigen::MatrixXi shared_;
@@ -218,19 +259,19 @@ class RigSearch {
 
 std::vector<CameraClock> search_clocks(const Timeline& timeline, std::span<const Camera> cameras,
                                        std::span<const CameraClock> clocks) {
-  const RigSearch search(timeline, cameras);
-  const std::vector<int>& timed = search.timed();
-  if (timed.size() < 2) return {clocks.begin(), clocks.end()};
-  const RigClocks first = search.grown_from(timed[0], clocks, Reach::far);
-  if (2 * first.changed <= std::ssize(timed) && first.oddness <= first.changed + 1)
-    return first.clocks;
-  const RigClocks second = search.grown_from(timed[1], clocks, Reach::far);
-  return second.oddness < first.oddness ? second.clocks : first.clocks;
+  std::vector<int> all(cameras.size());
+  std::iota(all.begin(), all.end(), 0);
+  return RigSearch(timeline, cameras).run(clocks, all, Reach::far);
 }
 
 std::vector<CameraClock> review_clocks(const Timeline& timeline, std::span<const Camera> cameras,
-                                       std::span<const CameraClock> clocks, int reference) {
-  return RigSearch(timeline, cameras).grown_from(reference, clocks, Reach::near).clocks;
+                                       std::span<const CameraClock> clocks,
+                                       std::span<const CameraClock> given) {
+  std::vector<int> unmoved;
+  for (int camera = 0; camera < std::ssize(cameras); ++camera) {
+    if (clocks[camera] == given[camera]) unmoved.push_back(camera);
+  }
+  return RigSearch(timeline, cameras).run(clocks, unmoved, Reach::near);
 }
 
 }  // namespace recto::calibration

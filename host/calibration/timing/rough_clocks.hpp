@@ -19,6 +19,6 @@ namespace recto::calibration {
 [[nodiscard]] std::vector<CameraClock> review_clocks(const Timeline& timeline,
                                                      std::span<const Camera> cameras,
                                                      std::span<const CameraClock> clocks,
-                                                     int reference);
+                                                     std::span<const CameraClock> given);
 
 }  // namespace recto::calibration

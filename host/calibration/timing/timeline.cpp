@@ -33,7 +33,8 @@ std::vector<std::int64_t> rig_frames_near(const CameraClock& clock, std::int64_t
     for (std::int64_t frame = middle - reach; frame <= middle + reach; ++frame) {
       const bool is_in_stretch = (step == 0 || frame >= clock.steps[step - 1].frame) &&
                                  (step == clock.steps.size() || frame < clock.steps[step].frame);
-      if (is_in_stretch && frame - std::llround(clock.lag_at(frame)) == own) frames.push_back(frame);
+      if (is_in_stretch && frame - std::llround(clock.lag_at(frame)) == own)
+        frames.push_back(frame);
     }
     if (step == clock.steps.size()) return frames;
   }
@@ -169,7 +170,8 @@ Timeline::Timeline(Recording recording, int camera_count)
   std::vector<int> next_node(camera_count);
   for (Frame& frame : recording_.frames) {
     for (View& view : frame.views) {
-      for (Dot& dot : view.dots) dot = *cameras_[view.camera].moved(dot, next_node[view.camera]++, 0);
+      for (Dot& dot : view.dots)
+        dot = *cameras_[view.camera].moved(dot, next_node[view.camera]++, 0);
     }
   }
   add_readings(recording_);

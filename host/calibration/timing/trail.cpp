@@ -45,14 +45,17 @@ std::optional<KeyPoints> places_on_board(const Target& board, const std::vector<
 }
 
 void drop_jumps(Trail& trail) {
-  std::vector<double> swerves(trail.frames.size()), known, steps;
+  std::vector<double> swerves(trail.frames.size()), known, steps, moving_steps;
   for (std::size_t i = 1; i + 1 < trail.frames.size(); ++i) {
     if (trail.frames[i + 1] - trail.frames[i - 1] != 2) continue;
-    swerves[i] = (trail.points[i - 1] + trail.points[i + 1] - 2 * trail.points[i]).norm();
-    known.push_back(swerves[i]);
-    steps.push_back((trail.points[i + 1] - trail.points[i - 1]).norm() / 2);
+    const KeyPoints &before = trail.points[i - 1], &after = trail.points[i + 1];
+    swerves[i] = (before + after - 2 * trail.points[i]).norm();
+    known.push_back(swerves[i]), steps.push_back((after - before).norm() / 2);
+    if (!trail.rests(before, after) && swerves[i] < steps.back())
+      moving_steps.push_back(steps.back());
   }
-  const double step = quantile_of(steps, 0.6), most = 6 * quantile_of(known, 0.5) + step;
+  const double step = quantile_of(moving_steps.size() > 10 ? moving_steps : steps, 0.6);
+  const double most = 6 * quantile_of(known, 0.5) + step;
   trail.usual_step = step / std::sqrt(trail.count);
   std::size_t kept = 0;
   for (std::size_t i = 0; i < swerves.size(); ++i) {
@@ -64,20 +67,31 @@ void drop_jumps(Trail& trail) {
 }
 
 void normalise(Trail& trail) {
-  if (trail.points.empty()) return;
+  std::vector<KeyPoints> moving;
+  for (const KeyPoints& keys : trail.points) {
+    if (moving.empty() || !trail.rests(moving.back(), keys)) moving.push_back(keys);
+  }
+  if (moving.empty()) return;
   std::vector<double> xs, ys, distances;
-  for (const KeyPoints& keys : trail.points) xs.push_back(keys(0, 0)), ys.push_back(keys(1, 0));
+  for (const KeyPoints& keys : moving) xs.push_back(keys(0, 0)), ys.push_back(keys(1, 0));
   const Eigen::Vector2d middle(lower_median(xs), lower_median(ys));
+  for (const KeyPoints& keys : moving)
+    distances.push_back((keys.leftCols(trail.count).colwise() - middle).norm() /
+                        std::sqrt(trail.count));
+  const double spread = trail.pixel + quantile_of(distances, 0.75);
   for (KeyPoints& keys : trail.points) {
     keys.leftCols(trail.count).colwise() -= middle;
-    distances.push_back(keys.norm() / std::sqrt(trail.count));
+    keys /= spread;
   }
-  const double spread = 1e-9 + quantile_of(distances, 0.75);
-  for (KeyPoints& keys : trail.points) keys /= spread;
-  trail.usual_step /= spread;
+  trail.usual_step /= spread, trail.pixel /= spread;
 }
 
 }  // namespace
+
+bool Trail::rests(const KeyPoints& before, const KeyPoints& now) const {
+  constexpr double resting_px = 3;
+  return (now - before).norm() < resting_px * pixel * std::sqrt(count);
+}
 
 KeyPoints Trail::reversed(KeyPoints keys) const {
   for (int key = 0; key < count / 2; ++key) keys.col(key).swap(keys.col(count - 1 - key));
@@ -104,7 +118,9 @@ std::optional<KeyPoints> Trail::at(std::int64_t frame, double lag) const {
 Trail trail_of(const Recording& recording, const Camera& camera, int index) {
   const Target& target = recording.target;
   const bool is_wand = target.shape == Target::Shape::wand;
-  Trail trail{.count = is_wand ? 2 : 4, .is_reversible = !target.reversed.empty()};
+  Trail trail{.count = is_wand ? 2 : 4,
+              .is_reversible = !target.reversed.empty(),
+              .pixel = 1 / camera.lens.fx};
   for (const Frame& frame : recording.frames) {
     throw_if_stopped();
     const View* view = frame.view_of(index);

@@ -19,7 +19,10 @@ struct Trail {
   int count = 2;               // Of the key points that are in use.
   bool is_reversible = false;  // They may be in the opposite order in another camera.
   double usual_step = 0;       // From one frame to the next.
+  double pixel = 0;            // The size of one.
 
+  // Whether the target has all but stayed where it was.
+  [[nodiscard]] bool rests(const KeyPoints& before, const KeyPoints& now) const;
   // At `frame` less `lag`. Nothing where the camera did not see the target then.
   [[nodiscard]] std::optional<KeyPoints> at(std::int64_t frame, double lag) const;
   [[nodiscard]] KeyPoints reversed(KeyPoints keys) const;

@@ -12,7 +12,6 @@ namespace recto::calibration {
 namespace {
 
 constexpr std::size_t most_moments = 2500, frames_in_trial = 100;
-constexpr double resting_share = 0.005;
 
 struct PairedKeys {
   const KeyPoints* first;
@@ -33,7 +32,8 @@ double squared_miss(const Eigen::Matrix3d& fundamental, const KeyPoints& first,
 
 // The weighted eight-point algorithm. The middles of the key points agree whichever way round
 // those are.
-Eigen::Matrix3d weighted_fundamental(std::span<const PairedKeys> pairs, int count, bool of_middles) {
+Eigen::Matrix3d weighted_fundamental(std::span<const PairedKeys> pairs, int count,
+                                     bool of_middles) {
   Eigen::Matrix<double, 9, 9> normal = Eigen::Matrix<double, 9, 9>::Zero();
   const auto add = [&](const Eigen::Vector2d& first, const Eigen::Vector2d& second, double weight) {
     Eigen::Vector<double, 9> row;
@@ -57,13 +57,13 @@ TrailPair::TrailPair(const Trail& first, const CameraClock& first_clock, const T
     const std::int64_t own = first.frames[index];
     std::int64_t frame = own;
     for (int round = 0; round < 3; ++round) {
-      frame += std::llround((double(own - frame) + first_clock.lag_at(frame)) /
-                            (1 - first_clock.drift));
+      frame +=
+          std::llround((double(own - frame) + first_clock.lag_at(frame)) / (1 - first_clock.drift));
     }
     const std::optional<KeyPoints> keys = first.at(frame, first_clock.lag_at(frame));
     if (!keys) continue;
-    if (moments_.empty() || (frame > moments_.back().frame &&
-                             (*keys - moments_.back().keys).norm() > resting_share)) {
+    if (moments_.empty() ||
+        (frame > moments_.back().frame && !first.rests(moments_.back().keys, *keys))) {
       moments_.push_back({frame, *keys});
     }
   }

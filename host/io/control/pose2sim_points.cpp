@@ -17,7 +17,8 @@ constexpr const char* click_again = "Click the scene's points again in Pose2Sim.
 void add_clicked_photo(const nlohmann::json& entry, const std::filesystem::path& file,
                        std::set<std::string>& ids, ClickedScene& scene) {
   const std::string photo = composed(entry.at("cam_name").get<std::string>());
-  const nlohmann::json &pixels = entry.at("image_points_2d"), &places = entry.at("object_points_3d");
+  const nlohmann::json &pixels = entry.at("image_points_2d"),
+                       &places = entry.at("object_points_3d");
   if (3 * pixels.size() != 2 * places.size()) {
     throw Error({file},
                 fmt::format("\"{}\" has {} numbers for its pixels and {} for its points", photo,

@@ -28,7 +28,8 @@ Recording filmed(const Target& target, std::span<const Camera> cameras, int fram
   for (int camera = 0; camera < std::ssize(cameras); ++camera) {
     std::vector<Pose> path;
     for (int frame = 0; frame < frames; ++frame)
-      path.push_back(waved_at(speed * (timing.contains(camera) ? timing.at(camera)(frame) : frame)));
+      path.push_back(
+          waved_at(speed * (timing.contains(camera) ? timing.at(camera)(frame) : frame)));
     ++flaws.seed;
     for (const Frame& frame : record_target(target, cameras, path, flaws).frames) {
       if (const View* view = frame.view_of(camera))

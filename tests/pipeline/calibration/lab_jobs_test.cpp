@@ -111,7 +111,8 @@ TEST_F(LabJobs, ReportTheSpreadThatNewWandsShow) {
   write_recording("new.csv",
                   record_target(wand_, truth_, picked_poses(150, {4, 4, 2}, 14), {0.5, 0, 0, 2}));
 
-  expect_done(sized_ + wand_keys_ + "[[take]]\nname = 'new'\nobservations = 'new.csv'\nsync = 'off'");
+  expect_done(sized_ + wand_keys_ +
+              "[[take]]\nname = 'new'\nobservations = 'new.csv'\nsync = 'off'");
 
   // The take's residual has the points free, and so is the lesser by sqrt(10 / 11).
   EXPECT_NEAR(figure("/left_out_rms_px") / item("new").at("rms_px").get<double>(), 1.05, 0.25);
@@ -152,7 +153,8 @@ TEST_F(LabJobs, AddTheFrameOffsetsThatAreGiven) {
 
 TEST_F(LabJobs, TakeTheVerticalFromAPlumbLineOrAThrownBall) {
   write_recording("wand.csv", digitised(40));
-  const std::string job = lensed_ + wand_keys_ + "[calibration.origin]\nobservations = 'axis.csv'\n";
+  const std::string job =
+      lensed_ + wand_keys_ + "[calibration.origin]\nobservations = 'axis.csv'\n";
   const auto expect_heights = [&] {
     for (int index = 0; const Camera& camera : solved_cameras())
       EXPECT_NEAR(centre_of(camera).z(), centre_of(truth_[index++]).z(), 0.03);
@@ -178,7 +180,8 @@ TEST_F(LabJobs, TakeTheVerticalFromAPlumbLineOrAThrownBall) {
 TEST_F(LabJobs, TakeLensesFromEachCamerasOwnBoardAndPosesFromPose2SimsClicks) {
   Recording own{make_board(7, 6, 0.3, true)};
   for (int camera = 0; camera < 4; ++camera) {
-    const Recording all = record_target(own.target, truth_, picked_poses(40, {4, 4, 2}, camera), {0.1});
+    const Recording all =
+        record_target(own.target, truth_, picked_poses(40, {4, 4, 2}, camera), {0.1});
     own.frames.resize(all.frames.size());
     for (const Frame& frame : all.frames) {
       own.frames[frame.number].number = frame.number;
@@ -187,7 +190,8 @@ TEST_F(LabJobs, TakeLensesFromEachCamerasOwnBoardAndPosesFromPose2SimsClicks) {
   }
   write_recording("own.csv", own);
   const std::string lenses_alone =
-      sized_ + "[calibration.lenses]\nobservations = 'own.csv'\nsquares = [7, 6]\nsquare_size = 0.3\n";
+      sized_ +
+      "[calibration.lenses]\nobservations = 'own.csv'\nsquares = [7, 6]\nsquare_size = 0.3\n";
   expect_done(lenses_alone);
   for (int index = 0; const Camera& camera : solved_cameras()) {
     EXPECT_FALSE(camera.has_pose);
@@ -220,7 +224,8 @@ TEST_F(LabJobs, FindLensesAndPosesFromSurveyedPointsDespiteAWrongClick) {
     for (const Camera& camera : truth_) {
       const Eigen::Vector2d px = pixel_of(camera, point).value();
       const bool is_wrong = id == 3 && camera.name == "cam2";
-      marks += fmt::format("{}.png,P{},{:.1f},{:.1f}\n", camera.name, id, px.x() + 60 * is_wrong, px.y());
+      marks += fmt::format("{}.png,P{},{:.1f},{:.1f}\n", camera.name, id, px.x() + 60 * is_wrong,
+                           px.y());
     }
   }
   folder_.write("scene.csv", points), folder_.write("clicks.csv", marks);
@@ -228,7 +233,9 @@ TEST_F(LabJobs, FindLensesAndPosesFromSurveyedPointsDespiteAWrongClick) {
   expect_done(sized_ + "[calibration.scene]\npoints = 'scene.csv'\nmarks = 'clicks.csv'");
 
   EXPECT_EQ(figure("/cameras/1/used"), 24);
-  EXPECT_LT((centre_of(solved_cameras()[1]) - centre_of(truth_[1]) - Eigen::Vector3d(5e5, 4e6, 0)).norm(), 0.03);
+  EXPECT_LT(
+      (centre_of(solved_cameras()[1]) - centre_of(truth_[1]) - Eigen::Vector3d(5e5, 4e6, 0)).norm(),
+      0.03);
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ TEST_F(RealRigs, TheDerivedWandGivesTheCamerasThatItsBoardGave) {
 
 TEST_F(RealRigs, TheDerivedWandKeepsItsLengthWithoutTheLenses) {
   SKIP_WITHOUT(tracks);
-  ASSERT_EQ(run(derived_wand_job("image_size = [1280, 720]")).status, 0);
+  // As the given cameras were solved, with the webcams taken to be in step.
+  ASSERT_EQ(run(derived_wand_job("image_size = [1280, 720]\nsync = 'off'")).status, 0);
 
   // What the given cameras achieve.
   EXPECT_LT(item()["length"]["unscreened"]["cv_percent"].get<double>(), 0.81);
@@ -59,6 +60,27 @@ TEST_F(RealRigs, TheDerivedWandKeepsItsLengthWithoutTheLenses) {
   const std::vector<Camera> solved = solved_cameras();
   const std::vector<Camera> given = read_cameras(std::array{tracks / "camera_array.toml"}).cameras;
   EXPECT_LT(calibration::worst_distance_error(solved, given), 0.06);
+}
+
+TEST_F(RealRigs, WebcamsThatArePutInStepShowTheFocalLengthsOfTheirOwnCalibrations) {
+  SKIP_WITHOUT(tracks);
+  ASSERT_EQ(run(fmt::format(R"([calibration]
+image_size = [1280, 720]
+[calibration.board]
+observations = '{}/xy_CHARUCO.csv'
+squares = [4, 5]
+square_size = 0.054
+dictionary = "4X4_1000"
+)",
+                            tracks.string()))
+                .status,
+            0);
+
+  // Without its offset of two thirds of a frame, the second camera's is 19% too long.
+  const std::vector<Camera> given = read_cameras(std::array{tracks / "camera_array.toml"}).cameras;
+  for (int index = 0; const Camera& camera : solved_cameras())
+    EXPECT_NEAR(camera.lens.fx / given[index++].lens.fx, 1, 0.025);
+  EXPECT_LT(item()["length"]["sd"].get<double>(), 0.00076);  // What the given cameras achieve.
 }
 
 TEST_F(RealRigs, CornersOfTheBoardInOneFrameSetTheOrigin) {

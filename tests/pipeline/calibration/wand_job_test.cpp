@@ -211,7 +211,7 @@ TEST_F(WandJobs, NameTheLineOfAFaultInTheDots) {
   EXPECT_THAT(reason("0,a,0,6,6\n"), AllOf(HasSubstr("wand.csv:4"), HasSubstr("already has")));
   EXPECT_THAT(reason("0,a,7,6,6\n"), AllOf(HasSubstr("wand.csv:4"), HasSubstr("0 to 2")));
   EXPECT_THAT(reason("0,a,1,6\n"), HasSubstr("wand.csv:4"));
-  EXPECT_THAT(reason("0,a,1,6,6\n"), HasSubstr("10 or more are needed"));
+  EXPECT_THAT(reason("0,a,1,6,6\n"), HasSubstr("6 or more are needed"));
 }
 
 TEST_F(WandJobs, NoticeAnImageSizeThatIsTheWrongWayRound) {
