@@ -6,31 +6,26 @@
 #include <set>
 
 #include "host/base/text.hpp"
-#include "host/io/cameras/camera_file.hpp"
+#include "host/io/cameras/dlt_lenses.hpp"
 #include "host/io/motion/camera_names.hpp"
 #include "pipeline/takes/image_sequences.hpp"
 #include "pipeline/takes/take_cameras.hpp"
 #include "pipeline/takes/take_sources.hpp"
+#include "pipeline/takes/videos/camera_videos.hpp"
 
 namespace recto::calibration {
 namespace {
 
-// "wand_left.csv" and "wand_right.csv" are of the cameras "left" and "right".
-void drop_shared_start(std::vector<std::string>& names) {
-  const auto [first, last] = std::ranges::minmax(names);
-  const std::string shared(first.begin(), std::ranges::mismatch(first, last).in1);
-  const std::size_t length = shared.find_last_of("_- ") + 1;
-  for (std::string& name : names) name.erase(0, length);
-}
-
-// At both ends, unless that would leave a name empty.
+// The words that all have at both ends, unless that would leave a name empty.
 void drop_shared_words(std::vector<std::string>& names) {
-  std::vector<std::string> short_names = names;
+  std::vector<std::string> rests = names;
   for (int end = 0; end < 2; ++end) {
-    drop_shared_start(short_names);
-    for (std::string& name : short_names) std::ranges::reverse(name);
+    const auto [first, last] = std::ranges::minmax(rests);
+    const std::string shared(first.begin(), std::ranges::mismatch(first, last).in1);
+    for (std::string& name : rests)
+      std::ranges::reverse(name.erase(0, shared.find_last_of("_- ") + 1));
   }
-  if (std::ranges::count(short_names, "") == 0) names = std::move(short_names);
+  if (std::ranges::count(rests, "") == 0) names = std::move(rests);
 }
 
 void set_size(Camera& camera, const ImageSize& size) {
@@ -49,26 +44,6 @@ void take_size_from_photos(Camera& camera, const DotSource& source) {
   }
 }
 
-// After the files' names up to their first dots, or after their whole paths where those are alike.
-std::vector<std::string> cameras_after_files(std::vector<ObservationSource> sources) {
-  drop_copies(sources);
-  std::vector<std::string> names;
-  for (const ObservationSource& source : sources) {
-    const std::string file = source.path.filename();
-    names.push_back(composed(video_name(file.substr(0, file.find('.')))));
-  }
-  if (std::set(names.begin(), names.end()).size() < names.size()) {
-    names = labels_of(sources);
-    const bool has_folders =
-        sources.front().path.parent_path() != sources.back().path.parent_path();
-    for (std::string& name : names) {
-      name = composed(has_folders ? name.substr(0, name.find('/')) : video_name(name));
-    }
-  }
-  if (names.size() > 1) drop_shared_start(names);
-  return names;
-}
-
 std::vector<std::string> names_in_source(const DotSource& source) {
   std::set<std::string> named;
   std::vector<ObservationSource> of_one_camera;
@@ -81,7 +56,8 @@ std::vector<std::string> names_in_source(const DotSource& source) {
       if (names.empty()) of_one_camera.push_back(table);
     }
   }
-  const std::vector<std::string> by_file = cameras_after_files(std::move(of_one_camera));
+  drop_copies(of_one_camera);
+  const std::vector<std::string> by_file = camera_names_after(of_one_camera);
   named.insert(by_file.begin(), by_file.end());
   return {named.begin(), named.end()};
 }
@@ -127,7 +103,7 @@ void set_sizes(CalibrationJob& job) {
 
 }  // namespace
 
-std::vector<Camera> read_given_lenses(const StatedNames& intrinsics, Plan& plan) {
+CameraFile read_given_lenses(const StatedNames& intrinsics, Plan& plan) {
   if (intrinsics.empty()) return {};
   const std::vector<std::filesystem::path> paths = matching_paths(intrinsics);
   plan.inputs.insert(plan.inputs.end(), paths.begin(), paths.end());
@@ -145,7 +121,7 @@ std::vector<Camera> read_given_lenses(const StatedNames& intrinsics, Plan& plan)
     throw Error(intrinsics[0].where, "the file holds projection matrices, not lenses",
                 "Give image_size = [width, height] in its place, and the lenses will be solved.");
   }
-  return std::move(file.cameras);
+  return file;
 }
 
 std::vector<std::string> camera_names_in(const CalibrationJob& job) {
@@ -162,8 +138,8 @@ std::vector<std::string> camera_names_in(const CalibrationJob& job) {
   return names;
 }
 
-void choose_cameras(std::vector<Camera> lenses, std::vector<std::string> names,
-                    CalibrationJob& job) {
+void choose_cameras(CameraFile given, std::vector<std::string> names, CalibrationJob& job) {
+  std::vector<Camera>& lenses = given.cameras;
   if (lenses.size() > 1) {
     job.cameras = std::move(lenses);
   } else {
@@ -183,15 +159,18 @@ void choose_cameras(std::vector<Camera> lenses, std::vector<std::string> names,
     if (*source) name_after_cameras((*source)->photos, &BoardPhoto::camera, in_files, in_job);
   }
   set_sizes(job);
+  for (Camera& camera : job.cameras) {
+    if (!given.counts_like_tracks) break;
+    recount_pixels(camera, job.source.convention().first_pixel, job.source.y_from_bottom == true);
+  }
   job.is_excluded.resize(job.cameras.size());
   for (const StatedName& name : job.excluded)
     job.is_excluded[named_camera(name, names_of(job.cameras))] = true;
-  std::vector<double> offsets(job.cameras.size());
-  for (const auto& [name, frames] : job.frame_offsets) offsets[named_camera(name, in_job)] = frames;
+  job.given_offsets.resize(job.cameras.size());
+  for (const auto& [name, frames] : job.frame_offsets)
+    job.given_offsets[named_camera(name, in_job)] = frames;
   for (std::size_t index = 0; index < job.cameras.size(); ++index) {
-    if (job.is_excluded[index]) continue;
-    job.cameras_to_solve.push_back(job.cameras[index]);
-    job.offsets_to_add.push_back(offsets[index]);
+    if (!job.is_excluded[index]) job.cameras_to_solve.push_back(job.cameras[index]);
   }
 }
 

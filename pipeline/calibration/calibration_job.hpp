@@ -23,8 +23,8 @@ struct CalibrationJob : CalibrationTables {
   // Every camera that the dots may name. `has_lens` is false where the lens is to be solved.
   std::vector<Camera> cameras;
   std::vector<bool> is_excluded;
+  std::vector<double> given_offsets;
   std::vector<Camera> cameras_to_solve;
-  std::vector<double> offsets_to_add;  // For each of those.
 };
 
 }  // namespace recto::calibration

@@ -49,8 +49,9 @@ class CalibrationWork final : public Work {
   void prepare(WorkContext& context) override {
     std::vector<Camera> cameras = job_->cameras_to_solve;
     if (job_->lens_source) {
-      lenses_ =
-          calibrate_lenses(read_dots(*job_->lens_source, context), cameras, job_->allowed_terms);
+      VideoStarts unrelated{.are_sought = false};
+      lenses_ = calibrate_lenses(read_dots(*job_->lens_source, context, &unrelated), cameras,
+                                 job_->allowed_terms);
       for (std::size_t index = 0; index < cameras.size(); ++index) {
         cameras[index].lens = lenses_[index].fit.cameras[0].lens;
         cameras[index].has_lens = true, cameras[index].has_pose = false;
@@ -79,23 +80,33 @@ class CalibrationWork final : public Work {
   }
 
  private:
-  Recording read_dots(const DotSource& source, WorkContext& context) const {
+  // With `starts`, videos keep their own frame numbers. Otherwise they are lined up.
+  Recording read_dots(const DotSource& source, WorkContext& context,
+                      VideoStarts* starts = nullptr) const {
     std::vector<std::string>& warnings = context.findings().warnings;
-    const auto read = !source.photos.empty()          ? find_board_corners
-                      : source.target.markers.empty() ? read_point_tables
-                                                      : read_dot_tables;
-    Recording recording = source.photos.empty() && source.tables.empty()
-                              ? recording_of(job_->scene_dots, source, job_->cameras)
-                              : read(source, job_->cameras, warnings);
+    const std::vector<Camera>& cameras = job_->cameras;
+    Recording recording;
+    if (!source.photos.empty()) {
+      recording = starts ? find_unshifted_corners(source, cameras, *starts, warnings)
+                         : find_board_corners(source, cameras, warnings);
+    } else if (source.tables.empty()) {
+      recording = clicked_recording(job_->scene_dots, source, cameras);
+    } else {
+      recording = (source.target.markers.empty() ? read_point_tables : read_dot_tables)(
+          source, cameras, warnings);
+    }
     drop_excluded(job_->is_excluded, recording);
     return recording;
   }
 
-  CalibrationSettings settings_for(std::span<const Camera> cameras, WorkContext& context) const {
+  CalibrationSettings settings_for(std::span<const Camera> cameras, const VideoStarts& starts,
+                                   WorkContext& context) const {
     CalibrationSettings settings{.allowed_terms = job_->allowed_terms,
                                  .on_progress = [&](double share) { context.set_progress(share); },
-                                 .syncs = job_->syncs,
-                                 .frame_offsets = job_->offsets_to_add};
+                                 .syncs = job_->syncs};
+    for (std::size_t index = 0; index < starts.frame_offsets.size(); ++index) {
+      if (!job_->is_excluded[index]) settings.frame_offsets.push_back(starts.frame_offsets[index]);
+    }
     if (job_->background_source)
       settings.background = read_dots(*job_->background_source, context).frames;
     for (std::size_t index = 0; index < cameras.size() && job_->refines_lenses; ++index) {
@@ -112,13 +123,14 @@ class CalibrationWork final : public Work {
   }
 
   void find_poses(std::vector<Camera> cameras, WorkContext& context) {
-    Recording recording = read_dots(job_->source, context);
+    VideoStarts starts{job_->syncs, job_->given_offsets};
+    Recording recording = read_dots(job_->source, context, &starts);
     require_rig_size(job_->source.target, cameras.size());
     // Read first, so that a fault in it does not wait for the adjustment.
     std::optional<Recording> of_origin;
     if (job_->origin)
       of_origin = job_->origin_source ? read_dots(*job_->origin_source, context) : recording;
-    const CalibrationSettings settings = settings_for(cameras, context);
+    const CalibrationSettings settings = settings_for(cameras, starts, context);
     calibration_ = calibrate(std::move(recording), std::move(cameras), settings);
     origin_ = of_origin ? origin_from(std::move(*of_origin), *job_, calibration_)
                         : guess_origin(job_->source.target, calibration_.fit, job_->up);

@@ -60,7 +60,7 @@ Fingerprint fingerprint_of(const CalibrationJob& job) {
   for (const Camera& camera : job.cameras) add_to(fingerprint, camera);
   return fingerprint.add_all(job.allowed_terms.to_ulong(), job.writes_dlt, job.units, job.up,
                              job.is_excluded, job.finds_poses, job.refines_lenses, job.syncs,
-                             job.offsets_to_add, job.lens_source.has_value(),
+                             job.given_offsets, job.lens_source.has_value(),
                              job.background_source.has_value());
 }
 
@@ -111,13 +111,17 @@ std::optional<TakeCameras> plan_calibration(const Job& job, Plan& plan) {
   if (const auto& origin = settings->origin; origin && origin->recording.names_files()) {
     settings->origin_source = find_inputs(origin->recording, plan);
   }
-  std::vector<Camera> lenses = calibration::read_given_lenses(settings->intrinsics, plan);
+  if (settings->origin) {
+    (settings->origin_source ? *settings->origin_source : settings->source).wanted_frames =
+        settings->origin->frames;
+  }
+  CameraFile lenses = calibration::read_given_lenses(settings->intrinsics, plan);
   find_other_inputs(job, *settings, plan);
 
   PlannedItem item{.name = "cameras", .outputs = {solved_cameras_file}};
   if (settings->writes_dlt) item.outputs.emplace_back(calibration::dlt_file_name);
   std::vector<std::string> names;
-  if (lenses.size() < 2) unless_failed(item, [&] { names = camera_names_in(*settings); });
+  if (lenses.cameras.size() < 2) unless_failed(item, [&] { names = camera_names_in(*settings); });
   if (!item.failure) choose_cameras(std::move(lenses), std::move(names), *settings);
   unless_failed(item, [&] { item.fingerprint = fingerprint_of(*settings); });
   unless_failed(item, [&] { note_y_axis(settings->source, plan); });

@@ -10,6 +10,7 @@
 #include "host/io/control/control.hpp"
 #include "host/io/control/pose2sim_points.hpp"
 #include "host/io/image/photo_reader.hpp"
+#include "host/io/video/video.hpp"
 #include "pipeline/takes/take_cameras.hpp"
 #include "pipeline/takes/take_sources.hpp"
 
@@ -39,10 +40,7 @@ void add_scene_points(const PointFile& file, const std::filesystem::path& path,
 
 // "cam01_ext" for "extrinsics/cam01_ext.png", but "cam1.left" stays.
 std::string bare_photo_name(const std::filesystem::path& photo) {
-  const std::string extension = folded(photo.extension().string());
-  const bool is_video =
-      std::ranges::count(std::array{".mp4", ".mov", ".avi", ".mkv"}, extension) > 0;
-  return is_video || is_photo_file(photo) ? photo.stem() : photo.filename();
+  return is_video_file(photo) || is_photo_file(photo) ? photo.stem() : photo.filename();
 }
 
 }  // namespace
@@ -97,8 +95,8 @@ std::vector<SceneMark> read_scene(const CalibrationTables& tables, const std::st
   return marks;
 }
 
-Recording recording_of(std::span<const SceneMark> marks, const DotSource& scene,
-                       std::span<const Camera> cameras) {
+Recording clicked_recording(std::span<const SceneMark> marks, const DotSource& scene,
+                            std::span<const Camera> cameras) {
   const std::vector<std::string> names = names_of(cameras);
   Recording recording{scene.target, {Frame()}};
   for (const SceneMark& mark : marks) {

@@ -21,7 +21,7 @@ struct SceneMark {
                                                 const std::string& units, DotSource& scene,
                                                 Plan& plan);
 
-[[nodiscard]] Recording recording_of(std::span<const SceneMark> marks, const DotSource& scene,
-                                     std::span<const Camera> cameras);
+[[nodiscard]] Recording clicked_recording(std::span<const SceneMark> marks, const DotSource& scene,
+                                          std::span<const Camera> cameras);
 
 }  // namespace recto::calibration
