@@ -6,9 +6,12 @@
 
 #include "host/base/file.hpp"
 #include "host/calibration/handedness.hpp"
+#include "host/calibration/lens_choice.hpp"
 #include "host/io/cameras/camera_writer.hpp"
 #include "kernels/shared/triangulation_batch.hpp"
 #include "pipeline/calibration/calibration_report.hpp"
+#include "pipeline/calibration/origin_recording.hpp"
+#include "pipeline/calibration/point_tables.hpp"
 
 namespace recto::calibration {
 namespace {
@@ -24,16 +27,6 @@ void drop_excluded(const std::vector<bool>& is_excluded, Recording& recording) {
   }
 }
 
-void keep_frames(const std::vector<double>& numbers, Recording& recording) {
-  if (numbers.empty()) return;
-  std::erase_if(recording.frames, [&](const Frame& frame) {
-    return std::ranges::count(numbers, double(frame.number)) == 0;
-  });
-  if (!recording.frames.empty()) return;
-  throw Error("none of the `frames` of [calibration.origin] is in the recording",
-              "List frames by the numbers that the observations or the photos' names give them.");
-}
-
 void require_rig_size(const Target& target, std::size_t cameras) {
   const std::size_t least = target.shape == Target::Shape::wand ? 2 : 1;
   if (cameras >= least && cameras <= most_rig_cameras) return;
@@ -43,7 +36,7 @@ void require_rig_size(const Target& target, std::size_t cameras) {
 }
 
 YAxis y_axis_of(const DotSource& source) {
-  if (source.tables.empty()) return YAxis::of_photos;
+  if (!source.photos.empty()) return YAxis::of_photos;
   if (source.y_from_bottom) return *source.y_from_bottom ? YAxis::stated_up : YAxis::stated_down;
   return source.convention().is_certain ? YAxis::presumed_down : YAxis::unknown;
 }
@@ -55,24 +48,19 @@ class CalibrationWork final : public Work {
 
   void prepare(WorkContext& context) override {
     std::vector<Camera> cameras = job_->cameras_to_solve;
-    Recording recording = read_dots(job_->source, context);
-    require_rig_size(job_->source.target, cameras.size());
-    // Read first, so that a fault in it does not wait for the adjustment.
-    std::optional<Recording> floor;
-    if (const std::optional<OriginSettings>& origin = job_->origin) {
-      floor = job_->origin_source ? read_dots(*job_->origin_source, context) : recording;
-      keep_frames(origin->frames, *floor);
+    if (job_->lens_source) {
+      VideoStarts unrelated{.are_sought = false};
+      lenses_ = calibrate_lenses(read_dots(*job_->lens_source, context, &unrelated), cameras,
+                                 job_->allowed_terms);
+      for (std::size_t index = 0; index < cameras.size(); ++index) {
+        cameras[index].lens = lenses_[index].fit.cameras[0].lens;
+        cameras[index].has_lens = true, cameras[index].has_pose = false;
+      }
     }
-    calibration_ =
-        calibrate(std::move(recording), std::move(cameras),
-                  {job_->allowed_terms, [&](double share) { context.set_progress(share); }});
-    RigFit& fit = calibration_.fit;
-    origin_ = floor ? find_origin(std::move(*floor), fit, job_->up, job_->origin.value().height)
-                    : guess_origin(job_->source.target, fit, job_->up);
-    fit.move_world(origin_.new_from_old);
-    const Target* floor_target = job_->origin ? &job_->origin->recording.target : nullptr;
-    if (auto doubt = judge_world(calibration_, y_axis_of(job_->source), floor_target, job_->up)) {
-      context.findings().warnings.push_back(std::move(*doubt));
+    if (job_->finds_poses) {
+      find_poses(std::move(cameras), context);
+    } else {
+      calibration_.fit.cameras = std::move(cameras);
     }
   }
 
@@ -92,20 +80,83 @@ class CalibrationWork final : public Work {
   }
 
  private:
-  Recording read_dots(const DotSource& source, WorkContext& context) const {
-    const auto read = source.photos.empty() ? read_dot_tables : find_board_corners;
-    Recording recording = read(source, job_->cameras, context.findings().warnings);
+  // With `starts`, videos keep their own frame numbers. Otherwise they are lined up.
+  Recording read_dots(const DotSource& source, WorkContext& context,
+                      VideoStarts* starts = nullptr) const {
+    std::vector<std::string>& warnings = context.findings().warnings;
+    const std::vector<Camera>& cameras = job_->cameras;
+    Recording recording;
+    if (!source.photos.empty()) {
+      recording = starts ? find_unshifted_corners(source, cameras, *starts, warnings)
+                         : find_board_corners(source, cameras, warnings);
+    } else if (source.tables.empty()) {
+      recording = clicked_recording(job_->scene_dots, source, cameras);
+    } else {
+      recording = (source.target.markers.empty() ? read_point_tables : read_dot_tables)(
+          source, cameras, warnings);
+    }
     drop_excluded(job_->is_excluded, recording);
     return recording;
   }
 
+  CalibrationSettings settings_for(std::span<const Camera> cameras, const VideoStarts& starts,
+                                   WorkContext& context) const {
+    CalibrationSettings settings{.allowed_terms = job_->allowed_terms,
+                                 .on_progress = [&](double share) { context.set_progress(share); },
+                                 .syncs = job_->syncs};
+    for (std::size_t index = 0; index < starts.frame_offsets.size(); ++index) {
+      if (!job_->is_excluded[index]) settings.frame_offsets.push_back(starts.frame_offsets[index]);
+    }
+    if (job_->background_source)
+      settings.background = read_dots(*job_->background_source, context).frames;
+    for (std::size_t index = 0; index < cameras.size() && job_->refines_lenses; ++index) {
+      std::optional<LensVector>& sigmas = settings.given_lens_sigmas.emplace_back();
+      if (cameras[index].lens.is_rational()) {
+        context.findings().warnings.push_back(fmt::format(
+            "the lens of camera \"{}\" has a k4, k5 or k6, so it is held and not refined.",
+            cameras[index].name));
+      } else {
+        sigmas = lenses_.empty() ? usual_lens_sigmas() : lenses_[index].lens_sigmas[0];
+      }
+    }
+    return settings;
+  }
+
+  void find_poses(std::vector<Camera> cameras, WorkContext& context) {
+    VideoStarts starts{job_->syncs, job_->given_offsets};
+    Recording recording = read_dots(job_->source, context, &starts);
+    require_rig_size(job_->source.target, cameras.size());
+    // Read first, so that a fault in it does not wait for the adjustment.
+    std::optional<Recording> of_origin;
+    if (job_->origin)
+      of_origin = job_->origin_source ? read_dots(*job_->origin_source, context) : recording;
+    const CalibrationSettings settings = settings_for(cameras, starts, context);
+    calibration_ = calibrate(std::move(recording), std::move(cameras), settings);
+    origin_ = of_origin ? origin_from(std::move(*of_origin), *job_, calibration_)
+                        : guess_origin(job_->source.target, calibration_.fit, job_->up);
+    calibration_.fit.move_world(origin_.new_from_old);
+    if (auto doubt = doubt_world()) context.findings().warnings.push_back(std::move(*doubt));
+  }
+
+  std::optional<std::string> doubt_world() const {
+    const YAxis y_axis = y_axis_of(job_->source);
+    const std::optional<OriginSettings>& origin = job_->origin;
+    if (origin && origin->kind == OriginKind::thrown)
+      return judge_thrown_world(calibration_, y_axis, job_->up);
+    const Target* floor = nullptr;
+    if (origin && origin->kind == OriginKind::floor) floor = &origin->recording.target;
+    if (job_->source.target.shape == Target::Shape::scene) floor = &job_->source.target;
+    return judge_world(calibration_, y_axis, floor, job_->up);
+  }
+
   void report(WorkContext& context, Backend& backend) const {
-    report_calibration(*job_, calibration_, measure_quality(backend, calibration_), origin_,
-                       context.findings());
+    if (!job_->finds_poses) return report_lenses(*job_, lenses_, backend, context.findings());
+    report_calibration(*job_, calibration_, origin_, lenses_, backend, context.findings());
   }
 
   std::shared_ptr<const CalibrationJob> job_;
   CheckedCameras checked_;
+  std::vector<Calibration> lenses_;  // From each camera's own recording, if there is one.
   Calibration calibration_;
   Origin origin_;
 };
