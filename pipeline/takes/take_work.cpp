@@ -16,6 +16,7 @@
 #include "pipeline/takes/take_faults.hpp"
 #include "pipeline/takes/take_footage.hpp"
 #include "pipeline/takes/take_report.hpp"
+#include "pipeline/takes/timing/in_step.hpp"
 #include "pipeline/takes/tracks/take_writer.hpp"
 #include "pipeline/takes/upside_down.hpp"
 
@@ -106,6 +107,7 @@ class TakeWork final : public Work {
         read_recording(take_, budget_of(context), context.scratch_folder(), warnings,
                        [&](double share) { context.set_progress(reading_share_ * share); });
     recording_ = match_individuals(take_, std::move(*recording_), budget_of(context), context);
+    put_in_step(take_, *recording_, budget_of(context), context);
     fit_first_pixel(take_, *recording_, context.findings());
     if (auto doubt = doubt_up(take_)) warnings.push_back(std::move(*doubt));
     diagnosis_ = diagnose_take(take_, *recording_);

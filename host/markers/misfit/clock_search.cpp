@@ -4,21 +4,13 @@
 #include <functional>
 #include <set>
 
+#include "host/markers/misfit/cheapest_path.hpp"
 #include "host/markers/pixel_noise.hpp"
 
 namespace recto {
 namespace {
 
 constexpr int near_frames = 40;
-
-std::set<double> usual_rates() {
-  std::set<double> rates;
-  for (const double rate : {1.001, 25 / 24.0, 1.2, 1.25, 4 / 3.0, 1.5, 5 / 3.0, 2.0, 2.002,
-                            2 / 1.001, 2.4, 2.5, 3.0, 10 / 3.0, 4.0}) {
-    rates.insert({rate, 1 / rate});
-  }
-  return rates;
-}
 
 // Costs are sums of log residuals over the anchors of the finding half.
 class ClockSearch {
@@ -154,26 +146,15 @@ class ClockSearch {
     return table;
   }
 
-  // Viterbi's algorithm: a column for each row, where every change has its cost. All columns but
-  // the first bear the handicap.
-  std::vector<std::size_t> best_path(const ResidualTable& table, double handicap = 0) const {
-    std::vector<double> costs(table[0].size(), step_cost_ / 2);
-    costs[0] = 0;
-    std::vector<std::vector<std::size_t>> came_from;
-    for (const LogResiduals& row : table) {
-      const std::size_t best = std::ranges::min_element(costs) - costs.begin();
-      const double changed = costs[best] + step_cost_;
-      std::vector<std::size_t>& from = came_from.emplace_back();
+  // All columns but the first bear the handicap, and cost half a step to start in.
+  std::vector<std::size_t> best_path(ResidualTable table, double handicap = 0) const {
+    for (LogResiduals& row : table) {
+      const double start = &row == table.data() ? step_cost_ / 2 : 0;
       for (std::size_t state = 0; state < row.size(); ++state) {
-        from.push_back(costs[state] <= changed ? state : best);
-        costs[state] =
-            std::min(costs[state], changed) + or_unseen(row[state]) + (state > 0 ? handicap : 0);
+        row[state] = or_unseen(row[state]) + (state > 0 ? handicap + start : 0);
       }
     }
-    std::vector<std::size_t> path(table.size());
-    std::size_t state = std::ranges::min_element(costs) - costs.begin();
-    for (std::size_t at = path.size(); at-- > 0; state = came_from[at][state]) path[at] = state;
-    return path;
+    return cheapest_path(table, step_cost_);
   }
 
   // One of `lags` for each anchor, on top of `start`. A true lag leaves one end of the take without
@@ -318,6 +299,15 @@ std::optional<ClockFit> confirm_clock(const ClockSearch& search, const PairClock
 }
 
 }  // namespace
+
+std::set<double> usual_rates() {
+  std::set<double> rates;
+  for (const double rate : {1.001, 25 / 24.0, 1.2, 1.25, 4 / 3.0, 1.5, 5 / 3.0, 2.0, 2.002,
+                            2 / 1.001, 2.4, 2.5, 3.0, 10 / 3.0, 4.0}) {
+    rates.insert({rate, 1 / rate});
+  }
+  return rates;
+}
 
 std::optional<ClockFit> find_clock(const ViewPair& pair, const LogResiduals& given,
                                    ClockReach reach) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "host/markers/misfit/clock.hpp"
 #include "host/markers/misfit/view_pair.hpp"
@@ -14,6 +15,9 @@ struct ClockFit {
   double overall_px;           // In all held-out frames, by that clock.
   double rounded_px;           // The same, with its lags rounded to whole frames.
 };
+
+// The ratios between common frame rates.
+[[nodiscard]] std::set<double> usual_rates();
 
 // Lags of some tens of frames are always tried. Longer ones, and other rates, only on request.
 enum class ClockReach { near, far };

@@ -75,7 +75,9 @@ class Misfits : public test::TakeRuns {
 
   int solve(const std::string& keys = "") {
     film();
-    return run("[cameras]\nfile = 'rig.toml'\n[[take]]\nobservations = 'take.csv'\n" + keys).status;
+    return run("[cameras]\nfile = 'rig.toml'\n[[take]]\nobservations = 'take.csv'\n" + keys +
+               (syncs ? "" : "sync = 'off'\n"))
+        .status;
   }
 
   double true_error() const {
@@ -133,7 +135,7 @@ class Misfits : public test::TakeRuns {
   std::vector<Camera> cameras;
   int frames = 240, animals = 1;
   double noise_px = 0.3, motion = 1;
-  bool is_labelled = true;
+  bool is_labelled = true, syncs = true;
   std::function<double(int camera, int frame)> time_of;
   std::function<void(Shot&)> spoil;
 };
@@ -251,6 +253,7 @@ TEST_F(Misfits, AStretchOfNonsenseIsLeftOut) {
 }
 
 TEST_F(Misfits, DroppedFramesAreCountedAndPlacedInEitherCamera) {
+  syncs = false;
   for (const int count : {2, 3}) {
     for (const int faulty : {0, 1}) {
       set_up_rig(count);
@@ -267,6 +270,7 @@ TEST_F(Misfits, DroppedFramesAreCountedAndPlacedInEitherCamera) {
 }
 
 TEST_F(Misfits, UnequalRatesAreMeasured) {
+  syncs = false;
   for (const auto& [rate, words] : {std::pair(30.0, "0.50 times"),
                                     {50, "0.83 times"},
                                     {120, "2.00 times"},
@@ -281,6 +285,7 @@ TEST_F(Misfits, UnequalRatesAreMeasured) {
 }
 
 TEST_F(Misfits, ALagIsNamedWithItsOffset) {
+  syncs = false;
   frames = 400;
   for (const auto& [count, lag] : {std::pair(2, 1), {2, -70}, {4, 6}}) {
     set_up_rig(count);
@@ -292,6 +297,24 @@ TEST_F(Misfits, ALagIsNamedWithItsOffset) {
   }
 }
 
+TEST_F(Misfits, OtherFaultsAreNamedBesideLags) {
+  const auto lag_every_camera = [&] {
+    time_of = [](int camera, int frame) { return frame + std::array{0.0, 0.4, 7.3, -0.3}[camera]; };
+  };
+  set_up_rig(4), lag_every_camera();
+  in_cam2([](double x, double y) { return Eigen::Vector2d(1079 - y, x); });
+  expect_cause(AllOf(HasSubstr("turned by 90"), HasSubstr("cam2")), false);
+  expect_advice_to_mend();
+
+  in_cam2([](double x, double y) { return Eigen::Vector2d(x - 96, y - 130); });
+  expect_cause(HasSubstr("first pixel is (96, 130)"), false);
+  expect_advice_to_mend();
+
+  spoil = [](Shot& shot) { shot.camera = std::array{0, 3, 2, 1}[shot.camera]; };
+  expect_cause(HasSubstr("wrong order"), true);
+  expect_advice_to_mend();
+}
+
 TEST_F(Misfits, ASteadyBiasIsNoLagAndIsInTheStatedError) {
   set_up_rig(4);
   noise_px = 1, motion = 0.04, frames = 100;
@@ -301,8 +324,8 @@ TEST_F(Misfits, ASteadyBiasIsNoLagAndIsInTheStatedError) {
 
   ASSERT_EQ(solve(), 0);
 
-  EXPECT_THAT(item("take").dump(),
-              AllOf(Not(HasSubstr("frame_offsets")), Not(HasSubstr("out of step"))));
+  EXPECT_THAT(item("take").dump(), AllOf(Not(HasSubstr("frame_offsets")),
+                                         Not(HasSubstr("out of step")), Not(HasSubstr("clocks"))));
   EXPECT_LT(true_error(), 2 * item("take")["error_units"].get<double>());
 }
 
@@ -323,6 +346,7 @@ TEST_F(Misfits, UnlabelledDotsShowTheSameFaults) {
   expect_cause(HasSubstr("cropped"), true);
 
   set_up_rig(2);
+  syncs = false;
   time_of = [](int camera, int frame) { return frame + (camera == 1 && frame >= 150 ? 3 : 0); };
   expect_cause(HasSubstr(R"("cam2" dropped 3 frames)"), true);
 }

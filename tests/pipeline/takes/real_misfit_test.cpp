@@ -58,10 +58,11 @@ class RealMisfits : public test::TakeRuns {
                               : std::to_string(faults.size());
   }
 
-  void expect_mended_by_advice(const char* kind, const Spoiling& spoil) {
-    ASSERT_EQ(fault_after(spoil), kind) << item("take").dump();
+  void expect_mended_by_advice(const char* kind, const Spoiling& spoil,
+                               const std::string& keys = "") {
+    ASSERT_EQ(fault_after(spoil, keys), kind) << item("take").dump();
     const std::string key = item("take").at("advice").at(0);
-    EXPECT_EQ(fault_after(spoil, key), "0") << key;
+    EXPECT_EQ(fault_after(spoil, keys + key), "0") << key;
     EXPECT_THAT(item("take")["warnings"], testing::IsEmpty()) << key;
   }
 
@@ -103,16 +104,21 @@ TEST_F(RealMisfits, AreNamedInKeypointsAndInABoardsCorners) {
       seen.x_px -= 96, seen.y_px -= 130;
       return true;
     });
-    expect_mended_by_advice("lag", [](Observation& seen) {
+    const auto late = [](Observation& seen) {
       seen.frame += 15;
       return true;
-    });
+    };
+    expect_mended_by_advice("lag", late, "sync = 'off'\n");
+    EXPECT_EQ(fault_after(late), "0");
+    EXPECT_NEAR(item("take")["offsets_frames"][real.cameras[1]].get<double>(), -15, 1);
     const auto at_half_the_rate = [&](Observation& seen) {
       const std::int64_t count = seen.frame - frames.first;
       seen.frame = frames.first + count / 2;
       return count % 2 == 0;
     };
-    EXPECT_EQ(fault_after(at_half_the_rate), "rate");
+    EXPECT_EQ(fault_after(at_half_the_rate, "sync = 'off'"), "rate");
+    EXPECT_EQ(fault_after(at_half_the_rate), "0");
+    EXPECT_NEAR(item("take").at("clocks")[0]["relative_rate"].get<double>(), 0.5, 0.02);
   }
 }
 

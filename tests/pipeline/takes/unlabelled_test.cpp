@@ -112,11 +112,15 @@ TEST_F(UnlabelledTakes, ShortTracksAreDropped) {
   EXPECT_EQ(item("crowd")["points"]["solved"], 10 * 120 + 10 * 60);
 }
 
-TEST_F(UnlabelledTakes, ACameraOutOfStepIsNamedWithTheOffsetThatMendsIt) {
+TEST_F(UnlabelledTakes, ACameraOutOfStepIsMendedOrElseNamedWithItsOffset) {
   const Crowd crowd = make_crowd({.cameras = 4, .markers = 15, .flaws = {0.2}});
   write_crowd(crowd, 3);
 
-  run(take);
+  ASSERT_EQ(run(take).status, 0);
+  EXPECT_EQ(item("crowd")["offsets_frames"]["cam2"], -3);
+  EXPECT_EQ(score(crowd).found_share(), 1);
+
+  run(take + "sync = 'off'");
   EXPECT_THAT(warnings(), testing::AllOf(HasSubstr("3 frame(s) later"),
                                          HasSubstr(R"(Set frame_offsets = { \"cam2\" = -3 })")));
 

@@ -1,0 +1,264 @@
+#include "host/markers/timing/fine_clocks.hpp"
+
+#include <algorithm>
+
+#include "host/geometry/statistics.hpp"
+#include "host/markers/misfit/examined_rig.hpp"
+#include "host/markers/timing/clock_adjustment.hpp"
+
+namespace recto {
+namespace {
+
+constexpr int offset_term = 0, drift_term = 1;
+// In standard errors. Once one camera is out of step, the others are likely to be.
+constexpr double proving_sigmas = 4.5, supporting_sigmas = 3;
+// Triggered cameras differ by as much, in their exposure and their rolling shutter.
+constexpr double least_proven_frames = 0.02, least_supported_frames = 0.01;
+
+bool stands_out(double frames, double sigma, bool is_supported = false) {
+  return std::abs(frames) > (is_supported
+                                 ? std::max(supporting_sigmas * sigma, least_supported_frames)
+                                 : std::max(proving_sigmas * sigma, least_proven_frames));
+}
+
+class ClockRefiner {
+ public:
+  ClockRefiner(std::span<CameraFilm> films, std::span<const int> joined, int root)
+      : films_(films), joined_(joined), reference_(root), free_terms_(films.size()) {
+    for (const CameraFilm& film : films) coarse_.push_back(film.clock());
+    for (const int film : joined) free_terms_[film] = coarse_[film].terms[drift_term] != 0 ? 2 : 1;
+    free_terms_[root] = 0;
+    choose_pairs();
+  }
+
+  FineClocks run() {
+    read();
+    converge();
+    if (free_further_terms(2)) converge();
+    choose_reference();
+    drop_unproven_drifts();
+    if (free_further_terms(clock_term_count)) converge();
+    drop_unproven_offsets();
+    drop_harmful_fractions();
+    FineClocks found{reference_};
+    for (const ClockTerms& sigmas : sigmas_) found.sigmas_frames.push_back(sigmas[offset_term]);
+    std::vector<double> misses_px;
+    for (const PairReadings& pair : pairs_) {
+      if (!pair.readings.empty()) misses_px.push_back(pair.best_px);
+    }
+    found.miss_px = quantile_of(misses_px, 0.5);
+    return found;
+  }
+
+ private:
+  void choose_pairs() {
+    constexpr double wanted_matches = 40'000, most_rays = 150'000;
+    const int count = int(joined_.size());
+    const std::span<const Camera> cameras = films_[0].footage().cameras;
+    for (int first = 0; first < count; ++first) {
+      // Each camera is the one that is not interpolated in half of its pairs.
+      for (int apart = 1; apart <= std::min(3, count / 2); ++apart) {
+        const int one = joined_[first], other = joined_[(first + apart) % count];
+        if (2 * apart == count && first >= apart) continue;
+        if (share_a_pose(cameras[films_[one].camera()], cameras[films_[other].camera()])) continue;
+        pairs_.push_back({one, other});
+      }
+    }
+    CameraFilm& root = films_[reference_];
+    double dots = 1;
+    for (const std::int64_t frame : root.spread_frames(8)) {
+      dots = std::max(dots, double(root.still_rays_at(root.clock().tick_of(frame)).size()));
+    }
+    const double frames =
+        std::min(wanted_matches / (std::min(dots, 24.0) * double(pairs_.size() + 1)),
+                 most_rays / (3 * dots * count));
+    for (const CameraFilm& film : films_) {
+      frames_.push_back(film.spread_frames(std::size_t(std::clamp(frames, 24.0, 600.0))));
+    }
+  }
+
+  void read() {
+    for (PairReadings& pair : pairs_) {
+      const int first = pair.first, second = pair.second;
+      pair = read_lags(films_[first], films_[second], frames_[first]);
+      pair.first = first, pair.second = second;
+    }
+  }
+
+  // Leaves the readings of the last clocks.
+  void converge() {
+    constexpr double longest_step_frames = 3, settled_frames = 0.002;
+    for (int round = 0; round < 12; ++round) {
+      const auto [changes, sigmas] = adjust_clocks(films_, pairs_, free_terms_);
+      sigmas_ = sigmas;
+if (getenv("DBG")) {for (int f: joined_) fprintf(stderr," [%d:%d %.3f%+.3f~%.3f d%.3f%+.3f~%.3f]",f+1,free_terms_[f],films_[f].clock().terms[0],changes[f][0],sigmas[f][0],films_[f].clock().terms[1],changes[f][1],sigmas[f][1]); fprintf(stderr,"\n"); if(round==0){for(auto&p:pairs_) fprintf(stderr," (%d-%d n%zu %.2f>%.2f doubt %.3f)",p.first+1,p.second+1,p.readings.size(),p.present_px,p.best_px,p.doubt_frames); fprintf(stderr,"\n");}} // DBG
+      bool has_moved = false;
+      for (const int film : joined_) {
+        for (int term = 0; term < free_terms_[film]; ++term) {
+          has_moved |= std::abs(changes[film][term]) >
+                       std::max(settled_frames, (round == 0 ? 0.5 : 0.2) * sigmas[film][term]);
+        }
+      }
+      if (!has_moved) return;
+      for (const int film : joined_) {
+        CameraClock clock = films_[film].clock();
+        for (int term = 0; term < free_terms_[film]; ++term) {
+          const double longest =
+              std::min(longest_step_frames, clock.half_length() / 100 + (term == 0));
+          clock.terms[term] += std::clamp(changes[film][term], -longest, longest);
+        }
+        films_[film].set_clock(clock);
+      }
+      read();
+    }
+  }
+
+  // Where the readings prove one of them.
+  bool free_further_terms(int count) {
+    std::vector<int> trial(films_.size());
+    for (const int film : joined_) trial[film] = film == reference_ ? 0 : count;
+    const auto [changes, sigmas] = adjust_clocks(films_, pairs_, trial);
+    const auto is_proven = [&](int film, bool is_supported) {
+      for (int term = count == 2 ? drift_term : 2; term < trial[film]; ++term) {
+        const double margin = term == drift_term ? 1 : 1.5;
+        if (stands_out(changes[film][term] / margin, sigmas[film][term], is_supported)) return true;
+      }
+      return false;
+    };
+    if (std::ranges::none_of(joined_, [&](int film) { return is_proven(film, false); }))
+      return false;
+    for (const int film : joined_) {
+      if (is_proven(film, count == 2)) free_terms_[film] = count;
+    }
+    return true;
+  }
+
+  // Of the commonest rate, the camera with which most others are in step, and of those the first.
+  void choose_reference() {
+    const auto company_of = [&](int film) {
+      std::pair<int, int> company;
+      const CameraClock& own = films_[film].clock();
+      for (const int other : joined_) {
+        const CameraClock& clock = films_[other].clock();
+        const double drift = (clock.period() - own.period()) * own.half_length();
+        const auto sigma_of = [&](int term) {
+          return std::min(std::hypot(sigmas_[film][term], sigmas_[other][term]), 0.15);
+        };
+        if (stands_out(drift, sigma_of(drift_term))) {
+          company.first += std::abs(clock.period() / own.period() - 1) < 5e-4;
+          continue;
+        }
+        const double apart = clock.time_of(own.middle()) - own.time_of(own.middle());
+        ++company.first, company.second += !stands_out(apart, sigma_of(offset_term), true);
+      }
+      return company;
+    };
+    const int chosen = std::ranges::max(joined_, {}, company_of);
+    if (chosen == reference_) return;
+    const CameraClock fine = films_[chosen].clock(), coarse = coarse_[chosen];
+    const auto rebased = [](CameraClock clock, const CameraClock& base) {
+      const double middle = clock.middle();
+      clock.set_line(middle, base.tick_at(clock.time_of(middle)), clock.period() / base.period());
+      return clock;
+    };
+    for (const int film : joined_) {
+      CameraClock clock = rebased(films_[film].clock(), fine);
+      if (film == chosen) clock.terms = {};
+      films_[film].set_clock(clock);
+      coarse_[film] = rebased(coarse_[film], coarse);
+      free_terms_[film] = film == chosen ? 0 : clock.terms[drift_term] != 0 ? 2 : 1;
+    }
+    reference_ = chosen;
+    read();
+    converge();
+  }
+
+  void drop_unproven_drifts() {
+    bool has_dropped = false;
+    for (const int film : joined_) {
+      CameraClock clock = films_[film].clock();
+      if (free_terms_[film] != 2 || std::abs(coarse_[film].terms[drift_term]) > 2 ||
+          stands_out(clock.terms[drift_term], sigmas_[film][drift_term], true)) {
+        continue;
+      }
+      clock.terms[drift_term] = 0, free_terms_[film] = 1, has_dropped = true;
+      films_[film].set_clock(clock);
+    }
+    if (!has_dropped) return;
+    read();
+    converge();
+  }
+
+  void drop_unproven_offsets() {
+    const auto offset_of = [&](int film) { return films_[film].clock().terms[offset_term]; };
+    const bool is_supported = std::ranges::any_of(joined_, [&](int film) {
+      const double fraction = offset_of(film) - std::round(offset_of(film));
+      return free_terms_[film] > 1 || stands_out(fraction, sigmas_[film][offset_term]);
+    });
+    bool has_dropped = false;
+    for (const int film : joined_) {
+      if (free_terms_[film] != 1) continue;
+      CameraClock clock = films_[film].clock();
+      double& offset = clock.terms[offset_term];
+      const double sigma = sigmas_[film][offset_term];
+      const bool is_proven = std::abs(coarse_[film].terms[offset_term]) > 0.75 ||
+                             stands_out(offset, sigma, is_supported && std::abs(offset) < 1);
+      // A whole lag needs no resampling, so it is preferred where it fits as well.
+      const double fraction = std::abs(offset - std::round(offset));
+      if (is_proven && fraction > std::max(2 * sigma, least_supported_frames)) continue;
+      offset = is_proven ? std::round(offset) + 0.0 : 0;
+      free_terms_[film] = 0, has_dropped = true;
+      films_[film].set_clock(clock);
+    }
+    if (!has_dropped || std::ranges::max(free_terms_) == 0) return;
+    const std::vector<ClockTerms> earlier = sigmas_;
+    read();
+    converge();
+    for (const int film : joined_) {
+      if (free_terms_[film] == 0) sigmas_[film] = earlier[film];
+    }
+  }
+
+  // A calibration that was made from the same unsynchronised frames has taken their lags in, and
+  // then fits them better as they are.
+  void drop_harmful_fractions() {
+    constexpr double least_harm = 0.03;
+    if (std::ranges::max(free_terms_) != 1) return;
+    const std::vector<PairReadings> resampled = pairs_;
+    std::vector<CameraClock> exact;
+    for (const CameraFilm& film : films_) exact.push_back(film.clock());
+    for (const int film : joined_) {
+      if (free_terms_[film] == 0) continue;
+      CameraClock whole = exact[film];
+      whole.terms[offset_term] = std::round(coarse_[film].terms[offset_term]) + 0.0;
+      films_[film].set_clock(whole);
+    }
+    read();
+    double harm = 0, count = 0;
+    for (std::size_t at = 0; at < pairs_.size(); ++at) {
+      const double own = std::log(resampled[at].given_px / pairs_[at].given_px);
+      if (std::isfinite(own) && own != 0) harm += own, ++count;
+    }
+if (getenv("DBG")) {fprintf(stderr,"harm %.3f\n",harm/count);} // DBG
+    if (harm > count * least_harm) return;
+    for (const int film : joined_) films_[film].set_clock(exact[film]);
+    pairs_ = resampled;
+  }
+
+  std::span<CameraFilm> films_;
+  std::span<const int> joined_;
+  int reference_;
+  std::vector<int> free_terms_;
+  std::vector<CameraClock> coarse_;
+  std::vector<std::vector<std::int64_t>> frames_;  // In which each film is read.
+  std::vector<PairReadings> pairs_;
+  std::vector<ClockTerms> sigmas_;
+};
+
+}  // namespace
+
+FineClocks refine_clocks(std::span<CameraFilm> films, std::span<const int> joined, int root) {
+  return ClockRefiner(films, joined, root).run();
+}
+
+}  // namespace recto
