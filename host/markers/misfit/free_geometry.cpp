@@ -93,8 +93,8 @@ FreeGeometry fit_labelled(const ViewPair& pair, std::size_t first, std::size_t p
     }
     if (others.size() < fewest_matches / 2) return fit;
     const double usual_px = median_residual_px(pair.fundamental, others);
-    const std::vector<double> refitted =
-        residuals_of(refit_fundamental(pair.fundamental, others), fit.matches);
+    fit.fundamental = refit_fundamental(pair.fundamental, others);
+    const std::vector<double> refitted = residuals_of(fit.fundamental, fit.matches);
     for (std::size_t at = 0; at < folds.size(); ++at) {
       if (folds[at] == fold) steady[at] -= usual_px, free[at] = refitted[at];
     }
@@ -152,6 +152,7 @@ FreeGeometry fit_unlabelled(const ViewPair& pair, std::size_t first, std::size_t
     if (matches.size() < fewest_matches) return fit;
     refitted.fundamental = refit_fundamental(refitted.fundamental, matches);
   }
+  fit.fundamental = refitted.fundamental;
   fit.free_px = held_out_px(refitted, 0);
   fit.gain = fit.given_px / fit.least_px();
   fit.matches = matches_between(refitted, 0, first, past);

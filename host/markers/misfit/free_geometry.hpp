@@ -13,6 +13,7 @@ struct FreeGeometry {
   double free_px = NAN;    // With a fundamental matrix that is fitted to the views.
   double gain = 1;         // How many times better the better of those fits.
   std::vector<RayMatch> matches;
+  Eigen::Matrix3d fundamental = Eigen::Matrix3d::Zero();  // The last that was fitted.
 
   double least_px() const { return std::fmin(steady_px, free_px); }
 };

@@ -55,8 +55,15 @@ CameraFilm::CameraFilm(const Footage& footage, const Rig& rig, int camera)
       noise_px_(footage.is_labelled ? 5 : 0.6) {}
 
 Eigen::Matrix3d CameraFilm::fundamental_to(const CameraFilm& other) const {
+  const auto fitted = fitted_fundamentals_.find(other.camera_);
+  if (fitted != fitted_fundamentals_.end()) return fitted->second;
   const FundamentalMatrix matrix = fundamental_matrix(*rig_camera_, *other.rig_camera_);
   return Eigen::Matrix3f::Map(matrix.at).transpose().cast<double>();
+}
+
+void CameraFilm::set_fundamental_to(CameraFilm& other, const Eigen::Matrix3d& fundamental) {
+  fitted_fundamentals_[other.camera_] = fundamental.normalized();
+  other.fitted_fundamentals_[camera_] = fundamental.transpose().normalized();
 }
 
 double CameraFilm::plausible_px() const {
@@ -158,9 +165,9 @@ const std::vector<MovingRay>& CameraFilm::rays_at(std::int64_t tick) {
 }
 
 std::vector<MovingRay> fastest_of(std::vector<MovingRay> rays) {
-  constexpr std::size_t fewest = 8, most = 24;
+  constexpr std::size_t fewest = 8;
   std::ranges::stable_sort(rays, std::greater(), &MovingRay::squared_speed_px);
-  rays.resize(std::min(rays.size(), std::clamp(rays.size() / 2, fewest, most)));
+  rays.resize(std::min(rays.size(), std::clamp(rays.size() / 2, fewest, most_fastest_rays)));
   return rays;
 }
 
@@ -169,7 +176,7 @@ std::span<const MovingRay> namesakes_of(const MovingRay& ray, std::span<const Mo
 }
 
 LineOfRay::LineOfRay(const Eigen::Matrix3d& fundamental, const MovingRay& ray,
-                           float other_pixel_area) {
+                     float other_pixel_area) {
   Eigen::Vector3d line = fundamental * ray.direction();
   line /= std::sqrt(2 * line.head<2>().squaredNorm() * other_pixel_area) + 1e-300;
   normal = line.head<2>().cast<float>(), constant = float(line.z());

@@ -30,6 +30,10 @@ class CameraFilm {
   int camera() const { return camera_; }
   // From a ray of this camera to its epipolar line in the other.
   Eigen::Matrix3d fundamental_to(const CameraFilm& other) const;
+  // For cameras that do not fit their calibration.
+  void set_fundamental_to(CameraFilm& other, const Eigen::Matrix3d& fundamental);
+  
+  const RigCamera& rig_camera() const { return *rig_camera_; }
   // The most that the views of sound keypoints miss by.
   double plausible_px() const;
   // Up to `count` of its frames, spread over those in which the take has anything, with more near
@@ -57,12 +61,15 @@ class CameraFilm {
   int camera_;
   CameraClock clock_;
   double noise_px_;
+  std::map<int, Eigen::Matrix3d> fitted_fundamentals_;
   std::map<std::int64_t, std::vector<MarkedDot>> images_;
   std::map<std::int64_t, std::vector<MovingRay>> rays_;
   std::size_t kept_rays_ = 0;
 };
 
-// The faster half, which says most about time. All of a few, and never more than 24.
+inline constexpr std::size_t most_fastest_rays = 24;
+
+// The faster half, which says most about time, or all of a few. The fastest is first.
 [[nodiscard]] std::vector<MovingRay> fastest_of(std::vector<MovingRay> rays);
 
 // Those that may show the same point.

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "host/geometry/statistics.hpp"
-#include "host/markers/misfit/cheapest_path.hpp"
+#include "host/markers/timing/dropped_frames.hpp"
 #include "host/markers/timing/far_search.hpp"
 #include "host/markers/timing/lag_table.hpp"
 
@@ -17,20 +16,6 @@ struct TriedClock {
 
   double quantile(double share) const { return seen[std::size_t(share * double(seen.size()))]; }
 };
-
-// For each number of ticks that may be added to a frame, relative to the best.
-std::vector<double> costs_of_shifts(const MomentCosts& costs, const CameraClock& clock,
-                                    std::int64_t frame, std::span<const std::int64_t> shifts) {
-  MomentCosts::Probe probe = costs.probe(frame);
-  std::vector<double> row;
-  double least = NAN;
-  for (const std::int64_t shift : shifts) {
-    least =
-        std::fmin(least, row.emplace_back(costs.cost(probe, clock.time_of(double(frame + shift)))));
-  }
-  for (double& cost : row) cost = std::isnan(cost) ? 0.2 : std::min(cost - least, 2.0);
-  return row;
-}
 
 class CoarseSearch {
  public:
@@ -59,17 +44,7 @@ class CoarseSearch {
     }
     if (!best_ || !meets(*best_)) return std::nullopt;
     CameraClock clock = best_->line;
-    const std::vector<int>& steps = best_->course.steps;
-    for (std::size_t at = 1; at < steps.size(); ++at) {
-      if (steps[at] == steps[at - 1]) continue;
-      // A probe next to a drop may fit either side, so the search takes in one more where it can.
-      const std::size_t before =
-          at - 1 - (at > 2 && steps[at - 3] == steps[at - 1] && steps[at - 2] == steps[at - 1]);
-      const std::size_t after =
-          at + (at + 2 < steps.size() && steps[at + 1] == steps[at] && steps[at + 2] == steps[at]);
-      place_drops(clock, {probes_[before].frame, steps[before] - steps[0]},
-                  {probes_[after].frame, steps[after] - steps[0]});
-    }
+    place_drops(costs_, probes_, best_->course.steps, clock);
     return clock;
   }
 
@@ -95,9 +70,11 @@ class CoarseSearch {
   // Recordings of one length that meet as well as keypoints do.
   bool has_one_rate() const {
     const CameraClock& other = costs_.witnesses()[0]->clock();
-    const double lengths = other.period() * other.half_length() / costs_.film().clock().half_length();
+    const double lengths =
+        other.period() * other.half_length() / costs_.film().clock().half_length();
     return best_ && costs_.is_labelled() && std::abs(lengths - 1) < 0.02 &&
-           best_->quantile(0.5) < std::log(std::min(15 * costs_.noise_px(), costs_.film().plausible_px() / 2));
+           best_->quantile(0.5) <
+               std::log(std::min(15 * costs_.noise_px(), costs_.film().plausible_px() / 2));
   }
 
   void offer(const CameraClock& start) {
@@ -117,7 +94,12 @@ class CoarseSearch {
                          [](double cost) { return !std::isnan(cost); });
     if (tried.seen.size() < std::max(fewest_probes, probes_.size() / 8)) return;
     std::ranges::sort(tried.seen);
-if (getenv("DBG")) {fprintf(stderr,"cam%d start %.2f %.4f -> %.2f %.5f pen %.1f seen %zu/%zu q %.2f %.2f %.2f\n",costs_.film().camera()+1,start.terms[0],start.period(),tried.line.terms[0],tried.line.period(),course.penalty,tried.seen.size(),probes_.size(),tried.quantile(.15),tried.quantile(.5),tried.quantile(.85));} // DBG
+    if (getenv("DBG")) {
+      fprintf(stderr, "cam%d start %.2f %.4f -> %.2f %.5f pen %.1f seen %zu/%zu q %.2f %.2f %.2f\n",
+              costs_.film().camera() + 1, start.terms[0], start.period(), tried.line.terms[0],
+              tried.line.period(), course.penalty, tried.seen.size(), probes_.size(),
+              tried.quantile(.15), tried.quantile(.5), tried.quantile(.85));
+    }  // DBG
     if (!best_ || is_better(tried, *best_)) best_ = std::move(tried);
   }
 
@@ -133,32 +115,6 @@ if (getenv("DBG")) {fprintf(stderr,"cam%d start %.2f %.4f -> %.2f %.5f pen %.1f 
     return gain + simplicity > step_cost_ + count * least_gain(costs_, own / count);
   }
 
-  // Finds in which frames the shift goes from the one to the other, at once or bit by bit.
-  void place_drops(CameraClock& clock, FrameShift before, FrameShift after) const {
-    constexpr std::int64_t frames_at_once = 48;
-    if (after.frame == before.frame + 1) return clock.drop(after.frame, after.ticks - before.ticks);
-    std::vector<std::int64_t> shifts{before.ticks}, frames{before.frame};
-    while (shifts.back() != after.ticks) {
-      shifts.push_back(shifts.back() + (after.ticks > before.ticks ? 1 : -1));
-    }
-    constexpr double forbidden = 1e9;
-    std::vector table(1, std::vector(shifts.size(), forbidden));
-    table[0].front() = 0;
-    const std::int64_t stride = (after.frame - before.frame) / frames_at_once + 1;
-    for (std::int64_t frame = before.frame + stride; frame < after.frame; frame += stride) {
-      frames.push_back(frame);
-      table.push_back(costs_of_shifts(costs_, clock, frame, shifts));
-    }
-    frames.push_back(after.frame);
-    table.emplace_back(shifts.size(), forbidden).back() = 0;
-    std::vector<std::size_t> path = cheapest_path(table, 2 * step_cost_);
-    for (std::size_t at = 1; at < path.size(); ++at) {
-      path[at] = std::max(path[at], path[at - 1]);
-      if (path[at] == path[at - 1]) continue;
-      place_drops(clock, {frames[at - 1], shifts[path[at - 1]]}, {frames[at], shifts[path[at]]});
-    }
-  }
-
   const MomentCosts& costs_;
   std::vector<MomentCosts::Probe> probes_;
   double step_cost_ = 0;
@@ -170,28 +126,6 @@ if (getenv("DBG")) {fprintf(stderr,"cam%d start %.2f %.4f -> %.2f %.5f pen %.1f 
 
 std::optional<CameraClock> find_coarse_clock(const MomentCosts& costs) {
   return CoarseSearch(costs).run();
-}
-
-void settle_drops(const MomentCosts& costs) {
-  CameraClock clock = costs.film().clock();
-  for (std::size_t at = 0; at < clock.shifts.size(); ++at) {
-    FrameShift& shift = clock.shifts[at];
-    const std::int64_t dropped = clock.dropped_at(at), reach = std::abs(dropped) + 6;
-    const std::int64_t earlier = at > 0 ? clock.shifts[at - 1].frame : clock.frames.first;
-    const std::int64_t later =
-        at + 1 < clock.shifts.size() ? clock.shifts[at + 1].frame : clock.frames.last;
-    const std::int64_t first = std::max(shift.frame - reach, earlier + 1);
-    const std::int64_t last = std::min(shift.frame + reach, later - 1);
-    double sum = 0, least = HUGE_VAL;
-    for (std::int64_t frame = first, given = shift.frame; frame <= last; ++frame) {
-      const double handicapped = sum + 0.01 * double(std::abs(frame - given));
-      if (handicapped < least) least = handicapped, shift.frame = frame;
-      const std::vector<double> row =
-          costs_of_shifts(costs, clock, frame, std::array{shift.ticks - dropped, shift.ticks});
-      sum += row[0] - row[1];
-    }
-  }
-  costs.film().set_clock(clock);
 }
 
 }  // namespace recto

@@ -9,7 +9,6 @@ namespace recto {
 // dropped frames, this camera seems to repeat as many.
 [[nodiscard]] std::optional<CameraClock> find_coarse_clock(const MomentCosts& costs);
 
-// Moves each of the film's drops to the frame nearby from which the later ticks fit best.
-void settle_drops(const MomentCosts& costs);
+
 
 }  // namespace recto

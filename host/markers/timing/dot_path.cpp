@@ -73,7 +73,15 @@ class DotFollower {
   }
 
  private:
-  static constexpr double least_odds = 2, convincing_odds = 8000;
+  static constexpr double least_odds = 2, convincing_odds = 20'000;
+
+  // How much likelier a dot is there on this path than by chance, with the path's own dot hidden.
+  // Its miss follows Student's distribution, as real motion has sudden turns.
+  double odds_of(double squared_miss_px, double noise_variance, double squared_bend_px) const {
+    constexpr double hidden_share = 0.3;
+    const double spread = 2.5 * noise_variance + squared_bend_px;
+    return squared_chance_px_ * spread / ((squared_miss_px + spread) * (squared_miss_px + spread) * hidden_share);
+  }
 
   std::span<const MarkedDot> image(int tick) const { return images_[path_reach + tick]; }
 
@@ -87,6 +95,10 @@ class DotFollower {
       try_start(-1, before.dots[rank], -2, rank);
       try_start(1, after.dots[rank], 2, rank);
     }
+    // Most wrong paths have less than half the evidence that a true one would have here.
+    const double usual_variance = 20 * variance_;
+    const double needed_odds = std::pow(odds_of(2 * usual_variance, usual_variance, 0), 2.5);
+    if (best_odds_ < std::min(needed_odds, 1000.0)) best_ = {}, best_.at(0) = &dot_;
     return best_;
   }
 
@@ -97,9 +109,10 @@ class DotFollower {
     const NearestDots<1> met(image(third), pixel_of(dot_) + third * velocity);
     const double ratio = double(third) / second, speed_px = velocity.norm();
     const double variance = variance_ * (1 + ratio * ratio + (1 - ratio) * (1 - ratio));
-    double odds = squared_chance_px_ / (met.squared_px[0] + variance);
-    if (!is_alone_ && odds < 1) return false;
-    odds /= 1 + rank;
+    const double bend_px = 0.1 * speed_px * third * (third - second);
+    double odds = odds_of(met.squared_px[0], variance, bend_px * bend_px);
+    if (!is_alone_ && odds < 0.3) return false;
+    odds /= (1 + rank) * second * second;
     DotPath path;
     path.at(0) = &dot_, path.at(second) = neighbour, path.at(third) = met.dots[0];
     bool is_smooth = std::sqrt(met.squared_px[0]) < 5 * std::sqrt(variance) + 0.2 * speed_px;
@@ -132,9 +145,10 @@ class DotFollower {
     const Eigen::Vector2d near = pixel_of(*path.at(known[0])), far = pixel_of(*path.at(known[1]));
     const Eigen::Vector2d straight =
         near + (far - near) * (double(tick - known[0]) / (known[1] - known[0]));
-    const double gate_px = 5 * std::sqrt(variance) + (expected - straight).norm() + 0.3 * speed_px;
+    const double bend_px = (expected - straight).norm();
+    const double gate_px = 5 * std::sqrt(variance) + bend_px + 0.3 * speed_px;
     const NearestDots<1> met(image(tick), expected);
-    const double gain = squared_chance_px_ / (met.squared_px[0] + variance);
+    const double gain = odds_of(met.squared_px[0], variance, 0.09 * bend_px * bend_px + 0.0025 * speed_px * speed_px);
     if (met.squared_px[0] > gate_px * gate_px || gain < 1) return false;
     path.at(tick) = met.dots[0];
     odds *= gain;

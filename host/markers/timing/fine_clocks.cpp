@@ -5,6 +5,8 @@
 #include "host/geometry/statistics.hpp"
 #include "host/markers/misfit/examined_rig.hpp"
 #include "host/markers/timing/clock_adjustment.hpp"
+#include "host/markers/timing/faint_drops.hpp"
+#include "host/markers/timing/point_misses.hpp"
 
 namespace recto {
 namespace {
@@ -34,6 +36,11 @@ class ClockRefiner {
   FineClocks run() {
     read();
     converge();
+    constexpr int most_faint_drops = 16;
+    for (int found = 0; found < most_faint_drops && mend_faint_drop(films_, pairs_); ++found) {
+      read();
+      converge();
+    }
     if (free_further_terms(2)) converge();
     choose_reference();
     drop_unproven_drifts();
@@ -91,7 +98,19 @@ class ClockRefiner {
     for (int round = 0; round < 12; ++round) {
       const auto [changes, sigmas] = adjust_clocks(films_, pairs_, free_terms_);
       sigmas_ = sigmas;
-if (getenv("DBG")) {for (int f: joined_) fprintf(stderr," [%d:%d %.3f%+.3f~%.3f d%.3f%+.3f~%.3f]",f+1,free_terms_[f],films_[f].clock().terms[0],changes[f][0],sigmas[f][0],films_[f].clock().terms[1],changes[f][1],sigmas[f][1]); fprintf(stderr,"\n"); if(round==0){for(auto&p:pairs_) fprintf(stderr," (%d-%d n%zu %.2f>%.2f doubt %.3f)",p.first+1,p.second+1,p.readings.size(),p.present_px,p.best_px,p.doubt_frames); fprintf(stderr,"\n");}} // DBG
+      if (getenv("DBG")) {
+        for (int f : joined_)
+          fprintf(stderr, " [%d:%d %.3f%+.3f~%.3f d%.3f%+.3f~%.3f]", f + 1, free_terms_[f],
+                  films_[f].clock().terms[0], changes[f][0], sigmas[f][0],
+                  films_[f].clock().terms[1], changes[f][1], sigmas[f][1]);
+        fprintf(stderr, "\n");
+        if (round == 0) {
+          for (auto& p : pairs_)
+            fprintf(stderr, " (%d-%d n%zu %.2f>%.2f doubt %.3f)", p.first + 1, p.second + 1,
+                    p.readings.size(), p.present_px, p.best_px, p.doubt_frames);
+          fprintf(stderr, "\n");
+        }
+      }  // DBG
       bool has_moved = false;
       for (const int film : joined_) {
         for (int term = 0; term < free_terms_[film]; ++term) {
@@ -135,8 +154,17 @@ if (getenv("DBG")) {for (int f: joined_) fprintf(stderr," [%d:%d %.3f%+.3f~%.3f 
 
   // Of the commonest rate, the camera with which most others are in step, and of those the first.
   void choose_reference() {
+    std::vector<double> weights(films_.size());
+    for (const PairReadings& pair : pairs_) {
+      double weight = 0;
+      for (const LagReading& reading : pair.readings) weight += reading.weight;
+      weight /= 1 + weight * pair.doubt_frames * pair.doubt_frames;
+      weights[pair.first] += weight, weights[pair.second] += weight;
+    }
     const auto company_of = [&](int film) {
       std::pair<int, int> company;
+      // No offset could be proven against a camera whose own time is vague.
+      if (100 * weights[film] < std::ranges::max(weights)) return company;
       const CameraClock& own = films_[film].clock();
       for (const int other : joined_) {
         const CameraClock& clock = films_[other].clock();
@@ -223,26 +251,26 @@ if (getenv("DBG")) {for (int f: joined_) fprintf(stderr," [%d:%d %.3f%+.3f~%.3f 
   // then fits them better as they are.
   void drop_harmful_fractions() {
     constexpr double least_harm = 0.03;
-    if (std::ranges::max(free_terms_) != 1) return;
-    const std::vector<PairReadings> resampled = pairs_;
+    CameraFilm& reference = films_[reference_];
+    if (std::ranges::max(free_terms_) != 1 || !reference.footage().is_labelled) return;
+    const std::vector<std::int64_t> times = reference.spread_frames(100);
+    const double resampled = log_miss_of_points(films_, times);
     std::vector<CameraClock> exact;
     for (const CameraFilm& film : films_) exact.push_back(film.clock());
     for (const int film : joined_) {
-      if (free_terms_[film] == 0) continue;
       CameraClock whole = exact[film];
-      whole.terms[offset_term] = std::round(coarse_[film].terms[offset_term]) + 0.0;
-      films_[film].set_clock(whole);
+      if (free_terms_[film] == 0) continue;
+      const double fine = whole.terms[offset_term];
+      // Along the epipolar lines, one of the two nearest frames may be far better.
+      const auto miss_with = [&](double offset) {
+        whole.terms[offset_term] = offset + 0.0;
+        films_[film].set_clock(whole);
+        return log_miss_of_points(films_, times);
+      };
+      miss_with(std::ranges::min({std::floor(fine), std::ceil(fine)}, {}, miss_with));
     }
-    read();
-    double harm = 0, count = 0;
-    for (std::size_t at = 0; at < pairs_.size(); ++at) {
-      const double own = std::log(resampled[at].given_px / pairs_[at].given_px);
-      if (std::isfinite(own) && own != 0) harm += own, ++count;
-    }
-if (getenv("DBG")) {fprintf(stderr,"harm %.3f\n",harm/count);} // DBG
-    if (harm > count * least_harm) return;
+    if (resampled > log_miss_of_points(films_, times) + least_harm) return;
     for (const int film : joined_) films_[film].set_clock(exact[film]);
-    pairs_ = resampled;
   }
 
   std::span<CameraFilm> films_;

@@ -77,7 +77,8 @@ class MatchGatherer {
                                     back.squaredNorm() * seed.pixel_area);
     const double miss_px = line.dot(direction) / per_px;
     // Where the rays would meet, or the terms could spell out the miss itself.
-    const auto met = [&](const MovingRay& own, const Eigen::Vector2d& moved, const Eigen::Vector2d& gradient) {
+    const auto met = [&](const MovingRay& own, const Eigen::Vector2d& moved,
+                         const Eigen::Vector2d& gradient) {
       const Eigen::Vector2d step = moved - miss_px / per_px * own.pixel_area * gradient;
       return std::pair((own.x_px + step.x() / std::sqrt(own.pixel_area)) / 1000,
                        (own.y_px + step.y() / std::sqrt(own.pixel_area)) / 1000);
@@ -85,8 +86,7 @@ class MatchGatherer {
     const auto [x, y] = met(seed, {0, 0}, back);
     const auto [other_x, other_y] = met(ray, part * (velocity + turn / 2), line.head<2>());
     MatchColumns columns;
-    columns << miss_px,
-        line.head<2>().dot(velocity + turn) / per_px / second_.clock().period(),
+    columns << miss_px, line.head<2>().dot(velocity + turn) / per_px / second_.clock().period(),
         -back.dot(seed.mean_velocity.cast<double>()) / per_px / first_.clock().period(), x, y,
         other_x, other_y, x * other_x, x * other_y, y * other_x, y * other_y;
     return columns;
@@ -154,7 +154,7 @@ PairReadings read_lags(CameraFilm& first, CameraFilm& second,
   std::vector<double> misses_px;
   for (const TimedMatch& match : matches) misses_px.push_back(match.given[miss]);
   const double usual_px = quantile_of(misses_px, 0.5);
-  pair.given_px = typical_miss_px(matches, 0, is_labelled);
+  
   for (TimedMatch& match : matches) match.left[miss] -= usual_px;
   double lag = 0, scale_px = typical_miss_px(matches, 0, is_labelled);
   double agreeing = 0, squares = 0, weights = 0;

@@ -19,8 +19,7 @@ struct LagReading {
 struct PairReadings {
   int first = 0, second = 0;         // Places among the films.
   std::vector<LagReading> readings;  // None if the views prove nothing.
-  double given_px = NAN;  // What the views typically miss by.
-  // The same without that bias and error: under the present clocks, and at the best lag.
+  // Typical misses without that bias and error: under the present clocks, and at the best lag.
   double present_px = NAN, best_px = NAN;
   double doubt_frames = 0;  // The lag that what is left beyond noise could feign.
 };

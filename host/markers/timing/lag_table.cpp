@@ -6,6 +6,7 @@
 
 #include "host/geometry/statistics.hpp"
 #include "host/markers/misfit/cheapest_path.hpp"
+#include "host/markers/timing/dropped_frames.hpp"
 
 namespace recto {
 namespace {
@@ -21,6 +22,8 @@ struct LagRow {
   double beyond = NAN;   // For the lags that were not tried.
   double as_good = NAN;  // What noise lets the right lag cost.
 
+  double weight = 0;
+
   double at(int cell) const {
     return cell < first || cell >= first + std::ssize(costs) ? beyond : costs[cell - first];
   }
@@ -35,25 +38,25 @@ class LagTable {
       rows_.push_back(measure(row, 0, near_cells));
     }
     step_cost_ = costs.step_cost(seeds_);
-    follow_lag();
+    fits_somewhere_ = follow_lag();
     std::vector<double> leasts;
     for (const LagRow& row : rows_) {
       if (std::isnan(row.least)) continue;
       leasts.push_back(row.as_good);
       lowest_ = std::min(lowest_, row.best), highest_ = std::max(highest_, row.best);
     }
-    level_ = quantile_of(leasts, 0.4);
+    
     // A lag that only lessens the miss of a knocked camera must gain nothing.
-    if (costs.is_labelled()) level_ = std::max(level_, std::log(costs.noise_px()));
-    ceiling_ = costs.is_labelled() ? level_ + std::log(3.5) : HUGE_VAL;
+    const double level = std::max(quantile_of(leasts, 0.4), std::log(costs.noise_px()));
+    if (costs.is_labelled()) ceiling_ = level + std::log(4);
   }
 
   LagCourse simplest_course() const {
     const LagCourse constant = best_constant();
-    std::vector<LagCourse> freer{best_line(constant), best_steps(0)};
-    if (freer[1].penalty > 0) {
-      freer.push_back(best_steps(drift_of_fractions()));
-      freer.back().penalty += step_cost_;
+    std::vector<LagCourse> freer;
+    if (fits_somewhere_) freer = {best_line(constant), best_steps(0)};
+    if (fits_somewhere_ && freer[1].penalty > 0) {
+      if (const double drift = drift_of_fractions(); drift != 0) freer.push_back(best_steps(drift));
     }
     LagCourse best = constant;
     for (const LagCourse& course : freer) {
@@ -81,18 +84,21 @@ class LagTable {
       measured.costs.push_back(float(cost));
       if (std::isnan(cost)) continue;
       if (!(cost >= measured.least)) measured.least = cost, measured.best = cell;
-      }
+    }
     const auto mean_from = [&](std::size_t first) {
       return Eigen::Vector4f::Map(&measured.costs[first]).mean();
     };
     measured.beyond = std::fmax(mean_from(0), mean_from(measured.costs.size() - 4));
-    measured.as_good = measured.least + std::min(3 * costs_.scatter(double(probes_[row].seeds.size())), 0.6);
+    measured.as_good =
+        measured.least + std::min(2 * costs_.scatter(double(probes_[row].seeds.size())), 0.5);
+    measured.weight = costs_.briskness(probes_[row]);
     // A long take would otherwise keep every lag that was tried.
     if (reach > near_cells) probes_[row].witnesses.assign(costs_.witnesses().size(), {});
     return measured;
   }
 
-  void follow_lag() {
+  // False if there is no place to start from.
+  bool follow_lag() {
     const int run = std::min(std::max(int(24 / seeds_), 4), int(rows_.size()));
     int start = 0, start_cell = 0;
     double level = HUGE_VAL;
@@ -103,7 +109,8 @@ class LagTable {
         if (sum < level) level = sum, start = first + run / 2, start_cell = cell;
       }
     }
-    if (level > (costs_.is_labelled() ? std::log(costs_.film().plausible_px()) : -0.2)) return;
+    const double scatter = costs_.scatter(seeds_);
+    if (level > (costs_.is_labelled() ? std::log(costs_.film().plausible_px()) : -0.2 - 4 * scatter / std::sqrt(run))) return false;
     const double fitting = costs_.is_labelled()
                                ? std::max(level + std::log(3), std::log(harmless_residual_px))
                                : std::max(level / 2, -0.5);
@@ -112,21 +119,26 @@ class LagTable {
       for (int at = start; at >= 0 && at < std::ssize(rows_); at += way) {
         LagRow& row = rows_[at];
         if (std::abs(centre) > cells_per_tick / 2) row = measure(at, centre, near_cells);
-        // What no lag mends is tried less and less often.
+        if (!costs_.is_labelled() && row.weight < 0.5) continue;
+        // What no lag mends is tried less often.
         if (row.least > fitting && (++failures < 4 || failures % 8 == 0)) {
           row = measure(at, centre, wide_cells);
         }
         if (!(row.least <= fitting)) continue;
-        failures = 0;
-        if (!(row.at(centre) < row.least + 0.3)) centre = row.best;
+        const bool is_far = std::abs(row.best - centre) > near_cells;
+        const bool moves = !(row.at(centre) < row.least + 0.3 + (is_far ? 3 * scatter : 0));
+        if (moves) centre = row.best;
+        if (moves || !is_far) failures = 0;
       }
     }
+    return true;
   }
 
-  // A true lag leaves one end of the take unseen, which must cost no more than the rest.
+  // Above the row's best. A true lag leaves one end of the take unseen, so that costs little.
   double cost_at(std::size_t row, double lag) const {
-    const double cost = rows_[row].at(cell_of(lag));
-    return std::isnan(cost) ? level_ + 0.1 : std::min(std::max(cost, rows_[row].as_good), ceiling_);
+    const LagRow& own = rows_[row];
+    const double cost = own.at(cell_of(lag));
+    return own.weight * (std::isnan(cost) ? 0.1 : std::max(std::min(cost, ceiling_) - own.as_good, 0.0));
   }
 
   double lag_of(const LagCourse& course, std::size_t row) const {
@@ -146,10 +158,11 @@ class LagTable {
       const double lag = lag_of(freer, row), other = lag_of(simpler, row);
       if (std::abs(lag - other) < 0.2 || std::isnan(rows_[row].at(cell_of(lag)))) continue;
       if (cost_at(row, other) == cost_at(row, lag)) continue;
-      before += cost_at(row, other), after += cost_at(row, lag), ++count;
-      left += rows_[row].at(cell_of(lag));
+      const double weight = rows_[row].weight;
+      before += cost_at(row, other), after += cost_at(row, lag), count += weight;
+      left += weight * rows_[row].at(cell_of(lag));
     }
-    return count >= 2 && before - after > freer.penalty + step_cost_ / 2 &&
+    return count >= 1.5 && before - after > freer.penalty + step_cost_ / 2 &&
            before - after > count * least_gain(costs_, left / count);
   }
 
@@ -201,42 +214,20 @@ class LagTable {
       }
       course.penalty = penalty_of(course.steps);
     }
-    LagCourse best = std::ranges::min(courses, {}, [&](const LagCourse& course) { return total(course); });
-    while (merge_weakest_stretch(best)) best.penalty = penalty_of(best.steps);
+    LagCourse best =
+        std::ranges::min(courses, {}, [&](const LagCourse& course) { return total(course); });
+    if (best.penalty == 0 && drift == 0) return best;
+    CameraClock line = start_;
+    line.set_line(start_.middle(), start_.time_of(start_.middle() + best.lag), start_.period() * (1 + drift));
+    confirm_steps(costs_, line, probes_, best.steps);
+    best.penalty = penalty_of(best.steps) + (drift != 0 ? step_cost_ : 0);
     return best;
   }
 
   double penalty_of(std::span<const int> steps) const {
-    double penalty = 0;
-    for (std::size_t at = 1; at < steps.size(); ++at) penalty += steps[at] != steps[at - 1] ? step_cost_ : 0;
-    return penalty;
-  }
-
-  // Over many probes, noise alone adds up to the cost of a step. So each stretch must also prefer
-  // its lag to those of its neighbours by several standard errors.
-  bool merge_weakest_stretch(LagCourse& course) const {
-    std::vector<int>& steps = course.steps;
-    double weakest = 3 * costs_.scatter(seeds_);
-    std::span<int> merged;
-    int merged_step = 0;
-    for (std::size_t first = 0, past = 0; first < steps.size(); first = past) {
-      while (past < steps.size() && steps[past] == steps[first]) ++past;
-      for (const std::size_t neighbour : {first - 1, past}) {
-        if (neighbour >= steps.size()) continue;
-        double gain = 0, count = 0;
-        for (std::size_t row = first; row < past; ++row) {
-          const double lag = lag_of(course, row), other = lag + steps[neighbour] - steps[row];
-          const double saved = cost_at(row, other) - cost_at(row, lag);
-          if (saved != 0 && !std::isnan(rows_[row].at(cell_of(lag)))) gain += saved, ++count;
-        }
-        const double strength = count > 1 || gain > 2 * step_cost_ / 3 ? gain / std::sqrt(count) : 0;
-        if (strength >= weakest) continue;
-        weakest = strength, merged = std::span(steps).subspan(first, past - first);
-        merged_step = steps[neighbour];
-      }
-    }
-    std::ranges::fill(merged, merged_step);
-    return !merged.empty();
+    double count = 0;
+    for (std::size_t at = 1; at < steps.size(); ++at) count += steps[at] != steps[at - 1];
+    return count * step_cost_;
   }
 
   // Lost frames leave a lag's fraction alone, so the fractions show the drift between them.
@@ -270,7 +261,8 @@ class LagTable {
   std::vector<LagRow> rows_;
   int lowest_ = 0, highest_ = 0;  // Of the rows' best cells.
   double seeds_ = 0, step_cost_ = 0;
-  double level_ = 0, ceiling_ = 0;  // What a probe costs that fits, and one that does not.
+  double ceiling_ = HUGE_VAL;  // What a probe costs that does not fit.
+  bool fits_somewhere_ = false;
 };
 
 }  // namespace

@@ -26,7 +26,8 @@ MomentCosts::Probe::Cells MomentCosts::cells_at(const Probe& probe, std::size_t 
   const float farthest_px = is_labelled() ? 500 : 20;
   const Row parts = Row::LinSpaced(0, cells_per_tick - 1) / cells_per_tick - 0.5F;
   const std::vector<MovingRay>& rays = witnesses_[witness]->rays_at(tick);
-  Eigen::Array<double, cells_per_tick, 1> product = Row::Ones().cast<double>();
+  std::array<Row, most_fastest_rays> logs;
+  const auto floor_px = float(std::max(noise_px_ / 2, 0.1));
   int count = 0;
   for (const MovingRay& seed : probe.seeds) {
     const std::span<const MovingRay> namesakes = namesakes_of(seed, rays);
@@ -40,13 +41,17 @@ MomentCosts::Probe::Cells MomentCosts::cells_at(const Probe& probe, std::size_t 
           miss_px + parts * (slope_px + parts * (line.normal.dot(ray.acceleration) / 2));
       least_px = least_px.min(misses_px.abs() - slack_ticks * std::abs(slope_px));
     }
-    product *= least_px.max(0.F).cast<double>() + std::max(noise_px_ / 2, 0.1);
-    ++count;
+    logs[count++] = (least_px.max(0.F) + floor_px).log();
+  }
+  // A wrong view counts as no more than e times the mean.
+  Row mean = Row::Constant(HUGE_VALF);
+  for (int round = 0; round < 3 && count > 0; ++round) {
+    Row sum = Row::Zero();
+    for (const Row& own : std::span(logs).first(count)) sum += own.min(mean + 1);
+    mean = sum / float(count);
   }
   Probe::Cells cells;
-  for (int cell = 0; cell < cells_per_tick; ++cell) {
-    cells[cell] = count > 0 ? float(std::log(product[cell]) / count) : NAN;
-  }
+  Row::Map(cells.data()) = count > 0 ? mean : Row::Constant(NAN).eval();
   return cells;
 }
 
@@ -54,7 +59,8 @@ double MomentCosts::cost(Probe& probe, double time) const {
   double sum = 0, count = 0;
   for (std::size_t witness = 0; witness < witnesses_.size(); ++witness) {
     const CameraClock& clock = witnesses_[witness]->clock();
-    const double place = clock.tick_at(time) + 0.5 + 0.5 / cells_per_tick, whole = std::floor(place);
+    const double place = clock.tick_at(time) + 0.5 + 0.5 / cells_per_tick,
+                 whole = std::floor(place);
     const auto tick = std::int64_t(whole);
     Probe::OfWitness& known = probe.witnesses[witness];
     if (tick != known.last_tick) {
@@ -84,9 +90,15 @@ double MomentCosts::chance_cost(const Probe& probe, double time) const {
   return count > 0 ? sum / count : NAN;
 }
 
+double MomentCosts::briskness(const Probe& probe) const {
+  if (probe.seeds.empty()) return 0;
+  const double speed_px = std::sqrt(probe.seeds[probe.seeds.size() / 2].squared_speed_px());
+  return std::clamp(speed_px / noise_px_ - 0.4, 0.1, 1.0);
+}
+
 double MomentCosts::scatter(double seeds) const {
   // Witnesses share the seeds' noise.
-  return 0.55 / std::sqrt(std::max(seeds, 1.0) * (1 + double(witnesses_.size())) / 2);
+  return (is_labelled() ? 0.55 : 0.7) / std::sqrt(std::max(seeds, 1.0) * (1 + double(witnesses_.size())) / 2);
 }
 
 }  // namespace recto

@@ -41,6 +41,8 @@ class MomentCosts {
   [[nodiscard]] double cost(Probe& probe, double time) const;
   // What unlabelled dots cost when they are moved aside. 0 for labelled ones.
   [[nodiscard]] double chance_cost(const Probe& probe, double time) const;
+  // From 1 down to 0.1 where its dots move by less than their noise, and so say little of time.
+  [[nodiscard]] double briskness(const Probe& probe) const;
   // The standard deviation that noise gives a cost.
   [[nodiscard]] double scatter(double seeds) const;
   // What a change of lag must save.

@@ -6,6 +6,7 @@
 
 #include "host/markers/misfit/examined_rig.hpp"
 #include "host/markers/timing/coarse_clock.hpp"
+#include "host/markers/timing/dropped_frames.hpp"
 #include "host/markers/timing/fine_clocks.hpp"
 #include "host/markers/timing/first_look.hpp"
 #include "host/markers/timing/lag_readings.hpp"
@@ -13,41 +14,16 @@
 namespace recto {
 namespace {
 
-// Gives cameras their coarse clocks one by one, each against those that have one.
-class ClockChain {
- public:
-  ClockChain(std::span<CameraFilm> films, std::span<const int> order, int root)
-      : films_(films), joined_{root} {
-    for (CameraFilm& film : films) film.set_clock({film.clock().frames});
-    std::vector<std::vector<CameraFilm*>> tried(films.size());
-    // A camera may share its markers only with one that is joined later.
-    for (int pass = 0; pass < 2; ++pass) {
-      for (const int film : order) {
-        if (std::ranges::count(joined_, film) > 0) continue;
-        const std::vector<CameraFilm*> witnesses = witnesses_of(film);
-        if (witnesses.empty() || witnesses == std::exchange(tried[film], witnesses)) continue;
-        join(film, witnesses);
-      }
-    }
-    for (const int film : joined_) {
-      if (!films[film].clock().shifts.empty()) settle_drops({films[film], witnesses_of(film)});
-    }
-  }
-
-  // The root is first.
-  const std::vector<int>& joined() const { return joined_; }
-
- private:
   // The nearest cameras see most of the same markers.
-  std::vector<CameraFilm*> witnesses_of(int film) const {
+  std::vector<CameraFilm*> witnesses_of(std::span<CameraFilm> films, int film, std::span<const int> joined) {
     constexpr std::size_t most_witnesses = 3;
     const auto camera_of = [&](const CameraFilm* other) -> const Camera& {
       return other->footage().cameras[other->camera()];
     };
-    const Camera& own = camera_of(&films_[film]);
+    const Camera& own = camera_of(&films[film]);
     std::vector<CameraFilm*> witnesses;
-    for (const int other : joined_) {
-      if (!share_a_pose(own, camera_of(&films_[other]))) witnesses.push_back(&films_[other]);
+    for (const int other : joined) {
+      if (!share_a_pose(own, camera_of(&films[other]))) witnesses.push_back(&films[other]);
     }
     std::ranges::stable_sort(witnesses, {}, [&](const CameraFilm* other) {
       return std::fmin((centre_of(camera_of(other)) - centre_of(own)).norm(), HUGE_VAL);
@@ -56,17 +32,8 @@ class ClockChain {
     return witnesses;
   }
 
-  void join(int film, const std::vector<CameraFilm*>& witnesses) {
-    std::optional<CameraClock> clock = find_coarse_clock({films_[film], witnesses});
-    if (!clock) return;
-    if (!beats_any_bias(films_[film], *clock, witnesses)) clock = {clock->frames};
-    if (joined_.size() == 1) blame_the_root(*clock);
-    films_[film].set_clock(*clock);
-    joined_.push_back(film);
-  }
-
   // Where all markers move one way, a lag can stand in for a steady bias or a wrong calibration.
-  static bool beats_any_bias(CameraFilm& film, const CameraClock& clock,
+  bool beats_any_bias(CameraFilm& film, const CameraClock& clock,
                              std::span<CameraFilm* const> witnesses) {
     constexpr double least_ratio = 1.2;
     const double farthest = std::abs(clock.terms[0]) + std::abs(clock.terms[1]);
@@ -92,13 +59,14 @@ class ClockChain {
     for (std::size_t at = 0; at < after.size(); ++at) {
       if (std::isfinite(before[at] + after[at])) gain += std::log(before[at] / after[at]), ++count;
     }
-if (getenv("DBG")) {fprintf(stderr,"bias gain %.2f / %.0f\n",gain,count);} // DBG
+    if (getenv("DBG")) {
+      fprintf(stderr, "bias gain %.2f / %.0f\n", gain, count);
+    }  // DBG
     return gain >= count * std::log(least_ratio);
   }
 
   // Cameras drop frames far more often than they repeat them.
-  void blame_the_root(CameraClock& clock) const {
-    CameraFilm& root = films_[joined_[0]];
+  void blame_the_root(CameraFilm& root, CameraClock& clock) {
     CameraClock mended = root.clock();
     const CameraClock found = clock;
     for (std::size_t at = 0; at < found.shifts.size(); ++at) {
@@ -112,9 +80,64 @@ if (getenv("DBG")) {fprintf(stderr,"bias gain %.2f / %.0f\n",gain,count);} // DB
     root.set_clock(mended);
   }
 
-  std::span<CameraFilm> films_;
-  std::vector<int> joined_;
-};
+void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>& witnesses, std::vector<int>& joined) {
+  std::optional<CameraClock> clock = find_coarse_clock({films[film], witnesses});
+  if (!clock) return;
+  if (!beats_any_bias(films[film], *clock, witnesses)) clock = CameraClock{clock->frames};
+  if (joined.size() == 1) blame_the_root(films[joined[0]], *clock);
+  films[film].set_clock(*clock);
+  joined.push_back(film);
+  if (joined.size() > 2 || films[joined[0]].clock().shifts.empty()) return;
+  settle_drops({films[joined[0]], {&films[film]}});
+}
+
+// Gives cameras their coarse clocks one by one, each against those that have one. The root is first.
+std::vector<int> join_to_root(std::span<CameraFilm> films, std::span<const int> order, int root) {
+  for (CameraFilm& film : films) film.set_clock({film.clock().frames});
+  std::vector<int> joined{root};
+  std::vector<std::vector<CameraFilm*>> tried(films.size());
+  // A camera may share its markers only with one that is joined later.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const int film : order) {
+      if (std::ranges::count(joined, film) > 0) continue;
+      const std::vector<CameraFilm*> witnesses = witnesses_of(films, film, joined);
+      if (witnesses.empty() || witnesses == std::exchange(tried[film], witnesses)) continue;
+      join(films, film, witnesses, joined);
+    }
+  }
+  return joined;
+}
+
+// A cropped, turned or moved camera meets the others only under a geometry that is fitted to its
+// views. Once it is in step, its fault can be named as surely as in any other take.
+void join_misfits(std::span<CameraFilm> films, const Rig& rig, std::vector<int>& joined) {
+  constexpr double least_gain = 2;
+  const Footage& footage = films[0].footage();
+  for (int film = 0; film < std::ssize(films); ++film) {
+    if (std::ranges::count(joined, film) > 0) continue;
+    Footage aligned = footage;
+    aligned.layouts.resize(footage.cameras.size());
+    aligned.anchors = films[film].spread_frames(120);
+    aligned.dots_at = [&](int camera, std::int64_t time) {
+      const CameraClock& clock = std::ranges::find(films, camera, &CameraFilm::camera)->clock();
+      const auto frame = clock.frame_of(std::llround(clock.tick_at(double(time))));
+      return frame ? footage.dots_at(camera, *frame) : std::vector<MarkedDot>();
+    };
+    const auto views_of = [&](const CameraFilm& own) {
+      return CameraViews(aligned, rig, own.camera(), {own.camera()});
+    };
+    const CameraViews views = views_of(films[film]);
+    std::vector<CameraFilm*> witnesses = witnesses_of(films, film, joined);
+    std::erase_if(witnesses, [&](CameraFilm* witness) {
+      const CameraViews others = views_of(*witness);
+      const FreeGeometry geometry = fit_free_geometry({views, others}, 0, aligned.anchors.size());
+      if (!(geometry.given_px > least_gain * geometry.free_px)) return true;
+      films[film].set_fundamental_to(*witness, geometry.fundamental);
+      return false;
+    });
+    if (!witnesses.empty()) join(films, film, witnesses, joined);
+  }
+}
 
 // The first camera may be the one that fits no other, so up to three are tried as the root.
 std::vector<int> join_most(std::span<CameraFilm> films, std::span<const int> doubts) {
@@ -125,7 +148,7 @@ std::vector<int> join_most(std::span<CameraFilm> films, std::span<const int> dou
   std::vector<CameraClock> clocks;
   for (int roots = 0; const int root : order) {
     if (std::ranges::count(reached, root) > 0) continue;
-    const std::vector<int> joined = ClockChain(films, order, root).joined();
+    const std::vector<int> joined = join_to_root(films, order, root);
     reached.insert(reached.end(), joined.begin(), joined.end());
     if (joined.size() > best.size()) {
       best = joined, clocks.clear();
@@ -149,19 +172,23 @@ std::optional<Timing> synchronise(const Footage& footage) {
   }
   if (films.size() < 2) return std::nullopt;
   const std::vector<int> doubts = count_doubts(films);
-if (getenv("DBG")) {for(size_t f=0;f<films.size();++f) fprintf(stderr,"doubts %d noise %.2f; ",doubts[f],films[f].noise_px()); fprintf(stderr,"\n");} // DBG
+  if (getenv("DBG")) {
+    for (size_t f = 0; f < films.size(); ++f)
+      fprintf(stderr, "doubts %d noise %.2f; ", doubts[f], films[f].noise_px());
+    fprintf(stderr, "\n");
+  }  // DBG
   if (std::ranges::max(doubts) == 0) return std::nullopt;
 
   std::vector<int> joined = join_most(films, doubts);
   const int root = joined[0];
-  // A cropped video meets no other, but its labelled views still show a short lag.
-  if (footage.is_labelled) {
-    joined.resize(films.size());
-    std::iota(joined.begin(), joined.end(), 0);
-  }
+  join_misfits(films, rig, joined);
   if (joined.size() < 2) return std::nullopt;
   std::ranges::sort(joined);
   const FineClocks fine = refine_clocks(films, joined, root);
+  for (const int film : joined) {
+    if (films[film].clock().shifts.empty()) continue;
+    settle_drops({films[film], witnesses_of(films, film, joined)});
+  }
   if (std::ranges::all_of(films, &CameraClock::changes_nothing, &CameraFilm::clock))
     return std::nullopt;
   timing.reference = films[fine.reference].camera(), timing.miss_px = fine.miss_px;
