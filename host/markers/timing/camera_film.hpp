@@ -32,7 +32,7 @@ class CameraFilm {
   Eigen::Matrix3d fundamental_to(const CameraFilm& other) const;
   // For cameras that do not fit their calibration.
   void set_fundamental_to(CameraFilm& other, const Eigen::Matrix3d& fundamental);
-  
+
   const RigCamera& rig_camera() const { return *rig_camera_; }
   // The most that the views of sound keypoints miss by.
   double plausible_px() const;

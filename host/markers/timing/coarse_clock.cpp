@@ -33,11 +33,11 @@ class CoarseSearch {
     }
   }
 
-  std::optional<CameraClock> run() {
+  std::optional<CameraClock> run(ClockReach reach) {
     if (probes_.size() < fewest_probes) return std::nullopt;
     offer({costs_.film().clock().frames});
     for (const RateChoice rates : {RateChoice::same, RateChoice::others}) {
-      if (is_settled() || (rates == RateChoice::others && has_one_rate())) break;
+      if (reach == ClockReach::near || is_settled() || (rates == RateChoice::others && has_one_rate())) break;
       for (const CameraClock& start : find_far_clocks(costs_, rates)) {
         if (!is_settled()) offer(start);
       }
@@ -124,8 +124,8 @@ class CoarseSearch {
 
 }  // namespace
 
-std::optional<CameraClock> find_coarse_clock(const MomentCosts& costs) {
-  return CoarseSearch(costs).run();
+std::optional<CameraClock> find_coarse_clock(const MomentCosts& costs, ClockReach reach) {
+  return CoarseSearch(costs).run(reach);
 }
 
 }  // namespace recto

@@ -80,7 +80,8 @@ class DotFollower {
   double odds_of(double squared_miss_px, double noise_variance, double squared_bend_px) const {
     constexpr double hidden_share = 0.3;
     const double spread = 2.5 * noise_variance + squared_bend_px;
-    return squared_chance_px_ * spread / ((squared_miss_px + spread) * (squared_miss_px + spread) * hidden_share);
+    return squared_chance_px_ * spread /
+           ((squared_miss_px + spread) * (squared_miss_px + spread) * hidden_share);
   }
 
   std::span<const MarkedDot> image(int tick) const { return images_[path_reach + tick]; }
@@ -88,12 +89,13 @@ class DotFollower {
   // A dot may move further in a frame than its neighbours are from it.
   DotPath follow_in_crowd() {
     constexpr int most = 12;
-    if (best_odds_ > convincing_odds) return best_;
+    
     const NearestDots<most> before(image(-1), pixel_of(dot_)), after(image(1), pixel_of(dot_));
-    for (int rank = 1; rank < most && best_odds_ < convincing_odds; ++rank) {
-      try_start(-1, before.dots[rank], 1, rank);
-      try_start(-1, before.dots[rank], -2, rank);
-      try_start(1, after.dots[rank], 2, rank);
+    for (int rank = 1; rank < most; ++rank) {
+      if (try_start(-1, before.dots[rank], 1, rank) || try_start(-1, before.dots[rank], -2, rank) ||
+      try_start(1, after.dots[rank], 2, rank)) {
+        return best_;
+      }
     }
     // Most wrong paths have less than half the evidence that a true one would have here.
     const double usual_variance = 20 * variance_;
@@ -148,7 +150,8 @@ class DotFollower {
     const double bend_px = (expected - straight).norm();
     const double gate_px = 5 * std::sqrt(variance) + bend_px + 0.3 * speed_px;
     const NearestDots<1> met(image(tick), expected);
-    const double gain = odds_of(met.squared_px[0], variance, 0.09 * bend_px * bend_px + 0.0025 * speed_px * speed_px);
+    const double gain = odds_of(met.squared_px[0], variance,
+                                0.09 * bend_px * bend_px + 0.0025 * speed_px * speed_px);
     if (met.squared_px[0] > gate_px * gate_px || gain < 1) return false;
     path.at(tick) = met.dots[0];
     odds *= gain;
@@ -185,8 +188,8 @@ DotBetween dot_between(const DotPath& path, double part, double noise_px) {
   between.weights[path_reach] = 1;
   std::array<int, path_length> used{0};
   int count = 1;
-  for (const int tick : {side, -side, 2 * side, -2 * side, 3 * side}) {
-    if (path.at(tick) == nullptr) continue;
+  for (const int tick : {side, -side, 2 * side, -2 * side, 3 * side, -3 * side}) {
+    if (path.at(tick) == nullptr || count == path_length - 1) continue;
     std::array<double, path_length> weights = between.weights;
     double& own = weights[path_reach + tick] = 1;
     for (const int other : std::span(used).first(count)) {

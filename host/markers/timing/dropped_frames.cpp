@@ -22,35 +22,38 @@ std::vector<double> costs_of_shifts(const MomentCosts& costs, const CameraClock&
   return row;
 }
 
-  // Finds in which frames the shift goes from the one to the other, at once or bit by bit.
-  void place_between(const MomentCosts& costs, double step_cost, CameraClock& clock, FrameShift before, FrameShift after) {
-    constexpr std::int64_t frames_at_once = 48;
-    if (after.frame == before.frame + 1) return clock.drop(after.frame, after.ticks - before.ticks);
-    std::vector<std::int64_t> shifts{before.ticks}, frames{before.frame};
-    while (shifts.back() != after.ticks) {
-      shifts.push_back(shifts.back() + (after.ticks > before.ticks ? 1 : -1));
-    }
-    constexpr double forbidden = 1e9;
-    std::vector table(1, std::vector(shifts.size(), forbidden));
-    table[0].front() = 0;
-    const std::int64_t stride = (after.frame - before.frame) / frames_at_once + 1;
-    for (std::int64_t frame = before.frame + stride; frame < after.frame; frame += stride) {
-      frames.push_back(frame);
-      table.push_back(costs_of_shifts(costs, clock, frame, shifts));
-    }
-    frames.push_back(after.frame);
-    table.emplace_back(shifts.size(), forbidden).back() = 0;
-    std::vector<std::size_t> path = cheapest_path(table, step_cost);
-    for (std::size_t at = 1; at < path.size(); ++at) {
-      path[at] = std::max(path[at], path[at - 1]);
-      if (path[at] == path[at - 1]) continue;
-      place_between(costs, step_cost, clock, {frames[at - 1], shifts[path[at - 1]]}, {frames[at], shifts[path[at]]});
-    }
+// Finds in which frames the shift goes from the one to the other, at once or bit by bit.
+void place_between(const MomentCosts& costs, double step_cost, CameraClock& clock,
+                   FrameShift before, FrameShift after) {
+  constexpr std::int64_t frames_at_once = 48;
+  if (after.frame == before.frame + 1) return clock.drop(after.frame, after.ticks - before.ticks);
+  std::vector<std::int64_t> shifts{before.ticks}, frames{before.frame};
+  while (shifts.back() != after.ticks) {
+    shifts.push_back(shifts.back() + (after.ticks > before.ticks ? 1 : -1));
   }
+  constexpr double forbidden = 1e9;
+  std::vector table(1, std::vector(shifts.size(), forbidden));
+  table[0].front() = 0;
+  const std::int64_t stride = (after.frame - before.frame) / frames_at_once + 1;
+  for (std::int64_t frame = before.frame + stride; frame < after.frame; frame += stride) {
+    frames.push_back(frame);
+    table.push_back(costs_of_shifts(costs, clock, frame, shifts));
+  }
+  frames.push_back(after.frame);
+  table.emplace_back(shifts.size(), forbidden).back() = 0;
+  std::vector<std::size_t> path = cheapest_path(table, step_cost);
+  for (std::size_t at = 1; at < path.size(); ++at) {
+    path[at] = std::max(path[at], path[at - 1]);
+    if (path[at] == path[at - 1]) continue;
+    place_between(costs, step_cost, clock, {frames[at - 1], shifts[path[at - 1]]},
+                  {frames[at], shifts[path[at]]});
+  }
+}
 
 // By how many standard errors the briskest of these frames prefer one shift to another.
-double preference(const MomentCosts& costs, const CameraClock& line, std::span<const MomentCosts::Probe> probes,
-                  const FrameSpan& frames, int own, int other) {
+double preference(const MomentCosts& costs, const CameraClock& line,
+                  std::span<const MomentCosts::Probe> probes, const FrameSpan& frames, int own,
+                  int other) {
   constexpr std::int64_t most_tried = 60;
   constexpr std::size_t most_used = 30;
   const bool has_spare_frames = frames.count() > 2 * std::ssize(probes) + 12;
@@ -58,7 +61,9 @@ double preference(const MomentCosts& costs, const CameraClock& line, std::span<c
   const std::int64_t count = std::min(frames.count(), most_tried);
   for (std::int64_t at = 0; at < count; ++at) {
     const std::int64_t frame = frames.first + (2 * at + 1) * frames.count() / (2 * count);
-    if (std::ranges::binary_search(probes, frame, {}, &MomentCosts::Probe::frame) && has_spare_frames) continue;
+    if (std::ranges::binary_search(probes, frame, {}, &MomentCosts::Probe::frame) &&
+        has_spare_frames)
+      continue;
     tried.push_back(costs.probe(frame));
     if (tried.back().seeds.empty()) tried.pop_back();
   }
@@ -67,8 +72,11 @@ double preference(const MomentCosts& costs, const CameraClock& line, std::span<c
   });
   double sum = 0, squares = 0, noise = 0, used = 0;
   for (MomentCosts::Probe& probe : tried) {
-    const auto cost_with = [&](int shift) { return costs.cost(probe, line.time_of(double(probe.frame + shift))); };
-    const double gain = costs.briskness(probe) * std::clamp(cost_with(other) - cost_with(own), -2.0, 2.0);
+    const auto cost_with = [&](int shift) {
+      return costs.cost(probe, line.time_of(double(probe.frame + shift)));
+    };
+    const double gain =
+        costs.briskness(probe) * std::clamp(cost_with(other) - cost_with(own), -2.0, 2.0);
     if (std::isnan(gain)) continue;
     sum += gain, squares += gain * gain;
     noise += std::pow(costs.scatter(double(probe.seeds.size())), 2);
@@ -93,9 +101,11 @@ void confirm_steps(const MomentCosts& costs, const CameraClock& line,
                              past < steps.size() ? probes[past - 1].frame + 2 : line.frames.last};
       for (const std::size_t neighbour : {first - 1, past}) {
         if (neighbour >= steps.size()) continue;
-        const auto [entry, is_new] = known.try_emplace({first, past, steps[first], steps[neighbour]});
+        const auto [entry, is_new] =
+            known.try_emplace({first, past, steps[first], steps[neighbour]});
         if (is_new) {
-          entry->second = preference(costs, line, probes.subspan(first, past - first), frames, steps[first], steps[neighbour]);
+          entry->second = preference(costs, line, probes.subspan(first, past - first), frames,
+                                     steps[first], steps[neighbour]);
         }
         if (entry->second >= weakest) continue;
         weakest = entry->second, merged = steps.subspan(first, past - first);
@@ -109,16 +119,17 @@ void confirm_steps(const MomentCosts& costs, const CameraClock& line,
 
 void place_drops(const MomentCosts& costs, std::span<const MomentCosts::Probe> probes,
                  std::span<const int> steps, CameraClock& clock) {
-    for (std::size_t at = 1; at < steps.size(); ++at) {
-      if (steps[at] == steps[at - 1]) continue;
-      // A probe next to a drop may fit either side, so the search takes in one more where it can.
-      const std::size_t before =
-          at - 1 - (at > 2 && steps[at - 3] == steps[at - 1] && steps[at - 2] == steps[at - 1]);
-      const std::size_t after =
-          at + (at + 2 < steps.size() && steps[at + 1] == steps[at] && steps[at + 2] == steps[at]);
-      place_between(costs, 2 * costs.step_cost(double(probes[at].seeds.size())), clock, {probes[before].frame, steps[before] - steps[0]},
+  for (std::size_t at = 1; at < steps.size(); ++at) {
+    if (steps[at] == steps[at - 1]) continue;
+    // A probe next to a drop may fit either side, so the search takes in one more where it can.
+    const std::size_t before =
+        at - 1 - (at > 2 && steps[at - 3] == steps[at - 1] && steps[at - 2] == steps[at - 1]);
+    const std::size_t after =
+        at + (at + 2 < steps.size() && steps[at + 1] == steps[at] && steps[at + 2] == steps[at]);
+    place_between(costs, 2 * costs.step_cost(double(probes[at].seeds.size())), clock,
+                  {probes[before].frame, steps[before] - steps[0]},
                   {probes[after].frame, steps[after] - steps[0]});
-    }
+  }
 }
 
 void settle_drops(const MomentCosts& costs) {

@@ -12,7 +12,7 @@ struct LagStep {
 
 // The lag's best step upwards, if it is proven and fits better than a drift.
 LagStep step_of_film(int film, std::span<const PairReadings> pairs) {
-  constexpr double least_frames = 0.65, least_standard_errors = 6, least_lead = 10;
+  constexpr double least_frames = 0.3, least_standard_errors = 6, least_lead = 10;
   std::vector<LagReading> readings;
   double score = 0, weight = 0, doubts = 0, mean_time = 0;
   for (const PairReadings& pair : pairs) {
@@ -38,6 +38,7 @@ LagStep step_of_film(int film, std::span<const PairReadings> pairs) {
     const double gain = frames * frames * early_weight * late_weight / weight;
     if (gain > best.gain) best = {(reading.time + readings[at + 1].time) / 2, frames, gain};
   }
+  if (getenv("DBG")) {fprintf(stderr,"step %d t%.0f %.2f gain %.0f drift %.0f\n",film+1,best.time,best.frames,best.gain,drift_score*drift_score/drift_weight);} // DBG
   if (best.frames < least_frames) return {};
   const double sigma = std::hypot(best.frames / std::sqrt(best.gain), 2 * doubts / weight);
   const bool is_proven = best.frames > least_standard_errors * sigma &&
@@ -47,19 +48,30 @@ LagStep step_of_film(int film, std::span<const PairReadings> pairs) {
 
 }  // namespace
 
-bool mend_faint_drop(std::span<CameraFilm> films, std::span<const PairReadings> pairs) {
+std::optional<FaintDrop> find_faint_drop(std::span<const CameraFilm> films, std::span<const PairReadings> pairs) {
   std::vector<LagStep> steps;
   for (int film = 0; film < std::ssize(films); ++film) steps.push_back(step_of_film(film, pairs));
   const auto clearest = std::ranges::max_element(steps, {}, &LagStep::gain);
-  if (clearest->gain == 0) return false;
-  CameraFilm& film = films[clearest - steps.begin()];
-  CameraClock clock = film.clock();
-  const std::optional<std::int64_t> frame = clock.frame_of(std::int64_t(std::ceil(clock.tick_at(clearest->time))));
-  const std::int64_t count = std::llround(clearest->frames / clock.period());
-  if (!frame || count < 1) return false;
-  clock.drop(*frame, count);
-  film.set_clock(clock);
-  return true;
+  if (clearest->gain == 0) return std::nullopt;
+  const int film = int(clearest - steps.begin());
+  const CameraClock& clock = films[film].clock();
+  const auto frame = clock.frame_of(std::int64_t(std::ceil(clock.tick_at(clearest->time))));
+  if (!frame) return std::nullopt;
+  const std::int64_t count = std::max(std::llround(clearest->frames / clock.period()), 1LL);
+  return FaintDrop{film, *frame, count, clearest->time, clearest->frames};
+}
+
+double step_left_by(const FaintDrop& drop, std::span<const PairReadings> pairs) {
+  std::array<double, 2> scores{}, weights{};
+  for (const PairReadings& pair : pairs) {
+    if (pair.first != drop.film && pair.second != drop.film) continue;
+    for (const LagReading& reading : pair.readings) {
+      const bool is_later = reading.time > drop.time;
+      scores[is_later] += pair.first == drop.film ? -reading.score : reading.score;
+      weights[is_later] += reading.weight;
+    }
+  }
+  return scores[1] / weights[1] - scores[0] / weights[0];
 }
 
 }  // namespace recto

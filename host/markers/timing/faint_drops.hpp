@@ -5,8 +5,18 @@
 
 namespace recto {
 
-// Looks for the clearest step of a frame or more in any film's lag against all others, and if there
-// is one, puts it into that film's clock.
-[[nodiscard]] bool mend_faint_drop(std::span<CameraFilm> films, std::span<const PairReadings> pairs);
+struct FaintDrop {
+  int film;
+  std::int64_t frame, count;
+  double time;
+  double step_frames;  // As measured, which is too little where large misses weigh less.
+};
+
+// The clearest step upwards in any film's lag against all others.
+[[nodiscard]] std::optional<FaintDrop> find_faint_drop(std::span<const CameraFilm> films,
+                                                       std::span<const PairReadings> pairs);
+
+// The step at that time in other readings.
+[[nodiscard]] double step_left_by(const FaintDrop& drop, std::span<const PairReadings> pairs);
 
 }  // namespace recto

@@ -152,7 +152,9 @@ std::vector<CameraClock> find_far_clocks(const MomentCosts& costs, RateChoice ra
       double(costs.film().still_rays_at(bursts[0][bursts[0].size() / 2].frame).size());
   const double longest = double(
       std::max(costs.film().clock().frames.count(), costs.witnesses()[0]->clock().frames.count()));
-  const double reach = std::min(farthest_lag / std::max(dots / usual_dots, 1.0), longest);
+  // Cameras of different rates are seldom also far out of step.
+  const double farthest = rates == RateChoice::same ? farthest_lag : farthest_lag / 3;
+  const double reach = std::min(farthest / std::max(dots / usual_dots, 1.0), longest);
   const double step = costs.is_labelled() && dots >= 4 ? 0.5 : 1.0 / cells_per_tick;
   std::vector<LagScan> scans;
   for (const CameraClock& clock : straight_clocks(costs, rates)) {

@@ -17,6 +17,9 @@ constexpr double proving_sigmas = 4.5, supporting_sigmas = 3;
 // Triggered cameras differ by as much, in their exposure and their rolling shutter.
 constexpr double least_proven_frames = 0.02, least_supported_frames = 0.01;
 
+// A clock that is known no better has no drift and no drops.
+constexpr double vaguest_frames = 2;
+
 bool stands_out(double frames, double sigma, bool is_supported = false) {
   return std::abs(frames) > (is_supported
                                  ? std::max(supporting_sigmas * sigma, least_supported_frames)
@@ -27,8 +30,7 @@ class ClockRefiner {
  public:
   ClockRefiner(std::span<CameraFilm> films, std::span<const int> joined, int root)
       : films_(films), joined_(joined), reference_(root), free_terms_(films.size()) {
-    for (const CameraFilm& film : films) coarse_.push_back(film.clock());
-    for (const int film : joined) free_terms_[film] = coarse_[film].terms[drift_term] != 0 ? 2 : 1;
+    for (const int film : joined) free_terms_[film] = films[film].clock().period() != 1 ? 2 : 1;
     free_terms_[root] = 0;
     choose_pairs();
   }
@@ -36,15 +38,12 @@ class ClockRefiner {
   FineClocks run() {
     read();
     converge();
-    constexpr int most_faint_drops = 16;
-    for (int found = 0; found < most_faint_drops && mend_faint_drop(films_, pairs_); ++found) {
-      read();
-      converge();
-    }
+    mend_faint_drops();
     if (free_further_terms(2)) converge();
     choose_reference();
     drop_unproven_drifts();
     if (free_further_terms(clock_term_count)) converge();
+    drop_chance_matches();
     drop_unproven_offsets();
     drop_harmful_fractions();
     FineClocks found{reference_};
@@ -132,6 +131,25 @@ class ClockRefiner {
     }
   }
 
+  void mend_faint_drops() {
+    constexpr int most = 16;
+    for (int found = 0; found < most; ++found) {
+      const std::optional<FaintDrop> drop = find_faint_drop(films_, pairs_);
+      if (!drop) return;
+      const CameraClock given = films_[drop->film].clock();
+      CameraClock mended = given;
+      mended.drop(drop->frame, drop->count);
+      films_[drop->film].set_clock(mended);
+      read();
+if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,drop->frame,drop->step_frames,step_left_by(*drop,pairs_));} // DBG
+      if (!(std::abs(step_left_by(*drop, pairs_)) < drop->step_frames / 2)) {
+        films_[drop->film].set_clock(given);
+        return read();
+      }
+      converge();
+    }
+  }
+
   // Where the readings prove one of them.
   bool free_further_terms(int count) {
     std::vector<int> trial(films_.size());
@@ -183,17 +201,14 @@ class ClockRefiner {
     };
     const int chosen = std::ranges::max(joined_, {}, company_of);
     if (chosen == reference_) return;
-    const CameraClock fine = films_[chosen].clock(), coarse = coarse_[chosen];
-    const auto rebased = [](CameraClock clock, const CameraClock& base) {
+    const CameraClock base = films_[chosen].clock();
+    for (const int film : joined_) {
+      CameraClock clock = films_[film].clock();
       const double middle = clock.middle();
       clock.set_line(middle, base.tick_at(clock.time_of(middle)), clock.period() / base.period());
-      return clock;
-    };
-    for (const int film : joined_) {
-      CameraClock clock = rebased(films_[film].clock(), fine);
       if (film == chosen) clock.terms = {};
       films_[film].set_clock(clock);
-      coarse_[film] = rebased(coarse_[film], coarse);
+      
       free_terms_[film] = film == chosen ? 0 : clock.terms[drift_term] != 0 ? 2 : 1;
     }
     reference_ = chosen;
@@ -205,16 +220,35 @@ class ClockRefiner {
     bool has_dropped = false;
     for (const int film : joined_) {
       CameraClock clock = films_[film].clock();
-      if (free_terms_[film] != 2 || std::abs(coarse_[film].terms[drift_term]) > 2 ||
-          stands_out(clock.terms[drift_term], sigmas_[film][drift_term], true)) {
-        continue;
-      }
+      const bool is_proven = sigmas_[film][offset_term] < vaguest_frames && stands_out(clock.terms[drift_term], sigmas_[film][drift_term], true);
+      if (free_terms_[film] != 2 || is_proven) continue;
       clock.terms[drift_term] = 0, free_terms_[film] = 1, has_dropped = true;
       films_[film].set_clock(clock);
     }
     if (!has_dropped) return;
     read();
     converge();
+  }
+
+  // Among unlabelled dots some clock always brings wrong partners nearer, but not within the noise.
+  void drop_chance_matches() {
+    if (films_[0].footage().is_labelled) return;
+    const auto meets = [&](int film) {
+      return std::ranges::any_of(pairs_, [&](const PairReadings& pair) {
+        const double noise_px = std::max(films_[pair.first].noise_px(), films_[pair.second].noise_px());
+        return (pair.first == film || pair.second == film) && pair.matched_share > 0.2 &&
+               pair.best_px < std::max(2 * noise_px, harmless_residual_px);
+      });
+    };
+    for (const int film : joined_) {
+      if (meets(film) && meets(reference_)) continue;
+      films_[film].set_clock({films_[film].clock().frames});
+      free_terms_[film] = 0;
+    }
+    std::erase_if(pairs_, [&](const PairReadings& pair) {
+      const auto is_dropped = [&](int film) { return film != reference_ && free_terms_[film] == 0; };
+      return is_dropped(pair.first) || is_dropped(pair.second);
+    });
   }
 
   void drop_unproven_offsets() {
@@ -229,11 +263,11 @@ class ClockRefiner {
       CameraClock clock = films_[film].clock();
       double& offset = clock.terms[offset_term];
       const double sigma = sigmas_[film][offset_term];
-      const bool is_proven = std::abs(coarse_[film].terms[offset_term]) > 0.75 ||
-                             stands_out(offset, sigma, is_supported && std::abs(offset) < 1);
+      const bool is_proven = stands_out(offset, sigma, is_supported && std::abs(offset) < 1);
       // A whole lag needs no resampling, so it is preferred where it fits as well.
       const double fraction = std::abs(offset - std::round(offset));
       if (is_proven && fraction > std::max(2 * sigma, least_supported_frames)) continue;
+      if (sigma > vaguest_frames) clock.shifts.clear();
       offset = is_proven ? std::round(offset) + 0.0 : 0;
       free_terms_[film] = 0, has_dropped = true;
       films_[film].set_clock(clock);
@@ -277,7 +311,7 @@ class ClockRefiner {
   std::span<const int> joined_;
   int reference_;
   std::vector<int> free_terms_;
-  std::vector<CameraClock> coarse_;
+  
   std::vector<std::vector<std::int64_t>> frames_;  // In which each film is read.
   std::vector<PairReadings> pairs_;
   std::vector<ClockTerms> sigmas_;

@@ -13,6 +13,9 @@ constexpr int geometry_terms = 8;
 using MatchColumns = Eigen::Vector<double, 3 + geometry_terms>;
 constexpr int miss = 0, slope = 1, instrument = 2;
 
+// Of the instrument with the slope: two cameras must see one motion, and not each its own noise.
+constexpr double least_agreement = 0.15;
+
 struct TimedMatch {
   double time;
   std::uint32_t marker;
@@ -28,13 +31,16 @@ class MatchGatherer {
         fundamental_(first.fundamental_to(second)),
         noise_px_(std::max(first.noise_px(), second.noise_px())) {}
 
-  void add(std::int64_t frame, std::vector<TimedMatch>& matches) const {
+  double tried() const { return tried_; }
+
+  void add(std::int64_t frame, std::vector<TimedMatch>& matches) {
     const std::int64_t tick = first_.clock().tick_of(frame);
     const double time = first_.clock().time_of(double(tick));
     const double place = second_.clock().tick_at(time), part = place - std::round(place);
     const std::vector<MovingRay>& rays = second_.rays_at(std::llround(place));
     for (const MovingRay& seed : fastest_of(first_.rays_at(tick))) {
-      if (seed.squared_speed_px() == 0) continue;
+      if (seed.squared_speed_px() == 0 || rays.empty()) continue;
+      ++tried_;
       const MovingRay* partner = partner_of(seed, namesakes_of(seed, rays), float(part));
       if (partner == nullptr) continue;
       const MatchColumns columns = columns_of(seed, *partner, part);
@@ -94,13 +100,11 @@ class MatchGatherer {
 
   CameraFilm &first_, &second_;
   Eigen::Matrix3d fundamental_;
-  double noise_px_;
+  double noise_px_, tried_ = 0;
 };
 
 // `matches` are in the order of their markers.
-void remove_bias_and_geometry(std::span<TimedMatch> matches, double scale_px) {
-  // In 1,000 pixels, which a camera makes that is turned by 0.6 degrees.
-  constexpr double usual_error_px = 10;
+void remove_bias_and_geometry(std::span<TimedMatch> matches, double noise_per_error) {
   Eigen::Matrix<double, geometry_terms, 3 + geometry_terms> normal;
   normal.setZero();
   for (auto first = matches.begin(); first != matches.end();) {
@@ -118,7 +122,7 @@ void remove_bias_and_geometry(std::span<TimedMatch> matches, double scale_px) {
     }
   }
   Eigen::Matrix<double, geometry_terms, geometry_terms> ridged = normal.rightCols<geometry_terms>();
-  ridged.diagonal().array() += std::pow(scale_px / usual_error_px, 2);
+  ridged.diagonal().array() += noise_per_error * noise_per_error;
   const Eigen::Matrix<double, geometry_terms, 3> effects =
       ridged.ldlt().solve(normal.leftCols<3>());
   for (TimedMatch& match : matches) {
@@ -137,50 +141,104 @@ double typical_miss_px(std::span<const TimedMatch> matches, double lag, bool is_
                                  : quantile_of(misses_px, 0.3) / 0.3853);
 }
 
+struct LagFit {
+  double lag = 0, scale_px = 0;
+  // Weighted sums: of the instrument times the slope, of its square, and of 1.
+  double agreeing = 0, squares = 0, weights = 0;
+};
+
+LagFit fit_lag(std::span<TimedMatch> matches, bool is_labelled, double error_px) {
+  constexpr double cauchy_width = 2.4;
+  std::vector<double> misses_px;
+  for (const TimedMatch& match : matches) misses_px.push_back(match.given[miss]);
+  const double usual_px = quantile_of(misses_px, 0.5);
+  for (TimedMatch& match : matches) match.left = match.given, match.left[miss] -= usual_px;
+  LagFit fit{.scale_px = typical_miss_px(matches, 0, is_labelled)};
+  for (int round = 0; round < 3; ++round) {
+    for (TimedMatch& match : matches) {
+      const double relative = (match.left[miss] - fit.lag * match.left[slope]) / (cauchy_width * fit.scale_px);
+      match.weight = 1 / (1 + relative * relative);
+    }
+    remove_bias_and_geometry(matches, fit.scale_px / error_px);
+    fit = {};
+    double score = 0;
+    for (const TimedMatch& match : matches) {
+      const double weighted = match.weight * match.left[instrument];
+      score += weighted * match.left[miss], fit.agreeing += weighted * match.left[slope];
+      fit.squares += weighted * match.left[instrument], fit.weights += match.weight;
+    }
+    if (fit.agreeing > least_agreement * fit.squares) fit.lag = score / fit.agreeing;
+    fit.scale_px = typical_miss_px(matches, fit.lag, is_labelled);
+  }
+  return fit;
+}
+
+// With a lag for each stretch of the take, since a drift that is yet to be found is no bias.
+double miss_under_any_clock_px(std::vector<TimedMatch> matches, double lag, bool is_labelled) {
+  const std::size_t stretches = std::min<std::size_t>(matches.size() / 60 + 1, 8);
+  std::ranges::stable_sort(matches, {}, &TimedMatch::time);
+  for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
+    const std::span<TimedMatch> own(matches.data() + stretch * matches.size() / stretches,
+                                    matches.data() + (stretch + 1) * matches.size() / stretches);
+    double score = 0, agreeing = 0, squares = 0;
+    for (const TimedMatch& match : own) {
+      const double weighted = match.weight * match.left[instrument];
+      score += weighted * match.left[miss], agreeing += weighted * match.left[slope];
+      squares += weighted * match.left[instrument];
+    }
+    const double own_lag = agreeing > least_agreement * squares ? score / agreeing : lag;
+    for (TimedMatch& match : own) match.left[miss] -= own_lag * match.left[slope];
+  }
+  return typical_miss_px(matches, 0, is_labelled);
+}
+
+// Some calibration explains the lag of a thrown ball, whose speed follows from its place. But it is
+// beyond chance that a large and changing miss should fall to mere noise by a lag alone.
+bool lag_explains_all(std::span<const TimedMatch> matches, double present_lag, double noise_px, bool is_labelled) {
+  double score = 0, agreeing = 0, sum = 0, squares = 0, left_squares = 0, weights = 0;
+  for (const TimedMatch& match : matches) {
+    const double weighted = match.weight * match.given[instrument];
+    score += weighted * match.given[miss], agreeing += weighted * match.given[slope];
+    sum += weighted, squares += weighted * match.given[instrument], weights += match.weight;
+    left_squares += match.weight * match.left[instrument] * match.left[instrument];
+  }
+  const double lag = score / agreeing, varying_squares = squares - sum * sum / weights;
+  const double changing_px = std::abs(present_lag + lag) * std::sqrt(varying_squares / weights);
+  if (left_squares > 0.1 * varying_squares || !(changing_px > 2.5 * noise_px)) return false;
+  std::vector<TimedMatch> bare(matches.begin(), matches.end());
+  for (TimedMatch& match : bare) match.left = match.given;
+  return typical_miss_px(bare, lag, is_labelled) < 1.4 * noise_px;
+}
+
 }  // namespace
 
 PairReadings read_lags(CameraFilm& first, CameraFilm& second,
                        std::span<const std::int64_t> frames) {
   constexpr std::size_t fewest_matches = 24;
-  constexpr double cauchy_width = 2.4, least_agreement = 0.15;
+  // In 1,000 pixels, which a camera makes that is turned by 0.6 degrees.
+  constexpr double usual_error_px = 10;
   const bool is_labelled = first.footage().is_labelled;
   std::vector<TimedMatch> matches;
-  const MatchGatherer gatherer(first, second);
+  MatchGatherer gatherer(first, second);
   for (const std::int64_t frame : frames) gatherer.add(frame, matches);
   PairReadings pair;
   if (matches.size() < fewest_matches) return pair;
+  pair.matched_share = double(matches.size()) / gatherer.tried();
   std::ranges::stable_sort(matches, {}, &TimedMatch::marker);
 
-  std::vector<double> misses_px;
-  for (const TimedMatch& match : matches) misses_px.push_back(match.given[miss]);
-  const double usual_px = quantile_of(misses_px, 0.5);
-  
-  for (TimedMatch& match : matches) match.left[miss] -= usual_px;
-  double lag = 0, scale_px = typical_miss_px(matches, 0, is_labelled);
-  double agreeing = 0, squares = 0, weights = 0;
-  for (int round = 0; round < 3; ++round) {
-    for (TimedMatch& match : matches) {
-      const double relative =
-          (match.left[miss] - lag * match.left[slope]) / (cauchy_width * scale_px);
-      match.weight = 1 / (1 + relative * relative);
-    }
-    remove_bias_and_geometry(matches, scale_px);
-    double score = agreeing = squares = weights = 0;
-    for (const TimedMatch& match : matches) {
-      const double weighted = match.weight * match.left[instrument];
-      score += weighted * match.left[miss], agreeing += weighted * match.left[slope];
-      squares += weighted * match.left[instrument], weights += match.weight;
-    }
-    lag = agreeing > least_agreement * squares ? score / agreeing : 0;
-    scale_px = typical_miss_px(matches, lag, is_labelled);
-  }
+  LagFit fit = fit_lag(matches, is_labelled, usual_error_px);
+  const double jitter_px = std::max(first.noise_px(), second.noise_px());
+  const CameraClock& own = first.clock();
+  const double present_lag = own.middle() - second.clock().tick_at(own.time_of(own.middle()));
+  if (lag_explains_all(matches, present_lag, jitter_px, is_labelled)) fit = fit_lag(matches, is_labelled, 0.001);
+  const auto [lag, scale_px, agreeing, squares, weights] = fit;
   pair.present_px = typical_miss_px(matches, 0, is_labelled), pair.best_px = scale_px;
-  // The two cameras must see one motion, and not each its own noise.
+  
   if (!(agreeing > least_agreement * squares) || scale_px > first.plausible_px()) return pair;
 
   constexpr double feigning_share = 0.25;
-  const double noise_px = (is_labelled ? 1.25 : 2) * std::max(first.noise_px(), second.noise_px());
-  const double leftover_px = std::sqrt(std::max(scale_px * scale_px - noise_px * noise_px, 0.0));
+  const double noise_px = (is_labelled ? 1.25 : 2) * jitter_px;
+  const double leftover_px = std::sqrt(std::max(std::pow(miss_under_any_clock_px(matches, lag, is_labelled), 2) - noise_px * noise_px, 0.0));
   pair.doubt_frames = feigning_share * leftover_px * std::sqrt(squares * weights) / agreeing;
   std::map<double, LagReading> by_time;
   for (const TimedMatch& match : matches) {

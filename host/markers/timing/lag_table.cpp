@@ -45,7 +45,7 @@ class LagTable {
       leasts.push_back(row.as_good);
       lowest_ = std::min(lowest_, row.best), highest_ = std::max(highest_, row.best);
     }
-    
+
     // A lag that only lessens the miss of a knocked camera must gain nothing.
     const double level = std::max(quantile_of(leasts, 0.4), std::log(costs.noise_px()));
     if (costs.is_labelled()) ceiling_ = level + std::log(4);
@@ -110,7 +110,9 @@ class LagTable {
       }
     }
     const double scatter = costs_.scatter(seeds_);
-    if (level > (costs_.is_labelled() ? std::log(costs_.film().plausible_px()) : -0.2 - 4 * scatter / std::sqrt(run))) return false;
+    if (level > (costs_.is_labelled() ? std::log(costs_.film().plausible_px())
+                                      : -0.2 - 4 * scatter / std::sqrt(run)))
+      return false;
     const double fitting = costs_.is_labelled()
                                ? std::max(level + std::log(3), std::log(harmless_residual_px))
                                : std::max(level / 2, -0.5);
@@ -138,7 +140,8 @@ class LagTable {
   double cost_at(std::size_t row, double lag) const {
     const LagRow& own = rows_[row];
     const double cost = own.at(cell_of(lag));
-    return own.weight * (std::isnan(cost) ? 0.1 : std::max(std::min(cost, ceiling_) - own.as_good, 0.0));
+    return own.weight *
+           (std::isnan(cost) ? 0.1 : std::max(std::min(cost, ceiling_) - own.as_good, 0.0));
   }
 
   double lag_of(const LagCourse& course, std::size_t row) const {
@@ -218,7 +221,8 @@ class LagTable {
         std::ranges::min(courses, {}, [&](const LagCourse& course) { return total(course); });
     if (best.penalty == 0 && drift == 0) return best;
     CameraClock line = start_;
-    line.set_line(start_.middle(), start_.time_of(start_.middle() + best.lag), start_.period() * (1 + drift));
+    line.set_line(start_.middle(), start_.time_of(start_.middle() + best.lag),
+                  start_.period() * (1 + drift));
     confirm_steps(costs_, line, probes_, best.steps);
     best.penalty = penalty_of(best.steps) + (drift != 0 ? step_cost_ : 0);
     return best;

@@ -98,7 +98,8 @@ double MomentCosts::briskness(const Probe& probe) const {
 
 double MomentCosts::scatter(double seeds) const {
   // Witnesses share the seeds' noise.
-  return (is_labelled() ? 0.55 : 0.7) / std::sqrt(std::max(seeds, 1.0) * (1 + double(witnesses_.size())) / 2);
+  return (is_labelled() ? 0.55 : 0.7) /
+         std::sqrt(std::max(seeds, 1.0) * (1 + double(witnesses_.size())) / 2);
 }
 
 }  // namespace recto

@@ -22,15 +22,19 @@ double log_miss_of_points(std::span<CameraFilm> films, std::span<const std::int6
       if (views.size() < 2) continue;
       NormalEquations<double> sums;
       for (const auto& [camera, ray] : views) {
-        ray_planes<double>(*camera, ray.u, ray.v).add_to(sums, camera->equation_scale * camera->equation_scale);
+        ray_planes<double>(*camera, ray.u, ray.v)
+            .add_to(sums, camera->equation_scale * camera->equation_scale);
       }
       const Vec3<double> position = sums.solve();
       double squares_px = 0;
       for (const auto& [camera, ray] : views) {
         const Vec3<double> seen = in_camera(*camera, position);
-        squares_px += (std::pow(seen.x / seen.z - ray.u, 2) + std::pow(seen.y / seen.z - ray.v, 2)) / ray.pixel_area;
+        squares_px +=
+            (std::pow(seen.x / seen.z - ray.u, 2) + std::pow(seen.y / seen.z - ray.v, 2)) /
+            ray.pixel_area;
       }
-      if (std::isfinite(squares_px)) sum += std::log(std::sqrt(squares_px / double(views.size())) + floor_px), ++count;
+      if (std::isfinite(squares_px))
+        sum += std::log(std::sqrt(squares_px / double(views.size())) + floor_px), ++count;
     }
   }
   return sum / count;

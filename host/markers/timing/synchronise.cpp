@@ -14,74 +14,73 @@
 namespace recto {
 namespace {
 
-  // The nearest cameras see most of the same markers.
-  std::vector<CameraFilm*> witnesses_of(std::span<CameraFilm> films, int film, std::span<const int> joined) {
-    constexpr std::size_t most_witnesses = 3;
-    const auto camera_of = [&](const CameraFilm* other) -> const Camera& {
-      return other->footage().cameras[other->camera()];
-    };
-    const Camera& own = camera_of(&films[film]);
-    std::vector<CameraFilm*> witnesses;
-    for (const int other : joined) {
-      if (!share_a_pose(own, camera_of(&films[other]))) witnesses.push_back(&films[other]);
-    }
-    std::ranges::stable_sort(witnesses, {}, [&](const CameraFilm* other) {
-      return std::fmin((centre_of(camera_of(other)) - centre_of(own)).norm(), HUGE_VAL);
-    });
-    witnesses.resize(std::min(witnesses.size(), most_witnesses));
-    return witnesses;
+// The nearest cameras see most of the same markers.
+std::vector<CameraFilm*> witnesses_of(std::span<CameraFilm> films, int film,
+                                      std::span<const int> joined) {
+  constexpr std::size_t most_witnesses = 3;
+  const auto camera_of = [&](const CameraFilm* other) -> const Camera& {
+    return other->footage().cameras[other->camera()];
+  };
+  const Camera& own = camera_of(&films[film]);
+  std::vector<CameraFilm*> witnesses;
+  for (const int other : joined) {
+    if (!share_a_pose(own, camera_of(&films[other]))) witnesses.push_back(&films[other]);
   }
+  std::ranges::stable_sort(witnesses, {}, [&](const CameraFilm* other) {
+    return std::fmin((centre_of(camera_of(other)) - centre_of(own)).norm(), HUGE_VAL);
+  });
+  witnesses.resize(std::min(witnesses.size(), most_witnesses));
+  return witnesses;
+}
 
-  // Where all markers move one way, a lag can stand in for a steady bias or a wrong calibration.
-  bool beats_any_bias(CameraFilm& film, const CameraClock& clock,
-                             std::span<CameraFilm* const> witnesses) {
-    constexpr double least_ratio = 1.2;
-    const double farthest = std::abs(clock.terms[0]) + std::abs(clock.terms[1]);
-    if (!film.footage().is_labelled || (farthest < 0.75 && clock.shifts.empty())) return true;
-    // Few frames may come before or after a drop, and only those can show it.
-    std::vector<std::int64_t> frames = film.spread_frames(120);
-    const auto stays = [&](std::int64_t frame) {
-      return std::abs(clock.time_of_frame(frame) - double(frame)) < 0.5;
-    };
-    std::erase_if(frames, stays);
-    const auto misses_px = [&](const CameraClock& tried, double PairReadings::*which) {
-      film.set_clock(tried);
-      std::vector<double> found;
-      for (CameraFilm* witness : witnesses)
-        found.push_back(read_lags(film, *witness, frames).*which);
-      return found;
-    };
-    const std::vector<double> after = misses_px(clock, &PairReadings::best_px);
-    const std::vector<double> before = misses_px({clock.frames}, &PairReadings::present_px);
-    // A drop is a sudden change, which no steady bias is.
-    if (!clock.shifts.empty() && after[0] < 2 * film.noise_px()) return true;
-    double gain = 0, count = 0;
-    for (std::size_t at = 0; at < after.size(); ++at) {
-      if (std::isfinite(before[at] + after[at])) gain += std::log(before[at] / after[at]), ++count;
-    }
-    if (getenv("DBG")) {
-      fprintf(stderr, "bias gain %.2f / %.0f\n", gain, count);
-    }  // DBG
-    return gain >= count * std::log(least_ratio);
+// Where all markers move one way, a lag can stand in for a steady bias or a wrong calibration.
+bool beats_any_bias(CameraFilm& film, const CameraClock& clock,
+                    std::span<CameraFilm* const> witnesses) {
+  constexpr double least_ratio = 1.2;
+  const double farthest = std::abs(clock.terms[0]) + std::abs(clock.terms[1]);
+  if (!film.footage().is_labelled || (farthest < 0.75 && clock.shifts.empty())) return true;
+  // Few frames may come before or after a drop, and only those can show it.
+  std::vector<std::int64_t> frames = film.spread_frames(120);
+  const auto stays = [&](std::int64_t frame) {
+    return std::abs(clock.time_of_frame(frame) - double(frame)) < 0.5;
+  };
+  std::erase_if(frames, stays);
+  const auto misses_px = [&](const CameraClock& tried, double PairReadings::*which) {
+    film.set_clock(tried);
+    std::vector<double> found;
+    for (CameraFilm* witness : witnesses) found.push_back(read_lags(film, *witness, frames).*which);
+    return found;
+  };
+  const std::vector<double> after = misses_px(clock, &PairReadings::best_px);
+  const std::vector<double> before = misses_px({clock.frames}, &PairReadings::present_px);
+  // A drop is a sudden change, which no steady bias is.
+  if (!clock.shifts.empty() && after[0] < 2 * film.noise_px()) return true;
+  double gain = 0, count = 0;
+  for (std::size_t at = 0; at < after.size(); ++at) {
+    if (std::isfinite(before[at] + after[at])) gain += std::log(before[at] / after[at]), ++count;
   }
+  if (getenv("DBG")) {
+    fprintf(stderr, "bias gain %.2f / %.0f\n", gain, count);
+  }  // DBG
+  return gain >= count * std::log(least_ratio);
+}
 
-  // Cameras drop frames far more often than they repeat them.
-  void blame_the_root(CameraFilm& root, CameraClock& clock) {
-    CameraClock mended = root.clock();
-    const CameraClock found = clock;
-    for (std::size_t at = 0; at < found.shifts.size(); ++at) {
-      const std::int64_t repeated = -found.dropped_at(at), frame = found.shifts[at].frame;
-      const double ticks = double(repeated) * found.period();
-      if (repeated < 0 || std::abs(ticks - std::round(ticks)) > 0.1) continue;
-      mended.drop(std::llround(found.time_of_frame(frame - 1) + 1 - ticks / 2),
-                  std::llround(ticks));
-      clock.drop(frame, repeated);
-    }
-    root.set_clock(mended);
+// Cameras drop frames far more often than they repeat them.
+void blame_the_root(CameraFilm& root, CameraClock& clock) {
+  CameraClock mended = root.clock();
+  const CameraClock found = clock;
+  for (std::size_t at = 0; at < found.shifts.size(); ++at) {
+    const std::int64_t repeated = -found.dropped_at(at), frame = found.shifts[at].frame;
+    const double ticks = double(repeated) * found.period();
+    if (repeated < 0 || std::abs(ticks - std::round(ticks)) > 0.1) continue;
+    mended.drop(std::llround(found.time_of_frame(frame - 1) + 1 - ticks / 2), std::llround(ticks));
+    clock.drop(frame, repeated);
   }
+  root.set_clock(mended);
+}
 
-void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>& witnesses, std::vector<int>& joined) {
-  std::optional<CameraClock> clock = find_coarse_clock({films[film], witnesses});
+void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>& witnesses, ClockReach reach, std::vector<int>& joined) {
+  std::optional<CameraClock> clock = find_coarse_clock({films[film], witnesses}, reach);
   if (!clock) return;
   if (!beats_any_bias(films[film], *clock, witnesses)) clock = CameraClock{clock->frames};
   if (joined.size() == 1) blame_the_root(films[joined[0]], *clock);
@@ -91,8 +90,31 @@ void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>&
   settle_drops({films[joined[0]], {&films[film]}});
 }
 
-// Gives cameras their coarse clocks one by one, each against those that have one. The root is first.
-std::vector<int> join_to_root(std::span<CameraFilm> films, std::span<const int> order, int root) {
+// Between the nearest frames under their present clocks.
+FreeGeometry geometry_between(const CameraFilm& one, const CameraFilm& other, const Rig& rig) {
+  const Footage& footage = one.footage();
+  Footage aligned{.cameras = footage.cameras, .anchors = one.spread_frames(80), .is_labelled = footage.is_labelled};
+  aligned.layouts.resize(footage.cameras.size());
+  aligned.dots_at = [&](int camera, std::int64_t time) {
+    const CameraClock& clock = (camera == one.camera() ? one : other).clock();
+    const auto frame = clock.frame_of(std::llround(clock.tick_at(double(time))));
+    return frame ? footage.dots_at(camera, *frame) : std::vector<MarkedDot>();
+  };
+  const CameraViews first(aligned, rig, one.camera(), {one.camera()});
+  const CameraViews second(aligned, rig, other.camera(), {other.camera()});
+  return fit_free_geometry({first, second}, 0, aligned.anchors.size());
+}
+
+// No lag need be sought for views that fit another geometry to their noise, and miss this one by far.
+bool is_plainly_misplaced(const CameraFilm& film, const CameraFilm& witness, const Rig& rig) {
+  if (!film.footage().is_labelled) return false;
+  const FreeGeometry geometry = geometry_between(film, witness, rig);
+  return geometry.given_px > film.plausible_px() && geometry.free_px < std::max(film.noise_px(), 0.3);
+}
+
+// Gives cameras their coarse clocks one by one, each against those that have one. The root is
+// first.
+std::vector<int> join_to_root(std::span<CameraFilm> films, const Rig& rig, std::span<const int> order, int root) {
   for (CameraFilm& film : films) film.set_clock({film.clock().frames});
   std::vector<int> joined{root};
   std::vector<std::vector<CameraFilm*>> tried(films.size());
@@ -101,8 +123,9 @@ std::vector<int> join_to_root(std::span<CameraFilm> films, std::span<const int> 
     for (const int film : order) {
       if (std::ranges::count(joined, film) > 0) continue;
       const std::vector<CameraFilm*> witnesses = witnesses_of(films, film, joined);
-      if (witnesses.empty() || witnesses == std::exchange(tried[film], witnesses)) continue;
-      join(films, film, witnesses, joined);
+      const std::vector<CameraFilm*> earlier = std::exchange(tried[film], witnesses);
+      if (witnesses.empty() || witnesses == earlier || is_plainly_misplaced(films[film], *witnesses[0], rig)) continue;
+      join(films, film, witnesses, earlier.size() < 2 ? ClockReach::far : ClockReach::near, joined);
     }
   }
   return joined;
@@ -112,35 +135,21 @@ std::vector<int> join_to_root(std::span<CameraFilm> films, std::span<const int> 
 // views. Once it is in step, its fault can be named as surely as in any other take.
 void join_misfits(std::span<CameraFilm> films, const Rig& rig, std::vector<int>& joined) {
   constexpr double least_gain = 2;
-  const Footage& footage = films[0].footage();
   for (int film = 0; film < std::ssize(films); ++film) {
     if (std::ranges::count(joined, film) > 0) continue;
-    Footage aligned = footage;
-    aligned.layouts.resize(footage.cameras.size());
-    aligned.anchors = films[film].spread_frames(120);
-    aligned.dots_at = [&](int camera, std::int64_t time) {
-      const CameraClock& clock = std::ranges::find(films, camera, &CameraFilm::camera)->clock();
-      const auto frame = clock.frame_of(std::llround(clock.tick_at(double(time))));
-      return frame ? footage.dots_at(camera, *frame) : std::vector<MarkedDot>();
-    };
-    const auto views_of = [&](const CameraFilm& own) {
-      return CameraViews(aligned, rig, own.camera(), {own.camera()});
-    };
-    const CameraViews views = views_of(films[film]);
     std::vector<CameraFilm*> witnesses = witnesses_of(films, film, joined);
     std::erase_if(witnesses, [&](CameraFilm* witness) {
-      const CameraViews others = views_of(*witness);
-      const FreeGeometry geometry = fit_free_geometry({views, others}, 0, aligned.anchors.size());
-      if (!(geometry.given_px > least_gain * geometry.free_px)) return true;
+      const FreeGeometry geometry = geometry_between(films[film], *witness, rig);
+      if (!(geometry.gain > least_gain && geometry.free_px < 2 * geometry.least_px())) return true;
       films[film].set_fundamental_to(*witness, geometry.fundamental);
       return false;
     });
-    if (!witnesses.empty()) join(films, film, witnesses, joined);
+    if (!witnesses.empty()) join(films, film, witnesses, ClockReach::near, joined);
   }
 }
 
 // The first camera may be the one that fits no other, so up to three are tried as the root.
-std::vector<int> join_most(std::span<CameraFilm> films, std::span<const int> doubts) {
+std::vector<int> join_most(std::span<CameraFilm> films, const Rig& rig, std::span<const int> doubts) {
   constexpr int most_roots = 3;
   std::vector<int> order(films.size()), best, reached;
   std::iota(order.begin(), order.end(), 0);
@@ -148,7 +157,7 @@ std::vector<int> join_most(std::span<CameraFilm> films, std::span<const int> dou
   std::vector<CameraClock> clocks;
   for (int roots = 0; const int root : order) {
     if (std::ranges::count(reached, root) > 0) continue;
-    const std::vector<int> joined = join_to_root(films, order, root);
+    const std::vector<int> joined = join_to_root(films, rig, order, root);
     reached.insert(reached.end(), joined.begin(), joined.end());
     if (joined.size() > best.size()) {
       best = joined, clocks.clear();
@@ -179,7 +188,7 @@ std::optional<Timing> synchronise(const Footage& footage) {
   }  // DBG
   if (std::ranges::max(doubts) == 0) return std::nullopt;
 
-  std::vector<int> joined = join_most(films, doubts);
+  std::vector<int> joined = join_most(films, rig, doubts);
   const int root = joined[0];
   join_misfits(films, rig, joined);
   if (joined.size() < 2) return std::nullopt;
