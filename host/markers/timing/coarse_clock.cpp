@@ -37,7 +37,9 @@ class CoarseSearch {
     if (probes_.size() < fewest_probes) return std::nullopt;
     offer({costs_.film().clock().frames});
     for (const RateChoice rates : {RateChoice::same, RateChoice::others}) {
-      if (reach == ClockReach::near || is_settled() || (rates == RateChoice::others && has_one_rate())) break;
+      if (reach == ClockReach::near || is_settled() ||
+          (rates == RateChoice::others && has_one_rate()))
+        break;
       for (const CameraClock& start : find_far_clocks(costs_, rates)) {
         if (!is_settled()) offer(start);
       }
@@ -94,12 +96,6 @@ class CoarseSearch {
                          [](double cost) { return !std::isnan(cost); });
     if (tried.seen.size() < std::max(fewest_probes, probes_.size() / 8)) return;
     std::ranges::sort(tried.seen);
-    if (getenv("DBG")) {
-      fprintf(stderr, "cam%d start %.2f %.4f -> %.2f %.5f pen %.1f seen %zu/%zu q %.2f %.2f %.2f\n",
-              costs_.film().camera() + 1, start.terms[0], start.period(), tried.line.terms[0],
-              tried.line.period(), course.penalty, tried.seen.size(), probes_.size(),
-              tried.quantile(.15), tried.quantile(.5), tried.quantile(.85));
-    }  // DBG
     if (!best_ || is_better(tried, *best_)) best_ = std::move(tried);
   }
 

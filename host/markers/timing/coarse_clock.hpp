@@ -8,6 +8,7 @@ namespace recto {
 
 // Nothing if its views meet theirs under no clock. The film must have none yet. Where a witness
 // dropped frames, this camera seems to repeat as many.
-[[nodiscard]] std::optional<CameraClock> find_coarse_clock(const MomentCosts& costs, ClockReach reach);
+[[nodiscard]] std::optional<CameraClock> find_coarse_clock(const MomentCosts& costs,
+                                                           ClockReach reach);
 
 }  // namespace recto

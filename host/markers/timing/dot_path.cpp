@@ -89,11 +89,11 @@ class DotFollower {
   // A dot may move further in a frame than its neighbours are from it.
   DotPath follow_in_crowd() {
     constexpr int most = 12;
-    
+
     const NearestDots<most> before(image(-1), pixel_of(dot_)), after(image(1), pixel_of(dot_));
     for (int rank = 1; rank < most; ++rank) {
       if (try_start(-1, before.dots[rank], 1, rank) || try_start(-1, before.dots[rank], -2, rank) ||
-      try_start(1, after.dots[rank], 2, rank)) {
+          try_start(1, after.dots[rank], 2, rank)) {
         return best_;
       }
     }

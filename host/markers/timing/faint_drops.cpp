@@ -38,7 +38,6 @@ LagStep step_of_film(int film, std::span<const PairReadings> pairs) {
     const double gain = frames * frames * early_weight * late_weight / weight;
     if (gain > best.gain) best = {(reading.time + readings[at + 1].time) / 2, frames, gain};
   }
-  if (getenv("DBG")) {fprintf(stderr,"step %d t%.0f %.2f gain %.0f drift %.0f\n",film+1,best.time,best.frames,best.gain,drift_score*drift_score/drift_weight);} // DBG
   if (best.frames < least_frames) return {};
   const double sigma = std::hypot(best.frames / std::sqrt(best.gain), 2 * doubts / weight);
   const bool is_proven = best.frames > least_standard_errors * sigma &&
@@ -48,7 +47,8 @@ LagStep step_of_film(int film, std::span<const PairReadings> pairs) {
 
 }  // namespace
 
-std::optional<FaintDrop> find_faint_drop(std::span<const CameraFilm> films, std::span<const PairReadings> pairs) {
+std::optional<FaintDrop> find_faint_drop(std::span<const CameraFilm> films,
+                                         std::span<const PairReadings> pairs) {
   std::vector<LagStep> steps;
   for (int film = 0; film < std::ssize(films); ++film) steps.push_back(step_of_film(film, pairs));
   const auto clearest = std::ranges::max_element(steps, {}, &LagStep::gain);

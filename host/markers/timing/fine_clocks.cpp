@@ -41,7 +41,7 @@ class ClockRefiner {
     mend_faint_drops();
     if (free_further_terms(2)) converge();
     choose_reference();
-    drop_unproven_drifts();
+    settle_drifts();
     if (free_further_terms(clock_term_count)) converge();
     drop_chance_matches();
     drop_unproven_offsets();
@@ -83,6 +83,10 @@ class ClockRefiner {
     }
   }
 
+  bool has_only_an_offset(int film) const {
+    return free_terms_[film] < 2 && films_[film].clock().terms[drift_term] == 0;
+  }
+
   void read() {
     for (PairReadings& pair : pairs_) {
       const int first = pair.first, second = pair.second;
@@ -97,19 +101,6 @@ class ClockRefiner {
     for (int round = 0; round < 12; ++round) {
       const auto [changes, sigmas] = adjust_clocks(films_, pairs_, free_terms_);
       sigmas_ = sigmas;
-      if (getenv("DBG")) {
-        for (int f : joined_)
-          fprintf(stderr, " [%d:%d %.3f%+.3f~%.3f d%.3f%+.3f~%.3f]", f + 1, free_terms_[f],
-                  films_[f].clock().terms[0], changes[f][0], sigmas[f][0],
-                  films_[f].clock().terms[1], changes[f][1], sigmas[f][1]);
-        fprintf(stderr, "\n");
-        if (round == 0) {
-          for (auto& p : pairs_)
-            fprintf(stderr, " (%d-%d n%zu %.2f>%.2f doubt %.3f)", p.first + 1, p.second + 1,
-                    p.readings.size(), p.present_px, p.best_px, p.doubt_frames);
-          fprintf(stderr, "\n");
-        }
-      }  // DBG
       bool has_moved = false;
       for (const int film : joined_) {
         for (int term = 0; term < free_terms_[film]; ++term) {
@@ -141,7 +132,6 @@ class ClockRefiner {
       mended.drop(drop->frame, drop->count);
       films_[drop->film].set_clock(mended);
       read();
-if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,drop->frame,drop->step_frames,step_left_by(*drop,pairs_));} // DBG
       if (!(std::abs(step_left_by(*drop, pairs_)) < drop->step_frames / 2)) {
         films_[drop->film].set_clock(given);
         return read();
@@ -208,7 +198,7 @@ if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,dr
       clock.set_line(middle, base.tick_at(clock.time_of(middle)), clock.period() / base.period());
       if (film == chosen) clock.terms = {};
       films_[film].set_clock(clock);
-      
+
       free_terms_[film] = film == chosen ? 0 : clock.terms[drift_term] != 0 ? 2 : 1;
     }
     reference_ = chosen;
@@ -216,13 +206,22 @@ if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,dr
     converge();
   }
 
-  void drop_unproven_drifts() {
+  // A ratio of common rates is taken to be exact, if it fits as well as any.
+  void settle_drifts() {
     bool has_dropped = false;
     for (const int film : joined_) {
       CameraClock clock = films_[film].clock();
-      const bool is_proven = sigmas_[film][offset_term] < vaguest_frames && stands_out(clock.terms[drift_term], sigmas_[film][drift_term], true);
-      if (free_terms_[film] != 2 || is_proven) continue;
-      clock.terms[drift_term] = 0, free_terms_[film] = 1, has_dropped = true;
+      const bool is_proven = sigmas_[film][offset_term] < vaguest_frames &&
+                             stands_out(clock.terms[drift_term], sigmas_[film][drift_term], true);
+      if (free_terms_[film] != 2) continue;
+      const auto drift_of = [&](double period) { return (period - 1) * clock.half_length(); };
+      const auto misfit_of = [&](double period) {
+        return std::abs(drift_of(period) - clock.terms[drift_term]);
+      };
+      const double usual = std::ranges::min(usual_rates(), {}, misfit_of);
+      if (is_proven && misfit_of(usual) > 2 * sigmas_[film][drift_term]) continue;
+      clock.terms[drift_term] = is_proven ? drift_of(usual) : 0;
+      free_terms_[film] = 1, has_dropped = true;
       films_[film].set_clock(clock);
     }
     if (!has_dropped) return;
@@ -235,7 +234,8 @@ if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,dr
     if (films_[0].footage().is_labelled) return;
     const auto meets = [&](int film) {
       return std::ranges::any_of(pairs_, [&](const PairReadings& pair) {
-        const double noise_px = std::max(films_[pair.first].noise_px(), films_[pair.second].noise_px());
+        const double noise_px =
+            std::max(films_[pair.first].noise_px(), films_[pair.second].noise_px());
         return (pair.first == film || pair.second == film) && pair.matched_share > 0.2 &&
                pair.best_px < std::max(2 * noise_px, harmless_residual_px);
       });
@@ -246,7 +246,9 @@ if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,dr
       free_terms_[film] = 0;
     }
     std::erase_if(pairs_, [&](const PairReadings& pair) {
-      const auto is_dropped = [&](int film) { return film != reference_ && free_terms_[film] == 0; };
+      const auto is_dropped = [&](int film) {
+        return film != reference_ && free_terms_[film] == 0;
+      };
       return is_dropped(pair.first) || is_dropped(pair.second);
     });
   }
@@ -255,11 +257,11 @@ if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,dr
     const auto offset_of = [&](int film) { return films_[film].clock().terms[offset_term]; };
     const bool is_supported = std::ranges::any_of(joined_, [&](int film) {
       const double fraction = offset_of(film) - std::round(offset_of(film));
-      return free_terms_[film] > 1 || stands_out(fraction, sigmas_[film][offset_term]);
+      return !has_only_an_offset(film) || stands_out(fraction, sigmas_[film][offset_term]);
     });
     bool has_dropped = false;
     for (const int film : joined_) {
-      if (free_terms_[film] != 1) continue;
+      if (free_terms_[film] == 0 || !has_only_an_offset(film)) continue;
       CameraClock clock = films_[film].clock();
       double& offset = clock.terms[offset_term];
       const double sigma = sigmas_[film][offset_term];
@@ -286,7 +288,10 @@ if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,dr
   void drop_harmful_fractions() {
     constexpr double least_harm = 0.03;
     CameraFilm& reference = films_[reference_];
-    if (std::ranges::max(free_terms_) != 1 || !reference.footage().is_labelled) return;
+    const auto is_simple = [&](int film) { return has_only_an_offset(film); };
+    if (!reference.footage().is_labelled || std::ranges::max(free_terms_) == 0 ||
+        !std::ranges::all_of(joined_, is_simple))
+      return;
     const std::vector<std::int64_t> times = reference.spread_frames(100);
     const double resampled = log_miss_of_points(films_, times);
     std::vector<CameraClock> exact;
@@ -311,7 +316,7 @@ if (getenv("DBG")) {fprintf(stderr,"faint %d %ld %.2f -> %.2f\n",drop->film+1,dr
   std::span<const int> joined_;
   int reference_;
   std::vector<int> free_terms_;
-  
+
   std::vector<std::vector<std::int64_t>> frames_;  // In which each film is read.
   std::vector<PairReadings> pairs_;
   std::vector<ClockTerms> sigmas_;

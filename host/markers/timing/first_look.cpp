@@ -13,6 +13,16 @@ struct Glimpse {
   double chance_px;          // What unlabelled dots miss a line beside that one by.
 };
 
+// A score test of whether views miss with the motion, for a lag and for a drift.
+struct MotionScore {
+  Eigen::Array2d sums{0, 0}, squares{0, 0};
+
+  void add(const MotionScore& other, int sign) {
+    sums += sign * other.sums, squares += other.squares;
+  }
+  bool stands_out() const { return (sums.abs() > 3.6 * squares.sqrt()).any(); }
+};
+
 struct GlimpsedPair {
   int first, second;
   Eigen::Matrix3d fundamental;
@@ -63,25 +73,23 @@ struct GlimpsedPair {
     return false;
   }
 
-  // A score test, for a lag and for a drift, less any steady miss.
-  bool misses_with_the_motion(double noise_px) const {
-    constexpr double least_standard_errors = 3.3;
+  MotionScore motion_score(double noise_px) const {
     std::vector<double> misses_px;
     for (const std::vector<Glimpse>& glimpses : frames) {
       for (const Glimpse& seen : glimpses) misses_px.push_back(seen.miss_px);
     }
-    const double usual_px = quantile_of(misses_px, 0.5), limit_px = 3 * noise_px;
-    Eigen::Array2d sums(0, 0), squares(0, 0);
+    const double usual_px = quantile_of(misses_px, 0.5), limit_px = 2.5 * noise_px;
+    MotionScore all;
     for (std::size_t at = 0; at < frames.size(); ++at) {
       const Eigen::Array2d basis(1, (double(at) + 0.5) / double(frames.size()) - 0.5);
       for (const Glimpse& seen : frames[at]) {
         const Eigen::Array2d score = basis *
-                                     std::clamp(seen.slope_px, -2 * limit_px, 2 * limit_px) *
+                                     std::clamp(seen.slope_px, -4 * limit_px, 4 * limit_px) *
                                      std::clamp(seen.miss_px - usual_px, -limit_px, limit_px);
-        sums += score, squares += score.square();
+        all.sums += score, all.squares += score.square();
       }
     }
-    return (sums.abs() > least_standard_errors * squares.sqrt()).any();
+    return all;
   }
 };
 
@@ -98,7 +106,7 @@ std::vector<GlimpsedPair> neighbouring_pairs(std::span<const CameraFilm> films) 
 }
 
 std::set<std::int64_t> frames_to_glimpse(std::span<CameraFilm> films) {
-  constexpr double wanted_dots = 640, most_dots = 30'000;
+  constexpr double wanted_dots = 1200, most_dots = 40'000;
   CameraFilm& longest = *std::ranges::max_element(
       films, {}, [](const CameraFilm& film) { return film.clock().frames.count(); });
   double dots = 1;
@@ -141,16 +149,22 @@ std::vector<int> count_doubts(std::span<CameraFilm> films) {
     films[at].set_noise(jitters_px[at].empty() ? 1 : std::max(jitter_px, least_jitter_px));
   }
   std::vector<int> doubts(films.size());
+  std::vector<MotionScore> scores(films.size());
   for (const GlimpsedPair& pair : pairs) {
     const CameraFilm &one = films[pair.first], &other = films[pair.second];
     const double noise_px = std::max(one.noise_px(), other.noise_px());
     const bool never_meet = one.clock().frames.last < other.clock().frames.first ||
                             other.clock().frames.last < one.clock().frames.first;
+    const MotionScore score = pair.motion_score(noise_px);
+    scores[pair.first].add(score, 1), scores[pair.second].add(score, -1);
     if (never_meet || pair.misses_for_a_while(noise_px, one.footage().is_labelled) ||
-        pair.misses_with_the_motion(noise_px)) {
+        score.stands_out()) {
       ++doubts[pair.first], ++doubts[pair.second];
     }
   }
+  // Two cameras have the same views in both their pairs.
+  for (std::size_t at = 0; at < films.size() && films.size() > 2; ++at)
+    doubts[at] += scores[at].stands_out();
   return doubts;
 }
 

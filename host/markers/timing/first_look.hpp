@@ -5,8 +5,8 @@
 
 namespace recto {
 
-// Measures each film's noise. For each it gives the number of other cameras against which it may be
-// out of step: their views miss each other for a while, or miss with the motion.
+// Measures each film's noise. For each it gives the number of signs that it is out of step:
+// its and another's views miss each other for a while, or miss with the motion.
 [[nodiscard]] std::vector<int> count_doubts(std::span<CameraFilm> films);
 
 }  // namespace recto

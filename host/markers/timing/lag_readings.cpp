@@ -156,7 +156,8 @@ LagFit fit_lag(std::span<TimedMatch> matches, bool is_labelled, double error_px)
   LagFit fit{.scale_px = typical_miss_px(matches, 0, is_labelled)};
   for (int round = 0; round < 3; ++round) {
     for (TimedMatch& match : matches) {
-      const double relative = (match.left[miss] - fit.lag * match.left[slope]) / (cauchy_width * fit.scale_px);
+      const double relative =
+          (match.left[miss] - fit.lag * match.left[slope]) / (cauchy_width * fit.scale_px);
       match.weight = 1 / (1 + relative * relative);
     }
     remove_bias_and_geometry(matches, fit.scale_px / error_px);
@@ -194,7 +195,8 @@ double miss_under_any_clock_px(std::vector<TimedMatch> matches, double lag, bool
 
 // Some calibration explains the lag of a thrown ball, whose speed follows from its place. But it is
 // beyond chance that a large and changing miss should fall to mere noise by a lag alone.
-bool lag_explains_all(std::span<const TimedMatch> matches, double present_lag, double noise_px, bool is_labelled) {
+bool lag_explains_all(std::span<const TimedMatch> matches, double present_lag, double noise_px,
+                      bool is_labelled) {
   double score = 0, agreeing = 0, sum = 0, squares = 0, left_squares = 0, weights = 0;
   for (const TimedMatch& match : matches) {
     const double weighted = match.weight * match.given[instrument];
@@ -230,15 +232,17 @@ PairReadings read_lags(CameraFilm& first, CameraFilm& second,
   const double jitter_px = std::max(first.noise_px(), second.noise_px());
   const CameraClock& own = first.clock();
   const double present_lag = own.middle() - second.clock().tick_at(own.time_of(own.middle()));
-  if (lag_explains_all(matches, present_lag, jitter_px, is_labelled)) fit = fit_lag(matches, is_labelled, 0.001);
+  if (lag_explains_all(matches, present_lag, jitter_px, is_labelled))
+    fit = fit_lag(matches, is_labelled, 0.001);
   const auto [lag, scale_px, agreeing, squares, weights] = fit;
   pair.present_px = typical_miss_px(matches, 0, is_labelled), pair.best_px = scale_px;
-  
+
   if (!(agreeing > least_agreement * squares) || scale_px > first.plausible_px()) return pair;
 
   constexpr double feigning_share = 0.25;
   const double noise_px = (is_labelled ? 1.25 : 2) * jitter_px;
-  const double leftover_px = std::sqrt(std::max(std::pow(miss_under_any_clock_px(matches, lag, is_labelled), 2) - noise_px * noise_px, 0.0));
+  const double leftover_px = std::sqrt(std::max(
+      std::pow(miss_under_any_clock_px(matches, lag, is_labelled), 2) - noise_px * noise_px, 0.0));
   pair.doubt_frames = feigning_share * leftover_px * std::sqrt(squares * weights) / agreeing;
   std::map<double, LagReading> by_time;
   for (const TimedMatch& match : matches) {

@@ -22,7 +22,7 @@ struct PairReadings {
   // Typical misses without that bias and error: under the present clocks, and at the best lag.
   double present_px = NAN, best_px = NAN;
   double matched_share = 0;  // Of the first camera's moving dots.
-  double doubt_frames = 0;  // The lag that what is left beyond noise could feign.
+  double doubt_frames = 0;   // The lag that what is left beyond noise could feign.
 };
 
 // In those frames of the first camera.

@@ -33,36 +33,46 @@ std::vector<CameraFilm*> witnesses_of(std::span<CameraFilm> films, int film,
   return witnesses;
 }
 
-// Where all markers move one way, a lag can stand in for a steady bias or a wrong calibration.
-bool beats_any_bias(CameraFilm& film, const CameraClock& clock,
-                    std::span<CameraFilm* const> witnesses) {
-  constexpr double least_ratio = 1.2;
-  const double farthest = std::abs(clock.terms[0]) + std::abs(clock.terms[1]);
-  if (!film.footage().is_labelled || (farthest < 0.75 && clock.shifts.empty())) return true;
-  // Few frames may come before or after a drop, and only those can show it.
+// The logarithm of how many times better one clock fits than another, once each marker's bias and
+// any small error of the calibration are taken out. NaN where that cannot be told.
+double gain_beyond_bias(CameraFilm& film, const CameraClock& clock, const CameraClock& other,
+                        std::span<CameraFilm* const> witnesses) {
   std::vector<std::int64_t> frames = film.spread_frames(120);
-  const auto stays = [&](std::int64_t frame) {
-    return std::abs(clock.time_of_frame(frame) - double(frame)) < 0.5;
-  };
-  std::erase_if(frames, stays);
-  const auto misses_px = [&](const CameraClock& tried, double PairReadings::*which) {
-    film.set_clock(tried);
-    std::vector<double> found;
-    for (CameraFilm* witness : witnesses) found.push_back(read_lags(film, *witness, frames).*which);
-    return found;
-  };
-  const std::vector<double> after = misses_px(clock, &PairReadings::best_px);
-  const std::vector<double> before = misses_px({clock.frames}, &PairReadings::present_px);
-  // A drop is a sudden change, which no steady bias is.
-  if (!clock.shifts.empty() && after[0] < 2 * film.noise_px()) return true;
+  std::erase_if(frames, [&](std::int64_t frame) {
+    return std::abs(clock.time_of_frame(frame) - other.time_of_frame(frame)) < 0.5;
+  });
   double gain = 0, count = 0;
-  for (std::size_t at = 0; at < after.size(); ++at) {
-    if (std::isfinite(before[at] + after[at])) gain += std::log(before[at] / after[at]), ++count;
+  for (CameraFilm* witness : witnesses) {
+    film.set_clock(other);
+    const double before_px = read_lags(film, *witness, frames).present_px;
+    film.set_clock(clock);
+    const double after_px = read_lags(film, *witness, frames).best_px;
+    if (std::isfinite(before_px + after_px)) gain += std::log(before_px / after_px), ++count;
   }
-  if (getenv("DBG")) {
-    fprintf(stderr, "bias gain %.2f / %.0f\n", gain, count);
-  }  // DBG
-  return gain >= count * std::log(least_ratio);
+  return count > 0 ? gain / count : NAN;
+}
+
+// Single frames are judged with their bias. So where all markers move one way a lag can stand in
+// for that, and the large bias of keypoints can hide another rate.
+CameraClock allowing_for_bias(CameraFilm& film, CameraClock clock,
+                              std::span<CameraFilm* const> witnesses) {
+  const CameraClock given{clock.frames};
+  const bool is_slight =
+      clock.shifts.empty() && std::abs(clock.terms[0]) + std::abs(clock.terms[1]) < 0.75;
+  // A drop was confirmed as a sudden change, which no steady bias is.
+  const double least_ratio = clock.shifts.empty() ? 1.2 : 1;
+  if (!is_slight && gain_beyond_bias(film, clock, given, witnesses) < std::log(least_ratio))
+    clock = given;
+  if (!clock.shifts.empty()) return clock;
+  const CameraClock& other = witnesses[0]->clock();
+  const double start = other.time_of_frame(other.frames.first);
+  const double period =
+      (other.time_of_frame(other.frames.last) - start + 1) / double(clock.frames.count());
+  if (clock.period() != 1 || std::abs(period - 1) < 0.05 || period < 0.2 || period > 5)
+    return clock;
+  CameraClock stretched = given;
+  stretched.set_line(double(clock.frames.first), start, period);
+  return gain_beyond_bias(film, stretched, clock, witnesses) > std::log(1.6) ? stretched : clock;
 }
 
 // Cameras drop frames far more often than they repeat them.
@@ -79,10 +89,11 @@ void blame_the_root(CameraFilm& root, CameraClock& clock) {
   root.set_clock(mended);
 }
 
-void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>& witnesses, ClockReach reach, std::vector<int>& joined) {
+void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>& witnesses,
+          ClockReach reach, std::vector<int>& joined) {
   std::optional<CameraClock> clock = find_coarse_clock({films[film], witnesses}, reach);
   if (!clock) return;
-  if (!beats_any_bias(films[film], *clock, witnesses)) clock = CameraClock{clock->frames};
+  if (films[film].footage().is_labelled) clock = allowing_for_bias(films[film], *clock, witnesses);
   if (joined.size() == 1) blame_the_root(films[joined[0]], *clock);
   films[film].set_clock(*clock);
   joined.push_back(film);
@@ -93,7 +104,9 @@ void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>&
 // Between the nearest frames under their present clocks.
 FreeGeometry geometry_between(const CameraFilm& one, const CameraFilm& other, const Rig& rig) {
   const Footage& footage = one.footage();
-  Footage aligned{.cameras = footage.cameras, .anchors = one.spread_frames(80), .is_labelled = footage.is_labelled};
+  Footage aligned{.cameras = footage.cameras,
+                  .anchors = one.spread_frames(80),
+                  .is_labelled = footage.is_labelled};
   aligned.layouts.resize(footage.cameras.size());
   aligned.dots_at = [&](int camera, std::int64_t time) {
     const CameraClock& clock = (camera == one.camera() ? one : other).clock();
@@ -105,16 +118,19 @@ FreeGeometry geometry_between(const CameraFilm& one, const CameraFilm& other, co
   return fit_free_geometry({first, second}, 0, aligned.anchors.size());
 }
 
-// No lag need be sought for views that fit another geometry to their noise, and miss this one by far.
+// No lag need be sought for views that fit another geometry to their noise, and miss this one by
+// far.
 bool is_plainly_misplaced(const CameraFilm& film, const CameraFilm& witness, const Rig& rig) {
   if (!film.footage().is_labelled) return false;
   const FreeGeometry geometry = geometry_between(film, witness, rig);
-  return geometry.given_px > film.plausible_px() && geometry.free_px < std::max(film.noise_px(), 0.3);
+  return geometry.given_px > film.plausible_px() &&
+         geometry.free_px < std::max(film.noise_px(), 0.3);
 }
 
 // Gives cameras their coarse clocks one by one, each against those that have one. The root is
 // first.
-std::vector<int> join_to_root(std::span<CameraFilm> films, const Rig& rig, std::span<const int> order, int root) {
+std::vector<int> join_to_root(std::span<CameraFilm> films, const Rig& rig,
+                              std::span<const int> order, int root) {
   for (CameraFilm& film : films) film.set_clock({film.clock().frames});
   std::vector<int> joined{root};
   std::vector<std::vector<CameraFilm*>> tried(films.size());
@@ -124,7 +140,9 @@ std::vector<int> join_to_root(std::span<CameraFilm> films, const Rig& rig, std::
       if (std::ranges::count(joined, film) > 0) continue;
       const std::vector<CameraFilm*> witnesses = witnesses_of(films, film, joined);
       const std::vector<CameraFilm*> earlier = std::exchange(tried[film], witnesses);
-      if (witnesses.empty() || witnesses == earlier || is_plainly_misplaced(films[film], *witnesses[0], rig)) continue;
+      if (witnesses.empty() || witnesses == earlier ||
+          is_plainly_misplaced(films[film], *witnesses[0], rig))
+        continue;
       join(films, film, witnesses, earlier.size() < 2 ? ClockReach::far : ClockReach::near, joined);
     }
   }
@@ -149,7 +167,8 @@ void join_misfits(std::span<CameraFilm> films, const Rig& rig, std::vector<int>&
 }
 
 // The first camera may be the one that fits no other, so up to three are tried as the root.
-std::vector<int> join_most(std::span<CameraFilm> films, const Rig& rig, std::span<const int> doubts) {
+std::vector<int> join_most(std::span<CameraFilm> films, const Rig& rig,
+                           std::span<const int> doubts) {
   constexpr int most_roots = 3;
   std::vector<int> order(films.size()), best, reached;
   std::iota(order.begin(), order.end(), 0);
@@ -181,11 +200,6 @@ std::optional<Timing> synchronise(const Footage& footage) {
   }
   if (films.size() < 2) return std::nullopt;
   const std::vector<int> doubts = count_doubts(films);
-  if (getenv("DBG")) {
-    for (size_t f = 0; f < films.size(); ++f)
-      fprintf(stderr, "doubts %d noise %.2f; ", doubts[f], films[f].noise_px());
-    fprintf(stderr, "\n");
-  }  // DBG
   if (std::ranges::max(doubts) == 0) return std::nullopt;
 
   std::vector<int> joined = join_most(films, rig, doubts);

@@ -90,6 +90,7 @@ TEST_F(RealMisfits, AreNamedInKeypointsAndInABoardsCorners) {
     SCOPED_TRACE(recording.folder);
     read(recording);
     EXPECT_EQ(fault_after([](Observation&) { return true; }), "0");
+    EXPECT_FALSE(item("take").contains("clocks"));
     EXPECT_THAT(item("take")["warnings"], testing::IsEmpty());
 
     expect_mended_by_advice("layout", [&](Observation& seen) {
@@ -117,6 +118,8 @@ TEST_F(RealMisfits, AreNamedInKeypointsAndInABoardsCorners) {
       return count % 2 == 0;
     };
     EXPECT_EQ(fault_after(at_half_the_rate, "sync = 'off'"), "rate");
+    // That webcam's frames are unevenly spaced, and 24 are too few to give their rate.
+    if (&recording != recordings) continue;
     EXPECT_EQ(fault_after(at_half_the_rate), "0");
     EXPECT_NEAR(item("take").at("clocks")[0]["relative_rate"].get<double>(), 0.5, 0.02);
   }
