@@ -5,6 +5,7 @@
 #include <set>
 
 #include "host/base/stop.hpp"
+#include "host/geometry/statistics.hpp"
 #include "host/markers/unlabelled/neighbour_search.hpp"
 
 namespace recto {
@@ -52,7 +53,7 @@ CameraFilm::CameraFilm(const Footage& footage, const Rig& rig, int camera)
       rig_camera_(&rig.cameras[camera]),
       camera_(camera),
       clock_{footage.spans[camera]},
-      noise_px_(footage.is_labelled ? 5 : 0.6) {}
+      noise_px_(footage.is_labelled ? 5 : 0.9) {}
 
 Eigen::Matrix3d CameraFilm::fundamental_to(const CameraFilm& other) const {
   const auto fitted = fitted_fundamentals_.find(other.camera_);
@@ -84,6 +85,29 @@ std::vector<std::int64_t> CameraFilm::spread_frames(std::size_t count) const {
   // Only there does a frame show that was dropped early or late.
   for (std::int64_t inside = 2; inside < span.count() / std::int64_t(count); inside *= 3) {
     frames.insert({span.first + inside, span.last - inside});
+  }
+  return {frames.begin(), frames.end()};
+}
+
+std::vector<std::int64_t> CameraFilm::brisk_frames(std::size_t count) {
+  constexpr std::size_t candidates_per_frame = 4, followed_dots = 8;
+  const std::vector<std::int64_t> candidates = spread_frames(candidates_per_frame * count);
+  if (candidates.size() <= count) return spread_frames(count);
+  std::vector<double> speeds_px;
+  for (const std::int64_t frame : candidates) {
+    double& sum = speeds_px.emplace_back();
+    for (const MovingRay& ray : some_rays_at(clock_.tick_of(frame), followed_dots)) {
+      sum += std::sqrt(ray.squared_speed_px());
+    }
+  }
+  // Two thirds are the fastest. The rest watch over the other parts of the take.
+  std::vector<double> reordered = speeds_px;
+  const double least_px =
+      quantile_of(reordered, 1 - 2 * double(count) / (3 * double(candidates.size())));
+  const std::vector<std::int64_t> spread = spread_frames(count / 3);
+  std::set<std::int64_t> frames(spread.begin(), spread.end());
+  for (std::size_t at = 0; at < candidates.size(); ++at) {
+    if (speeds_px[at] > least_px) frames.insert(candidates[at]);
   }
   return {frames.begin(), frames.end()};
 }

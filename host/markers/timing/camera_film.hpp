@@ -40,6 +40,9 @@ class CameraFilm {
   // both ends.
   std::vector<std::int64_t> spread_frames(std::size_t count) const;
 
+  // About as many, closer together where the dots move fast.
+  std::vector<std::int64_t> brisk_frames(std::size_t count);
+
   const CameraClock& clock() const { return clock_; }
   void set_clock(const CameraClock& clock);
   double noise_px() const { return noise_px_; }

@@ -54,8 +54,9 @@ class CoarseSearch {
   static constexpr std::size_t fewest_probes = 6;
 
   bool meets(const TriedClock& tried) const {
-    return tried.quantile(0.5) <
-           (costs_.is_labelled() ? std::log(costs_.film().plausible_px()) : -0.15);
+    return tried.course.noise_only_share > 0.5 ||
+           tried.quantile(0.5) <
+               (costs_.is_labelled() ? std::log(costs_.film().plausible_px()) : -0.15);
   }
 
   // No other clock could do much better.
@@ -64,7 +65,8 @@ class CoarseSearch {
         best_->course.penalty > 4 * step_cost_) {
       return false;
     }
-    if (!costs_.is_labelled()) return best_->quantile(0.85) < -0.3;
+    if (!costs_.is_labelled())
+      return best_->quantile(0.85) < -0.3 || best_->course.noise_only_share > 0.9;
     return best_->quantile(0.85) <
            std::log(std::max(3 * costs_.noise_px(), 2 * harmless_residual_px));
   }

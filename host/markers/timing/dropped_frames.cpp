@@ -54,7 +54,7 @@ void place_between(const MomentCosts& costs, double step_cost, CameraClock& cloc
 double preference(const MomentCosts& costs, const CameraClock& line,
                   std::span<const MomentCosts::Probe> probes, const FrameSpan& frames, int own,
                   int other) {
-  constexpr std::int64_t most_tried = 60;
+  constexpr std::int64_t most_tried = 160;
   constexpr std::size_t most_used = 30;
   const bool has_spare_frames = frames.count() > 2 * std::ssize(probes) + 12;
   std::vector<MomentCosts::Probe> tried;
@@ -70,7 +70,7 @@ double preference(const MomentCosts& costs, const CameraClock& line,
   std::ranges::stable_sort(tried, std::greater(), [](const MomentCosts::Probe& probe) {
     return probe.seeds[probe.seeds.size() / 2].squared_speed_px();
   });
-  double sum = 0, squares = 0, noise = 0, used = 0;
+  double sum = 0, losses = 0, noise = 0, used = 0;
   for (MomentCosts::Probe& probe : tried) {
     const auto cost_with = [&](int shift) {
       return costs.cost(probe, line.time_of(double(probe.frame + shift)));
@@ -78,11 +78,12 @@ double preference(const MomentCosts& costs, const CameraClock& line,
     const double gain =
         costs.briskness(probe) * std::clamp(cost_with(other) - cost_with(own), -2.0, 2.0);
     if (std::isnan(gain)) continue;
-    sum += gain, squares += gain * gain;
+    sum += gain, losses += gain < 0 ? gain * gain : 0;
     noise += std::pow(costs.scatter(double(probe.seeds.size())), 2);
     if (++used == most_used) break;
   }
-  return used < 2 ? 0 : sum / std::sqrt(std::max(noise, squares - sum * sum / used));
+  // True gains vary with the speed, so only the losses show how noisy they are.
+  return used < 2 ? 0 : sum / std::sqrt(std::max(1.5 * noise, 3 * losses));
 }
 
 }  // namespace

@@ -43,7 +43,6 @@ class ClockRefiner {
     choose_reference();
     settle_drifts();
     if (free_further_terms(clock_term_count)) converge();
-    drop_chance_matches();
     drop_unproven_offsets();
     drop_harmful_fractions();
     FineClocks found{reference_};
@@ -58,7 +57,7 @@ class ClockRefiner {
 
  private:
   void choose_pairs() {
-    constexpr double wanted_matches = 40'000, most_rays = 150'000;
+    constexpr double wanted_matches = 60'000, most_rays = 200'000;
     const int count = int(joined_.size());
     const std::span<const Camera> cameras = films_[0].footage().cameras;
     for (int first = 0; first < count; ++first) {
@@ -78,8 +77,8 @@ class ClockRefiner {
     const double frames =
         std::min(wanted_matches / (std::min(dots, 24.0) * double(pairs_.size() + 1)),
                  most_rays / (3 * dots * count));
-    for (const CameraFilm& film : films_) {
-      frames_.push_back(film.spread_frames(std::size_t(std::clamp(frames, 24.0, 600.0))));
+    for (CameraFilm& film : films_) {
+      frames_.push_back(film.brisk_frames(std::size_t(std::clamp(frames, 24.0, 600.0))));
     }
   }
 
@@ -227,30 +226,6 @@ class ClockRefiner {
     if (!has_dropped) return;
     read();
     converge();
-  }
-
-  // Among unlabelled dots some clock always brings wrong partners nearer, but not within the noise.
-  void drop_chance_matches() {
-    if (films_[0].footage().is_labelled) return;
-    const auto meets = [&](int film) {
-      return std::ranges::any_of(pairs_, [&](const PairReadings& pair) {
-        const double noise_px =
-            std::max(films_[pair.first].noise_px(), films_[pair.second].noise_px());
-        return (pair.first == film || pair.second == film) && pair.matched_share > 0.2 &&
-               pair.best_px < std::max(2 * noise_px, harmless_residual_px);
-      });
-    };
-    for (const int film : joined_) {
-      if (meets(film) && meets(reference_)) continue;
-      films_[film].set_clock({films_[film].clock().frames});
-      free_terms_[film] = 0;
-    }
-    std::erase_if(pairs_, [&](const PairReadings& pair) {
-      const auto is_dropped = [&](int film) {
-        return film != reference_ && free_terms_[film] == 0;
-      };
-      return is_dropped(pair.first) || is_dropped(pair.second);
-    });
   }
 
   void drop_unproven_offsets() {

@@ -225,7 +225,7 @@ PairReadings read_lags(CameraFilm& first, CameraFilm& second,
   for (const std::int64_t frame : frames) gatherer.add(frame, matches);
   PairReadings pair;
   if (matches.size() < fewest_matches) return pair;
-  pair.matched_share = double(matches.size()) / gatherer.tried();
+
   std::ranges::stable_sort(matches, {}, &TimedMatch::marker);
 
   LagFit fit = fit_lag(matches, is_labelled, usual_error_px);
@@ -237,7 +237,18 @@ PairReadings read_lags(CameraFilm& first, CameraFilm& second,
   const auto [lag, scale_px, agreeing, squares, weights] = fit;
   pair.present_px = typical_miss_px(matches, 0, is_labelled), pair.best_px = scale_px;
 
+  pair.has_true_partners = double(matches.size()) > 0.2 * gatherer.tried() &&
+                           scale_px < std::max(2 * jitter_px, harmless_residual_px);
+
   if (!(agreeing > least_agreement * squares) || scale_px > first.plausible_px()) return pair;
+
+  // Those terms are only nearly what a bias does, so they must leave more than their own error.
+  constexpr double least_share_left = 0.05;
+  double given_squares = 0;
+  for (const TimedMatch& match : matches) {
+    given_squares += match.weight * match.given[instrument] * match.given[instrument];
+  }
+  if (squares < least_share_left * least_share_left * given_squares) return pair;
 
   constexpr double feigning_share = 0.25;
   const double noise_px = (is_labelled ? 1.25 : 2) * jitter_px;

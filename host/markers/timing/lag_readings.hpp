@@ -21,8 +21,9 @@ struct PairReadings {
   std::vector<LagReading> readings;  // None if the views prove nothing.
   // Typical misses without that bias and error: under the present clocks, and at the best lag.
   double present_px = NAN, best_px = NAN;
-  double matched_share = 0;  // Of the first camera's moving dots.
-  double doubt_frames = 0;   // The lag that what is left beyond noise could feign.
+  // Among unlabelled dots some clock always brings wrong partners nearer, but not within the noise.
+  bool has_true_partners = false;
+  double doubt_frames = 0;  // The lag that what is left beyond noise could feign.
 };
 
 // In those frames of the first camera.

@@ -22,7 +22,7 @@ struct LagRow {
   double beyond = NAN;   // For the lags that were not tried.
   double as_good = NAN;  // What noise lets the right lag cost.
 
-  double weight = 0;
+  double weight = 0, chance = 0;
 
   double at(int cell) const {
     return cell < first || cell >= first + std::ssize(costs) ? beyond : costs[cell - first];
@@ -63,7 +63,9 @@ class LagTable {
       if (total(course) < total(best) && beats(course, constant)) best = course;
     }
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-      best.costs.push_back(rows_[row].at(cell_of(lag_of(best, row))));
+      const double cost = best.costs.emplace_back(rows_[row].at(cell_of(lag_of(best, row))));
+      best.noise_only_share +=
+          (cost + rows_[row].chance < std::log(1.5 * costs_.noise_px())) / double(rows_.size());
     }
     return best;
   }
@@ -78,7 +80,7 @@ class LagTable {
       return start_.time_of(double(probes_[row].frame) + lag_of_cell(cell));
     };
     const double chance = costs_.chance_cost(probes_[row], time_of(centre));
-    LagRow measured{.first = centre - reach, .best = centre};
+    LagRow measured{.first = centre - reach, .best = centre, .chance = chance};
     for (int cell = centre - reach; cell <= centre + reach; ++cell) {
       const double cost = costs_.cost(probes_[row], time_of(cell)) - chance;
       measured.costs.push_back(float(cost));

@@ -12,7 +12,8 @@ struct LagCourse {
   std::vector<int> steps;     // The whole frames that each probe adds to that line.
   // For each probe, with unlabelled dots relative to chance. NaN where nothing was seen.
   std::vector<double> costs;
-  double penalty = 0;  // For its unknowns.
+  double noise_only_share = 0;  // Of the probes, those whose views miss by no more than noise.
+  double penalty = 0;           // For its unknowns.
 };
 
 // Follows the lag from where it fits best to both ends, so it may grow without bound.

@@ -75,6 +75,18 @@ CameraClock allowing_for_bias(CameraFilm& film, CameraClock clock,
   return gain_beyond_bias(film, stretched, clock, witnesses) > std::log(1.6) ? stretched : clock;
 }
 
+bool finds_partners(CameraFilm& film, const CameraClock& clock,
+                    std::span<CameraFilm* const> witnesses) {
+  if (film.footage().is_labelled) return true;
+  film.set_clock(clock);
+  const std::vector<std::int64_t> frames = film.brisk_frames(60);
+  const bool finds = std::ranges::any_of(witnesses, [&](CameraFilm* witness) {
+    return read_lags(film, *witness, frames).has_true_partners;
+  });
+  film.set_clock({clock.frames});
+  return finds;
+}
+
 // Cameras drop frames far more often than they repeat them.
 void blame_the_root(CameraFilm& root, CameraClock& clock) {
   CameraClock mended = root.clock();
@@ -90,12 +102,11 @@ void blame_the_root(CameraFilm& root, CameraClock& clock) {
 }
 
 void join(std::span<CameraFilm> films, int film, const std::vector<CameraFilm*>& witnesses,
-          ClockReach reach, std::vector<int>& joined) {
-  std::optional<CameraClock> clock = find_coarse_clock({films[film], witnesses}, reach);
-  if (!clock) return;
-  if (films[film].footage().is_labelled) clock = allowing_for_bias(films[film], *clock, witnesses);
-  if (joined.size() == 1) blame_the_root(films[joined[0]], *clock);
-  films[film].set_clock(*clock);
+          CameraClock clock, std::vector<int>& joined) {
+  if (films[film].footage().is_labelled) clock = allowing_for_bias(films[film], clock, witnesses);
+
+  if (joined.size() == 1) blame_the_root(films[joined[0]], clock);
+  films[film].set_clock(clock);
   joined.push_back(film);
   if (joined.size() > 2 || films[joined[0]].clock().shifts.empty()) return;
   settle_drops({films[joined[0]], {&films[film]}});
@@ -143,7 +154,10 @@ std::vector<int> join_to_root(std::span<CameraFilm> films, const Rig& rig,
       if (witnesses.empty() || witnesses == earlier ||
           is_plainly_misplaced(films[film], *witnesses[0], rig))
         continue;
-      join(films, film, witnesses, earlier.size() < 2 ? ClockReach::far : ClockReach::near, joined);
+      const ClockReach reach = earlier.size() < 2 ? ClockReach::far : ClockReach::near;
+      const auto clock = find_coarse_clock({films[film], witnesses}, reach);
+      if (clock && finds_partners(films[film], *clock, witnesses))
+        join(films, film, witnesses, *clock, joined);
     }
   }
   return joined;
@@ -152,7 +166,7 @@ std::vector<int> join_to_root(std::span<CameraFilm> films, const Rig& rig,
 // A cropped, turned or moved camera meets the others only under a geometry that is fitted to its
 // views. Once it is in step, its fault can be named as surely as in any other take.
 void join_misfits(std::span<CameraFilm> films, const Rig& rig, std::vector<int>& joined) {
-  constexpr double least_gain = 2;
+  const double least_gain = films[0].footage().is_labelled ? 2 : 5;
   for (int film = 0; film < std::ssize(films); ++film) {
     if (std::ranges::count(joined, film) > 0) continue;
     std::vector<CameraFilm*> witnesses = witnesses_of(films, film, joined);
@@ -162,7 +176,9 @@ void join_misfits(std::span<CameraFilm> films, const Rig& rig, std::vector<int>&
       films[film].set_fundamental_to(*witness, geometry.fundamental);
       return false;
     });
-    if (!witnesses.empty()) join(films, film, witnesses, ClockReach::near, joined);
+    if (witnesses.empty()) continue;
+    const auto clock = find_coarse_clock({films[film], witnesses}, ClockReach::near);
+    if (clock) join(films, film, witnesses, *clock, joined);
   }
 }
 

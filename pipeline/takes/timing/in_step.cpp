@@ -50,7 +50,7 @@ class RecentFrames {
 std::optional<Timing> timing_of(const Take& take, const Recording& recording) {
   // Beyond this, doubles would round a time by more than a thousandth of a frame.
   constexpr std::int64_t last_timed_frame = std::int64_t{1} << 42;
-  constexpr std::size_t enough_markers = 48;
+  constexpr std::size_t enough_markers = 80;
   Footage footage{.cameras = *take.cameras, .is_labelled = !recording.is_unlabelled()};
   FrameRange all;
   for (const FrameRange& frames : recording.camera_frames) {
