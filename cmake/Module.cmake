@@ -24,6 +24,26 @@ function(recto_compile_by_folder target)
   endforeach()
 endfunction()
 
+# Reading the same library headers is about a quarter of GCC's work, so it is done once.
+function(recto_precompile name)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.cpp CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/generated/${name}.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt Eigen3::Eigen)
+  target_precompile_headers(${name} PRIVATE
+    <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric>
+    <optional> <random> <ranges> <set> <span> <string> <unordered_map> <variant> <vector>
+    <fmt/core.h> <Eigen/Core> ${ARGN})
+endfunction()
+
+function(recto_use_precompiled target name)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+    target_precompile_headers(${target} REUSE_FROM ${name})
+  endif()
+endfunction()
+
+recto_precompile(recto_headers)
+set_target_properties(recto_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 # recto_module(<target> <folder> [SOURCES <glob>...] [PUBLIC ...] [PRIVATE ...])
 #
 # A static library of every source under <folder>, or of those named. Headers are included by their
@@ -46,6 +66,9 @@ function(recto_module target folder)
   if(sources)
     add_library(${target} STATIC ${sources})
     recto_compile_by_folder(${target} ${sources})
+    if(include_name MATCHES "^(host|pipeline|cli|studio|examples|bench)" AND NOT target STREQUAL recto_base)
+      recto_use_precompiled(${target} recto_headers)
+    endif()
     # The same objects make the program and the shared library.
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)

@@ -11,6 +11,9 @@ endif()
 set(quick_folders "^(fuzz/host|host/(base|io|radiometry|surface))")
 add_custom_target(quick_tests)
 
+recto_precompile(recto_test_headers <gmock/gmock.h>)
+target_link_libraries(recto_test_headers PRIVATE GTest::gmock)
+
 # One program for each folder of tests, named after it: host/geometry gives test_host_geometry.
 function(recto_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -20,6 +23,7 @@ function(recto_tests folder)
   string(REPLACE "/" "_" target test_${folder})
   add_executable(${target} ${sources})
   recto_compile_by_folder(${target} ${sources})
+  recto_use_precompiled(${target} recto_test_headers)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   # Tests spend their time in the code under test, so they are compiled for a short build.
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
