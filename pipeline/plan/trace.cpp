@@ -33,8 +33,9 @@ void start_trace() { current_run()->timeline = std::make_shared<Timeline>(); }
 
 std::string finish_trace() {
   const std::shared_ptr<Timeline> timeline = std::move(current_run()->timeline);
-  std::string text = std::string(trace_opening) + "\n" +
-                     R"({"name":"process_name","ph":"M","pid":1,"args":{"name":"recto"}})";
+  std::string text(trace_opening);
+  text += '\n';
+  text += R"({"name":"process_name","ph":"M","pid":1,"args":{"name":"recto"}})";
   for (const Timeline::Event& event : timeline->events) {
     JsonObject entry;
     entry.add("name", event.step).add("ph", "X").add("pid", 1).add("tid", event.thread);
