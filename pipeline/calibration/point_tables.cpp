@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/base/stop.hpp"
+#include "host/io/motion/observation_formats.hpp"
 #include "host/io/table/table.hpp"
 #include "host/io/table/text_file.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 bool is_bare_table(const DotSource& source, const std::filesystem::path& file) {
   return std::filesystem::is_regular_file(file) && !looks_like_observations(file) &&
          !holds_one_camera(find_sources(file).at(0), source.columns) &&
-         (source.columns.empty() || !cameras_named_in({file}, {}, 1).empty());
+         !is_long_table(read_head(file), source.columns, false);
 }
 
 bool is_heading_row(const RowReader& row) {

@@ -167,7 +167,11 @@ export function CalibrationView({ fields }: { fields: SolvedFields }): JSX.Eleme
             `${lengths?.cv_percent.toFixed(2)}% of ${length(lengths?.nominal, units)}`,
           ],
           ["Worst length error", length(lengths?.worst_error, units)],
-          [fields.target === "scene" ? "Points used" : "Frames used", count(fields.frames_used), `of ${count(fields.frames)}`],
+          [
+            fields.target === "scene" ? "Points used" : "Frames used",
+            count(fields.frames_used),
+            `of ${count(fields.frames)}`,
+          ],
         ]}
       />
       <div class="panels">

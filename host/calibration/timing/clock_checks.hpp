@@ -5,7 +5,7 @@
 
 namespace recto::calibration {
 
-// Of one recording at two clocks: by the noise, and by the share of the dots that fit.
+// Of one recording at two clocks.
 [[nodiscard]] bool fits_better(const Calibration& one, const Calibration& other);
 
 // Whether each camera whose clock is far from the given one fits about as well as the best.

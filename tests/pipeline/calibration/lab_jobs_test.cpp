@@ -106,6 +106,22 @@ TEST_F(LabJobs, StartFromBackgroundPointsWhereWandsAreTooFew) {
               HasSubstr("points.csv:1: the row has 6 cells"));
 }
 
+TEST_F(LabJobs, MatchBackgroundDotsThatHaveNoLabels) {
+  write_recording("wand.csv", digitised(20));
+  const Sightings seen = observe_points(truth_, scatter_points(40, {0, 0, 1}, 2), {0.5});
+  std::string text = "frame,camera,x,y\n";
+  for (int point = 0; point < 40; ++point) {
+    for (const Sighting& view : seen.of(point))
+      text += fmt::format("{},cam{},{},{}\n", point % 8, view.camera + 1, view.x_px, view.y_px);
+  }
+  folder_.write("points.csv", text);
+
+  expect_done(lensed_ + wand_keys_ + "background = 'points.csv'");
+
+  EXPECT_NEAR(figure("/background/used"), 39, 1);
+  EXPECT_LT(figure("/background/rms_px"), 0.5 * std::sqrt(2));
+}
+
 TEST_F(LabJobs, ReportTheSpreadThatNewWandsShow) {
   write_recording("wand.csv", digitised(14));
   write_recording("new.csv",
