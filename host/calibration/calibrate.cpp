@@ -141,6 +141,11 @@ class Calibrator {
   void review() {
     std::vector<CameraClock> reviewed =
         review_clocks(timeline_, fit_.cameras, result_.clocks, given_);
+    // The adjustment knows all else better.
+    for (std::size_t camera = 0; camera < reviewed.size(); ++camera) {
+      if (reviewed[camera].steps == result_.clocks[camera].steps)
+        reviewed[camera] = result_.clocks[camera];
+    }
     if (reviewed == result_.clocks) return;
     Calibration before = result_;
     try {

@@ -134,6 +134,19 @@ std::optional<Eigen::Vector2d> Timeline::CameraPaths::swerve_at(int node) const 
   return Eigen::Vector2d(out - in);
 }
 
+// Over several frames, where one shows more noise than motion. Nothing where one is enough.
+std::optional<Eigen::Vector2d> Timeline::CameraPaths::slow_velocity_at(int node) const {
+  constexpr int most_frames = 12;
+  constexpr double swerves_in_clear_way = 5;
+  int from = node, to = node, frames = 0;
+  const auto way = [&] { return Eigen::Vector2d(nodes[to].px - nodes[from].px); };
+  while (frames < most_frames && way().norm() < swerves_in_clear_way * usual_swerve_px &&
+         swerve_at(from) && swerve_at(to))
+    from = nodes[from].before, to = nodes[to].after, ++frames;
+  if (frames < 2) return std::nullopt;
+  return Eigen::Vector2d(way() / (2 * frames));
+}
+
 // By a cubic through four frames, or else a parabola through three that holds no wrong dot.
 std::optional<Dot> Timeline::CameraPaths::moved(Dot dot, int node, double frames) const {
   const double share = std::abs(frames);
@@ -153,7 +166,7 @@ std::optional<Dot> Timeline::CameraPaths::moved(Dot dot, int node, double frames
   dot.px += share * step + share * (share - 1) / 6 * ((2 - share) * first + (1 + share) * second);
   // This blend of central differences shares next to no noise with the place.
   const Eigen::Vector2d velocity = step + (share * second - (1 - share) * first) / 2;
-  dot.px_per_frame = (frames < 0 ? -1 : 1) * velocity;
+  dot.px_per_frame = slow_velocity_at(node).value_or((frames < 0 ? -1 : 1) * velocity);
   return dot;
 }
 

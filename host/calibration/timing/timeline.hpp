@@ -47,6 +47,7 @@ class Timeline {
     void link_unlabelled(const Shot& before, const Shot& shot, const Shot& after);
     // Nothing unless its neighbours show a steady path.
     std::optional<Eigen::Vector2d> swerve_at(int node) const;
+    std::optional<Eigen::Vector2d> slow_velocity_at(int node) const;
     std::optional<Dot> moved(Dot dot, int node, double frames) const;
   };
 
