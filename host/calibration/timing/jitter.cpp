@@ -102,6 +102,14 @@ void adjust_jitter(const Recording& recording, const RigFit& fit, std::span<Came
       lag = std::clamp(lag + times.steps[view++], -1.0, 1.0);
     }
   }
+  // What all of a camera's frames have in common belongs to its offset, unless that is held.
+  for (CameraClock& clock : clocks) {
+    if (clock.offset == std::round(clock.offset)) continue;
+    double mean = 0;
+    for (const auto& [frame, lag] : clock.jitter) mean += lag / double(clock.jitter.size());
+    for (auto& [frame, lag] : clock.jitter) lag -= mean;
+    clock.offset += mean;
+  }
 }
 
 }  // namespace recto::calibration

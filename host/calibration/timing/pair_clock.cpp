@@ -13,6 +13,7 @@ namespace {
 constexpr double good_residual = 0.005, good_residual_px = 0.7;
 // The shares of the residual that a change of lag, a drift and a distant lag may leave.
 constexpr double gain_of_lag = 0.6, gain_of_drift = 0.75, gain_of_far_lag = 0.4;
+constexpr double least_far_evidence = 120;
 constexpr int most_far_lags = 1500, lags_at_other_rate = 40;
 constexpr std::size_t most_lost_stretches = 100;
 
@@ -47,6 +48,7 @@ class PairSearch {
                                     : evidence_of(found) > evidence_of(near) &&
                                           found.residual < std::max(good_, 2 * near.residual);
         if (found.residual < matching_residual && found.frames >= least_far_frames(found.clock) &&
+            evidence_of(found) > least_far_evidence &&
             (best.clock == near.clock || evidence_of(found) > 1.1 * evidence_of(best)) &&
             beats_near && is_sharp(found)) {
           best = found;

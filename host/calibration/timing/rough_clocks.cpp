@@ -46,7 +46,8 @@ class RigSearch {
  private:
   // Each camera is timed against the one, of those that are done, with which it shares most frames.
   RigClocks grown_from(int reference, std::span<const CameraClock> given, Reach reach) const {
-    constexpr int most_partners = 3;
+    // Until their lag is known, the frames that two cameras share are only a guess.
+    constexpr int most_partners = 8;
     RigClocks rig{{given.begin(), given.end()}};
     std::vector<int> done{reference}, waiting = timed_, failures(given.size());
     std::erase(waiting, reference);
