@@ -143,8 +143,13 @@ class ClockRefiner {
   bool free_further_terms(int count) {
     std::vector<int> trial(films_.size());
     for (const int film : joined_) trial[film] = film == reference_ ? 0 : count;
-    const auto [changes, sigmas] = adjust_clocks(films_, pairs_, trial);
+    const ClockCorrections found = adjust_clocks(films_, pairs_, trial);
+    const std::vector<ClockTerms>&changes = found.changes, &sigmas = found.sigmas;
+    // Another rate would have shown in single frames. So steep a drift only follows uneven ones.
+    constexpr double steepest_drift = 0.02;
     const auto is_proven = [&](int film, bool is_supported) {
+      if (std::abs(changes[film][drift_term]) > steepest_drift * films_[film].clock().half_length())
+        return false;
       for (int term = count == 2 ? drift_term : 2; term < trial[film]; ++term) {
         const double margin = term == drift_term ? 1 : 1.5;
         if (stands_out(changes[film][term] / margin, sigmas[film][term], is_supported)) return true;
@@ -261,30 +266,29 @@ class ClockRefiner {
   // A calibration that was made from the same unsynchronised frames has taken their lags in, and
   // then fits them better as they are.
   void drop_harmful_fractions() {
-    constexpr double least_harm = 0.03;
-    CameraFilm& reference = films_[reference_];
-    const auto is_simple = [&](int film) { return has_only_an_offset(film); };
-    if (!reference.footage().is_labelled || std::ranges::max(free_terms_) == 0 ||
-        !std::ranges::all_of(joined_, is_simple))
-      return;
-    const std::vector<std::int64_t> times = reference.spread_frames(100);
-    const double resampled = log_miss_of_points(films_, times);
+    constexpr double least_harm = 0.03, longest_slip_frames = 5;
     std::vector<CameraClock> exact;
     for (const CameraFilm& film : films_) exact.push_back(film.clock());
-    for (const int film : joined_) {
-      CameraClock whole = exact[film];
-      if (free_terms_[film] == 0) continue;
-      const double fine = whole.terms[offset_term];
-      // Along the epipolar lines, one of the two nearest frames may be far better.
+    std::vector<int> doubted;
+    std::ranges::copy_if(joined_, std::back_inserter(doubted), [&](int film) {
+      const ClockTerms& terms = exact[film].terms;
+      return terms != ClockTerms{} && std::abs(terms[drift_term]) < longest_slip_frames;
+    });
+    if (doubted.empty()) return;
+    const std::vector<std::int64_t> times = films_[reference_].brisk_frames(60);
+    const double resampled = log_miss_of_points(films_, times);
+    for (const int film : doubted) {
       const auto miss_with = [&](double offset) {
-        whole.terms[offset_term] = offset + 0.0;
-        films_[film].set_clock(whole);
+        films_[film].set_clock({exact[film].frames, exact[film].shifts, {offset + 0.0}});
         return log_miss_of_points(films_, times);
       };
-      miss_with(std::ranges::min({std::floor(fine), std::ceil(fine)}, {}, miss_with));
+      // Along the epipolar lines, another whole frame nearby may be far better than the nearest.
+      const double fine = exact[film].terms[offset_term];
+      const double none = std::abs(fine) < 2 ? 0 : std::round(fine);
+      miss_with(std::ranges::min({none, std::floor(fine), std::ceil(fine)}, {}, miss_with));
     }
     if (resampled > log_miss_of_points(films_, times) + least_harm) return;
-    for (const int film : joined_) films_[film].set_clock(exact[film]);
+    for (const int film : doubted) films_[film].set_clock(exact[film]);
   }
 
   std::span<CameraFilm> films_;

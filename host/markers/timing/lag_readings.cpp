@@ -241,6 +241,7 @@ PairReadings read_lags(CameraFilm& first, CameraFilm& second,
                            scale_px < std::max(2 * jitter_px, harmless_residual_px);
 
   if (!(agreeing > least_agreement * squares) || scale_px > first.plausible_px()) return pair;
+  if (!is_labelled && scale_px > std::max(3 * jitter_px, 1.2)) return pair;
 
   // Those terms are only nearly what a bias does, so they must leave more than their own error.
   constexpr double least_share_left = 0.05;

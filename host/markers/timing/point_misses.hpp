@@ -4,7 +4,7 @@
 
 namespace recto {
 
-// The mean logarithm of the pixels by which labelled views miss their points at those times. Unlike
+// The mean logarithm of the pixels by which fast views miss their points at those times. Unlike
 // pairs of cameras, it sees along the epipolar lines. NaN if no point has two views.
 [[nodiscard]] double log_miss_of_points(std::span<CameraFilm> films,
                                         std::span<const std::int64_t> times);

@@ -75,18 +75,6 @@ CameraClock allowing_for_bias(CameraFilm& film, CameraClock clock,
   return gain_beyond_bias(film, stretched, clock, witnesses) > std::log(1.6) ? stretched : clock;
 }
 
-bool finds_partners(CameraFilm& film, const CameraClock& clock,
-                    std::span<CameraFilm* const> witnesses) {
-  if (film.footage().is_labelled) return true;
-  film.set_clock(clock);
-  const std::vector<std::int64_t> frames = film.brisk_frames(60);
-  const bool finds = std::ranges::any_of(witnesses, [&](CameraFilm* witness) {
-    return read_lags(film, *witness, frames).has_true_partners;
-  });
-  film.set_clock({clock.frames});
-  return finds;
-}
-
 // Cameras drop frames far more often than they repeat them.
 void blame_the_root(CameraFilm& root, CameraClock& clock) {
   CameraClock mended = root.clock();
@@ -129,6 +117,22 @@ FreeGeometry geometry_between(const CameraFilm& one, const CameraFilm& other, co
   return fit_free_geometry({first, second}, 0, aligned.anchors.size());
 }
 
+// A lag brings some dots of a shifted image onto their lines, but not as well as that shift does.
+bool finds_partners(CameraFilm& film, const CameraClock& clock,
+                    std::span<CameraFilm* const> witnesses, const Rig& rig) {
+  constexpr double typical_miss_in_sigmas = 0.45;
+  if (film.footage().is_labelled) return true;
+  return std::ranges::any_of(witnesses, [&](CameraFilm* witness) {
+    film.set_clock(clock);
+    const PairReadings pair = read_lags(film, *witness, film.brisk_frames(60));
+    film.set_clock({clock.frames});
+    if (!pair.has_true_partners) return false;
+    if (pair.best_px < 1.5 * std::max(film.noise_px(), witness->noise_px())) return true;
+    const FreeGeometry geometry = geometry_between(film, *witness, rig);
+    return !(geometry.gain > 2 && geometry.least_px() < typical_miss_in_sigmas * pair.best_px);
+  });
+}
+
 // No lag need be sought for views that fit another geometry to their noise, and miss this one by
 // far.
 bool is_plainly_misplaced(const CameraFilm& film, const CameraFilm& witness, const Rig& rig) {
@@ -156,7 +160,7 @@ std::vector<int> join_to_root(std::span<CameraFilm> films, const Rig& rig,
         continue;
       const ClockReach reach = earlier.size() < 2 ? ClockReach::far : ClockReach::near;
       const auto clock = find_coarse_clock({films[film], witnesses}, reach);
-      if (clock && finds_partners(films[film], *clock, witnesses))
+      if (clock && finds_partners(films[film], *clock, witnesses, rig))
         join(films, film, witnesses, *clock, joined);
     }
   }
