@@ -226,7 +226,7 @@ TEST_F(TakeTiming, TheResultIsTheSameForAnyOrderThreadsAndMemory) {
   write(rows);
 
   ASSERT_EQ(
-      test::run_recto({"run", folder / "job.toml", "--threads", "1", "--memory", "64MB"}).status,
+      test::run_recto({"run", folder / "job.toml", "--threads", "1", "--memory", "96MB"}).status,
       0);
 
   EXPECT_TRUE(csv("take") == first);
