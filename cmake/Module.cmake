@@ -38,6 +38,8 @@ endfunction()
 function(recto_use_precompiled target name)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
     target_precompile_headers(${target} REUSE_FROM ${name})
+    # With them GCC 12 takes every move of a long std::string for an overrun.
+    target_compile_options(${target} PRIVATE -Wno-array-bounds)
   endif()
 endfunction()
 
@@ -66,7 +68,8 @@ function(recto_module target folder)
   if(sources)
     add_library(${target} STATIC ${sources})
     recto_compile_by_folder(${target} ${sources})
-    if(include_name MATCHES "^(host|pipeline|cli|studio|examples|bench)" AND NOT target STREQUAL recto_base)
+    if(include_name MATCHES "^(host|pipeline|cli|studio|examples|bench)" AND
+       NOT target MATCHES "^recto_(base|render)$")
       recto_use_precompiled(${target} recto_headers)
     endif()
     # The same objects make the program and the shared library.

@@ -23,9 +23,8 @@ Diagnosis diagnose_stretch(const Take& take, const Recording& recording, const F
       diagnose_take(take, recording,
                     FrameSpan{std::max(stretch.first - margin, recording.frames.first),
                               std::min(stretch.last + margin, recording.frames.last)});
-  std::erase_if(diagnosis.faults, [](const TakeFault& fault) {
-    return fault.kind != FaultKind::animals && fault.kind != FaultKind::lost_frames;
-  });
+  std::erase_if(diagnosis.faults,
+                [](const TakeFault& fault) { return fault.kind != FaultKind::lost_frames; });
   return diagnosis;
 }
 

@@ -28,7 +28,6 @@ constexpr KindWords kind_words[] = {
     {"part_frame", "Trigger the cameras together: whole frames cannot mend it."},
     {"rate", "Resample the tracks to one rate."},
     {"lost_frames", "Number the frames by their times, so that each lost one leaves a gap."},
-    {"animals", "Give each animal the same name in every video."},
     {"other_motion", "Check that the files are of one recording, and name the markers alike."}};
 
 bool has_key(const TakeFault& fault) {

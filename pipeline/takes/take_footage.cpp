@@ -9,8 +9,6 @@
 namespace recto {
 namespace {
 
-constexpr std::uint32_t passed_over = MarkerList::left_out;
-
 // Frames that hold observations, however far apart their numbers are.
 std::vector<std::int64_t> known_frames(const Recording& recording) {
   std::set<std::int64_t> frames;
@@ -39,31 +37,6 @@ double dots_per_frame_of(const Recording& recording, std::span<const std::int64_
     dots += double(recording.store.load({frames[at], frames[at]}).size());
   }
   return std::max(dots / count, 1.0);
-}
-
-// From the recording's markers to the footage's, of which every `stride`th part is kept.
-std::vector<std::uint32_t> number_markers(std::span<const std::string> markers, std::size_t stride,
-                                          Footage& footage) {
-  constexpr std::size_t most_animals = 16;
-  std::map<std::string, std::uint32_t> animals, parts;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> places;
-  for (const std::string& name : markers) {
-    const std::size_t colon = name.find(':');
-    const std::string animal = colon == name.npos ? "" : name.substr(0, colon);
-    const auto [entry, is_new] = animals.emplace(animal, animals.size());
-    if (is_new) footage.animals.push_back(animal);
-    const std::string part = colon == name.npos ? name : name.substr(colon + 1);
-    places.emplace_back(entry->second, parts.emplace(part, parts.size()).first->second);
-  }
-  const bool has_animals = animals.size() <= most_animals;
-  if (!has_animals) footage.animals.clear();
-  footage.parts = parts.size();
-  std::vector<std::uint32_t> numbers;
-  for (const auto& [animal, part] : places) {
-    const auto number = std::uint32_t(has_animals ? animal * parts.size() + part : numbers.size());
-    numbers.push_back((has_animals ? part : number) % stride == 0 ? number : passed_over);
-  }
-  return numbers;
 }
 
 }  // namespace
@@ -98,16 +71,14 @@ Diagnosis diagnose_take(const Take& take, const Recording& recording,
   for (const auto& [first, last] : recording.camera_frames) {
     footage.spans.push_back(first <= last ? FrameSpan{first, last} : FrameSpan{});
   }
-  const std::vector<std::uint32_t> numbers =
-      number_markers(recording.markers, std::size_t(stride), footage);
   const auto min_confidence = float(take.settings.min_confidence);
   footage.dots_at = [&](int camera, std::int64_t frame) {
     std::vector<MarkedDot> found;
     for (const Observation& seen : recording.store.load({frame, frame})) {
       if (seen.camera != camera || seen.confidence < min_confidence) continue;
       const std::uint32_t rank = recording.marker_rank[seen.marker];
-      if (rank == MarkerList::left_out || numbers[rank] == passed_over) continue;
-      found.push_back({numbers[rank], seen.x_px, seen.y_px});
+      if (rank == MarkerList::left_out || rank % std::uint32_t(stride) != 0) continue;
+      found.push_back({rank, seen.x_px, seen.y_px});
     }
     return found;
   };

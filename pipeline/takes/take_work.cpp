@@ -29,14 +29,11 @@ constexpr double tracking_share_of_rest = 0.8;
 
 TrajectorySample to_sample(const PointLabel& label, const TriangulatedPoint& point,
                            const OutputFrame& frame) {
-  TrajectorySample sample{
-      .frame = label.frame, .marker = label.marker, .views = point.views, .rms_px = point.rms_px};
+  TrajectorySample sample{label.frame, label.marker, point.views, {}, {}, point.rms_px};
   for (int axis = 0; axis < 3; ++axis) {
-    const int from = frame.axes[axis];
-    sample.position[axis] =
-        frame.signs[axis] * frame.scale * (point.position[from] - frame.origin[from]);
-    sample.sigma[axis] = frame.scale * point.sigma[from];
+    sample.position[axis] = point.position[axis], sample.sigma[axis] = point.sigma[axis];
   }
+  frame.place(sample.position, sample.sigma);
   return sample;
 }
 

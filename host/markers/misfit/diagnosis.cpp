@@ -40,10 +40,8 @@ class Examination {
 
  private:
   void judge_pairs() {
-    // Where a third camera outvotes it, a short exchange spoils only its own stretch.
-    const double least_exchanged_share = rig_.active.size() > 2 ? 0.3 : 0;
     for (ExaminedPair& pair : rig_.pairs) {
-      pair.verdict = judge_pair(rig_.views_of(pair), pair.evidence, least_exchanged_share);
+      pair.verdict = judge_pair(rig_.views_of(pair), pair.evidence);
       if (pair.verdict.is_grave) worst_px_ = std::max(worst_px_, pair.verdict.given_px);
       for (int camera = 0; camera < rig_.camera_count(); ++camera) {
         if (camera != pair.second) rig_.views[camera].forget_frames();
@@ -102,12 +100,6 @@ class Examination {
                    : fault.clock.drift != 0     ? FaultKind::rate
                                                 : FaultKind::lag;
       fault.is_determined = fault.kind == FaultKind::lag && 1.2 * fit->rounded_px < fit->given_px;
-    }
-    if (const std::optional<AnimalExchange>& exchange = verdict.animals) {
-      fault.kind = FaultKind::animals;
-      fault.animals = {exchange->in_first, exchange->in_second};
-      if (camera == pair.first) std::swap(fault.animals[0], fault.animals[1]);
-      if (exchange->share < 0.95) fault.stretches = exchange->stretches;
     }
     return fault;
   }

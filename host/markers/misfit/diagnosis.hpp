@@ -19,7 +19,6 @@ enum class FaultKind {
   part_frame,
   rate,
   lost_frames,
-  animals,
   other_motion
 };
 
@@ -35,7 +34,6 @@ struct TakeFault {
   std::vector<CameraReading> readings;  // For order and layout, one for each of `cameras`.
   PairClock clock;                      // From `other` to the camera.
   std::vector<FrameSpan> stretches;     // Empty if it holds throughout.
-  std::array<int, 2> animals{};         // What `other` and the camera call one animal.
   std::string cause;                    // In words for the user.
 };
 

@@ -126,13 +126,6 @@ class FaultWords {
     return list_in_words(events) + (fault_.clock.lag == 0 ? "" : start);
   }
 
-  std::string animals() const {
-    return fmt::format(
-        "the animals' identities are exchanged{}: \"{}\" of {} is \"{}\" of {}",
-        fault_.stretches.empty() ? "" : " in about " + stretches_in_words(fault_.stretches),
-        footage_.animals[fault_.animals[1]], own_, footage_.animals[fault_.animals[0]], other_);
-  }
-
   std::string other_motion() const {
     return fmt::format("{} does not show the same motion as {}", own_, other_);
   }
@@ -168,8 +161,6 @@ std::string cause_of(const TakeFault& fault, const Footage& footage, std::size_t
       return words.rate();
     case FaultKind::lost_frames:
       return words.lost_frames(has_sound_majority);
-    case FaultKind::animals:
-      return words.animals();
     case FaultKind::other_motion:
       break;
   }

@@ -30,9 +30,6 @@ struct Footage {
   // Each camera's frames. Empty where frame numbers do not stand for time.
   std::vector<FrameSpan> spans;
   bool is_labelled = true;
-  // With several animals, a marker is animal * parts + part.
-  std::vector<std::string> animals;
-  std::uint32_t parts = 1;
   std::function<std::vector<MarkedDot>(int camera, std::int64_t frame)> dots_at;
 };
 

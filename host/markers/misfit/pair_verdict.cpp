@@ -189,21 +189,8 @@ PairEvidence measure_pair(const ViewPair& pair) {
   return evidence;
 }
 
-PairVerdict judge_pair(const ViewPair& pair, const PairEvidence& evidence,
-                       double least_exchanged_share) {
-  if (!evidence.is_measured) return {};
-  if (const std::optional<AnimalExchange> animals = find_exchanged_animals(pair)) {
-    // After a shift, one animal's rays may happen to meet the other's for a while.
-    const bool is_chance =
-        evidence.fits_other_geometry && animals->mended_px > 1.5 * evidence.geometry.least_px();
-    if (!is_chance && animals->share >= least_exchanged_share) {
-      const std::optional<PairVerdict> timing =
-          evidence.is_calm ? std::nullopt : find_timing(pair, evidence);
-      if (timing && timing->mended_px < animals->mended_px / 1.5) return *timing;
-      return {PairFault::animals, true, animals->given_px, animals->mended_px, {}, {}, animals};
-    }
-  }
-  if (evidence.is_calm) return {};
+PairVerdict judge_pair(const ViewPair& pair, const PairEvidence& evidence) {
+  if (!evidence.is_measured || evidence.is_calm) return {};
   const std::optional<PairVerdict> timing = find_timing(pair, evidence);
   const std::optional<PairVerdict> knock = find_knock(pair, evidence);
   if (timing && !(knock && 1.3 * knock->mended_px < timing->mended_px)) return *timing;

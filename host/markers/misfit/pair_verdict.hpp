@@ -3,7 +3,6 @@
 #pragma once
 
 #include "host/markers/misfit/clock_search.hpp"
-#include "host/markers/misfit/exchanged_animals.hpp"
 #include "host/markers/misfit/free_geometry.hpp"
 
 namespace recto {
@@ -22,7 +21,7 @@ struct PairEvidence {
 
 [[nodiscard]] PairEvidence measure_pair(const ViewPair& pair);
 
-enum class PairFault { none, geometry, clock, animals, unexplained };
+enum class PairFault { none, geometry, clock, unexplained };
 
 struct PairVerdict {
   PairFault fault = PairFault::none;
@@ -30,11 +29,8 @@ struct PairVerdict {
   double given_px = NAN, mended_px = NAN;
   std::optional<FrameSpan> frames;  // Of a geometry that holds for only a part of the take.
   std::optional<ClockFit> clock;
-  std::optional<AnimalExchange> animals;
 };
 
-// Exchanged animals count from `least_exchanged_share` of the take on.
-[[nodiscard]] PairVerdict judge_pair(const ViewPair& pair, const PairEvidence& evidence,
-                                     double least_exchanged_share);
+[[nodiscard]] PairVerdict judge_pair(const ViewPair& pair, const PairEvidence& evidence);
 
 }  // namespace recto

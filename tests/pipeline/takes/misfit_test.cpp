@@ -221,7 +221,7 @@ TEST_F(Misfits, ACameraThatIsKnockedDuringTheTakeIsNamedWithTheFrames) {
   expect_cause(AllOf(HasSubstr("moved during the take"), HasSubstr("frames 15")), true);
 }
 
-TEST_F(Misfits, ExchangedAnimalsAreNamedAlsoForAStretch) {
+TEST_F(Misfits, ExchangedAnimalsAreMendedAlsoForAStretch) {
   animals = 2;
   const auto exchange = [&](int first, int last) {
     spoil = [=](Shot& shot) {
@@ -232,11 +232,15 @@ TEST_F(Misfits, ExchangedAnimalsAreNamedAlsoForAStretch) {
   for (const int count : {2, 4}) {
     set_up_rig(count);
     exchange(0, frames);
-    expect_cause(AllOf(HasSubstr("identities are exchanged"), HasSubstr("mouse1")), count == 2);
+    ASSERT_EQ(solve(), 0);
+    EXPECT_THAT(item("take")["warnings"], IsEmpty());
+    EXPECT_LT(true_error(), 0.004);
 
     frames = 4000;
     exchange(2500, 2515);
-    expect_cause(HasSubstr("exchanged in about frames 2500 to 2515"), count == 2);
+    ASSERT_EQ(solve(), 0);
+    EXPECT_THAT(item("take")["warnings"], IsEmpty());
+    EXPECT_LT(true_error(), 0.004);
   }
 }
 
