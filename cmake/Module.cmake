@@ -68,8 +68,9 @@ function(recto_module target folder)
   if(sources)
     add_library(${target} STATIC ${sources})
     recto_compile_by_folder(${target} ${sources})
+    # `base` has no Eigen, `render` has options of its own, and `store` would get false warnings.
     if(include_name MATCHES "^(host|pipeline|cli|studio|examples|bench)" AND
-       NOT target MATCHES "^recto_(base|render)$")
+       NOT target MATCHES "^recto_(base|render|store)$")
       recto_use_precompiled(${target} recto_headers)
     endif()
     # The same objects make the program and the shared library.
