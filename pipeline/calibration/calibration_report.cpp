@@ -83,7 +83,7 @@ void report_offsets(const Calibration& calibration, CalibrationResult& result, F
     const double frames = clock.lag_at(calibration.recording.frames.front().number);
     result.offsets_frames.emplace_back(name, std::round(1e4 * frames) / 1e4 + 0.0);
     if (clock.is_in_step()) continue;
-    moved.push_back(fmt::format("{} by {:+.2f} frames{}", name, frames,
+    moved.push_back(fmt::format("camera \"{}\" by {:+.2f} frames{}", name, frames,
                                 clock.is_constant() ? "" : " at first"));
   }
   if (!moved.empty()) findings.summary += ", moved " + list_in_words(moved, "and", 3);

@@ -81,19 +81,6 @@ void read_filling(const JobTable& take, MotionSettings& settings) {
   }
 }
 
-std::optional<double> read_cutoff(const JobTable& take) {
-  constexpr double lowest = 0.0005, highest = 0.45;
-  const std::optional<double> cutoff_hz = take.positive("lowpass_hz");
-  if (!cutoff_hz) return std::nullopt;
-  take.require("rate", "120");
-  const double rate_hz = take.positive("rate").value();
-  if (*cutoff_hz >= lowest * rate_hz && *cutoff_hz <= highest * rate_hz)
-    return *cutoff_hz / rate_hz;
-  throw Error(take.location("lowpass_hz"), fmt::format("`lowpass_hz` is {}", *cutoff_hz),
-              fmt::format("At {} frames a second, write a number from {:g} to {:g}.", rate_hz,
-                          lowest * rate_hz, highest * rate_hz));
-}
-
 }  // namespace
 
 std::vector<BodyTemplate> read_bodies(const JobTable& root) {
@@ -121,7 +108,7 @@ MotionSettings read_motion_settings(const JobTable& take, const std::vector<Body
           take.integer("max_occlusion_frames", 0, 1000).value_or(int(occlusion_frames)),
       .min_track_frames = take.integer("min_track_frames", 1, 1000).value_or(1),
       .bodies = choose_bodies(take, bodies),
-      .cutoff = read_cutoff(take)};
+      .lowpass_hz = take.positive("lowpass_hz")};
   read_filling(take, settings);
   return settings;
 }

@@ -17,11 +17,12 @@ struct MotionSettings {
 
   std::vector<BodyTemplate> bodies;
   bool fills_from_bodies = false;
-  int max_spline_frames = 0;     // The longest gap that a spline fills.
-  std::optional<double> cutoff;  // Of the low-pass filter, in cycles a frame.
+  int max_spline_frames = 0;         // The longest gap that a spline fills.
+  std::optional<double> cutoff;      // Of the low-pass filter, in cycles a frame.
+  std::optional<double> lowpass_hz;  // The same, for as long as the rate is unknown.
 
   bool fills() const { return fills_from_bodies || max_spline_frames > 0; }
-  bool smooths() const { return max_spline_frames > 0 || cutoff; }
+  bool smooths() const { return max_spline_frames > 0 || cutoff || lowpass_hz; }
 };
 
 // The job's [[body]] tables.

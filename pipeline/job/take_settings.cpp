@@ -149,12 +149,14 @@ TakeSettings read_take(const JobTable& table, const JobHeader& job,
                         "method", {{"robust", robust}, {"refined", refined}, {"dlt", dlt}})
                     .value_or(usual.method),
       .least_ray_sine = std::sin(min_ray_angle_deg * std::numbers::pi / 180),
-      .rate_hz = table.positive("rate"),
       .formats = read_formats(table),
       .output = read_output_frame(table, job),
       .motion = read_motion_settings(table, bodies),
       .individuals = read_individual_settings(table),
       .naming = read_naming_settings(table)};
+  // Videos and tracks in space state their rate.
+  if (table.has("lowpass_hz") && table.has("observations")) table.require("rate", "120");
+  if (const std::optional<double> rate_hz = table.positive("rate")) set_rate(take, *rate_hz);
   if (table.has("tracks") && take.recording.names_files()) {
     throw Error(table.location("tracks"), "the take has both `tracks` and a recording",
                 "Keep one of `tracks`, `observations` and `images`.");
@@ -201,7 +203,21 @@ void OutputFrame::place(std::array<double, 3>& position, std::array<double, 3>& 
   }
 }
 
+void set_rate(TakeSettings& take, double rate_hz) {
+  constexpr double lowest = 0.0005, highest = 0.45;
+  take.rate_hz = rate_hz;
+  const std::optional<double> cutoff_hz = take.motion.lowpass_hz;
+  if (!cutoff_hz) return;
+  if (*cutoff_hz < lowest * rate_hz || *cutoff_hz > highest * rate_hz) {
+    throw Error(take.place.location("lowpass_hz"), fmt::format("`lowpass_hz` is {}", *cutoff_hz),
+                fmt::format("At {} frames a second, write a number from {:g} to {:g}.", rate_hz,
+                            lowest * rate_hz, highest * rate_hz));
+  }
+  take.motion.cutoff = *cutoff_hz / rate_hz;
+}
+
 std::optional<Error> lacks_rate(const TakeSettings& take) {
+  if (!take.rate_hz && take.motion.lowpass_hz) return take.place.missing("rate", "120");
   if (take.rate_hz || std::ranges::none_of(take.formats, &TrajectoryFormat::is_timed))
     return std::nullopt;
   return Error(take.place.location("formats"),

@@ -18,7 +18,7 @@ namespace {
 void add_motion(const MotionSettings& motion, Fingerprint& fingerprint) {
   fingerprint.add_all(motion.match_tolerance_px, motion.max_step, motion.max_occlusion_frames,
                       motion.min_track_frames, motion.fills_from_bodies, motion.max_spline_frames,
-                      motion.cutoff);
+                      motion.lowpass_hz);
   for (const BodyTemplate& body : motion.bodies) {
     fingerprint.add_all(body.name, body.marker_names, body.markers, body.tolerance,
                         body.min_markers);
@@ -133,7 +133,8 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
             .videos = videos_of(settings, rig.cameras)};
   const StatedNames& images = settings.recording.images;
   if (!images.empty()) take.images = find_image_sequences(images, dots, settings.rate_hz);
-  if (take.images && !settings.rate_hz) take.settings.rate_hz = take.images->rate_hz;
+  if (take.images && take.images->rate_hz && !settings.rate_hz)
+    set_rate(take.settings, *take.images->rate_hz);
   const std::vector<TakeFiles> takes =
       take.images ? std::vector{TakeFiles{settings.name.value(), take.images->files()}}
                   : find_take_files(settings);

@@ -9,7 +9,7 @@ namespace recto {
 
 struct TakeBudget {
   // The sample, its fits, and the writers' pieces.
-  static constexpr std::uint64_t fixed_bytes = 6 << 20;
+  static constexpr std::uint64_t fixed_bytes = 4 << 20;
   // A block of text with its observations, or a chunk with its points and results.
   static constexpr std::uint64_t part_bytes = 4 << 20;
   static constexpr std::size_t chunk_length = 16384;

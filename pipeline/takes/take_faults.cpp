@@ -110,6 +110,14 @@ std::string remedy_for(const Take& take, std::span<const TakeFault> faults) {
   if (const std::vector<std::string> keys = mending_keys(take, faults); !keys.empty()) {
     sentences.push_back(fmt::format("Set {} in its [[take]].", list_in_words(keys)));
   }
+  const auto is_of_timing = [](const TakeFault& fault) {
+    using enum FaultKind;
+    return fault.kind == lag || fault.kind == part_frame || fault.kind == rate ||
+           fault.kind == lost_frames;
+  };
+  if (!take.settings.syncs && std::ranges::any_of(faults, is_of_timing)) {
+    sentences.emplace_back(R"(Or remove sync = "off", so that the cameras are put in step.)");
+  }
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 

@@ -233,6 +233,10 @@ void report_take(const Take& take, const Recording& recording, const Diagnosis& 
   findings.error_px = tally.all_cameras().rms_px();
   findings.error_units = reporter.stated_error();
   findings.summary = reporter.summary();
+  const std::optional<TimingResult>& timing = findings.result.get<TakeResult>()->timing;
+  if (timing && !timing->clocks.empty()) {
+    findings.summary += fmt::format(", {} put in step", counted(timing->clocks.size(), "camera"));
+  }
 }
 
 }  // namespace recto

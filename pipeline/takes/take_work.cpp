@@ -150,7 +150,8 @@ class TakeWork final : public Work {
         [&](double share) { context.set_progress(std::lerp(reading_share_, share_after, share)); });
     report_dots(take_, tracked.matching, context.findings());
     triangulate_take(context, backend, tracked.recording, share_after, writes);
-    context.findings().summary += fmt::format(", in {} tracks", tracked.recording.markers.size());
+    const TakeResult& result = context.findings().result.edit<TakeResult>();
+    context.findings().summary += fmt::format(", in {} tracks", result.solution->markers);
   }
 
   // A take with spoiled stretches is solved a second time, without them.

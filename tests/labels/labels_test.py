@@ -175,6 +175,21 @@ class Generated(Jobs):
         self.refuses(TAKE + "volume = { z = [600, 1200] }\n", "job.toml:4", "no point")
         self.refuses(TAKE + "volume = { z = [2, 1] }\n", "job.toml:4", "rising")
 
+    def test_filters_at_the_rate_of_the_file(self):
+        self.solve(TAKE + 'rate = 100\nformats = ["csv", "trc"]\n')
+        (self.folder / "out/take.trc").rename(self.folder / "in.trc")
+        stated = self.solve(TAKE + "rate = 100\nlowpass_hz = 6\n")
+        job = '[[take]]\nname = "take"\ntracks = "in.trc"\nlowpass_hz = 6\n'
+        np.testing.assert_allclose(self.solve(job).positions, stated.positions, atol=1e-8)
+        self.solve(job + "rate = 120\n")
+        self.assertIn("states 100 frames a second", self.item["warnings"][0])
+        self.refuses(TAKE + "lowpass_hz = 6\n", "rate")
+
+    def test_fails_where_no_track_is_left(self):
+        still = [reflection(100, [place, 0, 0]) for place in range(3)]
+        self.write("take.csv", as_tracks(np.stack(still, 1)))
+        self.refuses(TAKE + 'drop_still = true\nrate = 100\nformats = ["trc"]\n', "no track")
+
     def test_drops_a_reflection_but_not_a_planted_foot(self):
         walker = self.truth.positions[:200]
         walker = walker - walker[:, 13:14] + reflection(200, [0, 0, 0.1])[:, None]

@@ -1,5 +1,8 @@
 #include "pipeline/takes/tracks/file_writer.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "pipeline/preview/motion_sketch.hpp"
@@ -56,6 +59,11 @@ class FileWriter final : public TakeWriter {
         sketch_(header_, take.settings.output.up),
         finisher_(take, header_, context.scratch_folder(), budget.sample_run_bytes,
                   [this](auto samples, auto poses) { write(samples, poses); }) {
+    if (header_.markers.empty()) {
+      throw Error(take.settings.place.location(), "no track of the take is left to write",
+                  "Check its `drop_still` and its edits.");
+    }
+    warn_of_c3d_frames();
     if (writes) open_files(content.individuals);
     if (writes && !take.edits) kept_ = open_kept_tracks(take, content.markers, context);
   }
@@ -78,6 +86,17 @@ class FileWriter final : public TakeWriter {
   }
 
  private:
+  // A camera that started before the reference camera gives frames below 0.
+  void warn_of_c3d_frames() const {
+    const auto is_c3d = [](const TrajectoryFormat& format) { return format.open == open_c3d; };
+    if (header_.frames.first >= 0 || std::ranges::none_of(take_.settings.formats, is_c3d)) return;
+    context_.findings().warnings.push_back(
+        fmt::format("the take starts at frame {0}, which C3D cannot number, so the C3D file's "
+                    "times are {1} frames later than "
+                    "the take's. For one numbering, add {1} to every camera in `frame_offsets`.",
+                    header_.frames.first, -header_.frames.first));
+  }
+
   void open_files(std::span<const std::string> individuals) {
     TrajectoryHeader header = header_;
     for (const TrajectoryFormat& format : take_.settings.formats) {
@@ -85,6 +104,10 @@ class FileWriter final : public TakeWriter {
       writers_.push_back(format.open(context_.stage(header.name), header));
       if (format.open != open_trc) continue;
       for (const std::string& individual : individuals) {
+        const auto is_own = [&](const auto& marker) {
+          return marker.starts_with(individual + ":");
+        };
+        if (std::ranges::none_of(header.markers, is_own)) continue;
         writers_.push_back(std::make_unique<IndividualTrc>(take_, individual, header, context_));
       }
     }

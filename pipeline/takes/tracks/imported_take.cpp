@@ -44,7 +44,7 @@ class ImportedTakeWork final : public Work {
     if (tracks.samples.size() == 0) {
       throw Error({file()}, "there is no point in the file", "Export the tracks again.");
     }
-    take_rate_from(header);
+    take_rate_from(header, findings);
     const double scale = scale_from(header, box.diagonal().norm(), findings);
     const FrameRange frames = frames_to_write(
         take_, census, {header.frames, header.markers.size(), tracks.samples.size()},
@@ -73,9 +73,14 @@ class ImportedTakeWork final : public Work {
 
   const std::filesystem::path& file() const { return take_.sources[0].path; }
 
-  void take_rate_from(const TrajectoryHeader& header) {
+  void take_rate_from(const TrajectoryHeader& header, Findings& findings) {
     TakeSettings& settings = take_.settings;
-    if (!settings.rate_hz && header.rate_hz > 0) settings.rate_hz = header.rate_hz;
+    if (!settings.rate_hz && header.rate_hz > 0) set_rate(settings, header.rate_hz);
+    if (header.rate_hz > 0 && std::abs(*settings.rate_hz / header.rate_hz - 1) > 1e-4) {
+      findings.warnings.push_back(fmt::format(
+          "{} states {:g} frames a second, but its frames are taken at the job's `rate` of {:g}.",
+          file().filename().string(), header.rate_hz, *settings.rate_hz));
+    }
     if (const std::optional<Error> lack = lacks_rate(settings)) throw *lack;
   }
 

@@ -161,11 +161,12 @@ class TakeLabeller {
     const std::string trial = trial_.file.filename();
     if (is_worn_differently_) {
       findings.warnings.push_back(fmt::format(
-          "the markers do not sit as they do in {}, so their names rest on the anatomy alone, and "
-          "some may be wrong. Check them in `recto studio`, and label the other takes from this "
-          "one.",
+          "the markers do not sit as they do in {}, so their names rest on the anatomy alone. "
+          "Those of a cluster may be exchanged, or even left and right. Check them in `recto "
+          "studio`, and label the other takes from a copy of the result.",
           trial));
-    } else if (result_.named_share < 0.9) {
+    }
+    if (result_.named_share < 0.9) {
       findings.warnings.push_back(
           fmt::format("{:.0f}% of the points fit no marker of {}, or more than one, and stay "
                       "unnamed. Name them "

@@ -108,6 +108,9 @@ class NamingWriter final : public TakeWriter {
       dropped_.still_tracks += is_still[&stretches - renaming.tracks.data()] &&
                                std::ranges::any_of(stretches, is_dropped);
     }
+    if (dropped_.outside_points > 0) {
+      findings.summary += fmt::format(", {} outside the volume", dropped_.outside_points);
+    }
     if (dropped_.still_tracks + dropped_.outside_points > 0)
       findings.result.edit<TakeResult>().dropped = dropped_;
     if (dropped_.still_tracks > 0 && !naming_.drops_still && !naming_.label_from) {
@@ -136,6 +139,11 @@ std::unique_ptr<TakeWriter> open_take_writer(const Take& take, TakeContent conte
                                              const TakeBudget& budget, WorkContext& context,
                                              bool writes) {
   const NamingSettings& naming = take.settings.naming;
+  if (naming.label_from && !content.individuals.empty()) {
+    throw Error(naming.label_from->where,
+                "`label_from` cannot name the keypoints of several individuals",
+                "Remove it. `skeleton` or `marker_names` gives keypoints their names.");
+  }
   const bool is_named = take.edits || naming.label_from || naming.volume ||
                         naming.drops_still.value_or(content.is_tracked);
   if (!is_named) return open_file_writer(take, content, budget, context, writes);
