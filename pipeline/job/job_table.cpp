@@ -86,7 +86,7 @@ void JobTable::allow_only(std::initializer_list<std::string_view> known) const {
         location(key),
         fmt::format("unknown key \"{}\"{}", key, title_.empty() ? "" : " in " + title_),
         fmt::format("Did you mean \"{}\"? The keys here are {}.",
-                    nearest_name(key, names).value_or(""), list_in_words(names, "and", 30)));
+                    nearest_name(key, names).value_or(""), list_in_words(names, "and", 40)));
   }
 }
 

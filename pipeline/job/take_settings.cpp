@@ -216,13 +216,13 @@ void set_rate(TakeSettings& take, double rate_hz) {
   take.motion.cutoff = *cutoff_hz / rate_hz;
 }
 
-std::optional<Error> lacks_rate(const TakeSettings& take) {
-  if (!take.rate_hz && take.motion.lowpass_hz) return take.place.missing("rate", "120");
-  if (take.rate_hz || std::ranges::none_of(take.formats, &TrajectoryFormat::is_timed))
-    return std::nullopt;
-  return Error(take.place.location("formats"),
-               "TRC and C3D state a rate, and the take has no `rate`",
-               "Add the frames a second that were recorded, such as rate = 120.");
+void require_rate(const TakeSettings& take) {
+  if (take.rate_hz) return;
+  if (take.motion.lowpass_hz) throw take.place.missing("rate", "120");
+  if (std::ranges::none_of(take.formats, &TrajectoryFormat::is_timed)) return;
+  throw Error(take.place.location("formats"),
+              "TRC and C3D state a rate, and the take has no `rate`",
+              "Add the frames a second that were recorded, such as rate = 120.");
 }
 
 TakeTables read_take_tables(const JobTable& root, const JobHeader& job) {

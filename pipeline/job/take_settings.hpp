@@ -68,8 +68,8 @@ struct TakeSettings {
 // Sets the rate and the filter's cutoff. Throws if `lowpass_hz` does not suit it.
 void set_rate(TakeSettings& take, double rate_hz);
 
-// If a format or the filter needs the rate, and there is none.
-[[nodiscard]] std::optional<Error> lacks_rate(const TakeSettings& take);
+// Throws if a format or the filter needs the rate, and there is none.
+void require_rate(const TakeSettings& take);
 
 struct DotSettings {
   Location where;

@@ -97,6 +97,9 @@ PlannedItem plan_take(Take take, const TakeFiles& files, const TakeCameras& rig,
   // A calibration that failed already may not even know its cameras, and the take fails with it.
   if (rig.solved_by && plan.items[*rig.solved_by].failure) return item;
   try {
+    // A file of tracks may state the rate itself, and a damaged video would have.
+    if (take.settings.tracks.empty() && !(take.images && take.images->fault))
+      require_rate(take.settings);
     MatchedSources matched = sources_of(take, files);
     if (const std::optional<StatedName>& trial = take.settings.naming.label_from) {
       plan.inputs.emplace_back(trial->text);
@@ -147,11 +150,7 @@ void plan_table(const TakeSettings& settings, const DotSettings& dots, const Tak
     take.edits = settings.naming.edits_folder / (take.name + std::string(track_edits_ending));
     if (!exists(*take.edits)) take.edits.reset();
     plan.claim_name(take.name, settings.place.location("name"));
-    PlannedItem& item = plan.items.push_back(plan_take(take, files, rig, plan));
-    // A file of tracks may state the rate itself, and a damaged video would have.
-    const std::optional<Error> lack = lacks_rate(take.settings);
-    if (lack && settings.tracks.empty() && !(take.images && take.images->fault))
-      item.failure = lack->what();
+    plan.items.push_back(plan_take(take, files, rig, plan));
   }
 }
 

@@ -33,7 +33,7 @@ class PairSearch {
         good_(std::max(good_residual, good_residual_px * second.pixel)) {}
 
   ClockTrial best_from(const CameraClock& start, Reach reach) const {
-    const ClockTrial given = pair_.trial(start);
+    ClockTrial given = pair_.trial(start);
     if (pair_.moments().size() < least_timed_frames) return given;
     ClockTrial best = mended(given);
     if (reach == Reach::near) return best;

@@ -29,19 +29,13 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
 class Probe {
  public:
   Probe(const std::filesystem::path& file, bool is_glance) : file_(file) {
-    std::vector<std::string> command{
-        "ffprobe",
-        "-loglevel",
-        "level+warning",
-        "-select_streams",
-        "V:0",
-        "-of",
-        "default=nw=1",
-        "-show_entries",
-        "packet=pts,dts,flags:stream=codec_name,width,height,pix_fmt,field_order,time_base,r_frame_"
-        "rate,"
-        "avg_frame_rate,nb_frames:stream_side_data_list:format=duration,format_name:"
-        "library_version=name,major"};
+    constexpr const char* entries =
+        "packet=pts,dts,flags:stream=codec_name,width,height,pix_fmt,field_order,time_base,"
+        "r_frame_rate,avg_frame_rate,nb_frames:stream_side_data_list:format=duration,format_name:"
+        "library_version=name,major";
+    std::vector<std::string> command{"ffprobe",         "-loglevel",     "level+warning",
+                                     "-select_streams", "V:0",           "-of",
+                                     "default=nw=1",    "-show_entries", entries};
     if (is_glance)
       command.insert(command.end(), {"-read_intervals", fmt::format("%+#{}", glanced_frames)});
     std::ranges::move(ffmpeg_input(file), std::back_inserter(command));

@@ -83,7 +83,7 @@ class PieceJudge {
   float continuity(int label) const {
     constexpr int longest_gap = 40;
     const auto say_of = [&](const Piece& other) {
-      return float(other.length()) / float(other.length() + 2 + piece_.length() / 4);
+      return float(other.length()) / (float(other.length() + 2) + float(piece_.length()) / 4);
     };
     float sum = 0;
     if (const Piece* earlier =

@@ -81,7 +81,7 @@ class ImportedTakeWork final : public Work {
           "{} states {:g} frames a second, but its frames are taken at the job's `rate` of {:g}.",
           file().filename().string(), header.rate_hz, *settings.rate_hz));
     }
-    if (const std::optional<Error> lack = lacks_rate(settings)) throw *lack;
+    require_rate(settings);
   }
 
   // To the job's units. Millimetres are C3D's default, and our CSV is in the job's already.
