@@ -1,6 +1,7 @@
 // Videos that ffmpeg makes of generated frames.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <sstream>
 #include <stdexcept>
@@ -16,7 +17,7 @@ struct GreyFrames {
 
   void add(const std::function<double(int x, int y)>& grey) {
     for (int y = 0; y < height; ++y) {
-      for (int x = 0; x < width; ++x) pixels += char(int(grey(x, y) + 0.5));
+      for (int x = 0; x < width; ++x) pixels += char(std::lround(grey(x, y)));
     }
   }
 };

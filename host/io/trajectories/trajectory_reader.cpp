@@ -48,7 +48,7 @@ void SampleBatches::flush() {
 
 std::string TrajectoryReading::units_named(std::string_view text) const {
   const std::string word = label_text(text);
-  const std::string unit = unit_named(word).value_or("");
+  std::string unit = unit_named(word).value_or("");
   if (word.empty()) return "";
   if (metres_per_unit(unit)) return unit;
   // It is what we write for a job without a scale.

@@ -21,8 +21,9 @@ struct NearestDots {
     const auto middle = std::ranges::lower_bound(image, at.x(), {}, &MarkedDot::x_px);
     auto right = middle, left = middle;
     for (bool goes_on = true; goes_on;) {
-      goes_on = right != image.end() && offer(*right++, at);
-      goes_on |= left != image.begin() && offer(*--left, at);
+      goes_on = false;
+      if (right != image.end()) goes_on |= offer(*right++, at);
+      if (left != image.begin()) goes_on |= offer(*--left, at);
     }
   }
 

@@ -125,7 +125,8 @@ class LagTable {
         if (std::abs(centre) > cells_per_tick / 2) row = measure(at, centre, near_cells);
         if (!costs_.is_labelled() && row.weight < 0.5) continue;
         // What no lag mends is tried less often.
-        if (row.least > fitting && (++failures < 4 || failures % 8 == 0)) {
+        failures += row.least > fitting;
+        if (row.least > fitting && (failures < 4 || failures % 8 == 0)) {
           row = measure(at, centre, wide_cells);
         }
         if (!(row.least <= fitting)) continue;

@@ -36,7 +36,8 @@ std::vector<std::size_t> all_of(const Video& video) {
 std::vector<std::int64_t> shown_in(const Video& video, std::vector<std::size_t> indices) {
   std::vector<std::int64_t> shown;
   FrameReader(video, std::move(indices), 1).read_all(1, [&](std::size_t, ImageView pixels) {
-    shown.push_back(std::lround((*pixels.at(pixels.width / 2, pixels.height / 2) - 20) / 5.0));
+    const int grey = *pixels.at(pixels.width / 2, pixels.height / 2);
+    shown.push_back(std::lround((grey - 20) / 5.0));
   });
   return shown;
 }
