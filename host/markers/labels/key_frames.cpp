@@ -89,7 +89,7 @@ KeyReadings read_key_frames(const MarkerSet& set, std::span<const Piece> pieces,
     return one.evidence > evidence * float(std::min(one.points, set.size()));
   };
   std::vector<FrameLabels> found = search_key_frames(set, pieces, weights, 4, narrow_beam);
-  if (!has(found[1], ample_evidence)) {
+  if (!has(found[0], ample_evidence + 1) && !has(found[1], ample_evidence)) {
     found = search_key_frames(set, pieces, weights, 8, 2 * narrow_beam);
   }
   KeyReadings result;

@@ -53,8 +53,7 @@ struct GlimpsedPair {
     if (!glimpses.empty()) frames.push_back(std::move(glimpses));
   }
 
-  bool misses_for_a_while(double noise_px, bool is_labelled) const {
-    const std::size_t enough = is_labelled ? 10 : 24;
+  bool misses_for_a_while(double noise_px, bool is_labelled, std::size_t enough) const {
     const double floor_px = noise_px / 2;
     const double harmless_px = std::max(harmless_residual_px, 2.2 * noise_px);
     for (std::size_t start = 0; start < frames.size(); ++start) {
@@ -150,6 +149,7 @@ std::vector<int> count_doubts(std::span<CameraFilm> films) {
   }
   std::vector<int> doubts(films.size());
   std::vector<MotionScore> scores(films.size());
+  bool is_grave = false;
   for (const GlimpsedPair& pair : pairs) {
     const CameraFilm &one = films[pair.first], &other = films[pair.second];
     const double noise_px = std::max(one.noise_px(), other.noise_px());
@@ -157,11 +157,16 @@ std::vector<int> count_doubts(std::span<CameraFilm> films) {
                             other.clock().frames.last < one.clock().frames.first;
     const MotionScore score = pair.motion_score(noise_px);
     scores[pair.first].add(score, 1), scores[pair.second].add(score, -1);
-    if (never_meet || pair.misses_for_a_while(noise_px, one.footage().is_labelled) ||
-        score.stands_out()) {
-      ++doubts[pair.first], ++doubts[pair.second];
-    }
+    const bool is_labelled = one.footage().is_labelled;
+    const bool misses = pair.misses_for_a_while(noise_px, is_labelled, is_labelled ? 10 : 24);
+    if (!never_meet && !misses && !score.stands_out()) continue;
+    ++doubts[pair.first], ++doubts[pair.second];
+    // A body may hide from one camera, for a moment, all the dots that another one follows.
+    is_grave |= is_labelled || films.size() < 5 || never_meet || score.stands_out() ||
+                pair.misses_for_a_while(noise_px, is_labelled, 120);
   }
+  // A camera that is out of step misses in most of its four pairs.
+  if (!is_grave && std::ranges::max(doubts) < 3) doubts.assign(films.size(), 0);
   // Two cameras have the same views in both their pairs.
   for (std::size_t at = 0; at < films.size() && films.size() > 2; ++at)
     doubts[at] += scores[at].stands_out();
