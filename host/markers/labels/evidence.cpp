@@ -55,9 +55,8 @@ float LinkTest::evidence(const Spread& distance, float proof) const {
 }
 
 float hand_evidence(const Hand& hand, float volume) {
-  constexpr float flips_anyway = 0.04F;
   const float agreement = 1 / (1 + std::exp(-2 * volume * hand.volume / hand.variance));
-  return std::log(2 * std::lerp(flips_anyway, 1 - flips_anyway, agreement));
+  return std::log(2 * mix(hand.flip_chance, 1 - hand.flip_chance, agreement));
 }
 
 }  // namespace recto::labels

@@ -152,7 +152,7 @@ MarkerSet MarkerSet::loosened() const {
   loose.rank_neighbours();
   // They are then all that tells left from right.
   for (std::vector<Hand>& own : loose.hands_) {
-    for (Hand& hand : own) hand.variance *= 0.45F;
+    for (Hand& hand : own) hand.variance *= 0.45F, hand.flip_chance = 0.04F;
   }
   loose.caution_ = 2;
   return loose;
@@ -195,17 +195,18 @@ void MarkerSet::find_hands(std::span<const Posture> postures) {
   const auto hand_of = [&](std::array<int, 4> four) {
     std::ranges::sort(four);
     // A corner that may move by its links' sigma changes the volume by that times a face's size.
-    float longest = 0, loosest = 0;
+    float longest = 0, loosest = 0, proof = 1;
     for (int one = 0; one < 4; ++one) {
       for (int other = 0; other < one; ++other) {
         const Link& edge = link(four[one], four[other]);
-        longest = std::max(longest, edge.mean);
+        longest = std::max(longest, edge.mean), proof = std::min(proof, edge.proof);
         loosest = std::max(loosest, std::lerp(0.1F, 0.03F, edge.proof) * edge.mean +
                                         0.5F * std::sqrt(edge.variance));
       }
     }
     const Spread volume = volume_of(four, postures);
-    return Hand{four, volume.mean, volume.variance + square(0.6F * loosest * square(longest))};
+    return Hand{four, volume.mean, volume.variance + square(0.6F * loosest * square(longest)),
+                std::lerp(0.33F, 0.04F, proof)};
   };
   hands_.assign(size(), {});
   std::set<std::array<int, 4>> known;

@@ -41,6 +41,7 @@ struct Link : Spread {
 struct Hand {
   std::array<int, 4> labels;
   float volume, variance;
+  float flip_chance;  // That a joint turns it over all the same.
 };
 
 class MarkerSet {

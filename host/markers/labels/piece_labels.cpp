@@ -107,7 +107,11 @@ class PieceJudge {
   float proof_ = 0;
 };
 
-constexpr float clear_margin = 2.5F;
+// Where no joint was seen to bend, the links across one err alike, and their evidence overstates.
+float clear_margin(const MarkerSet& set, int label) {
+  const std::span near = set.neighbours(label);
+  return std::lerp(6.0F, 2.5F, near.empty() ? 1 : set.link(label, near[0]).proof);
+}
 
 // For each piece, those that count or come near to it.
 std::vector<std::vector<Claim>> claims_of(const MarkerSet& set, std::span<const Piece> pieces,
@@ -118,14 +122,14 @@ std::vector<std::vector<Claim>> claims_of(const MarkerSet& set, std::span<const 
     const PieceJudge judge(set, roster, pieces[index]);
     for (int label = 0; label < set.size(); ++label) {
       const float evidence = judge.evidence(label) - judge.needed();
-      if (evidence > -clear_margin) claims[index].push_back({index, label, evidence});
+      if (evidence > -clear_margin(set, label)) claims[index].push_back({index, label, evidence});
     }
   });
   return claims;
 }
 
 // Whether another label would do nearly as well, once its holder has made way.
-bool is_doubtful(const Piece& piece, std::span<const Piece> pieces,
+bool is_doubtful(const MarkerSet& set, const Piece& piece, std::span<const Piece> pieces,
                  std::span<const std::vector<Claim>> claims, const Roster& roster) {
   const auto evidence = [&](const Piece& one, int label) {
     const std::vector<Claim>& own = claims[&one - pieces.data()];
@@ -143,7 +147,7 @@ bool is_doubtful(const Piece& piece, std::span<const Piece> pieces,
           std::max(loss, evidence(*holder, other.label) -
                              (can_exchange ? std::max(evidence(*holder, piece.label), 0.0F) : 0));
     }
-    return evidence(piece, piece.label) - other.evidence + loss < clear_margin;
+    return evidence(piece, piece.label) - other.evidence + loss < clear_margin(set, other.label);
   });
 }
 
@@ -185,7 +189,8 @@ Relabelling relabel(const MarkerSet& set, std::span<Piece> pieces, Roster& roste
 
   std::vector<int> after;
   for (const Piece& piece : pieces) {
-    const bool is_kept = piece.label != no_label && !is_doubtful(piece, pieces, claims, roster);
+    const bool is_kept =
+        piece.label != no_label && !is_doubtful(set, piece, pieces, claims, roster);
     after.push_back(is_kept ? piece.label : no_label);
   }
   roster.clear();
