@@ -173,7 +173,9 @@ void write_lens_calibration(const FolderContents& contents, const OtherSettings&
                             const std::vector<FoundRecording>& videos, JobText& job) {
   if (!write_lenses_table(contents, videos, job)) {
     const auto is_meant = [](const fs::path& photo) { return is_for_lenses({"", {photo}}); };
-    if (contents.photos.empty() || !std::ranges::all_of(contents.photos, is_meant)) return;
+    if (contents.photos.empty() || !contents.marks.empty() ||
+        !std::ranges::all_of(contents.photos, is_meant))
+      return;
     const fs::path folder = folder_of_board_photos(contents.photos).value();
     job.tables += "\n[calibration.lenses]   # from each camera's own photos\n";
     job.line("images", toml_list({&folder, 1}));

@@ -163,7 +163,7 @@ void leave_out_other_sessions(std::span<const FoundCameras> rigs,
 void write_motion_tables(const FolderContents& contents, JobText& job) {
   if (contents.observations.empty() && contents.videos.empty() && contents.trials.empty() &&
       contents.bare_tracks.empty() && contents.descriptions.empty()) {
-    return;
+    return write_lens_calibration(contents, {}, {}, job);
   }
   const FoundCalibrations found = find_calibrations(contents);
   const OtherSettings settings = read_other_settings(contents);

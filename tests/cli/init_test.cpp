@@ -39,6 +39,16 @@ TEST_F(Init, CountsNeitherRawFilesNorThumbnailsAmongThePhotos) {
   EXPECT_THAT(read_file(folder / "job.toml"), HasSubstr("; 1 found"));
 }
 
+TEST_F(Init, TakesAFolderOfIntrinsicsForLenses) {
+  for (const char* name : {"cam1/a.jpg", "cam2/a.jpg"})
+    folder.write(fs::path("intrinsics") / name, "x");
+
+  ASSERT_EQ(run_recto({"init", folder.path()}).status, 0);
+  const std::string job = read_file(folder / "job.toml");
+  EXPECT_THAT(job, HasSubstr("[calibration.lenses]"));
+  EXPECT_THAT(job, HasSubstr("images = \"intrinsics\""));
+}
+
 TEST_F(Init, WritesAJobForAMesh) {
   const Ended ended = run_anew("mesh");
 
