@@ -4,17 +4,12 @@
 #include <algorithm>
 #include <set>
 
+#include "host/geometry/statistics.hpp"
+
 namespace recto::labels {
 namespace {
 
 float square(float value) { return value * value; }
-
-float median_of(std::vector<float> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
 
 Spread spread_within(std::span<const float> values, float centre, float reach) {
   float sum = 0, squares = 0;
@@ -75,18 +70,18 @@ Spread spread_of(std::span<const float> values) {
 
 float proof_in(std::span<const Spread> distances) {
   constexpr float telling_change = 0.025F;
-  std::vector<float> changes;
+  std::vector<double> changes;
   changes.reserve(distances.size());
   for (const Spread& distance : distances) {
     if (distance.mean > 0) changes.push_back(distance.variance / square(distance.mean));
   }
-  const float usual = median_of(std::move(changes));
+  const auto usual = float(quantile_of(changes, 0.5));
   return usual / (usual + square(telling_change));
 }
 
 float spacing_of(std::span<const Posture> postures) {
   constexpr std::size_t most_postures = 8;
-  std::vector<float> nearest;
+  std::vector<double> nearest;
   for (std::size_t at = 0; at < postures.size(); at += postures.size() / most_postures + 1) {
     for (const Spot& one : postures[at]) {
       float least = HUGE_VALF;
@@ -96,7 +91,7 @@ float spacing_of(std::span<const Posture> postures) {
       if (least < HUGE_VALF) nearest.push_back(least);
     }
   }
-  return median_of(std::move(nearest));
+  return float(quantile_of(nearest, 0.5));
 }
 
 float signed_volume(const std::array<Spot, 4>& corners) {
@@ -106,13 +101,13 @@ float signed_volume(const std::array<Spot, 4>& corners) {
 
 MarkerSet::MarkerSet(std::span<const Posture> postures, std::vector<int> owners)
     : owners_(std::move(owners)), links_(measure_links(postures, owners_)) {
-  std::vector<float> farthest;
+  std::vector<double> farthest;
   for (int one = 0; one < size(); ++one) {
     const auto own = std::span(links_).subspan(one * size(), size());
     if (const float most = std::ranges::max(own, {}, &Link::mean).mean; most > 0)
       farthest.push_back(most);
   }
-  spacing_ = spacing_of(postures), extent_ = median_of(std::move(farthest));
+  spacing_ = spacing_of(postures), extent_ = float(quantile_of(farthest, 0.5));
   rank_neighbours();
   find_hands(postures);
 }

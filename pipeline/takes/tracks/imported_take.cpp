@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <Eigen/Geometry>
-#include <algorithm>
 
-#include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "host/base/units.hpp"
 #include "pipeline/results/take_result.hpp"
 #include "pipeline/takes/frame_gaps.hpp"
 #include "pipeline/takes/sample_spans.hpp"
+#include "pipeline/takes/tracks/renaming.hpp"
 #include "pipeline/takes/tracks/take_writer.hpp"
-#include "pipeline/takes/tracks/tracks.hpp"
 
 namespace recto {
 namespace {
@@ -59,15 +57,11 @@ class ImportedTakeWork final : public Work {
     const auto writer = open_take_writer(
         take_, {.markers = header.markers, .frames = frames, .has_filling = header.has_filling},
         budget, context, writes);
-    for (const FrameRange& chunk : tracks.samples.cut_into_chunks(TakeBudget::chunk_length)) {
-      throw_if_stopped();
-      std::vector<TrajectorySample> samples = tracks.load(chunk);
+    Renaming::keeping(header.markers).apply(tracks, [&](SampleSpan in_file) {
+      std::vector samples(in_file.begin(), in_file.end());
       for (TrajectorySample& sample : samples) move_to_output(sample, scale);
-      for_each_stretch(std::span(samples), share_frame, [](std::span<TrajectorySample> frame) {
-        std::ranges::sort(frame, {}, &TrajectorySample::marker);
-      });
       writer->add(samples);
-    }
+    });
     writer->finish();
   }
 
