@@ -16,7 +16,10 @@ recto_module(recto_orienting block PUBLIC recto_photos recto_ties PRIVATE recto_
 recto_module(recto_planes planes PUBLIC recto_orienting recto_render PRIVATE recto_detect)
 recto_module(recto_relieving relief PUBLIC recto_photos recto_render PRIVATE recto_cpu)
 recto_module(recto_models models PUBLIC recto_planes recto_relieving)
-recto_module(recto_scenes scenes PUBLIC recto_job recto_plan)
+recto_module(recto_elements elements PUBLIC recto_plan)
+recto_module(recto_scenes scenes PUBLIC recto_job recto_elements)
+recto_module(recto_mapping mapping PUBLIC recto_job recto_elements recto_render)
+recto_module(recto_sheets sheets PUBLIC recto_mapping)
 recto_module(recto_takes takes PUBLIC recto_job recto_preview PRIVATE recto_cpu TBB::tbb)
 recto_module(recto_calibrating calibration PUBLIC recto_takes)
 
@@ -25,7 +28,7 @@ recto_module(recto_store store PUBLIC recto_preview)
 recto_module(recto_report report PUBLIC recto_store PRIVATE recto_web PkgConfig::codecs)
 recto_module(recto_run run PUBLIC recto_report recto_cpu PRIVATE recto_markers recto_relief TBB::tbb)
 
-recto_module(recto_pipeline . SOURCES *.cpp PUBLIC recto_models recto_scenes recto_calibrating recto_run)
+recto_module(recto_pipeline . SOURCES *.cpp PUBLIC recto_models recto_scenes recto_sheets recto_calibrating recto_run)
 
 target_compile_definitions(recto_plan PRIVATE RECTO_VERSION="${PROJECT_VERSION}")
 

@@ -11,11 +11,13 @@
 #include "host/base/text.hpp"
 #include "pipeline/block/orient_block.hpp"
 #include "pipeline/calibration/plan_calibration.hpp"
+#include "pipeline/mapping/plan_mapping.hpp"
 #include "pipeline/models/plan_models.hpp"
 #include "pipeline/models/relief_cameras.hpp"
 #include "pipeline/planes/orient_on_planes.hpp"
 #include "pipeline/planes/plan_planes.hpp"
 #include "pipeline/scenes/plan_scenes.hpp"
+#include "pipeline/sheets/plan_sheets.hpp"
 #include "pipeline/takes/plan_takes.hpp"
 
 namespace recto {
@@ -72,6 +74,8 @@ Plan plan_job(const Job& given, const Planning& planning, const UnreadablePhotos
     plan_unusable_photos(*photos, plan);
   }
   plan_scenes(job, plan);
+  plan_mapping(job, plan);
+  plan_sheets(job, plan);
   plan_dots(job, plan);
   plan_takes(job, plan, plan_calibration(job, plan));
   if (plan.items.empty()) {

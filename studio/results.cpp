@@ -5,10 +5,10 @@
 #include <map>
 #include "host/base/fingerprint.hpp"
 #include "host/io/image/tiff_sample.hpp"
+#include "pipeline/elements/element_reader.hpp"
 #include "pipeline/json/json.hpp"
 #include "pipeline/json/writer.hpp"
 #include "pipeline/render/relief_files.hpp"
-#include "pipeline/scenes/element_reader.hpp"
 
 namespace recto::studio {
 namespace {

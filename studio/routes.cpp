@@ -34,6 +34,7 @@ Reply bundle_reply(const char* name, const std::string& type) {
 }  // namespace
 
 Reply Routes::answer(const Request& request) {
+  if (request.path.starts_with("images/")) return images_.answer(*snapshot(), request);
   return request.method == "GET" ? get(request) : post(request);
 }
 
@@ -119,7 +120,8 @@ Reply Routes::edit(const Request& request) {
     history_.apply({body.value("label", "edit"),
                     body.contains("tracks")
                         ? std::vector{takes_.change_for(*snapshot_, body["tracks"])}
-                        : changes_for(*snapshot_, body)});
+                    : body.contains("mapping") ? images_.changes_for(*snapshot_, body)
+                                               : changes_for(*snapshot_, body)});
   } else {
     request.path == "undo" ? history_.undo() : history_.redo();
   }

@@ -5,6 +5,7 @@
 #include "studio/background_run.hpp"
 #include "studio/file_changes.hpp"
 #include "studio/fitting.hpp"
+#include "studio/images/image_routes.hpp"
 #include "studio/pyramid.hpp"
 #include "studio/results.hpp"
 #include "studio/takes/take_routes.hpp"
@@ -46,6 +47,7 @@ class Routes {
   PyramidCache pyramids_;
   ResultFiles results_;
   TakeRoutes takes_{results_};
+  ImageRoutes images_{results_};
   ReliefMeshes relief_meshes_;
   BackgroundRun run_;
 };

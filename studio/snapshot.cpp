@@ -5,6 +5,7 @@
 #include "host/base/fingerprint.hpp"
 #include "host/io/control/formats.hpp"
 #include "host/io/motion/track_edits.hpp"
+#include "pipeline/job/mapping_settings.hpp"
 #include "pipeline/photos/photo_names.hpp"
 #include "pipeline/photos/photo_search.hpp"
 #include "studio/http.hpp"
@@ -68,7 +69,7 @@ Snapshot::Snapshot(const fs::path& file, const Snapshot* earlier) : job_file{fil
   for (const FileState* state : {&job_file, &points_file, &marks_file, &groups_file}) {
     hash.add(state->bytes.has_value()).add(state->bytes.value_or(""));
   }
-  for (const fs::path& edits : track_edit_files()) {
+  for (const fs::path& edits : drawn_files()) {
     attempt([&] { hash.add(edits.native()).add(FileState::read(edits).bytes.value_or("")); });
   }
   revision = fmt::format("{:016x}", hash.value());
@@ -104,9 +105,14 @@ void Snapshot::find_the_photos(const Snapshot* earlier) {
   }
 }
 
-std::set<fs::path> Snapshot::track_edit_files() const {
+std::set<fs::path> Snapshot::drawn_files() const {
   std::set<fs::path> files;
-  if (!job_ || !root_.has("take")) return files;
+  if (!job_) return files;
+  try {
+    if (root_.has("mapping")) files.insert(read_mapping_settings(root_.table("mapping")).file);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): planning reports it.
+  }
+  if (!root_.has("take")) return files;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(absolute(job_file.path).parent_path(), ignored)) {
     if (entry.path().native().ends_with(track_edits_ending)) files.insert(entry.path());
@@ -115,7 +121,7 @@ std::set<fs::path> Snapshot::track_edit_files() const {
 }
 
 std::uint64_t Snapshot::stamp_now() const {
-  std::set<fs::path> files = track_edit_files();
+  std::set<fs::path> files = drawn_files();
   files.insert({job_file.path, points_file.path, marks_file.path, groups_file.path});
   Fingerprint stamp;
   for (const fs::path& file : files) {

@@ -46,7 +46,7 @@ class Snapshot {
   [[nodiscard]] std::size_t index_of_photo(const std::string& name) const;
 
   FileState job_file, points_file, marks_file, groups_file;
-  std::string revision;  // A hash of those four, and of the takes' files of edits.
+  std::string revision;  // A hash of those four, of the mapping and of the takes' edits.
   std::vector<std::string> errors;
 
   Survey survey;  // Without its groups.
@@ -58,7 +58,7 @@ class Snapshot {
  private:
   void read_tables();
   void find_the_photos(const Snapshot* earlier);
-  std::set<std::filesystem::path> track_edit_files() const;
+  std::set<std::filesystem::path> drawn_files() const;
   std::uint64_t stamp_now() const;
 
   std::optional<JobHeader> job_;

@@ -4,6 +4,8 @@
 
 #include "pipeline/job/calibration_settings.hpp"
 #include "pipeline/job/job_table.hpp"
+#include "pipeline/job/mapping_settings.hpp"
+#include "pipeline/job/sheet_settings.hpp"
 #include "pipeline/job/take_settings.hpp"
 
 namespace recto {
@@ -14,9 +16,10 @@ JobHeader read_job_header(const JobTable& root) {
     throw Error(root.location("format"), fmt::format("this job is in format {}", format),
                 "This version of recto reads format 1. Use a newer version.");
   }
-  root.allow_only({"format", "output", "units",   "up",          "photos",  "control", "align",
-                   "block",  "target", "lens",    "image",       "surface", "texture", "layer",
-                   "view",   "scene",  "cameras", "calibration", "dots",    "body",    "take"});
+  root.allow_only({"format",  "output", "units",  "up",      "photos",  "control",
+                   "align",   "block",  "target", "lens",    "image",   "surface",
+                   "texture", "layer",  "view",   "scene",   "cameras", "calibration",
+                   "dots",    "body",   "take",   "mapping", "sheet"});
   const std::filesystem::path output = root.path("output").value_or(root.resolve("out"));
   return {.file = root.location().file,
           .output = output,
@@ -36,6 +39,9 @@ Job read_job(const JobTable& root) {
   job.image = std::make_shared<const ImageSettings>(read_image_settings(root, job));
   job.photos = read_photo_settings(root, job);
   for (const JobTable& table : root.tables("scene")) job.scenes.push_back(read_scene(table));
+  if (root.has("mapping"))
+    job.mapping = std::make_shared<MappingSettings>(read_mapping_settings(root.table("mapping")));
+  job.sheets = std::make_shared<SheetTables>(read_sheet_tables(root));
   if (root.has("calibration")) {
     job.calibration = std::make_shared<calibration::CalibrationTables>(
         calibration::read_calibration_tables(root.table("calibration")));

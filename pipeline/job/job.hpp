@@ -11,6 +11,8 @@
 
 namespace recto {
 
+struct MappingSettings;
+struct SheetTables;
 struct TakeTables;
 namespace calibration {
 struct CalibrationTables;
@@ -20,6 +22,8 @@ struct Job : JobHeader {
   std::shared_ptr<const ImageSettings> image;
   std::optional<PhotoSettings> photos;
   std::vector<SceneSettings> scenes;
+  std::shared_ptr<const MappingSettings> mapping;  // Null if there is none.
+  std::shared_ptr<const SheetTables> sheets;
   std::shared_ptr<const TakeTables> takes;
   std::shared_ptr<const calibration::CalibrationTables> calibration;  // Null if there is none.
 };

@@ -12,6 +12,6 @@ void add_members(JsonObject& out, const LensUseResult& use) {
   out.merge(use.lens).add_if_any("left_out_rms_px", use.left_out_rms_px);
 }
 
-JSON_STRUCT(JobResult, job, lenses, surfaces)
+JSON_STRUCT(JobResult, job, lenses, surfaces, not_used)
 
 }  // namespace recto

@@ -2,8 +2,10 @@
 
 #include "pipeline/results/block_result.hpp"
 #include "pipeline/results/calibration_result.hpp"
+#include "pipeline/results/mapping_result.hpp"
 #include "pipeline/results/photo_result.hpp"
 #include "pipeline/results/scene_result.hpp"
+#include "pipeline/results/sheet_result.hpp"
 #include "pipeline/results/surface_result.hpp"
 #include "pipeline/results/take_result.hpp"
 

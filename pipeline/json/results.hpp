@@ -13,6 +13,8 @@ void add_members(JsonObject& out, const TakeResult& take);
 void add_members(JsonObject& out, const DotsResult& value);
 void add_members(JsonObject& out, const CalibrationResult& value);
 void add_members(JsonObject& out, const BlockResult& block);
+void add_members(JsonObject& out, const MappingResult& value);
+void add_members(JsonObject& out, const SheetResult& value);
 
 // Its stated errors and its summary, but neither its warnings nor its result.
 void add_members(JsonObject& out, const Findings& findings);

@@ -39,6 +39,7 @@ struct JobResult {
   std::optional<JobFileResult> job;
   std::optional<std::vector<LensUseResult>> lenses;
   std::optional<std::vector<SurveyedPlaneResult>> surfaces;
+  std::optional<std::vector<std::string>> not_used;  // The photos that nothing places.
 };
 
 }  // namespace recto

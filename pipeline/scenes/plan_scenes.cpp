@@ -7,8 +7,9 @@
 #include "host/base/file.hpp"
 #include "host/base/fingerprint.hpp"
 #include "host/base/text.hpp"
+#include "pipeline/elements/element_items.hpp"
+#include "pipeline/elements/element_reader.hpp"
 #include "pipeline/results/scene_result.hpp"
-#include "pipeline/scenes/element_reader.hpp"
 #include "pipeline/scenes/scene_texture.hpp"
 #include "pipeline/scenes/scene_work.hpp"
 
@@ -16,13 +17,6 @@ namespace recto {
 namespace {
 
 using Names = std::vector<std::string>;
-
-// Empty if the item writes none.
-std::string element_output(const PlannedItem& item) {
-  const auto found = std::ranges::find_if(
-      item.outputs, [](const std::string& file) { return file.ends_with(".json"); });
-  return found == item.outputs.end() || item.failure ? "" : *found;
-}
 
 std::span<const SurfaceSettings> surfaces_of(const Job& job) {
   return job.photos ? job.photos->surfaces : std::span<const SurfaceSettings>();
@@ -40,23 +34,6 @@ Names surface_names(const Job& job, const Plan& plan) {
       folders.insert(element.substr(0, slash));
   }
   return {folders.begin(), folders.end()};
-}
-
-// The item of that name; or, of a plane's photos, the one with most marks and then least error.
-std::optional<std::size_t> item_for(const std::string& name, const Plan& plan) {
-  std::optional<std::size_t> best;
-  std::pair<std::size_t, double> best_merit;
-  for (std::size_t i = 0; i < plan.items.size(); ++i) {
-    const PlannedItem& item = plan.items[i];
-    if (element_output(item).empty()) continue;
-    if (item.name == name) return i;
-    if (!item.name.starts_with(name + '/')) continue;
-    const auto* photo = item.findings.result.get<PhotoResult>();
-    const std::pair merit(photo != nullptr && photo->points ? photo->points->size() : 0,
-                          -item.findings.error_px.value_or(INFINITY));
-    if (!best || merit > best_merit) std::tie(best, best_merit) = std::pair(i, merit);
-  }
-  return best;
 }
 
 class ScenePlanner {
@@ -109,7 +86,7 @@ class ScenePlanner {
       const std::string other = plan_.items.brief(i).name;
       if (other == name || other.starts_with(name + '/')) item_.shard_with.push_back(i);
     }
-    const std::optional<std::size_t> index = item_for(name, plan_);
+    const std::optional<std::size_t> index = element_item(name, plan_);
     if (!index) return do_without(name, surfaces);
     if (std::ranges::count(item_.needs, *index) > 0) return;
     const PlannedItem& source = plan_.items[*index];

@@ -13,8 +13,8 @@
 #include "host/io/scene/scene_file.hpp"
 #include "host/surface/page_cutting.hpp"
 #include "host/surface/perimeter_gap.hpp"
+#include "pipeline/elements/element_reader.hpp"
 #include "pipeline/results/scene_result.hpp"
-#include "pipeline/scenes/element_reader.hpp"
 #include "pipeline/scenes/scene_texture.hpp"
 
 namespace recto {

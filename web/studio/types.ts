@@ -91,6 +91,8 @@ export interface Edit {
   job?: string;
   marks?: { photo: string; id: string; x?: number; y?: number }[];
   members?: { group: string; id: string; role?: Role }[];
+  /** A change of what is drawn on the images; see results/. */
+  mapping?: object;
   /** `version` is that of the tracks which the user saw. */
   tracks?: TrackChange & { take: string; version: string };
 }

@@ -1,8 +1,8 @@
 // The files of recto's own: the job, the journal, the element, the report and a shard's part.
 #include "pipeline/job/job.hpp"
 
+#include "pipeline/elements/element_reader.hpp"
 #include "pipeline/json/stored.hpp"
-#include "pipeline/scenes/element_reader.hpp"
 #include "pipeline/store/journal.hpp"
 #include "tests/fuzz/harness.hpp"
 

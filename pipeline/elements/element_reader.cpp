@@ -1,4 +1,4 @@
-#include "pipeline/scenes/element_reader.hpp"
+#include "pipeline/elements/element_reader.hpp"
 
 #include <fmt/core.h>
 
