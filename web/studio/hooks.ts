@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAwaited, useListener } from "../shared/hooks";
 import { messageOf } from "./api";
 
@@ -22,8 +23,29 @@ export function useLoaded<Value>(
 
 export type KeyMap = Record<string, (event: KeyboardEvent) => void>;
 
+/** A row of the dialog of keys, such as ["N P", "Next or previous point"]. */
+export type KeyHelp = [keys: string, meaning: string];
+
+const mountedHelp = new Set<{ current: KeyHelp[] }>();
+
+/** The rows of all that is on the screen now. */
+export function shownKeys(): KeyHelp[] {
+  return [...mountedHelp].flatMap(({ current }) => current);
+}
+
+/** Lists keys in the dialog for as long as the component is shown. */
+export function useKeyHelp(help: KeyHelp[]): void {
+  const latest = useRef(help);
+  latest.current = help;
+  useLayoutEffect(() => {
+    mountedHelp.add(latest);
+    return () => void mountedHelp.delete(latest);
+  }, []);
+}
+
 /** Keys are named as in KeyboardEvent.key, letters in lower case, with "Ctrl+" for Ctrl or Cmd. */
-export function useKeys(keys: KeyMap): void {
+export function useKeys(keys: KeyMap, help: KeyHelp[] = []): void {
+  useKeyHelp(help);
   useListener("keydown", (event) => {
     const target = event.target as HTMLElement;
     const isTyping = target.matches("input:not([type=checkbox]), select, textarea");
