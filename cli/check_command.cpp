@@ -60,6 +60,7 @@ Exit check_command(const JobArguments& arguments) {
     display.item_finished(plan.items.brief(i), outcomes[i]);
   if (!arguments.quiet) std::ranges::for_each(result.warnings, say_warning);
   display.show_worst(plan, outcomes);
+  display.show_not_used(plan);
   if (!arguments.quiet) show_estimate(plan, outcomes, devices.threads, options.output);
   return result.count(Status::failed) > 0 ? Exit::some_failed : Exit::all_done;
 }

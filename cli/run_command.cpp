@@ -69,6 +69,7 @@ Exit run_command(const JobArguments& arguments) {
   if (!arguments.trace.empty()) write_file(arguments.trace, finish_trace());
   if (!arguments.quiet) std::ranges::for_each(result.warnings, say_warning);
   display.show_worst(plan, result.outcomes);
+  display.show_not_used(plan);
   if (!arguments.quiet) {
     show_summary(result, options, display,
                  std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());

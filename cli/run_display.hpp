@@ -21,6 +21,7 @@ class RunDisplay final : public RunObserver {
   void progress(const Progress& progress) override;
 
   void show_worst(const Plan& plan, const Outcomes& outcomes) const;
+  void show_not_used(const Plan& plan) const;
   std::size_t hidden_messages() const { return hidden_; }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/planes/alignment.hpp"
@@ -15,6 +17,28 @@ namespace {
 
 bool tracks(const OrientedPhotos& job) {
   return job.settings.placing.align && job.settings.placing.align->track;
+}
+
+bool places_only_by_marks(const PhotoSettings& settings) {
+  const auto& [align, target, shape] = settings.placing;
+  return !align && !target && !(shape && shape->is_rectangle) && settings.archive.cameras.empty() &&
+         !(settings.block && settings.block->finds_ties);
+}
+
+// Takes out of `photos` those that nothing was meant to place. If that is all the job's photos,
+// they stay, and so fail.
+void list_as_not_used(const OrientedPhotos& job, std::vector<const Photo*>& photos, Plan& plan) {
+  // A warning tells of marks that may be its own.
+  const auto is_left_unmarked = [](const Photo* photo) {
+    return photo->is_unmarked() && !photo->is_named && photo->warnings.empty();
+  };
+  const auto count = std::ranges::count_if(photos, is_left_unmarked);
+  if (count == 0 || count == std::ssize(job.photos) || !places_only_by_marks(job.settings)) return;
+  std::vector<std::string>& names = plan.result.not_used.emplace();
+  for (const Photo* photo : photos) {
+    if (is_left_unmarked(photo)) names.push_back(photo->name);
+  }
+  std::erase_if(photos, is_left_unmarked);
 }
 
 [[noreturn]] void refuse_reference(const OrientedPhotos& job,
@@ -105,6 +129,7 @@ void plan_shapes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
   std::vector<const Photo*> now, later;
   for (const Photo& photo : job->photos)
     (places_later && photo.is_unmarked() ? later : now).push_back(&photo);
+  list_as_not_used(*job, now, plan);
 
   std::vector<PlannedItem> items(now.size());
   for_each_in_parallel(int(now.size()), [&](int i) {
@@ -143,12 +168,16 @@ void plan_unusable_photos(const OrientedPhotos& job, Plan& plan) {
     const PlannedItem item = plan.items[i];
     if (const auto* result = item.findings.result.get<PhotoResult>()) unused.erase(result->photo);
   }
+  std::vector<const Photo*> failing;
+  for (const auto& [photo, item] : job.unusable) {
+    if (unused.contains(photo->name)) failing.push_back(photo);
+  }
+  list_as_not_used(job, failing, plan);
   const ItemNames taken(plan.items);
   std::unordered_set<std::string> added;
-  for (const auto& [photo, item] : job.unusable) {
-    if (!unused.contains(photo->name)) continue;
+  for (const Photo* photo : failing) {
     // A folder of photos may be called like a surface.
-    std::string& name = plan.items.push_back(item).name;
+    std::string& name = plan.items.push_back(job.unusable.at(photo)).name;
     while (taken.contains(name) || !added.insert(name).second) name.insert(0, "./");
   }
 }

@@ -16,7 +16,8 @@ void plan_planes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan);
 // Their names.
 [[nodiscard]] std::set<std::string> photos_with_items(const Plan& plan);
 
-// Once all surfaces have their items, each photo that has none gets one that says why.
+// Once all surfaces have their items, each photo that has none gets one that says why. One that was
+// only left unmarked is listed as not used instead.
 void plan_unusable_photos(const OrientedPhotos& job, Plan& plan);
 
 }  // namespace recto

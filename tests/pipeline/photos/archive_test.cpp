@@ -62,8 +62,9 @@ TEST(Archive, EachBadPathCostsOneItem) {
   fs::create_directory_symlink("sub", job.folder / "photos/alias");
   const Plan plan = job.plan();
 
-  EXPECT_EQ(item_names(plan), (Names{"plane/sub/good.tif", "empty.jpg", "gone.jpg", "itself",
-                                     "sub/up", "unmarked.tif"}));
+  EXPECT_EQ(item_names(plan),
+            (Names{"plane/sub/good.tif", "empty.jpg", "gone.jpg", "itself", "sub/up"}));
+  EXPECT_EQ(plan.result.not_used, Names{"unmarked.tif"});
   for (const PlannedItem& item : plan.items) {
     EXPECT_EQ(item.failure.has_value(), item.outputs.empty());
     EXPECT_TRUE(item.name.ends_with(fields_of(item)["photo"].get<std::string>()));
