@@ -1,1 +1,1 @@
-recto_module(recto_studio . PUBLIC recto_pipeline PRIVATE recto_web PkgConfig::httplib)
+recto_module(recto_studio . PUBLIC recto_pipeline PRIVATE recto_web PkgConfig::codecs PkgConfig::httplib)

@@ -51,10 +51,11 @@ const char* role_name(PointRole role) { return role == PointRole::check ? "check
 
 }  // namespace
 
-Reply status_answer(const Snapshot& snapshot, const std::string& results,
+Reply status_answer(const Snapshot& snapshot, const std::string& results, bool has_run,
                     const EditHistory& history, const RunStatus& run) {
   JsonObject out;
   out.add("revision", snapshot.revision).add("results", results).add("run", run);
+  out.add("has_run", has_run);
   return json_reply(out.add("undo", history.undo_label()).add("redo", history.redo_label()));
 }
 

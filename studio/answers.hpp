@@ -8,9 +8,9 @@
 
 namespace recto::studio {
 
-// `results` changes whenever the report does.
+// `results` changes whenever the report does, and is empty while there is none.
 [[nodiscard]] Reply status_answer(const Snapshot& snapshot, const std::string& results,
-                                  const EditHistory& history, const RunStatus& run);
+                                  bool has_run, const EditHistory& history, const RunStatus& run);
 [[nodiscard]] Reply job_answer(const Snapshot& snapshot);
 [[nodiscard]] Reply marks_answer(const Snapshot& snapshot, const std::string& photo);
 [[nodiscard]] Reply image_answer(const PhotoInfo& info, std::uint64_t version);

@@ -58,7 +58,11 @@ class StagedFile {
 
 void carry_out(const EditHistory::Step& step) {
   std::list<StagedFile> staged;
-  for (const FileChange& change : step.changes) staged.emplace_back(change).write();
+  try {
+    for (const FileChange& change : step.changes) staged.emplace_back(change).write();
+  } catch (const Error& error) {
+    throw HttpError(cannot_store, error);
+  }
   std::ranges::for_each(staged, &StagedFile::check);
   std::ranges::for_each(staged, &StagedFile::commit);
 }

@@ -30,14 +30,33 @@ bool starts_with_secret(std::string_view text, std::string_view secret) {
   return difference == 0;
 }
 
+// A failure breaks the connection, so that the browser keeps no part for the whole.
+void send_stream(const Reply& reply, httplib::Response& response) {
+  response.set_chunked_content_provider(
+      reply.type, [stream = reply.stream](std::size_t, httplib::DataSink& sink) {
+        try {
+          const auto write = [&](std::string_view part) {
+            return sink.write(part.data(), part.size());
+          };
+          if (!stream(write)) return false;
+        } catch (const Error&) {
+          return false;
+        }
+        sink.done();
+        return true;
+      });
+}
+
 // Through a provider, since the library would spend seconds on compressing a plain body.
 void send_reply(Reply reply, httplib::Response& response) {
   response.set_header("Cache-Control", reply.never_changes ? "private, max-age=3600" : "no-store");
   response.set_header(
       "Content-Security-Policy",
       fmt::format("default-src 'self' data: blob:; script-src 'self'{}; style-src 'self' "
-                  "'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
-                  reply.has_inline_scripts ? " 'unsafe-inline'" : ""));
+                  "'unsafe-inline'; frame-ancestors '{}'; base-uri 'none'; form-action 'none'",
+                  reply.has_inline_scripts ? " 'unsafe-inline'" : "",
+                  reply.type == "application/pdf" ? "self" : "none"));
+  if (reply.stream) return send_stream(reply, response);
   const std::size_t size = reply.file ? reply.file->size() : reply.body.size();
   if (size == 0) return;
   const auto held = std::make_shared<const Reply>(std::move(reply));
@@ -112,6 +131,8 @@ struct HttpServer::Listener {
                  response);
     } catch (const HttpError& error) {
       send_error(error.status, error.what(), response);
+    } catch (const DiskFull& error) {
+      send_error(cannot_store, error.what(), response);
     } catch (const std::exception& error) {
       send_error(400, error.what(), response);
     }

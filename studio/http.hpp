@@ -12,11 +12,15 @@
 
 namespace recto::studio {
 
-// Is answered with its status. Any other Error gives 400.
+// The request is sound, and may succeed once the file can be written.
+inline constexpr int cannot_store = 507;
+
+// Is answered with its status. DiskFull gives `cannot_store`, and any other Error 400.
 class HttpError : public Error {
  public:
   HttpError(int code, const std::string& problem, const std::string& remedy)
       : Error(problem, remedy), status(code) {}
+  HttpError(int code, const Error& cause) : Error(cause), status(code) {}
 
   int status;
 };
@@ -31,11 +35,15 @@ struct Request {
   [[nodiscard]] double number(const std::string& key) const;
 };
 
+// Returns false once the browser has gone.
+using ByteSink = std::function<bool(std::string_view)>;
+
 struct Reply {
   std::string type, body;
   std::shared_ptr<const File> file;  // In place of the body.
   bool never_changes = false;        // The browser may keep it.
   bool has_inline_scripts = false;
+  std::function<bool(const ByteSink&)> stream;  // In place of the body, too.
 };
 
 // The length of a JSON header in four bytes, the header, padded to a multiple of four, then floats.

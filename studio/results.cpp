@@ -9,6 +9,8 @@
 #include "pipeline/json/json.hpp"
 #include "pipeline/json/writer.hpp"
 #include "pipeline/render/relief_files.hpp"
+#include "pipeline/store/report_files.hpp"
+#include "studio/zip.hpp"
 
 namespace recto::studio {
 namespace {
@@ -25,27 +27,44 @@ std::filesystem::path ResultFiles::find(const std::filesystem::path& folder,
                                         const std::string& name) {
   std::error_code failure;
   const std::filesystem::path root = std::filesystem::canonical(folder, failure);
-  if (!failure && (is_part_of_report(name) || is_listed(root / "report.json", name))) {
+  // The listing first, so that it is known from the moment that the page has the report.
+  if (!failure && (listing_of(folder)->item_of_output.contains(name) || is_part_of_report(name))) {
     std::filesystem::path file = std::filesystem::canonical(root / name, failure);
     if (!failure && std::ranges::mismatch(root, file).in1 == root.end()) return file;
   }
   throw HttpError(404, fmt::format("\"{}\" is not among the job's results", name), "Run the job.");
 }
 
-bool ResultFiles::is_listed(const std::filesystem::path& report, const std::string& name) {
-  if (!exists(report)) return false;
-  const std::lock_guard lock(mutex_);
-  const std::uint64_t version =
-      Fingerprint().add(report.native()).add(file_stamp(report).value).value();
-  if (version != report_version_) {
-    listed_.clear();
-    const Json content = read_json(report);
-    for (const Json& item : content.at("items")) {
-      for (const Json& output : item.at("outputs")) listed_.insert(output.get<std::string>());
-    }
-    report_version_ = version;
+Reply ResultFiles::zip_of(const std::filesystem::path& folder,
+                          const std::optional<std::string>& item) {
+  std::vector<ZipEntry> entries;
+  const std::shared_ptr<const Listing> listing = listing_of(folder);
+  for (const auto& [output, maker] : listing->item_of_output) {
+    if (!item || maker == *item) entries.push_back({output, find(folder, output)});
   }
-  return listed_.contains(name);
+  if (!item) {
+    for (const char* name : report_names) entries.push_back({name, find(folder, name)});
+  }
+  if (entries.empty()) throw HttpError(404, "there is no such result", "Run the job.");
+  return {.type = "application/zip",
+          .stream = [entries](const ByteSink& sink) { return write_zip(entries, sink); }};
+}
+
+std::shared_ptr<const ResultFiles::Listing> ResultFiles::listing_of(
+    const std::filesystem::path& folder) {
+  const std::lock_guard lock(mutex_);
+  if (!listing_ || listing_->folder != folder)
+    listing_ = std::make_shared<Listing>(Listing{folder});
+  const std::filesystem::path report = folder / "report.json";
+  if (!exists(report)) return listing_;
+  Listing next{folder, file_stamp(report).value};
+  if (next.report_stamp == listing_->report_stamp) return listing_;
+  const Json content = read_json(report);
+  for (const Json& item : content.at("items")) {
+    for (const Json& output : item.at("outputs"))
+      next.item_of_output[output.get<std::string>()] = item.at("name").get<std::string>();
+  }
+  return listing_ = std::make_shared<Listing>(std::move(next));
 }
 
 std::shared_ptr<const Mesh> ReliefMeshes::of(const std::filesystem::path& element,
@@ -67,6 +86,7 @@ Reply file_reply(const std::filesystem::path& file) {
                      : file.extension() == ".js"   ? "text/javascript; charset=utf-8"
                      : file.extension() == ".png"  ? "image/png"
                      : file.extension() == ".jpg"  ? "image/jpeg"
+                     : file.extension() == ".pdf"  ? "application/pdf"
                      : file.extension() == ".json" ? "application/json"
                                                    : "application/octet-stream";
   return {.type = type,

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "host/surface/mesh.hpp"
@@ -11,19 +12,29 @@
 
 namespace recto::studio {
 
-// An output folder may hold anything else too, so only what its report lists is served.
+// An output folder may hold anything else too, so only what its report lists is served. A run takes
+// the report away until it ends, and the last one holds meanwhile.
 class ResultFiles {
  public:
   // `name` is relative to the folder. Throws for any other file, and for a link that leads outside.
   [[nodiscard]] std::filesystem::path find(const std::filesystem::path& folder,
                                            const std::string& name);
 
+  // The outputs of one item, or else of all with the report.
+  [[nodiscard]] Reply zip_of(const std::filesystem::path& folder,
+                             const std::optional<std::string>& item);
+
  private:
-  bool is_listed(const std::filesystem::path& report, const std::string& name);
+  struct Listing {
+    std::filesystem::path folder;
+    std::uint64_t report_stamp = 0;
+    std::map<std::string, std::string> item_of_output;
+  };
+
+  std::shared_ptr<const Listing> listing_of(const std::filesystem::path& folder);
 
   std::mutex mutex_;
-  std::uint64_t report_version_ = 0;
-  std::set<std::string> listed_;
+  std::shared_ptr<const Listing> listing_;
 };
 
 // Each is read once, as a view asks for it at every point that is measured.

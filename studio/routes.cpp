@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "host/base/limits.hpp"
+#include "pipeline/store/output_folder.hpp"
 #include "studio/answers.hpp"
 #include "studio/edits.hpp"
+#include "studio/next_run.hpp"
 #include "studio/pictures.hpp"
 #include "web/bundles.hpp"
 
@@ -48,6 +50,8 @@ Reply Routes::get(const Request& request) {
   if (path == "status") return status();
   if (path == "job") return job_answer(*snapshot());
   if (path == "marks") return marks_answer(*snapshot(), request.text("photo"));
+  if (path == "next-run") return next_run();
+  if (path == "zip") return zip(request);
   if (path == "fits") return fits_answer(*fitting());
   if (path == "fit") return fit_answer(*fitting(), request.text("photo"));
   if (path == "tile") return tile_of(*pyramid(), whole("level"), whole("column"), whole("row"));
@@ -99,9 +103,23 @@ Reply Routes::status() {
   std::string results;
   try {
     results = std::to_string(PyramidCache::version_of({result_file("report.json")}));
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): there are none yet.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there are none yet.
   }
-  return status_answer(*now, results, history_, run_.status());
+  std::error_code absent;
+  const bool has_run = now->has_job() && exists(state_folder(now->job().output), absent);
+  return status_answer(*now, results, has_run, history_, run_.status());
+}
+
+// One plan at a time, as each may hold a job's meshes.
+Reply Routes::next_run() {
+  const std::lock_guard lock(next_run_mutex_);
+  return next_run_answer(*snapshot());
+}
+
+Reply Routes::zip(const Request& request) {
+  const bool is_of_item = request.query.contains("item");
+  return results_.zip_of(snapshot()->job().output,
+                         is_of_item ? std::optional(request.text("item")) : std::nullopt);
 }
 
 Reply Routes::edit(const Request& request) {

@@ -26,6 +26,8 @@ class Routes {
   Reply post(const Request& request);
   Reply page();
   Reply status();
+  Reply next_run();
+  Reply zip(const Request& request);
   Reply edit(const Request& request);
   Reply lines(const Request& request);
 
@@ -44,6 +46,7 @@ class Routes {
   std::shared_ptr<const Snapshot> fitted_snapshot_;
   int fitted_after_runs_ = 0;
   std::shared_ptr<const Fitting> fitting_;
+  std::mutex next_run_mutex_;
   PyramidCache pyramids_;
   ResultFiles results_;
   TakeRoutes takes_{results_};

@@ -120,11 +120,15 @@ std::set<fs::path> Snapshot::drawn_files() const {
   return files;
 }
 
+std::set<fs::path> Snapshot::files() const {
+  std::set<fs::path> all = drawn_files();
+  all.insert({job_file.path, points_file.path, marks_file.path, groups_file.path});
+  return all;
+}
+
 std::uint64_t Snapshot::stamp_now() const {
-  std::set<fs::path> files = drawn_files();
-  files.insert({job_file.path, points_file.path, marks_file.path, groups_file.path});
   Fingerprint stamp;
-  for (const fs::path& file : files) {
+  for (const fs::path& file : files()) {
     std::error_code ignored;
     stamp.add(file.native()).add(fs::file_size(file, ignored));
     stamp.add(fs::last_write_time(file, ignored).time_since_epoch().count());

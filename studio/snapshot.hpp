@@ -38,6 +38,9 @@ class Snapshot {
   // By sizes and times, which is cheap enough for every request.
   [[nodiscard]] bool seems_current() const { return stamp_ == stamp_now(); }
 
+  // All that the studio edits or watches, whether they exist or not.
+  [[nodiscard]] std::set<std::filesystem::path> files() const;
+
   bool has_job() const { return job_.has_value(); }
 
   // These throw if the job file cannot be read, or has no such photo.

@@ -12,6 +12,18 @@ export class RequestError extends Error {
   }
 }
 
+/** No studio is at the page's address, or another one with another token. */
+export class Unreachable extends Error {
+  constructor() {
+    super("The studio does not answer.");
+  }
+}
+
+/** Whether the same request may succeed later, as on a disk that is no longer full. */
+export function isPassing(error: unknown): boolean {
+  return error instanceof Unreachable || (error instanceof RequestError && error.status === 507);
+}
+
 export function address(route: string, query: Query): string {
   const pairs = Object.entries(query).map(([key, value]) => `${key}=${encodeURIComponent(value)}`);
   return pairs.length > 0 ? `${route}?${pairs.join("&")}` : route;
@@ -23,7 +35,9 @@ export function outputAddress(name: string): string {
 
 export async function request(url: string, body?: BodyInit): Promise<Response> {
   const headers = { "Content-Type": "application/octet-stream" };
-  const response = await fetch(url, body === undefined ? {} : { method: "POST", headers, body });
+  const options = body === undefined ? {} : { method: "POST", headers, body };
+  const response = await fetch(url, options).catch(() => undefined);
+  if (!response || response.status === 403) throw new Unreachable();
   if (response.ok) return response;
   // The server's work is interrupted for a moment while a run stops.
   if (response.status === 503) {

@@ -1,23 +1,11 @@
-// What stands in the way of the work, and passing notices.
-import { X } from "lucide-preact";
+// What stands in the way of the work.
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "../shared/parts";
 import { copyMarksToTable, editJob, isGridInDoubt, splitSurface } from "./edits";
 import { listOf } from "./job_file";
-import { IconButton, Message } from "./parts";
-import {
-  fits,
-  isConnected,
-  job,
-  jobFile,
-  notice,
-  planes,
-  status,
-  step,
-  surfaces,
-  tab,
-} from "./store";
+import { Message } from "./parts";
+import { SavingBanner } from "./saving";
+import { fits, job, jobFile, planes, step, stepLabel, surfaces, tab } from "./store";
 import type { Grid } from "./types";
 
 // A run's complaint about missing marks is no news to someone who is about to make them.
@@ -54,16 +42,11 @@ export function Banners(): JSX.Element {
   const isMarking = tab.value === "mark" && !error;
   return (
     <div class="banners">
-      {!isConnected.value && (
-        <Message
-          kind="error"
-          text="The studio has ended. Start it again, and open the new address."
-        />
-      )}
+      <SavingBanner />
       {error && (
         <Message kind="error" text={error}>
-          {status.value.undo && (
-            <Button onClick={() => step("undo")}>Undo: {status.value.undo}</Button>
+          {stepLabel("undo") && (
+            <Button onClick={() => step("undo")}>Undo: {stepLabel("undo")}</Button>
           )}
         </Message>
       )}
@@ -85,30 +68,6 @@ export function Banners(): JSX.Element {
           <Button onClick={copyMarksToTable}>Copy them to {job.value.unused_marks_file}</Button>
         </Message>
       )}
-    </div>
-  );
-}
-
-export function Notice(): JSX.Element | null {
-  const shown = notice.value;
-  const element = useRef<HTMLDivElement>(null);
-  const dismiss = (): void => {
-    notice.value = undefined;
-  };
-  // As a popover it lies above an open dialog.
-  useLayoutEffect(() => {
-    if (shown) element.current?.togglePopover(true);
-  }, [shown]);
-  useEffect(() => {
-    const timer = setTimeout(dismiss, shown?.kind === "error" ? 15_000 : 3500);
-    return () => clearTimeout(timer);
-  }, [shown]);
-  if (!shown) return null;
-  return (
-    <div class="notice" popover="manual" ref={element}>
-      <Message {...shown}>
-        <IconButton icon={X} label="Dismiss" onClick={dismiss} />
-      </Message>
     </div>
   );
 }

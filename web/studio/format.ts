@@ -1,4 +1,4 @@
-import type { Vec3 } from "./types";
+import type { Report, Vec3 } from "./types";
 
 const decimalsOf: Record<string, number> = { mm: 1, um: 0, cm: 2, km: 6, in: 2 };
 
@@ -12,7 +12,7 @@ export function areaText(value: number, units: string): string {
 
 export function errorText(value: number | null | undefined, units: string): string {
   if (value == null) return "";
-  const inMillimetres = units === "m" && value < 0.0995;
+  const inMillimetres = units === "m" && Math.abs(value) < 0.0995;
   return `${Number((inMillimetres ? 1000 * value : value).toPrecision(2))} ${inMillimetres ? "mm" : units}`;
 }
 
@@ -29,6 +29,15 @@ export function sentenceText(message: string): string {
   return message
     .replace(/\n +/g, "\n")
     .replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+}
+
+export function fileName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+export function countsText({ counts, not_used: notUsed = [] }: Report): string {
+  const text = `${counts.done} done, ${counts.skipped} up to date, ${counts.failed} failed`;
+  return notUsed.length > 0 ? `${text}, ${counted(notUsed.length, "photo")} not used` : text;
 }
 
 export function counted(count: number, noun: string): string {

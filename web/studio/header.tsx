@@ -1,74 +1,100 @@
-import { Check, Keyboard, Play, Redo2, Square, Undo2 } from "lucide-preact";
+import { Keyboard, Play, Redo2, Square, Undo2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../shared/parts";
-import { useKeys } from "./hooks";
+import { type KeyHelp, shownKeys, useKeys } from "./hooks";
 import { Dialog, IconButton } from "./parts";
+import { SavedState } from "./saving";
 import {
+  isOffered,
   job,
-  jobFile,
   startRun,
   status,
   step,
+  stepLabel,
   stopRun,
   type Tab,
   tab,
-  unsavedEdits,
+  tabs,
 } from "./store";
 
-const tabs: [Tab, string][] = [
-  ["mark", "Mark"],
-  ["setup", "Surfaces"],
-  ["results", "Results"],
-];
-
-const photoShortcuts: [string, string][] = [
-  ["N P", "Next or previous point"],
-  ["Enter", "Mark the point where it is predicted, or else in the middle of the view"],
-  ["← ↑ → ↓", "Move the mark by a pixel; with Shift, by a tenth"],
-  ["C", "Switch the point between control and check"],
-  ["T", "Snap clicks to the centres of chequers, discs and crosses"],
-  ["Delete", "Remove the mark"],
-  ["Z F", "Zoom to the point, or show all"],
-  ["+ - W A S D", "Zoom and pan"],
-  ["[ ]", "Previous or next photo"],
-  ["1 2 3 4 5", "Choose a tool"],
-  ["Enter Backspace Esc", "While drawing: finish, take back a corner, cancel"],
-];
-
-const takeShortcuts: [string, string][] = [
-  ["Space", "Play or pause a take"],
-  ["← →", "Go a frame back or on; with Shift, ten"],
-  ["Home End", "Go to the start or the end of the track"],
-  ["↑ ↓", "Previous or next track"],
-  ["N P", "Next or previous unnamed track"],
-  ["Enter", "Type the track's name, or the track to join or swap with"],
-  ["J S", "Join to another track, or swap with one from this frame on"],
-  ["C X", "Cut before this frame, or cut out the piece that it is in"],
-  ["U Delete", "Take the track's name away, or delete the track"],
-  ["L Z F", "Show all names, zoom in, or show all"],
-];
-
-const commonShortcuts: [string, string][] = [
+const commonKeys: KeyHelp[] = [
+  ["< >", "Previous or next screen"],
   ["Ctrl+Z Ctrl+Y", "Undo, redo"],
   ["Ctrl+Enter", "Run the job"],
+  ["?", "List the keys of this screen"],
 ];
+
+/** The screen that is left takes the focus with it, so a key brings that to the tab. */
+export function showTab(name: Tab, takesFocus: boolean): void {
+  tab.value = name;
+  if (takesFocus) document.getElementById(`tab-${name}`)?.focus();
+}
+
+function showNeighbour(offset: number, takesFocus: boolean): void {
+  const offered = tabs.filter(isOffered);
+  const next = offered.at((offered.indexOf(tab.value) + offset) % offered.length);
+  if (next) showTab(next, takesFocus);
+}
+
+function Tabs(): JSX.Element {
+  const hasPhotos = job.value.photos.length > 0;
+  const labels = { mark: "Mark", setup: hasPhotos ? "Surfaces" : "Set-up", results: "Results" };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const offset = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!offset) return;
+    event.stopPropagation();
+    showNeighbour(offset, true);
+  };
+  return (
+    <div role="tablist" aria-label="Screens" onKeyDown={onKeyDown}>
+      {tabs.filter(isOffered).map((name) => (
+        <Button
+          key={name}
+          id={`tab-${name}`}
+          role="tab"
+          aria-selected={tab.value === name}
+          onClick={() => showTab(name, false)}
+        >
+          {labels[name]}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
+function KeyList({ title, rows }: { title: string; rows: KeyHelp[] }): JSX.Element {
+  return (
+    <section class="stack">
+      <h3>{title}</h3>
+      <dl class="keys">
+        {[...new Map(rows.map((row) => [row.join(), row]))].map(([id, [keys, meaning]]) => (
+          <div key={id}>
+            <dt>
+              {keys.split(" ").map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dt>
+            <dd>{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
 
 export function Header(): JSX.Element {
   const [showsKeys, setShowsKeys] = useState(false);
-  const { undo, redo, run } = status.value;
+  const { run } = status.value;
+  const [undo, redo] = [stepLabel("undo"), stepLabel("redo")];
   useKeys({
     "Ctrl+z": (event) => step(event.shiftKey ? "redo" : "undo"),
     "Ctrl+y": () => step("redo"),
     "Ctrl+Enter": startRun,
+    "<": () => showNeighbour(-1, false),
+    ">": () => showNeighbour(1, false),
     "?": () => setShowsKeys(true),
   });
-  const shortcuts = [
-    ...(job.value.photos.length > 0 ? photoShortcuts : []),
-    ...(tab.value === "results" && jobFile.value.take ? takeShortcuts : []),
-    ...commonShortcuts,
-  ];
-  const isSaved = unsavedEdits.value === 0;
 
   return (
     <header class="top">
@@ -82,25 +108,9 @@ export function Header(): JSX.Element {
           {job.value.file.split("/").slice(-2).join("/")}
         </small>
       </h1>
-      <div role="tablist">
-        {tabs.map(([name, label]) => (
-          <Button
-            key={name}
-            role="tab"
-            aria-selected={tab.value === name}
-            disabled={name !== "results" && job.value.photos.length === 0}
-            onClick={() => {
-              tab.value = name;
-            }}
-          >
-            {label}
-          </Button>
-        ))}
-      </div>
+      <Tabs />
       <div class="actions row">
-        <span class="saved row" data-saved={isSaved}>
-          <Check size={14} /> {isSaved ? "Saved" : "Saving"}
-        </span>
+        <SavedState />
         <IconButton
           icon={Undo2}
           label="Undo"
@@ -132,18 +142,8 @@ export function Header(): JSX.Element {
       {run.is_running && <progress aria-label="Progress of the run" value={run.share} />}
       {showsKeys && (
         <Dialog title="Keys" onClose={() => setShowsKeys(false)}>
-          <dl class="keys stack">
-            {shortcuts.map(([keys, meaning]) => (
-              <div key={meaning}>
-                <dt>
-                  {keys.split(" ").map((key) => (
-                    <kbd key={key}>{key}</kbd>
-                  ))}
-                </dt>
-                <dd>{meaning}</dd>
-              </div>
-            ))}
-          </dl>
+          {shownKeys().length > 0 && <KeyList title="On this screen" rows={shownKeys()} />}
+          <KeyList title="Everywhere" rows={commonKeys} />
         </Dialog>
       )}
     </header>

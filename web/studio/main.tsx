@@ -1,12 +1,14 @@
+import { CircleCheck } from "lucide-preact";
 import { type JSX, render } from "preact";
 import { messageOf } from "./api";
-import { Banners, Notice } from "./banners";
+import { Banners } from "./banners";
 import { Header } from "./header";
 import { MarkingView } from "./marking/marking_view";
-import { Message } from "./parts";
+import { Notice, RunNotice } from "./notices";
+import { Empty, Message } from "./parts";
 import { ResultsView } from "./results/results_view";
 import { SetupView } from "./setup/setup_view";
-import { connect, job, tab } from "./store";
+import { connect, isRetired, job, tab } from "./store";
 import "../shared/base.css";
 import "./styles/base.css";
 import "./styles/layout.css";
@@ -17,9 +19,14 @@ import "./styles/take.css";
 function Studio(): JSX.Element {
   const View = { mark: MarkingView, setup: SetupView, results: ResultsView }[tab.value];
   const isUnreadable = job.value.errors.length > 0 && job.value.photos.length === 0;
+  if (isRetired.value) {
+    const text = "It has taken over the steps that were not saved. You can close this one.";
+    return <Empty icon={CircleCheck} title="The work goes on in another tab" text={text} />;
+  }
   return (
     <>
       <Header />
+      <RunNotice />
       <Banners />
       {!isUnreadable && <View />}
       <Notice />

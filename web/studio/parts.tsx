@@ -1,9 +1,17 @@
 // Small pieces of the interface that every view uses.
-import { CircleAlert, Copy, Info, type LucideIcon, TriangleAlert, X } from "lucide-preact";
+import {
+  CircleAlert,
+  Copy,
+  Download,
+  Info,
+  type LucideIcon,
+  TriangleAlert,
+  X,
+} from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, type Children } from "../shared/parts";
-import { coordinateTexts, errorText, pixelText, sentenceText } from "./format";
+import { coordinateTexts, errorText, fileName, pixelText, sentenceText } from "./format";
 import type { Figures, Vec3 } from "./types";
 
 export function IconButton(
@@ -28,6 +36,15 @@ export function IconButton(
       <props.icon size={16} />
       {props.children}
     </Button>
+  );
+}
+
+/** Saves what is at `href` under the last part of `name`. */
+export function SaveLink(props: { href: string; name: string } & Children): JSX.Element {
+  return (
+    <a class="button" href={props.href} download={fileName(props.name)}>
+      <Download size={14} /> {props.children}
+    </a>
   );
 }
 
@@ -124,13 +141,23 @@ export function Dialog(
   } & Children,
 ): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
+  const isSubmitting = useRef(false);
   useLayoutEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
     dialog.current?.querySelector("input")?.focus();
+    // Nothing outside takes the focus until the dialog has left the page.
+    return () => queueMicrotask(() => document.activeElement === document.body && opener?.focus());
   }, []);
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
-    if (await props.onSubmit?.(new FormData(event.target as HTMLFormElement))) props.onClose();
+    if (isSubmitting.current) return;
+    isSubmitting.current = true;
+    try {
+      if (await props.onSubmit?.(new FormData(event.target as HTMLFormElement))) props.onClose();
+    } finally {
+      isSubmitting.current = false;
+    }
   };
   return (
     <dialog ref={dialog} aria-label={props.title} onClose={props.onClose}>
@@ -163,7 +190,10 @@ export function Field({ label, children }: { label: string } & Children): JSX.El
   );
 }
 
-/** A searchable list that draws only a window of its entries, since an archive has very many. */
+/**
+ * A searchable list that draws only a window of its entries, since an archive has very many. It is
+ * one stop for Tab, and the arrow keys move within it.
+ */
 export function PickList<Entry extends { name: string }>(
   props: {
     noun: string;
@@ -176,12 +206,28 @@ export function PickList<Entry extends { name: string }>(
   const [search, setSearch] = useState("");
   const [limit, setLimit] = useState(200);
   const current = useRef<HTMLButtonElement>(null);
+  const takesFocus = useRef(false);
   useLayoutEffect(() => {
     current.current?.scrollIntoView({ block: "nearest" });
+    if (takesFocus.current) current.current?.focus();
+    takesFocus.current = false;
   }, [props.chosen]);
   const found = props.entries.filter(({ name }) =>
     name.toLowerCase().includes(search.toLowerCase()),
   );
+  const place = found.findIndex(({ name }) => name === props.chosen);
+  const goTo = (index: number | undefined, event: KeyboardEvent): void => {
+    if (index === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const entry = found[index];
+    if (index === place) current.current?.focus();
+    else if (entry) {
+      takesFocus.current = true;
+      props.onChoose(entry.name);
+    }
+  };
+  const moves = { ArrowUp: place - 1, ArrowDown: place + 1, Home: 0, End: found.length - 1 };
   return (
     <nav class="picks" aria-label={props.noun}>
       <h2>
@@ -194,6 +240,7 @@ export function PickList<Entry extends { name: string }>(
           aria-label={`Search ${props.noun}`}
           value={search}
           onInput={(event) => setSearch(event.currentTarget.value)}
+          onKeyDown={(event) => goTo({ Enter: 0, ArrowDown: 0 }[event.key], event)}
         />
       )}
       <div>
@@ -208,6 +255,8 @@ export function PickList<Entry extends { name: string }>(
                 ref={isChosen ? current : undefined}
                 title={entry.name}
                 aria-current={isChosen}
+                tabIndex={entry === found[Math.max(place, 0)] ? 0 : -1}
+                onKeyDown={(event) => goTo(moves[event.key as keyof typeof moves], event)}
                 onClick={() => props.onChoose(entry.name)}
               >
                 <i class={`dot ${state}`} />
@@ -216,6 +265,7 @@ export function PickList<Entry extends { name: string }>(
               </Button>
             );
           })}
+        {search && found.length === 0 && <p class="faint">No name has that in it.</p>}
         {found.length > limit && (
           <Button class="more" onClick={() => setLimit(limit * 4)}>
             Show more of {found.length}

@@ -9,7 +9,9 @@ export type Origin = "centre" | "corner";
 
 export interface Status {
   revision: string;
+  /** The report's version. It is empty while there is none, as during a run. */
   results: string;
+  has_run: boolean;
   undo: string;
   redo: string;
   run: {
@@ -147,14 +149,28 @@ export interface Item extends Figures, Outcome {
   labels?: { names: string[] };
   units?: string;
   scene?: string;
+  sheet?: string;
+  mapping?: string;
+  target?: string;
+  error_units?: number | null;
   oriented?: number;
   summary?: string;
   elements?: string[];
 }
 
 export interface Report {
+  state: string;
   counts: Counts;
+  not_used?: string[];
   items: Item[];
+}
+
+/** What a run would do now. */
+export interface NextRun {
+  /** Whether any of the job's files is newer than the report. */
+  is_edited: boolean;
+  /** An item with a reason would fail at once. */
+  items: { name: string; is_up_to_date: boolean; reason?: string }[];
 }
 
 export interface Unrolled {

@@ -114,6 +114,7 @@ export class StudioPage {
     const isOver = this.page.waitForResponse(/output\/report\.json$/);
     await this.button("Run").click();
     await isOver;
+    await this.page.getByRole("tab", { name: "Results" }).click();
     await this.page.locator(".summary").waitFor();
   }
 

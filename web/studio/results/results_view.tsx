@@ -1,38 +1,38 @@
 // The items of the last run, each in the view that suits it.
-import { signal } from "@preact/signals";
-import { CircleAlert, Crosshair, Download, FileCheck, FileText, Play } from "lucide-preact";
+import { CircleAlert, FileCheck, FileText, LoaderCircle, Play } from "lucide-preact";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { Button, type Children } from "../../shared/parts";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { Button } from "../../shared/parts";
 import { get, outputAddress } from "../api";
-import { pixelText } from "../format";
+import { counted, countsText, pixelText } from "../format";
 import { useLoaded } from "../hooks";
-import { Empty, ErrorFigures, Figure, Message, PickList, Warnings } from "../parts";
+import { Empty, PickList, SaveLink } from "../parts";
 import { Picture } from "../picture";
-import {
-  isEditedSinceRun,
-  job,
-  openPhoto,
-  report,
-  startRun,
-  status,
-  surfaceName,
-  tab,
-} from "../store";
+import { job, report, resultName, startRun, status } from "../store";
 import { TakeView } from "../takes/take_view";
-import type { Element, Item } from "../types";
+import type { Element, Item, Report } from "../types";
+import { BlockResult, CalibrationResult, NotUsed } from "./camera_results";
+import { MappingResult, SheetResult } from "./delivered_results";
 import { FlatResult } from "./flat_result";
+import { type Outlook, useEdition, useOutlook } from "./freshness";
 import { chartOf } from "./geometry";
 import { Heights } from "./heights";
 import { imagesOf, loadElements, loadGlb } from "./model";
 import { ModelResult } from "./model_result";
+import { OutlookContext, Plain, Summary } from "./summary";
+import "./results.css";
 
-const chosenName = signal("");
+const notUsedEntry: Item = {
+  name: "Photos not used",
+  status: "skipped",
+  warnings: [],
+  outputs: [],
+};
 
 const outputOf = (item: Item | undefined, ending: string): string | undefined =>
   item?.outputs.find((name) => name.endsWith(ending));
 
-function describe(item: Item): { state: string; note: string } {
+function describeOutcome(item: Item): { state: string; note: string } {
   if (item.status === "failed") {
     return {
       state: "failed",
@@ -43,6 +43,9 @@ function describe(item: Item): { state: string; note: string } {
   const [name, value] = Object.entries(errors).find(([, error]) => error != null) ?? [];
   const note = [
     item.scene ? "scene" : item.kind,
+    item.sheet && "sheet",
+    item.mapping && "table and drawings",
+    item.target && "calibration",
     item.first_frame !== undefined && !name && "take",
     item.fit === "unchecked" && name !== "check"
       ? "unchecked"
@@ -54,54 +57,12 @@ function describe(item: Item): { state: string; note: string } {
   };
 }
 
-function Summary({ item, children }: { item: Item } & Children): JSX.Element {
-  const { photo } = item;
-  const goToPhoto = async (name: string): Promise<void> => {
-    surfaceName.value = item.surface ?? "";
-    if (await openPhoto(name)) tab.value = "mark";
-  };
-  return (
-    <section class="summary">
-      <h2>{item.name}</h2>
-      <dl class="figures stack">
-        <ErrorFigures figures={item} units={job.value.units} />
-        {item.rms_px !== undefined && <Figure label="RMS" value={pixelText(item.rms_px)} />}
-        {item.coverage !== undefined && (
-          <Figure label="Textured" value={`${(100 * item.coverage).toFixed(1)}%`} />
-        )}
-      </dl>
-      <div class="remarks">
-        {isEditedSinceRun.value && (
-          <Message kind="info" text="The job has been edited since this run." />
-        )}
-        <Warnings texts={item.warnings} />
-      </div>
-      <div class="line row">
-        {children}
-        {photo && (
-          <Button onClick={() => goToPhoto(photo)}>
-            <Crosshair size={14} /> Its marks
-          </Button>
-        )}
-        {item.outputs[0] && (
-          <a class="button" href={outputAddress(item.outputs[0])} title={item.outputs[0]} download>
-            <Download size={14} /> Download
-          </a>
-        )}
-      </div>
-    </section>
-  );
-}
-
-function Plain({ item, children }: { item: Item } & Children): JSX.Element {
-  return (
-    <>
-      <div class="stage">{children}</div>
-      <aside class="panel scrolls">
-        <Summary item={item} />
-      </aside>
-    </>
-  );
+function describe(item: Item, outlook: Outlook): { state: string; note: string } {
+  const freshness = outlook.of(item);
+  const { state, note } = describeOutcome(item);
+  if (freshness === "current") return { state, note };
+  if (freshness === "unknown") return { state: "", note };
+  return { state: "outdated", note: `out of date${item.status === "failed" ? " · failed" : ""}` };
 }
 
 function Failure({ item, reason }: { item: Item; reason: string }): JSX.Element {
@@ -150,9 +111,13 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
 }
 
 function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
-  const [element, glb] = [".json", ".glb"].map((ending) => outputOf(item, ending));
+  const [element, glb, pdf] = [".json", ".glb", ".pdf"].map((ending) => outputOf(item, ending));
   const summary = <Summary item={item} />;
+  if (item.oriented) return <BlockResult item={item} />;
   if (item.status === "failed") return <Failure item={item} reason={item.reason ?? ""} />;
+  if (item.sheet && pdf) return <SheetResult item={item} pdf={pdf} />;
+  if (item.mapping) return <MappingResult item={item} />;
+  if (item.target) return <CalibrationResult item={item} />;
   if (item.scene) {
     const parts = items
       .filter(({ name }) => item.elements?.includes(name))
@@ -162,8 +127,8 @@ function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
     );
   }
   if (item.first_frame !== undefined) return <TakeView item={item} summary={summary} />;
-  if (element && item.oriented === undefined) return <ElementResult item={item} name={element} />;
-  const text = `${item.oriented ? `${item.summary}. ` : ""}The report has all its figures.`;
+  if (element) return <ElementResult item={item} name={element} />;
+  const text = `${item.summary ? `${item.summary}. ` : ""}The report has all its figures.`;
   return (
     <Plain item={item}>
       <Empty icon={FileCheck} title="This item has no image of its own" text={text} />
@@ -171,50 +136,92 @@ function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
   );
 }
 
+function rank(item: Item): number {
+  if (item.outputs.some((name) => !/^(cameras\.|ties\.ply$|colmap\/)/.test(name))) return 0;
+  return item.status === "failed" ? 1 : item.photo ? 3 : 2;
+}
+
+function outlookText({ items, state }: Report, outlook: Outlook): string {
+  const { run, results } = status.value;
+  if (run.is_running) return "A run is under way.";
+  if (!results) return "A later run has not ended.";
+  if (items[0] && outlook.of(items[0]) === "unknown") return "Looking for changes…";
+  const outdated = items.filter((item) => outlook.of(item) !== "current").length;
+  const parts = [
+    outdated > 0 && `${counted(outdated, "result")} out of date`,
+    outlook.newItems > 0 && `${outlook.newItems} not made yet`,
+  ];
+  const whole = state === "complete" ? "Nothing has changed since." : "The run was cut short.";
+  return parts.filter(Boolean).join(", ") || whole;
+}
+
+function Results({ shown }: { shown: Report }): JSX.Element {
+  const outlook = useOutlook();
+  const items = useMemo(() => shown.items.toSorted((a, b) => rank(a) - rank(b)), [shown]);
+  const entries = shown.not_used ? [...items, notUsedEntry] : items;
+  const item = entries.find(({ name }) => name === resultName.value) ?? entries[0];
+  const edition = useEdition(item);
+  const choose = (name: string): void => {
+    resultName.value = name;
+  };
+  // The next run may put another one first.
+  useEffect(() => item && choose(item.name), [item]);
+  const notUsed = { state: "", note: `${shown.not_used?.length} without marks` };
+  return (
+    <main class="columns">
+      <PickList
+        noun="Results"
+        entries={entries}
+        chosen={item?.name ?? ""}
+        describe={(entry) => (entry === notUsedEntry ? notUsed : describe(entry, outlook))}
+        onChoose={choose}
+      >
+        <small>{countsText(shown)}</small>
+        <small class="outlook" role="status">
+          {outlookText(shown, outlook)}
+        </small>
+        {status.value.results && (
+          <>
+            <a class="button" href="output/report.html" target="_blank" rel="noopener">
+              <FileText size={14} /> Open the report
+            </a>
+            <SaveLink
+              href="zip"
+              name={`${job.value.file.split("/").at(-2) || "recto"}-results.zip`}
+            >
+              Save all results
+            </SaveLink>
+          </>
+        )}
+      </PickList>
+      <OutlookContext value={outlook}>
+        {item === notUsedEntry ? (
+          <NotUsed photos={shown.not_used ?? []} />
+        ) : (
+          item && <Result key={`${item.name} ${edition}`} item={item} items={items} />
+        )}
+      </OutlookContext>
+    </main>
+  );
+}
+
 export function ResultsView(): JSX.Element {
-  if (!report.value) {
-    return (
-      <main class="stage">
+  if (report.value) return <Results shown={report.value} />;
+  return (
+    <main class="stage">
+      {status.value.run.is_running ? (
+        <Empty icon={LoaderCircle} title="The job is running" text="Its results will be here." />
+      ) : (
         <Empty
           icon={Play}
           title="No results yet"
           text="A run makes only what is new or has changed."
         >
-          <Button class="primary" disabled={status.value.run.is_running} onClick={startRun}>
+          <Button class="primary" onClick={startRun}>
             Run the job
           </Button>
         </Empty>
-      </main>
-    );
-  }
-  const { counts } = report.value;
-  const rank = (item: Item): number =>
-    item.outputs.some((name) => !/^(cameras\.|ties\.ply$|colmap\/)/.test(name))
-      ? 0
-      : item.status === "failed"
-        ? 1
-        : 2;
-  const items = report.value.items.toSorted((a, b) => rank(a) - rank(b));
-  const item = items.find(({ name }) => name === chosenName.value) ?? items[0];
-  return (
-    <main class="columns">
-      <PickList
-        noun="Results"
-        entries={items}
-        chosen={item?.name ?? ""}
-        describe={describe}
-        onChoose={(name) => {
-          chosenName.value = name;
-        }}
-      >
-        <small>
-          {counts.done} done, {counts.skipped} up to date, {counts.failed} failed
-        </small>
-        <a class="button" href="output/report.html" target="_blank" rel="noopener">
-          <FileText size={14} /> Open the report
-        </a>
-      </PickList>
-      {item && <Result key={`${item.name} ${status.value.results}`} item={item} items={items} />}
+      )}
     </main>
   );
 }

@@ -1,0 +1,141 @@
+// What is made of the finished images: the sheets, and the mapping's table.
+import { ExternalLink, FileText } from "lucide-preact";
+import type { JSX } from "preact";
+import { Button } from "../../shared/parts";
+import { outputAddress } from "../api";
+import { areaText, counted, lengthText } from "../format";
+import { Empty, Figure, SaveLink } from "../parts";
+import { resultName } from "../store";
+import type { Item } from "../types";
+import { Plain, Summary } from "./summary";
+import { Table } from "./table";
+
+interface SheetItem extends Item {
+  image: string;
+  scale: number;
+  paper: string;
+  orientation: string;
+  dpi: number;
+  pages: unknown[];
+}
+
+interface MappedClass {
+  name: string;
+  colour: string;
+  pins: number;
+  lines: number;
+  areas: number;
+  length_units: number;
+  area_units2: number;
+  length_sigma_units: number | null;
+  area_sigma_units2: number | null;
+  unmeasured: number;
+}
+
+interface MappingItem extends Item {
+  units: string;
+  features: number;
+  measurements: number;
+  images: string[];
+  classes: MappedClass[];
+}
+
+function ResultLink({ name }: { name: string }): JSX.Element {
+  return (
+    <Button
+      class="link"
+      onClick={() => {
+        resultName.value = name;
+      }}
+    >
+      {name}
+    </Button>
+  );
+}
+
+export function SheetResult({ item, pdf }: { item: Item; pdf: string }): JSX.Element {
+  const sheet = item as SheetItem;
+  const href = outputAddress(pdf);
+  return (
+    <>
+      <div class="stage">
+        {navigator.pdfViewerEnabled ? (
+          <iframe title={pdf} src={`${href}#view=Fit&navpanes=0`} />
+        ) : (
+          <Empty icon={FileText} title={pdf} text="This browser shows no PDF files in a page." />
+        )}
+      </div>
+      <aside class="panel scrolls">
+        <Summary item={item}>
+          <a class="button" href={href} target="_blank" rel="noopener">
+            <ExternalLink size={14} /> Open the PDF
+          </a>
+          <SaveLink href={href} name={pdf}>
+            Save the PDF
+          </SaveLink>
+        </Summary>
+        <section>
+          <dl class="figures stack">
+            <Figure label="Scale" value={`1:${sheet.scale}`} />
+            <Figure label="Paper" value={sheet.paper} note={sheet.orientation} />
+            <Figure label="Pages" value={`${sheet.pages.length}`} />
+            <Figure label="Image on paper" value={`${Math.round(sheet.dpi)} dpi`} />
+          </dl>
+          <p class="faint">
+            It shows <ResultLink name={sheet.image} />. Print it at its actual size, and not to fit
+            the page.
+          </p>
+        </section>
+      </aside>
+    </>
+  );
+}
+
+export function MappingResult({ item }: { item: Item }): JSX.Element {
+  const { classes, units, features, measurements, images } = item as MappingItem;
+  const total = (count: number, text: string, sigma: number | null): string =>
+    count === 0 ? "–" : `${text}${sigma ? ` ± ${Number(sigma.toPrecision(2))}` : ""}`;
+  const hasGaps = classes.some(({ unmeasured }) => unmeasured > 0);
+  return (
+    <Plain item={item}>
+      <article class="tables">
+        <p class="faint">
+          {counted(features, "feature")} in classes, and {counted(measurements, "measurement")}.
+          {hasGaps && " Lines and areas that could not be measured add nothing to the totals."}
+        </p>
+        <Table
+          title="Areas and lengths of each class"
+          rows={classes}
+          columns={[
+            [
+              "Class",
+              ({ name, colour }) => (
+                <>
+                  <i class="dot marked" style={{ color: colour }} /> {name}
+                </>
+              ),
+            ],
+            ["Areas", (own) => own.areas],
+            [
+              "Total area",
+              (own) => total(own.areas, areaText(own.area_units2, units), own.area_sigma_units2),
+            ],
+            ["Lines", (own) => own.lines],
+            [
+              "Total length",
+              (own) =>
+                total(own.lines, lengthText(own.length_units, units), own.length_sigma_units),
+            ],
+            ["Pins", (own) => own.pins],
+            ["Not measured", (own) => own.unmeasured || "–"],
+          ]}
+        />
+        <Table
+          title="Images that have a layer"
+          rows={images}
+          columns={[["Image", (name) => <ResultLink name={name} />]]}
+        />
+      </article>
+    </Plain>
+  );
+}
