@@ -22,11 +22,11 @@ std::vector<PhotoPage> pages_to_try(const Photo& file) {
   return {PhotoPage()};
 }
 
-std::string tell_of_unused_pages(std::span<const Photo> pages) {
+std::string tell_of_unused_pages(std::span<const Photo> pages, const auto& is_used) {
   std::vector<std::string> unused;
   std::string example;
   for (const Photo& page : pages) {
-    if (page.is_named) continue;
+    if (is_used(page)) continue;
     unused.push_back(std::to_string(page.info.page.number));
     if (example.empty()) example = page.name;
   }
@@ -92,20 +92,27 @@ std::vector<Photo> split_into_pages(std::vector<Photo> files) {
 void drop_unnamed_pages(std::vector<Photo>& photos, Plan& plan) {
   constexpr std::size_t most_warnings = 10;
   std::size_t files_with_unused = 0;
+  auto kept = photos.begin();
   for (auto first = photos.begin(); first != photos.end();) {
     const std::span pages(first, std::find_if(first, photos.end(), [&](const Photo& photo) {
                             return photo.file != first->file;
                           }));
     first += std::ssize(pages);
-    if (std::ranges::none_of(pages, &Photo::is_named)) pages[0].is_named = true;
-    if (std::ranges::all_of(pages, &Photo::is_named)) continue;
-    if (++files_with_unused <= most_warnings) plan.warnings.push_back(tell_of_unused_pages(pages));
+    const bool has_named = std::ranges::any_of(pages, &Photo::is_named);
+    const auto is_used = [&](const Photo& page) {
+      return has_named ? page.is_named : &page == pages.data();
+    };
+    if (!std::ranges::all_of(pages, is_used) && ++files_with_unused <= most_warnings)
+      plan.warnings.push_back(tell_of_unused_pages(pages, is_used));
+    for (Photo& page : pages) {
+      if (is_used(page)) std::swap(*kept++, page);
+    }
   }
   if (files_with_unused > most_warnings) {
     plan.warnings.push_back(fmt::format("Pages of {} are not used either.",
                                         counted(files_with_unused - most_warnings, "more file")));
   }
-  std::erase_if(photos, [](const Photo& photo) { return !photo.is_named; });
+  photos.erase(kept, photos.end());
 }
 
 }  // namespace recto
