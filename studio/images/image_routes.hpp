@@ -1,10 +1,14 @@
 // What the page can ask about a finished image: its points, its figures and what is drawn on it.
+// web/studio/mapping/types.ts has the shapes. The page's pixels count from the picture's corner.
 #pragma once
 
-#include <optional>
+#include <list>
+#include <mutex>
 
+#include "pipeline/elements/finished_image.hpp"
 #include "pipeline/json/json.hpp"
 #include "studio/file_changes.hpp"
+#include "studio/images/feature_keys.hpp"
 #include "studio/results.hpp"
 #include "studio/snapshot.hpp"
 
@@ -22,7 +26,14 @@ class ImageRoutes {
   [[nodiscard]] std::vector<FileChange> changes_for(const Snapshot& snapshot, const Json& edit);
 
  private:
+  // Throws unless the image is still the one whose pixels the page means.
+  std::shared_ptr<const FinishedImage> open(const Snapshot& snapshot, const std::string& element,
+                                            const std::string& version);
+
   ResultFiles& results_;
+  FeatureKeys keys_;
+  std::mutex mutex_;
+  std::list<std::pair<std::uint64_t, std::shared_ptr<const FinishedImage>>> recent_;
 };
 
 }  // namespace recto::studio

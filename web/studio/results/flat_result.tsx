@@ -1,55 +1,25 @@
-// A rectified photo, a mosaic, a view or an unrolled surface, to be measured and compared.
-import { LandPlot, type LucideIcon, MapPin, Ruler } from "lucide-preact";
+// A rectified photo, a mosaic, a view or an unrolled surface, to be drawn on, measured and compared.
 import type { ComponentChildren, JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { roundBelow } from "../../shared/scale";
-import { get, getPacked } from "../api";
-import { coordinateTexts } from "../format";
-import { useKeys, useLoaded } from "../hooks";
-import { Message, Tick } from "../parts";
+import { get } from "../api";
+import { Board } from "../mapping/board";
+import { BoardControls } from "../mapping/controls";
+import { FeatureList } from "../mapping/feature_list";
+import { Latest } from "../mapping/latest";
+import { Legend } from "../mapping/legend";
+import { MappingOverlay } from "../mapping/overlay";
+import { captionOf } from "../mapping/texts";
+import type { Spot } from "../mapping/types";
 import type { Picture } from "../picture";
-import { Cross, type Focus, type Lines, Pin, Stage, Tools, useStage } from "../stage";
-import { job } from "../store";
-import type { Element, Vec2, Vec3 } from "../types";
-import { minus, norm } from "../vectors";
-import { Viewport } from "../viewport";
-import type { Chart } from "./geometry";
-import type { Heights } from "./heights";
-import { type MeasureKind, MeasureList, MeasureOverlay, Measuring } from "./measuring";
+import { Cross, type Focus, Pin, Stage, useStage } from "../stage";
+import type { Element } from "../types";
+import { useComparison } from "./comparison";
+import "../mapping/mapping.css";
 
-const tools: [MeasureKind, string, LucideIcon, string][] = [
-  ["distance", "Distance", Ruler, "Click its two ends."],
-  ["area", "Area", LandPlot, "Click its corners. Enter closes it."],
-  ["point", "Coordinates", MapPin, "Click a point."],
-];
-
-const mostViewPoints = 300;
-
-async function pointsOn(
-  measuring: Measuring,
-  viewport: Viewport,
-): Promise<{ id: string; at: Vec2 }[]> {
-  const { chart, ground } = measuring;
-  const reach = 0.02 * chart.rowStep * Math.hypot(...viewport.picture.size);
-  const inFrame = job.value.points
-    .map(({ id, position }) => ({ id, position, ...chart.toPicture(position) }))
-    .filter(({ at }) => viewport.contains(at));
-  if (ground === "flat") return inFrame.filter(({ off }) => off <= reach);
-  const asked = inFrame.slice(0, mostViewPoints);
-  const seen = await Promise.all(asked.map(({ at }) => measuring.locate(at)));
-  return asked.filter(({ position, off }, i) =>
-    seen[i] ? norm(minus(seen[i], position)) <= reach : ground === "relief" && off <= reach,
-  );
-}
-
-async function linesOn(element: string, drawing: File | undefined): Promise<Lines> {
-  const [, pieces] = await getPacked("lines", { element }, drawing);
-  return { pieces, toPicture: ([x, y]) => [x + 0.5, y + 0.5] };
-}
-
-function ScaleBar({ chart, units }: { chart: Chart; units: string }): JSX.Element {
+function ScaleBar({ pixelSize, units }: { pixelSize: number; units: string }): JSX.Element {
   const { placement } = useStage();
-  const perPixel = chart.rowStep / placement.scale;
+  const perPixel = pixelSize / placement.scale;
   const length = roundBelow(140 * perPixel);
   const path = `M0-5v5h${length / perPixel}v-5`;
   return (
@@ -61,105 +31,69 @@ function ScaleBar({ chart, units }: { chart: Chart; units: string }): JSX.Elemen
   );
 }
 
+let lastBoard: Board | undefined;
+
+// What is half drawn outlasts a look at another tab, and a run that leaves the image as it is.
+function boardOf(image: string, element: string, picture: Picture): Board {
+  const place = lastBoard?.mapping.place;
+  if (!lastBoard || place?.image !== image || place.version !== picture.info.version) {
+    lastBoard = new Board(image, element, picture);
+  }
+  return lastBoard;
+}
+
+/** `image` is the item's name, and `name` that of its element. */
 export function FlatResult(props: {
+  image: string;
   name: string;
   element: Element;
-  chart: Chart;
   picture: Picture;
-  heights?: Heights;
   summary: ComponentChildren;
 }): JSX.Element {
-  const { name, element, chart, picture, heights } = props;
-  const [showsPoints, setShowsPoints] = useState(false);
-  const [showsModel, setShowsModel] = useState(false);
-  const [drawing, setDrawing] = useState<File | undefined>(undefined);
-  const [viewport, measuring] = useMemo(() => {
-    const isView = element.direction !== undefined;
-    const locate = async ([x, y]: Vec2): Promise<Vec3 | null> => {
-      if (isView) return get("point", { element: name, x: x - 0.5, y: y - 0.5 });
-      return heights ? heights.locate([x, y]) : chart.toWorld([x, y]);
-    };
-    const own = [
-      new Viewport(picture),
-      new Measuring(chart, element.units, locate, isView ? "view" : heights ? "relief" : "flat"),
-    ] as const;
-    own[0].gestures = { click: (at) => own[0].contains(at) && own[1].click(at, own[0].reach) };
-    return own;
-  }, [name, element, chart, picture, heights]);
-  const points = useLoaded(`${showsPoints}`, () =>
-    showsPoints ? pointsOn(measuring, viewport) : undefined,
-  );
-  const lines = useLoaded(`${showsModel} ${drawing?.name} ${drawing?.lastModified}`, () =>
-    showsModel ? linesOn(name, drawing) : undefined,
-  );
-  useKeys({
-    Enter: () => measuring.finish(),
-    Escape: () => measuring.choose(measuring.kind.value),
-    Backspace: () => {
-      measuring.draft.value = measuring.draft.value.slice(0, -1);
-    },
-  });
+  const { units, pixel_size } = props.element;
+  const board = boardOf(props.image, props.name, props.picture);
+  const { mapping } = board;
+  useEffect(() => mapping.watch(), [mapping]);
+  const { points, lines, section } = useComparison(mapping.place);
+  const spots = useMemo(() => new Latest<Spot>(), []);
 
+  const focus: Focus = (pointer) => {
+    const at = pointer ?? board.corner.value?.at;
+    if (!at) return undefined;
+    const [x, y] = at;
+    const spot = spots.of(`${at}`, () => get("images/spot", { ...mapping.place, x, y }));
+    return { at, caption: spot ? captionOf(spot, units) : "" };
+  };
   const overlay = (
     <>
-      {points.value?.map(({ id, at }) => (
+      <MappingOverlay board={board} />
+      {points?.map(({ id, at }) => (
         <Pin key={id} at={at} kind="mark control" label={id}>
           <Cross />
         </Pin>
       ))}
-      <MeasureOverlay measuring={measuring} />
-      <ScaleBar chart={chart} units={element.units} />
+      {pixel_size && <ScaleBar pixelSize={pixel_size} units={units} />}
     </>
   );
-  const captionAt = (at: Vec2): string =>
-    measuring.ground === "flat"
-      ? coordinateTexts(chart.toWorld(at), element.units).join("\n")
-      : (heights?.captionAt(at) ?? "");
-  const focus: Focus = (at) => at && { at, caption: captionAt(at) };
-
   return (
     <>
-      <Stage viewport={viewport} lines={lines.value} overlay={overlay} focus={focus}>
-        <Tools
-          tools={tools}
-          chosen={measuring.kind.value}
-          onChoose={(kind) => measuring.choose(kind)}
-        />
+      <Stage viewport={board.viewport} lines={lines} overlay={overlay} focus={focus}>
+        <BoardControls board={board} />
       </Stage>
       <aside class="panel scrolls">
         {props.summary}
-        <section>
-          <h3>Compare with</h3>
-          <Tick label="Surveyed points" checked={showsPoints} onChange={setShowsPoints} />
-          {element.x_step && (
-            <>
-              <Tick
-                label={drawing ? drawing.name : "The vector model"}
-                checked={showsModel}
-                onChange={setShowsModel}
-              />
-              <label class="file">
-                Choose a DXF drawing…
-                <input
-                  type="file"
-                  accept=".dxf"
-                  onChange={({ currentTarget }) => {
-                    setDrawing(currentTarget.files?.[0]);
-                    setShowsModel(true);
-                  }}
-                />
-              </label>
-            </>
+        <Legend board={board} />
+        <FeatureList
+          title="Features"
+          mapping={mapping}
+          features={mapping.visible.value}
+          onChoose={(feature) => board.goTo(feature)}
+        >
+          {mapping.content.value.features.length === 0 && (
+            <p class="faint">Click on the image to measure, or add a class to map damage.</p>
           )}
-          {lines.value?.pieces.length === 0 && (
-            <Message
-              kind="info"
-              text="No line lies on this image. A drawing must be in the survey's coordinates and units."
-            />
-          )}
-          {lines.error && <Message kind="error" text={lines.error} />}
-        </section>
-        <MeasureList measuring={measuring} />
+        </FeatureList>
+        {section}
       </aside>
     </>
   );

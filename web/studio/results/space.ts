@@ -14,11 +14,11 @@ import type { Vec3 } from "../types";
 
 export class Space {
   readonly scene = new Scene();
+  readonly controls: OrbitControls;
   /** Called with a ray through each click that was not a drag. */
   onPick?: (ray: Raycaster) => void;
   private readonly camera = new PerspectiveCamera(35);
   private readonly renderer = new WebGLRenderer({ antialias: true, alpha: true });
-  private readonly controls: OrbitControls;
   private readonly observer = new ResizeObserver(() => this.resize());
   private frame = 0;
   private onDraw?: () => void;
@@ -41,16 +41,16 @@ export class Space {
     canvas.addEventListener("pointerdown", (event) => pressed.set(event.offsetX, event.offsetY));
     canvas.addEventListener("click", ({ offsetX, offsetY }) => {
       if (pressed.distanceTo(new Vector2(offsetX, offsetY)) > 3) return;
-      const ray = new Raycaster();
-      ray.setFromCamera(
-        new Vector2(
-          (2 * offsetX) / element.clientWidth - 1,
-          1 - (2 * offsetY) / element.clientHeight,
-        ),
-        this.camera,
-      );
-      this.onPick?.(ray);
+      this.pick((2 * offsetX) / element.clientWidth - 1, 1 - (2 * offsetY) / element.clientHeight);
     });
+  }
+
+  /** The view reaches from -1 to 1, with y up. */
+  pick(x: number, y: number): void {
+    const ray = new Raycaster();
+    this.camera.updateMatrixWorld();
+    ray.setFromCamera(new Vector2(x, y), this.camera);
+    this.onPick?.(ray);
   }
 
   /** Looks at the box from the side that `front` points to, and a little from above. */

@@ -1,0 +1,70 @@
+// What a finished image can be held against: the surveyed points, the vector model or a drawing.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { get, getPacked } from "../api";
+import { useLoaded } from "../hooks";
+import type { ImageName } from "../mapping/open_mapping";
+import { Message, Tick, Warnings } from "../parts";
+import type { Lines } from "../stage";
+import type { Vec2 } from "../types";
+
+type DrawnLines = Lines & { warnings?: string[] };
+
+async function linesOfModel(element: string): Promise<DrawnLines> {
+  const [, pieces] = await getPacked("lines", { element });
+  return { pieces, toPicture: ([x, y]) => [x + 0.5, y + 0.5] };
+}
+
+async function linesOfDrawing(place: ImageName, drawing: File): Promise<DrawnLines> {
+  const query = { ...place, file: drawing.name };
+  const [{ warnings }, pieces] = await getPacked<{ warnings: string[] }>("images/lines", query, drawing);
+  return { pieces, warnings, toPicture: (at) => at };
+}
+
+export function useComparison(
+  place: ImageName,
+): { points?: { id: string; at: Vec2 }[]; lines?: Lines; section: JSX.Element } {
+  const [showsPoints, setShowsPoints] = useState(false);
+  const [shown, setShown] = useState<"model" | "drawing">();
+  const [drawing, setDrawing] = useState<{ file: File; turn: number }>();
+  const points = useLoaded(`${showsPoints}`, () =>
+    showsPoints ? get<{ points: { id: string; at: Vec2 }[] }>("images/points", place) : undefined,
+  );
+  const lines = useLoaded(`${shown} ${drawing?.turn}`, () => {
+    if (shown === "model") return linesOfModel(place.element);
+    return shown && drawing && linesOfDrawing(place, drawing.file);
+  });
+  const tick = (kind: "model" | "drawing", label: string): JSX.Element => (
+    <Tick label={label} checked={shown === kind} onChange={(isOn) => setShown(isOn ? kind : undefined)} />
+  );
+  const open = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
+    const file = currentTarget.files?.[0];
+    if (!file) return;
+    setDrawing({ file, turn: (drawing?.turn ?? 0) + 1 });
+    setShown("drawing");
+    // So that the same file can be chosen again once it has been mended.
+    currentTarget.value = "";
+  };
+  const section = (
+    <section>
+      <h3>Compare with</h3>
+      <Tick label="Surveyed points" checked={showsPoints} onChange={setShowsPoints} />
+      {tick("model", "The vector model")}
+      {drawing && tick("drawing", drawing.file.name)}
+      <label class="file">
+        Choose a DXF drawing…
+        <input type="file" accept=".dxf" onChange={open} />
+      </label>
+      {points.value?.points.length === 0 && <Message kind="info" text="This image shows no surveyed point." />}
+      {lines.value?.pieces.length === 0 && (
+        <Message
+          kind="info"
+          text="No line lies on this image. A drawing must be in the survey's coordinates."
+        />
+      )}
+      <Warnings texts={lines.value?.warnings ?? []} />
+      {[points.error, lines.error].map((text) => text && <Message key={text} kind="error" text={text} />)}
+    </section>
+  );
+  return { points: points.value?.points, lines: lines.value, section };
+}
