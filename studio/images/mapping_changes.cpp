@@ -33,10 +33,6 @@ std::vector<Polyline> placed_rings(const Json& drawn, FeatureShape shape,
     if (is_closed) ring.push_back(ring.front());
   }
   if (rings.empty()) refuse_change("shape");
-  if (shape == FeatureShape::pin && image.spot_at(rings[0][0]).basis == Spot::Basis::empty) {
-    throw Error("nothing is shown there, so that point has no coordinates",
-                "Put the pin on a part of the image that shows something.");
-  }
   std::vector<Polyline> placed = rings_in_space(image, rings);
   for (Polyline& ring : placed) ring.resize(ring.size() - (is_closed ? 1 : 0));
   return placed;
@@ -107,10 +103,11 @@ MappedFeature drawn_feature(const Json& drawn, const DrawnOn& image) {
 void change_mapping(MappingFile& file, const Json& change, const DrawnOn& image,
                     FeatureKeys& keys) {
   const auto text = [&](const char* key) { return change.at(key).get<std::string>(); };
+  const auto id = [&] { return change.value("id", keys.id_of(text("key"))); };
   const std::string action = text("action");
   if (action == "add") return keys.add(file.put_feature(drawn_feature(change, image)), text("key"));
-  if (action == "change") return change_feature(file, keys.id_of(text("key")), change, image);
-  if (action == "remove") return file.remove_feature(keys.id_of(text("key")));
+  if (action == "change") return change_feature(file, id(), change, image);
+  if (action == "remove") return file.remove_feature(id());
   if (action == "add_class") return file.add_class(class_in(change));
   if (action == "change_class") return file.change_class(text("class_name"), class_in(change));
   if (action != "remove_class") refuse_change("change");

@@ -134,11 +134,14 @@ export class OpenMapping {
   /** The change is shown at once, and taken back if the server refuses it. */
   async save(label: string, change: Change): Promise<void> {
     saveNow();
+    // A studio that has been started again knows no keys.
+    const { features } = this.content.value;
+    const id = "key" in change ? features.find(({ key }) => key === change.key)?.id : undefined;
     const entry = { image: this.place.image, change, isSaved: false };
     sent.value = [...sent.value, entry];
     entry.isSaved = await edit(() => ({
       label,
-      mapping: { ...this.place, change },
+      mapping: { ...this.place, change: { ...change, id } },
       job: jobFile.value.mapping
         ? undefined
         : withValue(job.value.text, ["mapping", "file"], "mapping.geojson"),
