@@ -3,6 +3,8 @@
 
 namespace recto {
 
-JSON_STRUCT(MappingResult, mapping)
+JSON_STRUCT(MappedClassResult, name, colour, pins, lines, areas, length_units, area_units2,
+            length_sigma_units, area_sigma_units2, unmeasured)
+JSON_STRUCT(MappingResult, mapping, units, features, measurements, images, classes)
 
 }  // namespace recto

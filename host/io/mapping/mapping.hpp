@@ -3,8 +3,9 @@
 
 #include <array>
 #include <cstdint>
-#include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "host/surface/mesh.hpp"
@@ -12,6 +13,17 @@
 namespace recto {
 
 using Rgb = std::array<std::uint8_t, 3>;
+
+inline constexpr Rgb measurement_colour{0, 120, 255};
+
+// "#d62728".
+[[nodiscard]] std::string colour_text(const Rgb& colour);
+
+// Also reads "#f00", and "214,39,40" as QGIS writes it. Any opacity is passed over.
+[[nodiscard]] std::optional<Rgb> parse_colour(std::string_view text);
+
+// For a new class: ten that are easily told apart on stone, and then the same again.
+[[nodiscard]] Rgb palette_colour(std::size_t index);
 
 struct FeatureClass {
   std::string name;
@@ -34,6 +46,12 @@ struct MappedFeature {
 struct Mapping {
   std::vector<FeatureClass> classes;  // In the legend's order.
   std::vector<MappedFeature> features;
+
+  // That of its class, or of a measurement.
+  [[nodiscard]] Rgb colour_of(const MappedFeature& feature) const;
 };
+
+// "pin", "line" or "area".
+[[nodiscard]] const char* shape_name(MappedFeature::Shape shape);
 
 }  // namespace recto
