@@ -9,7 +9,7 @@ namespace recto {
 
 struct ShownFeature {
   MappedFeature feature;
-  Rgb colour{};
+  ClassColour colour{};
   bool is_own = true;            // It was drawn on this image.
   std::vector<PixelLine> rings;  // The feature's, corner for corner, in this image's pixels.
   Eigen::Vector2d label_px;      // A pin's place, the middle of a line, or a point inside an area.

@@ -12,22 +12,22 @@
 
 namespace recto {
 
-using Rgb = std::array<std::uint8_t, 3>;
+using ClassColour = std::array<std::uint8_t, 3>;  // Red, green and blue.
 
-inline constexpr Rgb measurement_colour{0, 120, 255};
+inline constexpr ClassColour measurement_colour{0, 120, 255};
 
 // "#d62728".
-[[nodiscard]] std::string colour_text(const Rgb& colour);
+[[nodiscard]] std::string colour_text(const ClassColour& colour);
 
 // Also reads "#f00", and "214,39,40" as QGIS writes it. Any opacity is passed over.
-[[nodiscard]] std::optional<Rgb> parse_colour(std::string_view text);
+[[nodiscard]] std::optional<ClassColour> parse_colour(std::string_view text);
 
 // For a new class: ten that are easily told apart on stone, and then the same again.
-[[nodiscard]] Rgb palette_colour(std::size_t index);
+[[nodiscard]] ClassColour palette_colour(std::size_t index);
 
 struct FeatureClass {
   std::string name;
-  Rgb colour{};
+  ClassColour colour{};
 };
 
 struct MappedFeature {
@@ -48,7 +48,7 @@ struct Mapping {
   std::vector<MappedFeature> features;
 
   // That of its class, or of a measurement.
-  [[nodiscard]] Rgb colour_of(const MappedFeature& feature) const;
+  [[nodiscard]] ClassColour colour_of(const MappedFeature& feature) const;
 };
 
 // "pin", "line" or "area".
