@@ -181,7 +181,7 @@ class SectionDrafter {
     DxfLayer& layer = sheet_.layers.emplace_back(DxfLayer{section.name});
     for (const FlatLine& line : section.lines) add_to_layer(layer, line);
     add_to_layer(datums_, section.datum);
-    labels_.labels.push_back({section.name, label_at, letter_});
+    labels_.labels.push_back({section.name, {label_at.x(), label_at.y(), 0}, letter_});
   }
 
   const ReliefGrid& grid_;

@@ -15,8 +15,11 @@ struct ShownFeature {
   Eigen::Vector2d label_px;      // A pin's place, the middle of a line, or a point inside an area.
 
   Extent extent;  // On this image. All zero for a pin, and where it is not `is_measured`.
-  // Not where it lies beside the image, or across the seam of an unrolled one.
+  // Not where the image shows none of it, where its edges cross, or where it crosses the seam.
   bool is_measured = true;
+  // Of an unrolled image. Its rings then run the wrong way round, and are not to be drawn.
+  bool crosses_seam = false;
+  bool is_off_surface = false;  // The surface or the survey has moved since it was drawn.
   // What the image's stated error makes of the length and the area. None without one.
   std::optional<double> length_sigma, area_sigma;
   // What a reader of its figures must know, in a few words each: "edges cross", "12% empty".
@@ -45,15 +48,23 @@ struct ShownMapping {
 [[nodiscard]] ShownMapping show_mapping(const Mapping& mapping, const FinishedImage& image,
                                         const std::string& name);
 
+// Whether the image shows most of a feature that was drawn on another, and not from its edge.
+[[nodiscard]] bool shows_feature(const FinishedImage& image, const MappedFeature& feature);
+
+// Of the classes that these features of one image have, in the order of `classes`.
+[[nodiscard]] std::vector<ClassTotal> totals_of(std::span<const ShownFeature> features,
+                                                std::span<const FeatureClass> classes);
+
 // What to keep of rings that were drawn in pixels. On an unrolled image an edge that goes far round
-// gets more corners, since its ends alone would not say which way it went.
+// gets more corners, since its ends alone would not say which way it went. Three corners or more
+// are taken for an area's unless it `is_line`.
 [[nodiscard]] std::vector<Polyline> rings_in_space(const FinishedImage& image,
-                                                   std::span<const PixelLine> rings);
+                                                   std::span<const PixelLine> rings, bool is_line = false);
 
 // Its name; and for a measurement also its figure: "Door 1.204 m", "2.31 m²".
 [[nodiscard]] std::string label_of(const ShownFeature& shown, const std::string& units);
 
-// "1.204 m" and "2.31 m²", to about a millimetre and a square centimetre.
+// "1.204 m" and "2.31 m²", to about a millimetre and 0.01 m², and with three digits at least.
 [[nodiscard]] std::string length_text(double length, const std::string& units);
 [[nodiscard]] std::string area_text(double area, const std::string& units);
 

@@ -19,7 +19,7 @@ inline constexpr ClassColour measurement_colour{0, 120, 255};
 // "#d62728".
 [[nodiscard]] std::string colour_text(const ClassColour& colour);
 
-// Also reads "#f00", and "214,39,40" as QGIS writes it. Any opacity is passed over.
+// Also reads "#f00", and "214,39,40,255" as QGIS writes it, whose opacity is passed over.
 [[nodiscard]] std::optional<ClassColour> parse_colour(std::string_view text);
 
 // For a new class: ten that are easily told apart on stone, and then the same again.
@@ -53,5 +53,8 @@ struct Mapping {
 
 // "pin", "line" or "area".
 [[nodiscard]] const char* shape_name(MappedFeature::Shape shape);
+
+// By the right-hand rule, and as long as the ring's area if that is flat.
+[[nodiscard]] Eigen::Vector3d area_normal(const Polyline& ring);
 
 }  // namespace recto

@@ -1,0 +1,108 @@
+#include "pipeline/mapping/feature_shapes.hpp"
+
+#include "host/base/stop.hpp"
+#include "host/surface/pixel_runs.hpp"
+#include "host/surface/raster.hpp"
+#include "pipeline/render/warp/coverage.hpp"
+
+namespace recto {
+namespace {
+
+// A box of pixels, cut into `side` by `side` cells.
+struct BoxCells {
+  std::vector<PixelLine> in_cells(std::span<const PixelLine> rings) const {
+    std::vector<PixelLine> scaled(rings.begin(), rings.end());
+    for (PixelLine& ring : scaled) {
+      for (Eigen::Vector2d& corner : ring) corner = (corner - box.min()).array() / size() - 0.5;
+    }
+    return scaled;
+  }
+
+  Eigen::Vector2d in_pixels(const Eigen::Array2d& cell) const {
+    return box.min().array() + (cell + 0.5) * size();
+  }
+
+  Eigen::Array2d size() const { return box.sizes().array().max(1e-6) / side; }
+  Rect whole() const { return {0, 0, side, side}; }
+
+  Eigen::AlignedBox2d box;
+  int side = 0;
+};
+
+}  // namespace
+
+Eigen::AlignedBox2d box_of(std::span<const PixelLine> rings) {
+  Eigen::AlignedBox2d box;
+  for (const PixelLine& ring : rings) {
+    for (const Eigen::Vector2d& corner : ring) box.extend(corner);
+  }
+  return box;
+}
+
+double area_in_pixels(const PixelLine& ring) {
+  double twice = 0;
+  for (std::size_t i = 2; i < ring.size(); ++i) twice += twice_area({ring[0], ring[i - 1], ring[i]});
+  return std::abs(twice) / 2;
+}
+
+Eigen::Vector2d middle_of(const PixelLine& line) {
+  double rest = 0;
+  for (std::size_t i = 1; i < line.size(); ++i) rest += (line[i] - line[i - 1]).norm() / 2;
+  for (std::size_t i = 1; i < line.size(); ++i) {
+    const Eigen::Vector2d along = line[i] - line[i - 1];
+    if (rest < along.norm()) return line[i - 1] + rest * along.normalized();
+    rest -= along.norm();
+  }
+  return line[0];
+}
+
+Eigen::Vector2d point_inside(std::span<const PixelLine> rings) {
+  const BoxCells cells{box_of(rings), 41};
+  Eigen::Vector2d best = rings[0][0];
+  int most = 0;
+  for_each_span_inside(cells.in_cells(rings), cells.whole(), [&](int row, const ColumnSpan& span) {
+    // Rows near the middle count for more.
+    const int merit = (span.last - span.first) * std::min(row + 1, cells.side - row);
+    if (merit <= most) return;
+    most = merit;
+    best = cells.in_pixels({(span.first + span.last - 1) / 2.0, double(row)});
+  });
+  return best;
+}
+
+double repeated_share(std::span<const std::span<const PixelLine>> areas) {
+  if (areas.size() < 2) return 0;
+  BoxCells cells{.side = 4096};
+  for (const auto& rings : areas) cells.box.extend(box_of(rings));
+  PixelRuns covered(cells.side, cells.side);
+  double sum = 0;
+  for (const auto& rings : areas) {
+    throw_if_stopped();
+    for_each_span_inside(cells.in_cells(rings), cells.whole(), [&](int row, const ColumnSpan& span) {
+      covered.add(row, span.first, span.last);
+      sum += span.last - span.first;
+    });
+  }
+  const double share = 1 - covered.share_of_image() * cells.whole().area() / sum;
+  // Neighbours with a common edge may share a cell through rounding.
+  return share > 1e-4 ? share : 0;
+}
+
+void for_each_span_inside(std::span<const PixelLine> rings, const Rect& tile,
+                          const std::function<void(int, const ColumnSpan&)>& visit) {
+  const Eigen::AlignedBox2d box = box_of(rings);
+  const int top = first_whole_from(box.min().y(), tile.y, tile.bottom());
+  const int bottom = first_whole_from(box.max().y(), tile.y, tile.bottom());
+  if (top >= bottom || box.max().x() < tile.x || box.min().x() > tile.right()) return;
+  std::vector<Ring> perimeter;
+  for (const PixelLine& ring : rings) {
+    Ring& corners = perimeter.emplace_back();
+    for (const Eigen::Vector2d& corner : ring) corners.push_back({corner.x(), corner.y()});
+  }
+  const auto [spans, starts] = perimeter_spans(perimeter, {tile.x, top, tile.width, bottom - top});
+  for (int row = top; row < bottom; ++row) {
+    for (int i = starts[row - top]; i < starts[row - top + 1]; ++i) visit(row, spans[i]);
+  }
+}
+
+}  // namespace recto
