@@ -24,18 +24,14 @@ FeatureShape shape_called(const std::string& name) {
 
 std::vector<Polyline> placed_rings(const Json& drawn, FeatureShape shape,
                                    const FinishedImage& image) {
-  const bool is_closed = shape == FeatureShape::area;
   std::vector<PixelLine> rings;
   for (const Json& corners : drawn) {
     PixelLine& ring = rings.emplace_back();
     for (const Json& corner : corners) ring.push_back(from_page(corner.get<PagePixel>()));
     if (ring.empty()) refuse_change("shape");
-    if (is_closed) ring.push_back(ring.front());
   }
   if (rings.empty()) refuse_change("shape");
-  std::vector<Polyline> placed = rings_in_space(image, rings);
-  for (Polyline& ring : placed) ring.resize(ring.size() - (is_closed ? 1 : 0));
-  return placed;
+  return rings_in_space(image, rings, shape == FeatureShape::line);
 }
 
 // A corner that stays on its pixel keeps its coordinates, which may be from a better image. A
