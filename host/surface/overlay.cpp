@@ -79,6 +79,43 @@ void Overlay::add_lines(std::span<const Polyline> lines, const Projection& proje
   }
 }
 
+std::vector<std::vector<Eigen::Vector2d>> Overlay::visible_parts(const Hiding& is_hidden) const {
+  std::vector<std::vector<Eigen::Vector2d>> parts;
+  for (const Stroke& stroke : strokes_) {
+    // Only the share from `first` to `last` lies in the view, and a stroke may be far longer.
+    const Eigen::Vector3d along = stroke.to - stroke.from;
+    double first = 0, last = 1;
+    for (const auto& [axis, size] : {std::pair(0, width_), {1, height_}}) {
+      const double low = -0.5 - stroke.from[axis], high = low + size;
+      if (along[axis] == 0) {
+        if (low > 0 || high < 0) last = -1;
+        continue;
+      }
+      first = std::max(first, std::min(low / along[axis], high / along[axis]));
+      last = std::min(last, std::max(low / along[axis], high / along[axis]));
+    }
+    if (!(first < last)) continue;
+    const int steps = 1 + int((last - first) * along.head<2>().norm());
+    const auto at = [&](double step) -> Eigen::Vector3d {
+      return stroke.from + std::lerp(first, last, step / steps) * along;
+    };
+    bool was_shown = false;
+    for (int step = 0; step < steps; ++step) {
+      const Eigen::Vector3d middle = at(step + 0.5);
+      const bool is_shown =
+          !is_hidden(int(std::lround(middle.x())), int(std::lround(middle.y())), middle.z());
+      if (is_shown && !was_shown) {
+        const Eigen::Vector2d start = at(step).head<2>();
+        if (parts.empty() || (parts.back().back() - start).norm() > 1e-6) parts.push_back({start});
+        parts.back().push_back(start);
+      }
+      if (is_shown) parts.back().back() = at(step + 1).head<2>();
+      was_shown = is_shown;
+    }
+  }
+  return parts;
+}
+
 bool Overlay::reaches_view() const {
   const Eigen::Vector2d size(width_, height_);
   return std::ranges::any_of(strokes_, [&](const Stroke& stroke) {

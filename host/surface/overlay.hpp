@@ -14,6 +14,13 @@
 
 namespace recto {
 
+// How far behind the model a line still shows, as a share of the picture's diagonal.
+inline constexpr double usual_behind_share = 0.01;
+
+// The depth with which a line is compared. Its width reaches pixels where a slanting face is nearer
+// than under the line itself. `slant` is the change of depth along a row plus that down a column.
+inline double hiding_depth(double depth, double slant) { return depth + 2 * slant; }
+
 class Overlay {
  public:
   // Gives a point's column, row and depth. It may bend lines, and jump at a seam.
@@ -26,6 +33,10 @@ class Overlay {
   // The colour is red, green and blue from 0 to 1.
   void add_lines(std::span<const Polyline> lines, const Projection& project,
                  const Eigen::Array3f& colour = {1, 0, 0}, double width_px = 1.5);
+
+  // The parts of the lines so far that draw() would show.
+  [[nodiscard]] std::vector<std::vector<Eigen::Vector2d>> visible_parts(
+      const Hiding& is_hidden) const;
 
   // Whether any stroke so far comes near the view.
   [[nodiscard]] bool reaches_view() const;

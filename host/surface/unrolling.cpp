@@ -26,6 +26,16 @@ Fan fan_at_narrow_end(const Profile& profile) {
 
 }  // namespace
 
+Eigen::Vector2d place_in_fan(const Fan& fan, const Revolution& revolution,
+                             const Eigen::Vector2d& unrolled) {
+  const double angle_rad =
+      fan.spread * (unrolled.x() - revolution.width() / 2) / revolution.widest_radius();
+  const double radius =
+      fan.inner_radius + (fan.opens_downwards ? revolution.height() - unrolled.y() : unrolled.y());
+  const double down = fan.opens_downwards ? 1 : -1;
+  return fan.apex + radius * Eigen::Vector2d(std::sin(angle_rad), down * std::cos(angle_rad));
+}
+
 Unrolling::Unrolling(Revolution revolution, UnrolledLayout layout)
     : revolution_(std::move(revolution)), size_(revolution_.width(), revolution_.height()) {
   if (layout == UnrolledLayout::rectangle) return;
@@ -44,13 +54,8 @@ Unrolling::Unrolling(Revolution revolution, UnrolledLayout layout)
 }
 
 Eigen::Vector2d Unrolling::place_of(const Eigen::Vector2d& unrolled) const {
-  const double from_top = revolution_.height() - unrolled.y();
-  if (!fan_) return {unrolled.x(), from_top};
-  const double angle_rad =
-      fan_->spread * (unrolled.x() - revolution_.width() / 2) / revolution_.widest_radius();
-  const double radius = fan_->inner_radius + (fan_->opens_downwards ? from_top : unrolled.y());
-  const double down = fan_->opens_downwards ? 1 : -1;
-  return fan_->apex + radius * Eigen::Vector2d(std::sin(angle_rad), down * std::cos(angle_rad));
+  if (fan_) return place_in_fan(*fan_, revolution_, unrolled);
+  return {unrolled.x(), revolution_.height() - unrolled.y()};
 }
 
 Eigen::Vector2d Unrolling::pixel_at(const Eigen::Vector2d& place, int width_px,

@@ -20,6 +20,10 @@ struct Fan {
   bool opens_downwards = true;
 };
 
+// Of a point in the unrolled coordinates of revolution.hpp.
+[[nodiscard]] Eigen::Vector2d place_in_fan(const Fan& fan, const Revolution& revolution,
+                                           const Eigen::Vector2d& unrolled);
+
 // Places in the image are lengths from its top-left corner, to the right and down.
 class Unrolling {
  public:

@@ -65,14 +65,19 @@ TexturedMesh flat_model(const Element& element) {
 
 }  // namespace
 
-Element read_element(const std::filesystem::path& file, const std::string& units) {
-  const ElementResult stored = read_element_file(file, units);
+ElementResult read_element_in_units(const std::filesystem::path& file, const std::string& units) {
+  ElementResult stored = read_element_file(file, units);
   if (stored.units != units) {
     throw Error(
         {file},
         fmt::format("this element is in \"{}\", and the job in \"{}\"", stored.units, units),
         "A scene's elements must share one survey. Give both jobs the same `units`.");
   }
+  return stored;
+}
+
+Element read_element(const std::filesystem::path& file, const std::string& units) {
+  const ElementResult stored = read_element_in_units(file, units);
   Element element{.error_units = stored.planned.error_units,
                   .has_relief = stored.planned.geometry->relief.has_value()};
   for (const std::string& image : stored.pages.value())
@@ -80,6 +85,10 @@ Element read_element(const std::filesystem::path& file, const std::string& units
   if (stored.geometry) {
     element.geometry = file.parent_path() / *stored.geometry;
     return element;
+  }
+  if (!stored.grid) {
+    throw NotAnElement({file}, "an unrolled view has no place of its own in space",
+                       "Name the .json file of its surface.");
   }
   place_flat_image(stored, element);
   const auto is_sound = [](const Polyline& ring) {

@@ -22,7 +22,9 @@ struct Element {
   std::vector<Polyline> known_rings;  // The same without its margin, if it has one.
 };
 
-// Throws unless the element is in the given units.
+// These throw unless the element is in the given units.
+[[nodiscard]] struct ElementResult read_element_in_units(const std::filesystem::path& file,
+                                                         const std::string& units);
 [[nodiscard]] Element read_element(const std::filesystem::path& file, const std::string& units);
 
 // Its page i is element.images[i].

@@ -26,7 +26,8 @@ struct FlatLayout {
   };
 
   Kind kind = Kind::elevation;
-  Eigen::Matrix<double, 2, 3> flat_from_pixel;  // As its world file has it.
+  Eigen::Matrix<double, 2, 3>
+      flat_from_pixel;  // As its world file has it, which mirrors a ceiling.
 };
 
 // What one pixel shows.
@@ -40,8 +41,9 @@ struct Spot {
 
   Basis basis = Basis::empty;
   // Where the depth is not known, a point that falls on this pixel and is no coordinate to quote.
-  Eigen::Vector3d position;
-  std::optional<double> height, sigma;  // On a relief.
+  Eigen::Vector3d position = Eigen::Vector3d::Zero();
+  Eigen::Vector3d normal = Eigen::Vector3d::Zero();  // Of the image there, towards the viewer.
+  std::optional<double> height, sigma;               // On a relief.
 
   bool is_known() const { return basis >= Basis::filled; }
 };
@@ -95,8 +97,8 @@ class FinishedImage {
                                                      std::optional<double> behind = {}) const;
 
  private:
-  struct Ground;
-  std::shared_ptr<const Ground> ground_;
+  std::shared_ptr<class ImageGround> ground_;
+  std::optional<std::array<double, 2>> depth_range_;  // A view's `depth`.
 };
 
 }  // namespace recto

@@ -31,8 +31,55 @@ void add_members(JsonObject& out, const ElementResult& element) {
   JSON_MEMBERS(out, element, image, width, height, units);
   out.merge(element.grid).merge(element.planned).merge(element.texture);
   if (element.texture) out.add("fit", element.texture->fit);
-  JSON_MEMBERS(out, element, pages, geometry, relief_files);
+  JSON_MEMBERS(out, element, pages, geometry, relief_files, depth_map, background);
 }
+
+namespace {
+
+template <typename Value>
+void read_if_there(const Json& json, const char* key, std::optional<Value>& value) {
+  if (json.contains(key)) value = json[key].get<Value>();
+}
+
+void read_unrolling(const Json& json, GeometryResult& geometry) {
+  const Json &axis = json.at("axis"), &stored = json.at("unrolled");
+  geometry.revolution = {.axis = {axis.at("origin"), axis.at("direction"), axis.at("angle_zero")},
+                         .side = json.at("side") == "inside" ? "inside" : "outside",
+                         .profile = json.at("profile")};
+  UnrolledResult& unrolled =
+      geometry.unrolled.emplace(UnrolledResult{.width = stored.at("width"),
+                                               .height = stored.at("height"),
+                                               .row_step = stored.at("row_step")});
+  if (stored.contains("apex_px")) {
+    unrolled.apex_px = stored["apex_px"].get<std::array<double, 2>>();
+    unrolled.column_step = stored.at("column_step").get<double>();
+    unrolled.inner_radius = stored.at("inner_radius").get<double>();
+    unrolled.middle_deg = stored.at("middle_deg").get<double>();
+    unrolled.spread = stored.at("spread").get<double>();
+  } else {
+    unrolled.first_column_deg = stored.at("first_column_deg").get<double>();
+    unrolled.column_step_deg = stored.at("column_step_deg").get<double>();
+  }
+}
+
+// What measuring on its image needs, beside the grid.
+void read_ground(const Json& json, ElementResult& element, GeometryResult& geometry) {
+  read_if_there(json, "width", element.width);
+  read_if_there(json, "height", element.height);
+  read_if_there(json, "depth_map", element.depth_map);
+  read_if_there(json, "background", element.background);
+  read_if_there(json, "relief_of", element.planned.relief_of);
+  read_if_there(json, "direction", geometry.direction);
+  read_if_there(json, "surfaces", geometry.surfaces);
+  element.planned.photos = json.value("photos", element.planned.photos);
+  if (json.contains("unrolled")) read_unrolling(json, geometry);
+  if (json.contains("relief_files")) {
+    const Json& files = json["relief_files"];
+    element.relief_files = {files.at("heights"), files.at("sigmas"), files.at("bases")};
+  }
+}
+
+}  // namespace
 
 ElementResult read_element_file(const std::filesystem::path& file, const std::string& units) try {
   const Json json = read_json(file);
@@ -48,9 +95,10 @@ ElementResult read_element_file(const std::filesystem::path& file, const std::st
                                          : std::vector{json.at("image").get<std::string>()};
   const auto geometry = std::make_shared<GeometryResult>();
   element.planned.geometry = geometry;
-  if (json.contains("relief")) geometry->relief.emplace();
+  if (json.contains("relief")) json["relief"].at("range").get_to(geometry->relief.emplace().range);
   if (json.contains("geometry")) element.geometry = json["geometry"].get<std::string>();
-  if (element.geometry && !json.contains("x_step")) return element;
+  read_ground(json, element, *geometry);
+  if ((element.geometry || geometry->unrolled) && !json.contains("x_step")) return element;
   element.grid = {0, json.at("origin"), json.at("x_step"), json.at("y_step")};
   element.width = json.at("width").get<int>();
   element.height = json.at("height").get<int>();

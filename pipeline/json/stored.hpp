@@ -20,8 +20,8 @@ class NotAnElement : public Error {
 };
 
 // What places its images, and its stated error, which then includes that of an alignment. One that
-// names no units is taken to be in `units`. It has a grid and a size, or `geometry`, or both.
-// Of a relief it tells only that there is one.
+// names no units is taken to be in `units`. It has a grid and a size, `geometry`, an
+// unrolling, or several of these. Of a relief it tells only its range and its files.
 [[nodiscard]] ElementResult read_element_file(const std::filesystem::path& file,
                                               const std::string& units);
 

@@ -8,8 +8,6 @@
 namespace recto {
 namespace {
 
-constexpr double usual_behind_share = 0.01;  // Of the view's diagonal.
-
 Overlay::Projection onto_orthophoto(const ModelSurface& view, ViewOverlay& overlay) {
   const ViewGrid grid = view_grid_of(view.grid.value_or(ImageGrid()));
   const Eigen::Vector3d ahead = grid.x_step.cross(grid.y_step).normalized(),

@@ -55,30 +55,30 @@ Georeference georeference_of(const ImageGrid& grid, const std::string& units, st
           metres_per_unit(units)};
 }
 
-std::string world_file_text(const ImageGrid& grid) {
-  const auto lines = [](double a, double d, double b, double e, double c, double f) {
-    // Any term of rotation, however small, makes a GIS resample the image or refuse it.
-    const auto term = [&](double value) {
-      return std::abs(value) < 1e-9 * std::hypot(a, d) ? 0 : value;
-    };
-    return fmt::format("{:.15f}\n{:.15f}\n{:.15f}\n{:.15f}\n{:.9f}\n{:.9f}\n", term(a), term(d),
-                       term(b), term(e), c, f);
-  };
-  const double size = pixel_size_of(grid);
-  const auto& [origin, right, down] = std::tie(grid.origin, grid.x_step, grid.y_step);
-  const double cosine_of_tilt = std::abs(right[0] * down[1] - right[1] * down[0]) / (size * size);
-  if (cosine_of_tilt > std::sqrt(0.5)) {
-    return lines(right[0], right[1], down[0], down[1], origin[0], origin[1]);
+Eigen::Matrix<double, 2, 3> flat_from_pixel(const ImageGrid& grid) {
+  const auto [origin, x_step, y_step, width, height] = view_grid_of(grid);
+  const Eigen::Vector3d to_viewer = y_step.cross(x_step);
+  Eigen::Vector3d along = Eigen::Vector3d::UnitX(), up = Eigen::Vector3d::UnitY();
+  if (std::abs(to_viewer.normalized().z()) <= std::sqrt(0.5)) {
+    // Heights are along the axis that is nearest to the image's top. Measured up a leaning plane,
+    // they would take in a share of the northing.
+    const auto axis =
+        std::ranges::max({2, 1, 0}, {}, [&](int i) { return std::abs(grid.y_step[i]); });
+    up = std::copysign(1.0, -y_step[axis]) * Eigen::Vector3d::Unit(axis);
+    along = up.cross(to_viewer).normalized();
   }
-  // Heights are along the axis that is nearest to the image's top. Measured up a leaning plane,
-  // they would take in a share of the northing.
-  const auto axis =
-      std::ranges::max({2, 1, 0}, {}, [&](int i) { return std::abs(grid.y_step[i]); });
-  const Eigen::Vector3d x_step(right.data()), y_step(down.data()), first(origin.data());
-  const Eigen::Vector3d up = std::copysign(1.0, -down[axis]) * Eigen::Vector3d::Unit(axis);
-  const Eigen::Vector3d along = up.cross(y_step.cross(x_step)).normalized();
-  return lines(along.dot(x_step), up.dot(x_step), along.dot(y_step), up.dot(y_step),
-               along.dot(first), up.dot(first));
+  return Eigen::Matrix<double, 2, 3>{{along.dot(x_step), along.dot(y_step), along.dot(origin)},
+                                     {up.dot(x_step), up.dot(y_step), up.dot(origin)}};
+}
+
+std::string world_file_text(const ImageGrid& grid) {
+  const Eigen::Matrix<double, 2, 3> flat = flat_from_pixel(grid);
+  // Any term of rotation, however small, makes a GIS resample the image or refuse it.
+  const auto term = [&](int row, int column) {
+    return std::abs(flat(row, column)) < 1e-9 * flat.col(0).norm() ? 0 : flat(row, column);
+  };
+  return fmt::format("{:.15f}\n{:.15f}\n{:.15f}\n{:.15f}\n{:.9f}\n{:.9f}\n", term(0, 0), term(1, 0),
+                     term(0, 1), term(1, 1), flat(0, 2), flat(1, 2));
 }
 
 std::string image_dxf_text(const std::string& image_name, const ImageGrid& grid,

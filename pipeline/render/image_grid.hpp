@@ -38,8 +38,11 @@ struct ImageGrid {
 [[nodiscard]] Georeference georeference_of(const ImageGrid& grid, const std::string& units,
                                            std::uint16_t epsg);
 
-// An ESRI world file. A floor, a ceiling or a gentle slope is placed in the world's X and Y; a wall
-// by distance along it and height.
+// From (column, row, 1) to the world's X and Y for a floor, a ceiling or a gentle slope, and to
+// level distance and height for a wall. It mirrors a ceiling, which is seen from below.
+[[nodiscard]] Eigen::Matrix<double, 2, 3> flat_from_pixel(const ImageGrid& grid);
+
+// An ESRI world file of that.
 [[nodiscard]] std::string world_file_text(const ImageGrid& grid);
 
 // A drawing that shows the image in its place in space, to trace over in CAD.

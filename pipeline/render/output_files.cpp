@@ -8,6 +8,7 @@
 #include "host/base/units.hpp"
 #include "host/io/mesh/mesh_file.hpp"
 #include "pipeline/json/results.hpp"
+#include "pipeline/render/paint/depth_map_file.hpp"
 #include "pipeline/render/relief_files.hpp"
 
 namespace recto {
@@ -71,6 +72,7 @@ std::vector<std::string> outputs_of(const RenderTask& task) {
       outputs.push_back(map_name(task, kind, page));
     }
   }
+  if (std::string name = depth_map_name(task); !name.empty()) outputs.push_back(std::move(name));
   std::ranges::copy(relief_outputs(task), std::back_inserter(outputs));
   return outputs;
 }
@@ -112,7 +114,7 @@ std::string world_file_of(const RenderTask& task) {
 }
 
 void write_side_files(const RenderTask& task, const std::shared_ptr<const TextureResult>& texture,
-                      WorkContext& context) {
+                      bool has_blank_parts, WorkContext& context) {
   const SideFiles side(task);
   const std::string& units = task.settings->units;
   const auto beside = [](const std::filesystem::path& file) { return file.filename().string(); };
@@ -142,6 +144,10 @@ void write_side_files(const RenderTask& task, const std::shared_ptr<const Textur
     write_textured_mesh(context.stage(side.mesh), *task.geometry->mesh, task.geometry->textures,
                         pages);
   }
+  if (const std::string name = depth_map_name(task); !name.empty())
+    element.depth_map = name.substr(task.name.size() - beside(task.name).size());
+  if (has_blank_parts && !page_format(task).has_alpha())
+    element.background = task.settings->background;
   if (task.writes_relief) element.relief_files = relief_file_names(beside(task.name));
   write_file(context.stage(side.element), json_of(element, JsonStyle::key_per_line));
 }

@@ -34,6 +34,6 @@ inline std::uint64_t bytes_of(const Rect& area, PixelFormat format) {
 
 // The element, and the mesh, world file and drawing where the task has them. `texture` may be null.
 void write_side_files(const RenderTask& task, const std::shared_ptr<const TextureResult>& texture,
-                      WorkContext& context);
+                      bool has_blank_parts, WorkContext& context);
 
 }  // namespace recto

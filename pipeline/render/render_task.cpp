@@ -36,7 +36,7 @@ class RenderWork final : public Work {
       rendered = renderer_->render(context, backend);
       rendered.preview.stage(context, page_name(*task_, 0));
     }
-    write_side_files(*task_, rendered.texture, context);
+    write_side_files(*task_, rendered.texture, rendered.may_have_blank_parts, context);
   }
 
   std::filesystem::path photo() const override {

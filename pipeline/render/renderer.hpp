@@ -12,6 +12,7 @@ namespace recto {
 struct Rendered {
   Preview preview;
   std::shared_ptr<const TextureResult> texture;  // Null where nothing was chosen.
+  bool may_have_blank_parts = true;
 };
 
 // Its steps are called as those of a Work are.

@@ -40,10 +40,12 @@ struct ElementResult {
   std::string units;
   std::optional<std::string> image;  // Files are named without their folder.
   std::optional<int> width, height;
-  std::optional<GridResult> grid;                 // Of a flat image.
-  std::optional<std::vector<std::string>> pages;  // Of any other.
-  std::optional<std::string> geometry;            // A plane with a relief has this and a grid.
-  std::optional<ReliefFilesResult> relief_files;  // From the element's folder.
+  std::optional<GridResult> grid;                  // Of a flat image.
+  std::optional<std::vector<std::string>> pages;   // Of any other.
+  std::optional<std::string> geometry;             // A plane with a relief has this and a grid.
+  std::optional<ReliefFilesResult> relief_files;   // From the element's folder.
+  std::optional<std::string> depth_map;            // Likewise, of an orthophoto.
+  std::optional<std::array<float, 3>> background;  // Of blank parts, where there is no alpha.
   std::shared_ptr<const TextureResult> texture;
 };
 

@@ -5,6 +5,7 @@
 
 #include "kernels/shared/taps.hpp"
 #include "pipeline/render/output_files.hpp"
+#include "pipeline/render/paint/depth_map_file.hpp"
 #include "pipeline/render/paint/view_overlay.hpp"
 #include "pipeline/render/stream_image.hpp"
 
@@ -66,9 +67,10 @@ template <typename Format>
 }  // namespace
 
 std::uint64_t page_writing_bytes(const WriteOptions& page) {
-  // The map has one piece, and its writer takes twice that.
+  // Each map has one piece, and a writer takes twice that.
   return pieces_of_memory * bytes_of(strip_of(page), page.format) +
-         3 * bytes_of(strip_of(page), source_map_format);
+         bytes_of(strip_of(page), source_map_format) +
+         3 * bytes_of(strip_of(page), float_map_format);
 }
 
 void write_page(const Chart& chart, int page, const WriteOptions& options, const Painter& painter,
@@ -87,6 +89,13 @@ void write_page(const Chart& chart, int page, const WriteOptions& options, const
   }
   const Rect strip = strip_of(options);
   Image map(strip.width, strip.height, source_map_format);
+  std::unique_ptr<ImageWriter> depth_writer;
+  Image depths;
+  if (const std::string name = depth_map_name(task); !name.empty()) {
+    depth_writer = create_image(
+        context.stage(name), {ImageFormat::tiff, options.width, options.height, float_map_format});
+    depths = Image(strip.width, strip.height, float_map_format);
+  }
   const auto put = with_layout(options.format, [](auto f) { return &put_tile<decltype(f)>; });
   const Eigen::Array3f background(task.settings->background.data());
 
@@ -102,7 +111,9 @@ void write_page(const Chart& chart, int page, const WriteOptions& options, const
       if (task.overlay) task.overlay->draw(texels, tile, pixels);
       preview.add(texels, paints);
       if (map_writer) put_sources(texels, paints, tile, map.view().crop(parts[i]));
+      if (depth_writer) put_depths(task, texels, tile, depths.view().crop(parts[i]));
     });
+    if (depth_writer) depth_writer->write(depths.view().crop(size));
     if (map_writer) map_writer->write(map.view().crop(size));
   };
   constexpr double survey_share = 0.3;
@@ -115,6 +126,7 @@ void write_page(const Chart& chart, int page, const WriteOptions& options, const
                 .progress = {progress(page), progress(page + 1)}},
                context, preview.page, render);
   if (map_writer) map_writer->finish();
+  if (depth_writer) depth_writer->finish();
 }
 
 }  // namespace recto

@@ -6,9 +6,9 @@ void ViewOverlay::draw(std::span<const Texel> texels, const Rect& tile,
                        MutableImageView pixels) const {
   Eigen::ArrayXXf model = Eigen::ArrayXXf::Constant(tile.width, tile.height, INFINITY);
   for (const Texel& texel : texels) {
-    // A line's width reaches pixels where a slanting face is nearer than under the line itself.
     const float slant = std::abs(direction.dot(texel.across)) + std::abs(direction.dot(texel.down));
-    model(texel.column - tile.x, texel.row - tile.y) = direction.dot(texel.position) + 2 * slant;
+    model(texel.column - tile.x, texel.row - tile.y) =
+        float(hiding_depth(direction.dot(texel.position), slant));
   }
   strokes.draw(pixels, tile.x, tile.y, [&](int column, int row, double depth) {
     return depth < least_depth ||

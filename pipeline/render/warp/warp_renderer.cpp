@@ -87,7 +87,7 @@ class WarpRenderer final : public Renderer {
       });
     }
     report_blank_parts(context.findings());
-    Rendered rendered;
+    Rendered rendered{.may_have_blank_parts = image.format.has_alpha() || may_have_blank_parts()};
     preview_source(task_, task_.sources[0], std::move(of_photo_), rendered.preview);
     rendered.preview.add("result", of_result);
     return rendered;
@@ -137,12 +137,16 @@ class WarpRenderer final : public Renderer {
         100 * hidden_share_));
   }
 
+  bool may_have_blank_parts() const {
+    return info_.format.has_alpha() || blank_ ||
+           !is_fully_covered(*task_.placement, info_.width, info_.height);
+  }
+
   // The alpha channel is dropped where no pixel needs it.
   WriteOptions final_image() const {
     WriteOptions image = headers_.options_of(0);
     if (image.format.has_alpha() && task_.settings->alpha == AlphaChannel::when_needed &&
-        !info_.format.has_alpha() && !blank_ &&
-        is_fully_covered(*task_.placement, info_.width, info_.height)) {
+        !may_have_blank_parts()) {
       --image.format.channels;
     }
     return image;

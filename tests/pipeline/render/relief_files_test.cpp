@@ -109,7 +109,7 @@ TEST_F(ReliefFiles, EzdxfFindsAFlatLabelledSectionThatBreaksAtAGap) {
 
 TEST_F(ReliefFiles, TheElementNamesThemAndStaysAFlatImage) {
   task.geometry = TexturedFaces{std::make_shared<Mesh>()};
-  write_side_files(task, nullptr, *this);
+  write_side_files(task, nullptr, true, *this);
   EXPECT_EQ(read_json(folder / "floor.json")["relief_files"]["heights"], "floor.maps/relief.tif");
   const ElementResult element = read_element_file(folder / "floor.json", "m");
   EXPECT_EQ(element.geometry, "floor.mesh");
