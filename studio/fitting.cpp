@@ -6,6 +6,7 @@
 #include "pipeline/block/orient_block.hpp"
 #include "pipeline/models/orientation.hpp"
 #include "pipeline/models/surface_kinds.hpp"
+#include "pipeline/planes/marked_shape.hpp"
 #include "pipeline/planes/orient_on_planes.hpp"
 #include "pipeline/planes/plan_planes.hpp"
 #include "pipeline/results/photo_result.hpp"
@@ -65,23 +66,32 @@ std::vector<Eigen::Vector2d> ring_in_photo(const Polyline& ring, const ToPhoto& 
   return pixels;
 }
 
+PhotoOnSurface on_plane(const SurfaceView& view, const SurfaceLayout& layout) {
+  return {.to_photo = through_plane(view.surface->plane(), view.mapping()),
+          .placement = place_view(view, layout),
+          .resolved_size = resolved_size(view)};
+}
+
+std::vector<Polyline> rings_of(const Plane& plane, const SurfaceLayout& layout) {
+  std::vector<Outline> outlines = layout.holes;
+  outlines.insert(outlines.begin(), layout.perimeter);
+  std::vector<Polyline> rings;
+  for (const Outline& outline : outlines) {
+    Polyline& ring = rings.emplace_back();
+    for (const Eigen::Vector2d& corner : outline) ring.push_back(plane.to_world(corner));
+  }
+  return rings;
+}
+
 }  // namespace
 
 Fitting::Fitting(const Snapshot& snapshot) : revision(snapshot.revision) {
   try {
-    const Job job = in_block_units(read_job(snapshot.root()));
+    Job job = read_job(snapshot.root());
+    if (job.photos && job.photos->block && job.photos->block->tape)
+      unplaced_ = set_aside_unplaced(*job.photos->block->tape, snapshot);
     plan_.planning.ties = Planning::Ties::use_kept;
-    if (job.photos) {
-      for (const ViewSettings& view : job.photos->views) {
-        if (view.overlay)
-          overlay_files_.insert(view.overlay->lines.begin(), view.overlay->lines.end());
-      }
-      const auto photos = orient_on_planes(job, plan_);
-      has_block_ = job.photos->block.has_value(), block_ = photos->block;
-      plan_planes(photos, plan_);
-      if (!job.photos->placing.shape) take_surfaces({job, *photos, plan_});
-      plan_unusable_photos(*photos, plan_);
-    }
+    if (job.photos) plan_photos(in_block_units(std::move(job)));
   } catch (const std::runtime_error& failure) {
     error = failure.what();
   }
@@ -90,12 +100,35 @@ Fitting::Fitting(const Snapshot& snapshot) : revision(snapshot.revision) {
     if (const auto* result = item.findings.result.get<PhotoResult>())
       items_by_photo[result->photo].push_back(&item);
   }
+  if (!has_own_planes()) return;
+  // A photo whose lines are still being drawn has not failed.
+  for (const Photo& photo : oriented_->photos) {
+    if (!photo.failure && !photo.marks.empty() && !MarkedShape(photo, *oriented_).is_enough())
+      items_by_photo.erase(photo.name);
+  }
+}
+
+void Fitting::plan_photos(const Job& job) {
+  for (const ViewSettings& view : job.photos.value().views) {
+    if (view.overlay) overlay_files_.insert(view.overlay->lines.begin(), view.overlay->lines.end());
+  }
+  oriented_ = orient_on_planes(job, plan_);
+  const std::optional<ShapeSettings>& shape = oriented_->settings.placing.shape;
+  if (shape && shape_fault(*shape)) return;
+  plan_planes(oriented_, plan_);
+  if (oriented_->block) rays_ = TieRays(*oriented_);
+  if (!shape) take_surfaces({job, *oriented_, plan_});
+  plan_unusable_photos(*oriented_, plan_);
+}
+
+const Photo* Fitting::photo_named(const std::string& name) const {
+  if (!oriented_) return nullptr;
+  const auto photo = std::ranges::find(oriented_->photos, name, &Photo::name);
+  return photo == oriented_->photos.end() ? nullptr : &*photo;
 }
 
 // The first step of plan_models(). Atlases and views change no fit, and would take seconds.
 void Fitting::take_surfaces(const ModelJob& model) {
-  survey_ = model.survey();
-  photos_.assign(model.placed.photos.begin(), model.placed.photos.end());
   for (int i = 0; i < std::ssize(model.placed.planes); ++i) take_plane(model, i);
 
   for (const ModelSurface& surface : define_surfaces(model)) {
@@ -103,7 +136,7 @@ void Fitting::take_surfaces(const ModelJob& model) {
     const SurfaceSettings& settings = surface.settings;
     FittedSurface& fitted =
         surfaces_.emplace_back(FittedSurface{.name = settings.name,
-                                             .roles = members_of(settings, survey_),
+                                             .roles = members_of(settings, model.survey()),
                                              .mesh = surface.mesh,
                                              .revolution = surface.revolution});
     for (const SurfacePhoto& placed : surface.photos) {
@@ -120,19 +153,11 @@ void Fitting::take_plane(const ModelJob& model, int index) {
       surfaces_.emplace_back(FittedSurface{plane.settings.name, plane.roles, plane.plane()});
   if (!layout) return;
   fitted.is_default_box = layout->is_default_box;
-  std::vector<Outline> outlines = layout->holes;
-  outlines.insert(outlines.begin(), layout->perimeter);
-  for (const Outline& outline : outlines) {
-    Polyline& ring = fitted.rings.emplace_back();
-    for (const Eigen::Vector2d& corner : outline) ring.push_back(plane.plane().to_world(corner));
-  }
+  fitted.rings = rings_of(plane.plane(), *layout);
   fitted.mesh = polygon_mesh(fitted.rings);
   for (const KeptView& kept : model.placed.views) {
     if (kept.surface != &plane || kept.failure) continue;
-    const SurfaceView view = kept.whole(model.survey());
-    fitted.photos[view.photo->name] = {.to_photo = through_plane(plane.plane(), view.mapping()),
-                                       .placement = place_view(view, *layout),
-                                       .resolved_size = resolved_size(view)};
+    fitted.photos[kept.photo->name] = on_plane(kept.whole(model.survey()), *layout);
   }
 }
 
@@ -147,13 +172,14 @@ Sight Fitting::sight_of(const Camera& camera) const {
 std::vector<PredictedMark> Fitting::predictions(const FittedSurface& surface,
                                                 const PhotoOnSurface& placed,
                                                 const Photo& photo) const {
+  const Survey& survey = oriented_->survey;
   // How far a point may lie from a plane, or behind a mesh, and still be on it.
-  const double reach = 0.02 * survey_.object_size;
+  const double reach = 0.02 * survey.object_size;
   const auto sight = placed.camera ? std::optional(sight_of(*placed.camera)) : std::nullopt;
   std::vector<PredictedMark> predicted;
-  for (int point = 0; point < std::ssize(survey_.ids); ++point) {
-    if (!survey_.has_position(point)) continue;
-    const Eigen::Vector3d& position = survey_.positions[point];
+  for (int point = 0; point < std::ssize(survey.ids); ++point) {
+    if (!survey.has_position(point)) continue;
+    const Eigen::Vector3d& position = survey.positions[point];
     const bool is_off_plane = surface.plane && std::abs(surface.plane->distance(position)) > reach;
     if (is_off_plane && !surface.roles.contains(point)) continue;
     if (sight && placed.camera) {
@@ -161,20 +187,37 @@ std::vector<PredictedMark> Fitting::predictions(const FittedSurface& surface,
       if (!sight->shows(position + reach * to_eye)) continue;
     }
     if (const auto px = placed.to_photo(position); px && photo.frame().contains(*px)) {
-      predicted.push_back({survey_.ids[point], px->x(), px->y()});
+      predicted.push_back({survey.ids[point], px->x(), px->y()});
     }
   }
   return predicted;
 }
 
+SurfaceInPhoto Fitting::own_plane_of(const Photo& photo) const {
+  const auto shape = view_so_far(photo, *oriented_);
+  SurfaceInPhoto shown{.name = oriented_->planes[0].settings.name,
+                       .is_rough = !shape || !MarkedShape(photo, *oriented_).is_enough()};
+  for (const auto& [point, px] : marks_carried_over(photo, *oriented_))
+    shown.predicted.push_back({oriented_->survey.ids[point], px.x(), px.y()});
+  if (!shape) return shown;
+  const SurfaceLayout& layout = shape->placed->layout.value();
+  const PhotoOnSurface placed = on_plane(shape->placed->view, layout);
+  shown.placement = placed.placement;
+  for (const Polyline& ring : rings_of(shape->surface.plane(), layout))
+    shown.rings.push_back(ring_in_photo(ring, placed.to_photo));
+  return shown;
+}
+
 std::vector<SurfaceInPhoto> Fitting::surfaces_in(const std::string& name) const {
-  const auto photo = std::ranges::find(photos_, name, &Photo::name);
-  if (photo == photos_.end()) return {};
+  const Photo* photo = photo_named(name);
+  if (photo == nullptr) return {};
+  if (has_own_planes()) return {own_plane_of(*photo)};
   std::vector<SurfaceInPhoto> shown;
   for (const FittedSurface& surface : surfaces_) {
     const bool is_rough = !surface.photos.contains(name);
     const PhotoOnSurface placed =
-        is_rough ? PhotoOnSurface{rough_guide(surface, *photo, survey_)} : surface.photos.at(name);
+        is_rough ? PhotoOnSurface{rough_guide(surface, *photo, oriented_->survey)}
+                 : surface.photos.at(name);
     if (!placed.to_photo) continue;
     shown.push_back({surface.name,
                      is_rough,
@@ -189,21 +232,36 @@ std::vector<SurfaceInPhoto> Fitting::surfaces_in(const std::string& name) const 
 }
 
 std::optional<BlockInPhoto> Fitting::block_in(const std::string& name) const {
-  const auto photo = std::ranges::find(photos_, name, &Photo::name);
-  if (!has_block_ || photo == photos_.end()) return std::nullopt;
-  if (!block_)
+  const Photo* photo = photo_named(name);
+  if (photo == nullptr || !oriented_->settings.block) return std::nullopt;
+  const std::optional<PlannedItem>& item = oriented_->block;
+  if (!item)
     return BlockInPhoto{
         .summary =
             "Run the job once to find its ties. Every point is then predicted in every photo."};
-  BlockInPhoto block{photo->block_error.has_value(), block_->findings.summary,
-                     block_->failure ? block_->failure : std::optional<std::string>(photo->untied),
-                     block_->findings.warnings};
+  BlockInPhoto block{photo->block_error.has_value(), item->findings.summary,
+                     item->failure ? item->failure : std::optional<std::string>(photo->untied),
+                     item->findings.warnings};
+  block.rays = rays_.in(*photo);
   if (const Boxed<Camera>& camera = photo->camera)
     block.predicted = predictions({}, {through_camera(*camera), camera}, *photo);
   return block;
 }
 
-const PhotoOnSurface& Fitting::placed(const std::string& photo, const std::string& surface) const {
+std::optional<TapeInPhoto> Fitting::tape_in(const std::string& name) const {
+  const Photo* photo = photo_named(name);
+  if (photo != nullptr && has_own_planes()) return tape_in_photo(*photo, *oriented_);
+  if (photo == nullptr || !unplaced_) return std::nullopt;
+  TapeInPhoto tape = oriented_->block ? tape_in_block(*oriented_->block) : TapeInPhoto();
+  tape.unplaced.assign(unplaced_->begin(), unplaced_->end());
+  return tape;
+}
+
+PhotoOnSurface Fitting::placed(const std::string& photo, const std::string& surface) const {
+  if (const Photo* own = has_own_planes() ? photo_named(photo) : nullptr) {
+    if (const auto shape = view_so_far(*own, *oriented_))
+      return on_plane(shape->placed->view, shape->placed->layout.value());
+  }
   const auto fitted = std::ranges::find(surfaces_, surface, &FittedSurface::name);
   if (fitted == surfaces_.end() || !fitted->photos.contains(photo)) {
     throw HttpError(404, fmt::format("{} is not fitted to \"{}\"", photo, surface),

@@ -8,6 +8,8 @@
 #include "pipeline/models/model_surface.hpp"
 #include "studio/sight.hpp"
 #include "studio/snapshot.hpp"
+#include "studio/taping.hpp"
+#include "studio/tie_rays.hpp"
 
 namespace recto::studio {
 
@@ -54,6 +56,7 @@ struct BlockInPhoto {
   std::optional<std::string> reason;  // Why the block is not solved, or lacks this photo.
   std::vector<std::string> warnings;
   std::vector<PredictedMark> predicted;  // Every point that it should show, ties too.
+  std::vector<TieRay> rays;
 };
 
 class Fitting {
@@ -67,9 +70,11 @@ class Fitting {
   // Nothing for a job without [block].
   [[nodiscard]] std::optional<BlockInPhoto> block_in(const std::string& name) const;
 
+  // Nothing for a job without lines and distances.
+  [[nodiscard]] std::optional<TapeInPhoto> tape_in(const std::string& name) const;
+
   // Throws if there is none.
-  [[nodiscard]] const PhotoOnSurface& placed(const std::string& photo,
-                                             const std::string& surface) const;
+  [[nodiscard]] PhotoOnSurface placed(const std::string& photo, const std::string& surface) const;
 
   [[nodiscard]] Sight sight_of(const Camera& camera) const;
 
@@ -82,17 +87,20 @@ class Fitting {
   std::map<std::string, Items> items_by_photo;
 
  private:
+  void plan_photos(const Job& job);
+  const Photo* photo_named(const std::string& name) const;
+  bool has_own_planes() const { return oriented_ && oriented_->settings.placing.shape; }
+  SurfaceInPhoto own_plane_of(const Photo& photo) const;
   void take_surfaces(const ModelJob& model);
   void take_plane(const ModelJob& model, int index);
   std::vector<PredictedMark> predictions(const FittedSurface& surface, const PhotoOnSurface& placed,
                                          const Photo& photo) const;
 
   Plan plan_;
-  bool has_block_ = false;
-  std::optional<PlannedItem> block_;
+  std::shared_ptr<const OrientedPhotos> oriented_;  // Null if planning did not get that far.
+  std::optional<std::set<std::string>> unplaced_;   // Of a block's tape.
+  TieRays rays_;
   std::set<std::filesystem::path> overlay_files_;
-  Survey survey_;
-  std::vector<Photo> photos_;
   std::vector<FittedSurface> surfaces_;
 };
 

@@ -155,12 +155,13 @@ void write_mesh_tables(const FolderContents& contents, JobText& job) {
 void write_outline_tables(JobText& job) {
   job.units = "units";
   job.tables +=
-      "\n# There is no survey, so each photo is taken to show a page, a plate or a "
-      "painting.\n[target]\n";
+      "\n[target]   # there is no survey, so each photo is taken to show a page or a painting\n";
   job.line("kind", "\"rectangle\"", R"(found by its outline; or "aruco", "charuco", "chessboard")");
   job.line("width", "1", "give the true one, and set `units`");
   job.line("# height", "1", "without it, the proportions come from the perspective");
-  job.to_confirm.emplace_back("`width`, `height` and `units`: nothing in the folder gives a scale");
+  job.to_confirm.emplace_back(
+      "`width`, `height` and `units`: nothing in the folder gives a scale. For a wall, draw lines "
+      "and type taped distances in `recto studio`");
 }
 
 bool do_photos_overlap(const FolderContents& contents) {
@@ -179,7 +180,8 @@ void write_block_table(JobText& job) {
 void write_block_without_survey(const FolderContents& contents, JobText& job) {
   job.units = "units";
   job.to_confirm.emplace_back(
-      "`units`: nothing in the folder gives a scale. Add a survey, or a [[control.distance]]");
+      "`units`: nothing in the folder gives a scale. Add a survey, or type taped distances in "
+      "`recto studio`");
   if (contents.marks.empty()) return;
   job.tables += "\n[control]\n";
   write_marks(contents, true, job);

@@ -80,19 +80,6 @@ std::vector<std::string> read_ids(const JobTable& table, std::size_t most) {
   return ids;
 }
 
-ShapeSettings read_lines(const JobTable& control) {
-  ShapeSettings shape = read_lines_and_distances(control);
-  if (control.has("line") && (shape.vertical.size() < 2 || shape.horizontal.size() < 2)) {
-    throw Error(control.location("line"), "the lines are too few to undo the perspective",
-                "Give at least two vertical and two horizontal ones, as far apart as they can be.");
-  }
-  if (shape.distances.empty()) {
-    throw Error(control.location("line"), "lines alone give no scale",
-                "Add a [[control.distance]] with two `points` and their `length`.");
-  }
-  return shape;
-}
-
 }  // namespace
 
 ShapeSettings read_lines_and_distances(const JobTable& control) {
@@ -116,7 +103,7 @@ PlacingSettings read_placing_settings(const JobTable& root) {
   PlacingSettings placing;
   const JobTable control = root.table("control"), target = root.table("target");
   const bool has_lines = control.has("line") || control.has("distance");
-  if (has_lines && !root.has("block")) placing.shape = read_lines(control);
+  if (has_lines && !root.has("block")) placing.shape = read_lines_and_distances(control);
   if (root.has("align")) placing.align = read_align(root.table("align"));
   if (target.exists()) {
     target.require("kind", "\"aruco\"");

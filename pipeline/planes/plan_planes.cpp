@@ -5,6 +5,7 @@
 #include "host/base/parallel.hpp"
 #include "host/base/stop.hpp"
 #include "pipeline/planes/alignment.hpp"
+#include "pipeline/planes/marked_shape.hpp"
 #include "pipeline/planes/photo_report.hpp"
 #include "pipeline/planes/shapes.hpp"
 #include "pipeline/planes/targets.hpp"
@@ -101,7 +102,9 @@ void plan_views(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
 }
 
 void plan_shapes(const std::shared_ptr<const OrientedPhotos>& job, Plan& plan) {
-  const bool places_later = tracks(*job) || job->settings.placing.shape.value().is_rectangle;
+  const ShapeSettings& shape = job->settings.placing.shape.value();
+  if (const std::optional<Error> fault = shape_fault(shape)) throw Error(*fault);
+  const bool places_later = tracks(*job) || shape.is_rectangle;
   std::vector<const Photo*> now, later;
   for (const Photo& photo : job->photos)
     (places_later && photo.is_unmarked() ? later : now).push_back(&photo);

@@ -7,7 +7,8 @@
 #include <algorithm>
 
 #include "host/base/text.hpp"
-#include "host/geometry/line_rectification.hpp"
+#include "pipeline/photos/photo_names.hpp"
+#include "pipeline/planes/marked_shape.hpp"
 #include "pipeline/planes/outline_choice.hpp"
 #include "pipeline/planes/tape_verdict.hpp"
 #include "pipeline/planes/view_accuracy.hpp"
@@ -82,27 +83,10 @@ const ShapeSettings& shape_of(const OrientedPhotos& job) {
 }
 
 LineEvidence evidence_of(const Photo& photo, const OrientedPhotos& job, const IdealPixels& ideal) {
-  LineEvidence evidence{.focal = ideal.focal, .diagonal = ideal.diagonal};
-  std::vector<int> missing;
-  for (int point = 0; point < std::ssize(job.survey.ids); ++point) {
-    const auto mark = std::ranges::find(photo.marks, point, &PhotoMark::point);
-    mark == photo.marks.end() ? missing.push_back(point)
-                              : evidence.points.push_back(ideal.from_stored(mark->px));
-  }
-  if (!missing.empty())
-    refuse(photo, job, fmt::format("Mark {} in it.", job.survey.names(missing)));
-  const auto index = [&](const std::string& id) { return job.survey.index_of.at(id); };
-  const auto indices = [&](const std::vector<std::vector<std::string>>& lines) {
-    std::vector<std::vector<int>> result(lines.size());
-    for (std::size_t i = 0; i < lines.size(); ++i)
-      std::ranges::transform(lines[i], std::back_inserter(result[i]), index);
-    return result;
-  };
-  evidence.horizontal = indices(shape_of(job).horizontal);
-  evidence.vertical = indices(shape_of(job).vertical);
-  for (const auto& [from, to, length] : shape_of(job).distances) {
-    evidence.distances.push_back({index(from), index(to), length});
-  }
+  if (const auto lacking = marks_lacking(photo, job)) refuse(photo, job, *lacking);
+  LineEvidence evidence = MarkedShape(photo, job).evidence;
+  for (Vector2d& point : evidence.points) point = ideal.from_stored(point);
+  evidence.focal = ideal.focal, evidence.diagonal = ideal.diagonal;
   return evidence;
 }
 
@@ -139,8 +123,11 @@ PlacingResult describe(const LineRectification& solved, const LineEvidence& evid
         "are not exchanged, and the marks' ids.",
         100 * std::expm1(solved.contradiction)));
   }
-  for (std::size_t i = 0; i < solved.distance_residuals.size(); ++i) {
-    const auto& [from, to, length] = shape_of(job).distances[i];
+  const std::vector<std::size_t> marked = MarkedShape(photo, job).distances;
+  std::vector<double> residuals(shape_of(job).distances.size(), NAN);
+  for (std::size_t i = 0; i < marked.size(); ++i) {
+    const auto& [from, to, length] = shape_of(job).distances[marked[i]];
+    residuals[marked[i]] = solved.distance_residuals[i];
     const KnownDistance& ends = evidence.distances[i];
     const double by_marks =
         4 * noise / (evidence.points[ends.to] - evidence.points[ends.from]).norm();
@@ -150,10 +137,9 @@ PlacingResult describe(const LineRectification& solved, const LineEvidence& evid
         fmt::format("the distances disagree: {} to {} comes out as {:.4g}, not {:g}.", from, to,
                     length + solved.distance_residuals[i], length));
   }
-  return {
-      shape_of(job).is_rectangle ? PlacedBy::rectangle : PlacedBy::lines, nullptr,
-      std::make_shared<ProportionsResult>(ProportionsResult{
-          sources[int(solved.proportions)], solved.proportion_error, solved.distance_residuals})};
+  return {shape_of(job).is_rectangle ? PlacedBy::rectangle : PlacedBy::lines, nullptr,
+          std::make_shared<ProportionsResult>(ProportionsResult{
+              sources[int(solved.proportions)], solved.proportion_error, std::move(residuals)})};
 }
 
 std::shared_ptr<const LensEstimate> estimate_of(const LineLens& found, const IdealPixels& ideal,
@@ -167,6 +153,23 @@ std::shared_ptr<const LensEstimate> estimate_of(const LineLens& found, const Ide
     estimate.trials.push_back({estimate.model, found.rms});
   }
   return std::make_shared<const LensEstimate>(std::move(estimate));
+}
+
+// Each photo has a plane of its own, on which what is drawn in another has no place.
+SurfaceSettings plane_of_photo(Photo& photo, const OrientedPhotos& job) {
+  SurfaceSettings settings = job.planes[0].settings;
+  std::vector<OutlineSettings>& outlines = settings.outlines;
+  const auto is_foreign = [&](const OutlineSettings& outline) {
+    if (!outline.drawn) return false;
+    const std::string name = composed(outline.drawn->photo);
+    if (!PhotoIndex(std::span(&photo, 1)).find(name).empty()) return false;
+    static_cast<void>(photo_named(job.photos, name, outline.drawn->place.location("photo")));
+    return true;
+  };
+  if (is_foreign(outlines[0])) outlines[0].drawn.reset();
+  if (std::erase_if(outlines, is_foreign) > 0 && outlines.size() == 1)
+    photo.warnings.emplace_back("it has no holes, since those are drawn in other photos.");
+  return settings;
 }
 
 Photo with_outline_marks(Photo photo, const OrientedPhotos& job) {
@@ -223,9 +226,10 @@ ShapeView::ShapeView(Photo photo, const OrientedPhotos& job, bool has_typed_mark
   const LensPolicy policy = job.settings.lens.policy;
   const bool has_unknown_lens = !job.lenses && policy != LensPolicy::none;
   const double per_px = ideal.diagonal / std::hypot(photo.info.width, photo.info.height);
-  const LineLens lens = lens_from_lines(
+  LineLens lens = lens_from_lines(
       marked, per_px * usual_noise_px(photo.info.width, photo.info.height), has_unknown_lens);
-  const LineEvidence evidence = undistorted(marked, lens.terms);
+  for (int& mark : lens.crooked) mark = photo.marks[mark].point;
+  evidence = undistorted(marked, lens.terms);
   if (has_typed_marks) warn_of_fallen_lines(evidence, shape_of(job).is_rectangle, photo);
   const LineRectification solved = solve_shape(photo, job, evidence);
   PlacingResult placing = describe(solved, evidence, lens.noise, job, photo);
@@ -233,7 +237,7 @@ ShapeView::ShapeView(Photo photo, const OrientedPhotos& job, bool has_typed_mark
     return (solved.plane_from_photo * point.homogeneous()).hnormalized();
   };
 
-  SurfaceSettings settings = job.planes[0].settings;
+  SurfaceSettings settings = plane_of_photo(photo, job);
   Eigen::AlignedBox2d box;
   for (const Vector2d& point : evidence.points) box.extend(on_plane(point));
   if (solved.proportions == Proportions::square_on) {
@@ -246,8 +250,8 @@ ShapeView::ShapeView(Photo photo, const OrientedPhotos& job, bool has_typed_mark
   const auto in_world = [&](const Vector2d& point) {
     return Eigen::Vector3d(point.x() - box.min().x(), point.y() - box.min().y(), 0);
   };
-  std::ranges::transform(evidence.points, survey.positions.begin(),
-                         [&](const Vector2d& point) { return in_world(on_plane(point)); });
+  for (std::size_t i = 0; i < photo.marks.size(); ++i)
+    survey.positions[photo.marks[i].point] = in_world(on_plane(evidence.points[i]));
 
   survey.object_size = box.diagonal().norm();
 

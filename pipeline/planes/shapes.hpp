@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "host/geometry/line_rectification.hpp"
 #include "pipeline/planes/late_placing.hpp"
 #include "pipeline/planes/lone_view.hpp"
 
@@ -15,6 +16,7 @@ void define_shape(const Job& job, OrientedPhotos& state, Plan& plan);
 
 struct ShapeView {
   Survey survey;
+  LineEvidence evidence;  // Free of the lens's distortion.
   PlaneSurface surface;
   std::unique_ptr<const LoneView> placed;
 

@@ -26,6 +26,8 @@ export const useStage = () => useContext(StageContext);
 
 export function Stage(props: {
   viewport: Viewport;
+  /** What a screen reader calls the picture. */
+  label?: string;
   lines?: Lines;
   overlay: ComponentChildren;
   focus: Focus;
@@ -46,7 +48,7 @@ export function Stage(props: {
     a: () => viewport.panBy(-0.2, 0),
     s: () => viewport.panBy(0, 0.2),
     d: () => viewport.panBy(0.2, 0),
-  });
+  }, [["+ - F", "Zoom in or out, or show all"], ["W A S D", "Pan"]]);
   const placement = viewport.placement.value;
   const state = viewport.state.value;
   const failure = useLoaded(state, () =>
@@ -60,12 +62,14 @@ export function Stage(props: {
       data-scale={placement?.scale}
       data-offset={placement?.offset.join()}
     >
-      <div class="zoomer" ref={element} />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: keys work on it, as its role says. */}
+      <div class="zoomer" ref={element} role="application" aria-label={props.label ?? "Image"} tabIndex={0} />
       {placement && (
         <StageContext value={{ viewport, placement }}>
           {props.lines && <LineLayer lines={props.lines} />}
           <svg class="overlay" aria-hidden="true">
             {props.overlay}
+            <Aim />
           </svg>
           {state === "shown" && <StageLoupe focus={props.focus} />}
         </StageContext>
@@ -74,6 +78,7 @@ export function Stage(props: {
       {failure.error && (
         <Empty icon={ImageOff} title="This image cannot be shown" text={failure.error} />
       )}
+      {props.children}
       <div class="toolbar zoom row">
         <IconButton
           icon={ZoomOut}
@@ -85,7 +90,6 @@ export function Stage(props: {
         <IconButton icon={ZoomIn} label="Zoom in" hint="+" onClick={() => viewport.zoomBy(1.6)} />
         <IconButton icon={Maximize} label="Show all" hint="F" onClick={() => viewport.showAll()} />
       </div>
-      {props.children}
     </div>
   );
 }
@@ -102,7 +106,7 @@ export function Tools<Name extends string>(props: {
 }): JSX.Element {
   const { tools, whyNot } = props;
   const take = (name: Name) => () => !whyNot?.(name) && props.onChoose(name);
-  useKeys(Object.fromEntries(tools.map(([name], i) => [`${i + 1}`, take(name)])));
+  useKeys(Object.fromEntries(tools.map(([name], i) => [`${i + 1}`, take(name)])), [[`1–${tools.length}`, `Take a tool: ${tools.map(([, label]) => label).join(", ")}`]]);
   return (
     <>
       <div class="toolbar tools row">
@@ -126,12 +130,24 @@ export function Tools<Name extends string>(props: {
   );
 }
 
+function Aim(): JSX.Element | null {
+  const at = useStage().viewport.aim.value;
+  if (!at) return null;
+  return (
+    <Pin at={at} kind="aim">
+      <circle r="7" />
+      <Cross />
+    </Pin>
+  );
+}
+
 function StageLoupe(props: { focus: Focus }): JSX.Element | null {
   const { viewport, placement } = useStage();
   const under = viewport.pointed;
   const focus = props.focus(under && viewport.contains(under) ? under : undefined);
   if (!focus) return null;
-  const [x, y] = viewport.pointer.value ?? onScreen(placement, focus.at);
+  const pointer = viewport.aim.value ? undefined : viewport.pointer.value;
+  const [x, y] = pointer ?? onScreen(placement, focus.at);
   const isInTheWay = x > placement.size[0] - 240 && y < 270;
   return (
     <div class={isInTheWay ? "stage-loupe aside" : "stage-loupe"}>

@@ -18,10 +18,15 @@ export interface Drag {
 }
 
 export interface Gestures {
-  click?(at: Vec2): void;
+  /** `slipPx` is how far the pointer moved over the picture meanwhile, on the screen. */
+  click?(at: Vec2, slipPx: number): void;
   /** Returns nothing where a drag should pan. */
   grab?(at: Vec2): Drag | undefined;
 }
+
+// Clear of the toolbars.
+const margins = { top: 58, bottom: 56, left: 12, right: 12 };
+const mostShakePx = 3; // A hand shakes a little while it clicks, which must neither pan nor drag.
 
 export function onScreen({ scale, offset }: Placement, [x, y]: Vec2): Vec2 {
   return [offset[0] + scale * x, offset[1] + scale * y];
@@ -31,6 +36,8 @@ export class Viewport {
   readonly placement = signal<Placement | undefined>(undefined);
   /** On the screen. */
   readonly pointer = signal<Vec2 | undefined>(undefined);
+  /** A cursor for the keys, in the picture. It stands in for the pointer until that moves. */
+  readonly aim = signal<Vec2 | undefined>(undefined);
   readonly state = signal<"loading" | "shown" | "failed">("loading");
   gestures: Gestures = {};
   private viewer?: OpenSeadragon.Viewer;
@@ -49,8 +56,7 @@ export class Viewport {
       showNavigationControl: false,
       keyboardNavEnabled: false,
       tabIndex: -1,
-      // Clear of the toolbars.
-      viewportMargins: { top: 58, bottom: 56, left: 12, right: 12 },
+      viewportMargins: margins,
       animationTime: isCalm ? 0 : 0.45,
       zoomPerScroll: 1.35,
       maxZoomPixelRatio: 24,
@@ -91,9 +97,24 @@ export class Viewport {
     return [(x - offset[0]) / scale, (y - offset[1]) / scale];
   }
 
-  /** The pointer, in the picture. */
+  /** The cursor or else the pointer, in the picture. */
   get pointed(): Vec2 | undefined {
-    return this.pointer.value && this.inPicture(this.pointer.value);
+    return this.aim.value ?? (this.pointer.value && this.inPicture(this.pointer.value));
+  }
+
+  /** Keeps the cursor on the picture, and in sight. */
+  aimAt(at: Vec2 | undefined): this {
+    const [width, height] = this.picture.size;
+    this.aim.value = at && [
+      Math.max(0, Math.min(at[0], width)),
+      Math.max(0, Math.min(at[1], height)),
+    ];
+    if (this.aim.value) this.reveal(this.aim.value);
+    return this;
+  }
+
+  focus(): void {
+    this.viewer?.element.focus({ preventScroll: true });
   }
 
   contains([x, y]: Vec2): boolean {
@@ -115,7 +136,8 @@ export class Viewport {
   }
 
   zoomBy(factor: number): void {
-    this.viewer?.viewport.zoomBy(factor).applyConstraints();
+    const [viewport, aim] = [this.viewer?.viewport, this.aim.value];
+    viewport?.zoomBy(factor, aim && viewport.imageToViewportCoordinates(...aim)).applyConstraints();
   }
 
   /** By shares of what is in view. */
@@ -132,15 +154,15 @@ export class Viewport {
       .panTo(viewport.imageToViewportCoordinates(...at));
   }
 
-  /** Pans only if the point is out of sight. */
+  /** Pans only if the point is out of sight, or under a toolbar. */
   reveal(at: Vec2): void {
     const placement = this.placement.value;
     const viewport = this.viewer?.viewport;
     if (!placement || !viewport) return;
     const [x, y] = onScreen(placement, at);
     const [width, height] = placement.size;
-    if (x < 0 || y < 0 || x > width || y > height)
-      viewport.panTo(viewport.imageToViewportCoordinates(...at));
+    const isClear = y >= margins.top - 1 && y <= height - margins.bottom + 1;
+    if (x < 0 || x > width || !isClear) viewport.panTo(viewport.imageToViewportCoordinates(...at));
   }
 
   private measure({ viewport }: OpenSeadragon.Viewer): void {
@@ -161,32 +183,39 @@ export class Viewport {
       return [clientX - left, clientY - top];
     };
     let drag: Drag | undefined;
-    let pressedAt: Vec2 = [0, 0];
-    let hasMoved = false;
+    let [pressedAt, pressedOn]: [Vec2, Vec2] = [[0, 0], [0, 0]]; // On the screen, and in the picture.
+    let furthestPx = 0;
 
     element.addEventListener("pointermove", (event) => {
-      this.pointer.value = place(event);
+      const at = place(event);
+      if (distance(at, this.pointer.value ?? [-1, -1]) > 0) this.aim.value = undefined;
+      this.pointer.value = at;
     });
     element.addEventListener("pointerleave", () => {
       this.pointer.value = undefined;
     });
     viewer.addHandler("canvas-press", (event) => {
       pressedAt = place(event.originalEvent);
-      hasMoved = false;
-      drag = this.gestures.grab?.(this.inPicture(pressedAt));
+      pressedOn = this.inPicture(pressedAt);
+      furthestPx = 0;
+      drag = this.gestures.grab?.(pressedOn);
     });
     viewer.addHandler("canvas-drag", (event) => {
       const at = place(event.originalEvent);
       this.pointer.value = at;
-      // A hand shakes a little while it clicks, which must neither pan nor drag.
-      hasMoved ||= distance(at, pressedAt) > 3;
-      event.preventDefaultAction = drag !== undefined || !hasMoved;
-      if (hasMoved) drag?.move(this.inPicture(at));
+      furthestPx = Math.max(furthestPx, distance(at, pressedAt));
+      event.preventDefaultAction = drag !== undefined || furthestPx <= mostShakePx;
+      if (furthestPx > mostShakePx) drag?.move(this.inPicture(at));
     });
-    viewer.addHandler("canvas-release", (event) => {
-      if (!event.insideElementPressed) return;
-      if (hasMoved) drag?.drop();
-      else this.gestures.click?.(this.inPicture(pressedAt));
+    viewer.addHandler("canvas-release", ({ insideElementPressed, originalEvent }) => {
+      if (!insideElementPressed) return;
+      // The picture may still have been gliding, or was zoomed by the wheel.
+      const { scale = 1 } = this.placement.value ?? {};
+      const driftPx = scale * distance(this.inPicture(place(originalEvent)), pressedOn);
+      // A finger or a pen never rests, so its shake is no slip.
+      const isMouse = (originalEvent as PointerEvent).pointerType === "mouse";
+      if (furthestPx > mostShakePx) drag?.drop();
+      else this.gestures.click?.(pressedOn, isMouse ? Math.max(furthestPx, driftPx) : 0);
       drag = undefined;
     });
   }

@@ -6,33 +6,40 @@ type Marked = { id: string; at: Vec2 };
 
 const fewestControl = 5; // One more than fits exactly.
 
-// The others surround it, unless they leave half a turn free.
-function isSurrounded({ at }: Marked, others: Marked[]): boolean {
-  const angles = others
-    .map((other) => Math.atan2(other.at[1] - at[1], other.at[0] - at[0]))
-    .sort((a, b) => a - b);
-  return angles.every(
-    (angle, i) => (angles[i + 1] ?? (angles[0] ?? 0) + 2 * Math.PI) - angle < Math.PI,
-  );
+/** Those on the convex hull, by Andrew's monotone chain. */
+function rimOf(marks: Marked[]): Set<Marked> {
+  const sorted = marks.toSorted((a, b) => a.at[0] - b.at[0] || a.at[1] - b.at[1]);
+  const chain = (inOrder: Marked[]): Marked[] => {
+    const kept: Marked[] = [];
+    const turnsBack = ([x, y]: Vec2): boolean => {
+      const [a, b] = [kept.at(-2)?.at, kept.at(-1)?.at];
+      return !!a && !!b && (b[0] - a[0]) * (y - a[1]) < (b[1] - a[1]) * (x - a[0]);
+    };
+    for (const mark of inOrder) {
+      while (turnsBack(mark.at)) kept.pop();
+      kept.push(mark);
+    }
+    return kept;
+  };
+  return new Set([...chain(sorted), ...chain(sorted.toReversed())]);
+}
+
+export function checkPointsAmong(marks: number): number {
+  return Math.max(0, Math.min(Math.round(marks / 4), marks - fewestControl));
 }
 
 /** A quarter of the marks, far apart. Those on the rim hold the fit, so inner ones come first. */
 export function suggestCheckPoints(marks: Marked[]): string[] {
-  const count = Math.min(Math.round(marks.length / 4), marks.length - fewestControl);
-  const inner = marks.filter((mark) =>
-    isSurrounded(
-      mark,
-      marks.filter((other) => other !== mark),
-    ),
-  );
-  const picked: Marked[] = [];
-  while (picked.length < count) {
-    const free = (inner.length > picked.length ? inner : marks).filter(
-      (mark) => !picked.includes(mark),
+  const rim = rimOf(marks);
+  let free = marks.map((mark) => ({ ...mark, isInner: !rim.has(mark), room: Infinity }));
+  const picked: string[] = [];
+  while (picked.length < checkPointsAmong(marks.length)) {
+    const next = free.reduce((best, mark) =>
+      (mark.isInner === best.isInner ? mark.room > best.room : mark.isInner) ? mark : best,
     );
-    const room = (mark: Marked): number =>
-      Math.min(...picked.map(({ at }) => distance(at, mark.at)));
-    picked.push(free.reduce((best, mark) => (room(mark) > room(best) ? mark : best)));
+    picked.push(next.id);
+    free = free.filter((mark) => mark !== next);
+    for (const mark of free) mark.room = Math.min(mark.room, distance(mark.at, next.at));
   }
-  return picked.map(({ id }) => id);
+  return picked;
 }

@@ -1,9 +1,10 @@
 // What a click and a drag on the photo do, by the tool in hand.
-import { signal } from "@preact/signals";
 import { inform } from "../store";
 import type { Vec2 } from "../types";
 import { distance, nearest } from "../vectors";
 import type { Drag, Gestures, Viewport } from "../viewport";
+import { pressOnlyFocused } from "./attention";
+import { isInBlock, pointNear } from "./points";
 import {
   type Corner,
   corners,
@@ -13,31 +14,13 @@ import {
   shapes,
   tool,
 } from "./shapes";
-import {
-  choose,
-  chosen,
-  isAskedFor,
-  isInBlock,
-  moveDraft,
-  viewport as openViewport,
-  place,
-  type ShownPoint,
-  saveDraft,
-  shownPoints,
-} from "./state";
-import { targetCentre } from "./target_centre";
+import { snapsToTargets, targetNear } from "./snapping";
+import { choose, chosen, draftMark, isAskedFor, viewport as openViewport, place } from "./state";
+import { isTaped } from "./tape";
+import { addEnd, dropEnds, endAt, tapeTool } from "./tape_drawing";
 
-function pointNear(
-  at: Vec2,
-  reach: number,
-  placeOf: (point: ShownPoint) => Vec2 | undefined,
-): { at: Vec2; id: string } | undefined {
-  const placed = shownPoints.value.flatMap((point) => {
-    const own = placeOf(point);
-    return own ? [{ at: own, id: point.id }] : [];
-  });
-  return nearest(placed, at, reach);
-}
+const farReaches = 8; // Further from its prediction, a click is hardly meant for a point.
+const leastSlipPx = 2; // On the screen. A steady hand stays within a pixel while it clicks.
 
 /** Unless another point was asked for, a click picks up a mark, or marks a predicted point. */
 export function meaningOfClick(
@@ -45,23 +28,24 @@ export function meaningOfClick(
   reach: number,
 ): { action: "choose" | "mark" | "move"; id: string } | undefined {
   const point = chosen.value;
-  const isAtPrediction = point?.predicted && distance(point.predicted, at) <= reach;
-  if (point && !point.mark && (isAskedFor.value || isAtPrediction)) {
-    return { action: "mark", id: point.id };
+  const off = point?.predicted ? distance(point.predicted, at) : Number.NaN;
+  if (point && !point.mark && isAskedFor.value) return { action: "mark", id: point.id };
+  const mark = pointNear(at, reach);
+  if (mark && !(point && !point.mark && off <= reach)) {
+    return { action: mark.id === point?.id ? "move" : "choose", id: mark.id };
   }
-  const mark = pointNear(at, reach, (other) => other.mark);
-  if (mark) return { action: mark.id === point?.id ? "move" : "choose", id: mark.id };
   const predicted = pointNear(at, reach, (other) =>
     other.mark || !(other.role || isInBlock.value) ? undefined : other.predicted,
   );
   if (predicted) return { action: "mark", id: predicted.id };
-  // A stray click must not throw a finished mark across the photo.
-  return point && !point.mark ? { action: "mark", id: point.id } : undefined;
+  // A stray click must not throw a finished mark across the photo, nor make one far off.
+  const isFree = point && !point.mark && !(off > farReaches * reach);
+  return isFree ? { action: "mark", id: point.id } : undefined;
 }
 
 /** A perimeter or a hole snaps to surveyed points. */
 export function cornerAt(at: Vec2, reach: number): Corner {
-  const snaps = tool.value === "perimeter" || tool.value === "hole";
+  const snaps = (tool.value === "perimeter" || tool.value === "hole") && !isTaped.value;
   return (snaps ? pointNear(at, reach, (point) => point.predicted) : undefined) ?? { at };
 }
 
@@ -74,15 +58,19 @@ function addCorner(at: Vec2, reach: number): void {
 }
 
 function grabMark(at: Vec2, viewport: Viewport): Drag | undefined {
-  const mark = pointNear(at, viewport.reach, (point) => point.mark);
+  const mark = pointNear(at, viewport.reach);
   if (!mark) return undefined;
+  let save = (): void => undefined;
   return {
     move(to) {
       const moved: Vec2 = [mark.at[0] + to[0] - at[0], mark.at[1] + to[1] - at[1]];
       if (chosen.value?.id !== mark.id) choose(mark.id);
-      if (viewport.contains(moved)) moveDraft(mark.id, moved);
+      if (viewport.contains(moved)) save = draftMark(mark.id, moved);
     },
-    drop: () => saveDraft(mark.id),
+    drop() {
+      dropEnds();
+      save();
+    },
   };
 }
 
@@ -103,28 +91,46 @@ function grabCorner(at: Vec2, reach: number): Drag | undefined {
   };
 }
 
-export const snapsToTargets = signal(false);
-
-async function placeOnTarget(id: string, at: Vec2, viewport: Viewport): Promise<void> {
+/** Calls `use` with the centre of the target there, if clicks snap, or else with `at`. */
+export async function onTarget(
+  at: Vec2,
+  viewport: Viewport,
+  use: (at: Vec2) => void,
+): Promise<void> {
+  if (!snapsToTargets.value) return use(at);
   const reach = Math.max(5, Math.min(viewport.reach / 2, 100));
-  const half = Math.ceil(2.5 * reach);
-  const [x, y] = [Math.round(at[0]), Math.round(at[1])];
-  const levels = await viewport.picture.levelsAround([x, y], half);
+  const centre = await targetNear(viewport.picture, at, reach);
   if (viewport !== openViewport.value) return;
-  const centre = targetCentre({ side: 2 * half, levels }, reach);
-  if (!centre) inform(`No target is there, so ${id} is marked where you clicked.`);
-  place(id, centre ? [x - half + centre[0], y - half + centre[1]] : at);
+  if (!centre) inform("No target is there, so the mark is where you clicked.");
+  use(centre ?? at);
+}
+
+/** A click of a tool that draws, by the pointer or by a key. */
+export function drawAt(at: Vec2, viewport: Viewport): void {
+  const { reach } = viewport;
+  if (!tapeTool.value) addCorner(at, reach);
+  else if (pointNear(at, reach)) addEnd(endAt(at, reach), reach);
+  else if (viewport.contains(at)) onTarget(at, viewport, (own) => addEnd(endAt(own, reach), reach));
+}
+
+function markAt(at: Vec2, viewport: Viewport): void {
+  const [meaning, point] = [meaningOfClick(at, viewport.reach), chosen.value];
+  if (meaning?.action === "choose") choose(meaning.id);
+  else if (meaning) onTarget(at, viewport, (own) => place(meaning.id, own, false));
+  else if (point && !point.mark) {
+    inform(`${point.id} is predicted far from there. Choose it in the list to mark it anyway.`);
+  }
 }
 
 export function markingGestures(viewport: Viewport): Gestures {
+  const makesMarks = (): boolean => tool.value === "mark" || tapeTool.value !== undefined;
   return {
-    grab: (at) => (tool.value === "mark" ? grabMark(at, viewport) : grabCorner(at, viewport.reach)),
-    click(at) {
-      if (tool.value !== "mark") return addCorner(at, viewport.reach);
-      const meaning = viewport.contains(at) ? meaningOfClick(at, viewport.reach) : undefined;
-      if (meaning?.action === "choose") choose(meaning.id);
-      else if (meaning && snapsToTargets.value) placeOnTarget(meaning.id, at, viewport);
-      else if (meaning) place(meaning.id, at);
+    grab: (at) => (makesMarks() ? grabMark(at, viewport) : grabCorner(at, viewport.reach)),
+    click(at, slipPx) {
+      if (pressOnlyFocused()) return;
+      if (makesMarks() && slipPx >= leastSlipPx) inform("The pointer slipped, so no mark was made.");
+      else if (tool.value !== "mark") drawAt(at, viewport);
+      else if (viewport.contains(at)) markAt(at, viewport);
     },
   };
 }

@@ -1,6 +1,6 @@
 // Help in finding the points, and a look at the result: a sketch, another photo, the preview.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
 import { address } from "../api";
 import { useLoaded } from "../hooks";
@@ -8,27 +8,34 @@ import { Loupe } from "../loupe";
 import { Picture } from "../picture";
 import { markConvention, pictureFrom } from "../pixels";
 import { fit, job, jobFile, marksOf, photoName, surface } from "../store";
-import type { SurfaceInPhoto } from "../types";
+import type { Photo, SurfaceInPhoto } from "../types";
 import { PointMap } from "./point_map";
-import { choose, chosen, type ShownPoint, shownPoints, surfaceInPhoto } from "./state";
+import { type ShownPoint, savedPoints, surfaceInPhoto } from "./points";
+import { choose, chosen, focusPhoto } from "./state";
 
 type Pane = "Preview" | "Sketch" | "Other photo";
+
+const mostSearchedPhotos = 12;
+
+const classOf = ({ role, mark }: ShownPoint): string => `${role} ${mark ? "marked" : ""}`;
+
+function pick(id: string): void {
+  choose(id);
+  focusPhoto();
+}
 
 export function Guide(): JSX.Element | null {
   const [wanted, setWanted] = useState<Pane>("Preview");
   const shown = surfaceInPhoto.value;
-  const other = job.value.photos
-    .filter(({ name, marks }) => name !== photoName.value && marks > 0)
-    .sort((a, b) => b.marks - a.marks)[0];
-  const members = shownPoints.value.filter(({ role, position }) => role && position);
+  const others = job.value.photos.filter(({ name, marks }) => name !== photoName.value && marks > 0);
+  const all = savedPoints.value;
+  const members = useMemo(() => all.filter(({ role, position }) => role && position), [all]);
   const panes = [
     shown?.image && "Preview",
     members.length > 0 && "Sketch",
-    other && "Other photo",
+    others.length > 0 && "Other photo",
   ].filter(Boolean) as Pane[];
   const pane = panes.includes(wanted) ? wanted : panes[0];
-  const classOf = ({ id, role, mark }: ShownPoint): string =>
-    `${role} ${mark ? "marked" : ""} ${id === chosen.value?.id ? "chosen" : ""}`;
   if (!pane) return null;
 
   return (
@@ -44,14 +51,15 @@ export function Guide(): JSX.Element | null {
             {name}
           </Button>
         ))}
+        {pane === "Preview" && shown?.is_rough && <small>Not to scale yet</small>}
         {pane === "Sketch" && <small>Drag to turn it</small>}
       </header>
       <div class="row">
         {pane === "Preview" && shown && <Preview shown={shown} />}
         {pane === "Sketch" && (
-          <PointMap key={surface.value?.name} points={members} classOf={classOf} onPick={choose} />
+          <PointMap key={surface.value?.name} points={members} chosenId={chosen.value?.id} classOf={classOf} onPick={pick} />
         )}
-        {pane === "Other photo" && other && <OtherPhoto name={other.name} />}
+        {pane === "Other photo" && <OtherPhoto photos={others} />}
       </div>
     </section>
   );
@@ -97,14 +105,22 @@ function Preview({ shown }: { shown: SurfaceInPhoto }): JSX.Element | null {
   );
 }
 
-function OtherPhoto({ name }: { name: string }): JSX.Element | null {
-  const { value } = useLoaded(name, () =>
-    Promise.all([Picture.open({ photo: name }), marksOf(name)]),
+/** The chosen point in one of the photos with most marks. */
+function OtherPhoto({ photos }: { photos: Photo[] }): JSX.Element | null {
+  const searched = photos.toSorted((a, b) => b.marks - a.marks).slice(0, mostSearchedPhotos);
+  const { value: lists } = useLoaded(JSON.stringify(searched), () =>
+    Promise.all(searched.map(async ({ name }) => ({ name, marks: await marksOf(name) }))),
   );
-  if (!value) return null;
-  const [picture, marks] = value;
-  const mark = marks.find(({ id }) => id === chosen.value?.id);
-  if (!mark) return <p class="faint">{name} has no mark of this point.</p>;
+  const id = chosen.value?.id;
+  const { name, marks } = lists?.find((own) => own.marks.some((mark) => mark.id === id)) ?? {};
+  const { value: picture } = useLoaded(name ?? "", () =>
+    name ? Picture.open({ photo: name }) : undefined,
+  );
+  const mark = marks?.find((own) => own.id === id);
+  if (lists && !mark) {
+    return <p class="faint">{id ? `No mark of ${id} was found in another photo.` : "Choose a point."}</p>;
+  }
+  if (!picture || !mark) return null;
   const at = pictureFrom(markConvention(job.value, jobFile.value), picture.info, [mark.x, mark.y]);
   return (
     <Loupe picture={picture} at={at} side={172} zoom={0.6} caption={`${mark.id} in ${name}`} />

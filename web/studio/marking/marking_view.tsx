@@ -7,13 +7,21 @@ import { Empty, PickList } from "../parts";
 import { Picture } from "../picture";
 import { fits, job, openPhoto, photo, photoName } from "../store";
 import type { Photo } from "../types";
+import { isAway } from "./attention";
 import { PhotoStage } from "./photo_stage";
 import { PointPanel } from "./point_panel";
+import "./marking.css";
 
-function openNeighbour(step: number): void {
+// The photo that the last key asked for, which may not be open yet.
+let awaited: string | undefined;
+
+async function openNeighbour(step: number): Promise<void> {
   const { photos } = job.value;
-  const next = photos[photos.findIndex(({ name }) => name === photoName.value) + step];
-  if (next) openPhoto(next.name);
+  const next = photos[photos.findIndex(({ name }) => name === (awaited ?? photoName.value)) + step];
+  if (!next) return;
+  awaited = next.name;
+  await openPhoto(next.name);
+  if (awaited === next.name) awaited = undefined;
 }
 
 function PhotoList(): JSX.Element {
@@ -49,9 +57,9 @@ export function MarkingView(): JSX.Element {
     "]": () => openNeighbour(1),
     PageUp: () => openNeighbour(-1),
     PageDown: () => openNeighbour(1),
-  });
+  }, [["[ ]", "Previous or next photo"]]);
   return (
-    <main class="columns">
+    <main class={isAway.value ? "columns away" : "columns"}>
       <PhotoList />
       {open && picture ? (
         <PhotoStage key={open.name} photo={open} picture={picture} />

@@ -12,8 +12,7 @@ import {
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { getPacked } from "../api";
-import { switchRole } from "../edits";
-import { type KeyMap, useKeys, useLoaded } from "../hooks";
+import { useLoaded } from "../hooks";
 import { Dialog, Field, IconButton } from "../parts";
 import type { Picture } from "../picture";
 import { inConvention, markConvention, pictureFrom, serverConvention } from "../pixels";
@@ -21,10 +20,17 @@ import { type Focus, type Lines, Stage, Tools } from "../stage";
 import { fit, job, jobFile, surface } from "../store";
 import type { Photo } from "../types";
 import { Viewport } from "../viewport";
-import { markingGestures, meaningOfClick, snapsToTargets } from "./gestures";
+import { markingGestures, meaningOfClick } from "./gestures";
+import { hint } from "./hints";
+import { switchSnapping, useMarkingKeys } from "./keys";
 import { MarkingOverlay } from "./overlay";
-import { corners, finishOutline, finishPolygon, type Tool, tool, whyNot } from "./shapes";
+import { surfaceInPhoto } from "./points";
+import { corners, finishOutline, type Tool, tool, whyNot } from "./shapes";
+import { snapsToTargets } from "./snapping";
 import * as marking from "./state";
+import { canTape } from "./tape";
+import { isTapeAsking, TapeDialogs } from "./tape_dialogs";
+import { tapeTools } from "./tape_guide";
 
 const tools: [Tool, string, LucideIcon][] = [
   ["mark", "Mark", Crosshair],
@@ -34,86 +40,29 @@ const tools: [Tool, string, LucideIcon][] = [
   ["outline", "Outline", Cylinder],
 ];
 
-const outlineSteps = [
-  "left end of the lower",
-  "right end of the lower",
-  "left end of the upper",
-  "right end of the upper",
-];
-
-function hint(): string {
-  if (tool.value === "outline") {
-    return `Click where the outline meets the ${outlineSteps[Math.min(corners.value.length, 3)]} level.`;
-  }
-  if (tool.value !== "mark") {
-    return corners.value.length < 3
-      ? `Click the corners of the ${tool.value}.`
-      : "Enter closes it, Backspace takes a corner back.";
-  }
-  const point = marking.chosen.value;
-  if (!point) return marking.shownPoints.value.length > 0 ? "Every point in sight is marked." : "";
-  if (point.mark) return `Drag ${point.id}, or move it with the arrow keys.`;
-  return `Click ${point.id} in the photo. N skips it.`;
-}
-
 function takeTool(wanted: Tool): void {
   tool.value = wanted;
+  marking.focusPhoto();
 }
 
-function switchSnapping(): void {
-  snapsToTargets.value = !snapsToTargets.value;
-}
+// Each photo has a stage of its own, and the focus goes on from one to the next.
+let hadFocus = false;
 
-function drawingKeys(): KeyMap {
-  return {
-    Enter: finishPolygon,
-    Backspace: () => {
-      corners.value = corners.value.slice(0, -1);
-    },
-    Escape: () => {
-      if (corners.value.length > 0) corners.value = [];
-      else tool.value = "mark";
-    },
-  };
-}
-
-function markKeys(viewport: Viewport): KeyMap {
-  const { active, chosen } = marking;
-  const nudge = (right: number, down: number) => (event: KeyboardEvent) => {
-    const step = event.shiftKey ? 0.1 : 1;
-    marking.nudge(right * step, down * step);
-  };
-  const remove = (): void => active.value && marking.removeMark(active.value.id);
-  return {
-    n: () => marking.chooseNeighbour(1),
-    p: () => marking.chooseNeighbour(-1),
-    ArrowLeft: nudge(-1, 0),
-    ArrowRight: nudge(1, 0),
-    ArrowUp: nudge(0, -1),
-    ArrowDown: nudge(0, 1),
-    t: switchSnapping,
-    Delete: remove,
-    Backspace: remove,
-    c: () => {
-      const point = active.value ?? chosen.value;
-      if (point?.position && surface.value) switchRole(point.id, surface.value);
-    },
-    z: () => {
-      const at = chosen.value?.mark ?? chosen.value?.predicted;
-      if (at) viewport.zoomTo(at, 3);
-    },
-    Enter: () => {
-      const point = chosen.value;
-      if (!point || point.mark) return;
-      const at = point.predicted ?? viewport.centre;
-      viewport.reveal(at);
-      if (viewport.contains(at)) marking.place(point.id, at, true);
-    },
-  };
+function useOpenViewport(picture: Picture): Viewport {
+  const viewport = useMemo(() => new Viewport(picture), [picture]);
+  useLayoutEffect(() => {
+    viewport.gestures = markingGestures(viewport);
+    marking.viewport.value = viewport;
+    if (hadFocus && document.activeElement === document.body) viewport.focus();
+    return () => {
+      hadFocus = document.activeElement?.closest(".stage") != null;
+    };
+  }, [viewport]);
+  return viewport;
 }
 
 function useMeshLines(photo: Photo, isWanted: boolean): Lines | undefined {
-  const shown = marking.surfaceInPhoto.value;
+  const shown = surfaceInPhoto.value;
   const name = isWanted && shown?.has_camera ? shown.name : undefined;
   const load = async (surfaceName: string): Promise<Lines> => {
     const [, pieces] = await getPacked("lines", { photo: photo.name, surface: surfaceName });
@@ -124,22 +73,22 @@ function useMeshLines(photo: Photo, isWanted: boolean): Lines | undefined {
 }
 
 export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture }): JSX.Element {
-  const viewport = useMemo(() => new Viewport(picture), [picture]);
+  const viewport = useOpenViewport(picture);
   const [showsMesh, setShowsMesh] = useState(true);
   const lines = useMeshLines(photo, showsMesh);
-  useLayoutEffect(() => {
-    viewport.gestures = markingGestures(viewport);
-    marking.viewport.value = viewport;
-  }, [viewport]);
-  useKeys(tool.value === "mark" ? markKeys(viewport) : drawingKeys());
+  useMarkingKeys(viewport);
+  const asksOutline = tool.value === "outline" && corners.value.length === 4;
+  const isAsking = asksOutline || isTapeAsking.value;
+  // These dialogs are steps of a drawing, which goes on after them.
+  useLayoutEffect(() => (isAsking ? marking.focusPhoto : undefined), [isAsking]);
 
   // The loupe follows the pointer, but stays on a mark while that is being moved.
   const focus: Focus = (pointer) => {
-    const point = marking.active.value;
+    const point = marking.chosen.value;
     const meaning =
       pointer && tool.value === "mark" ? meaningOfClick(pointer, viewport.reach) : undefined;
     const isOnMark =
-      point?.mark && (!pointer || marking.isMoving.value || marking.isUnderKeys.value);
+      point?.mark && !viewport.aim.value && (!pointer || marking.isMoving.value || marking.isUnderKeys.value);
     const at = isOnMark ? point.mark : pointer;
     if (!at) return undefined;
     const [x, y] = inConvention(markConvention(job.value, jobFile.value), photo, at);
@@ -152,11 +101,12 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
   return (
     <Stage
       viewport={viewport}
+      label={`Photo ${photo.name}`}
       lines={lines}
       focus={focus}
       overlay={<MarkingOverlay frame={photo} />}
     >
-      <Tools tools={tools} chosen={tool.value} hint={hint()} whyNot={whyNot} onChoose={takeTool}>
+      <Tools tools={canTape.value ? [...tools, ...tapeTools] : tools} chosen={tool.value} hint={hint()} whyNot={whyNot} onChoose={takeTool}>
         <hr />
         <IconButton
           icon={Magnet}
@@ -167,7 +117,7 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
         >
           <span>Snap</span>
         </IconButton>
-        {marking.surfaceInPhoto.value?.has_camera && (
+        {surfaceInPhoto.value?.has_camera && (
           <IconButton
             icon={Box}
             label="Show the mesh"
@@ -176,7 +126,8 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
           />
         )}
       </Tools>
-      {tool.value === "outline" && corners.value.length === 4 && <OutlineDialog />}
+      {asksOutline && <OutlineDialog />}
+      <TapeDialogs />
     </Stage>
   );
 }

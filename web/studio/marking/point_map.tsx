@@ -1,13 +1,15 @@
 // A sketch of the survey, for telling the points apart before the photo is fitted.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { Point } from "../job_file";
 import { job } from "../store";
 import type { Vec2, Vec3 } from "../types";
-import { centroid, cross, dot, horizontalAxes, minus, norm, plus } from "../vectors";
+import { centroid, cross, dot, horizontalAxes, minus, nearest, norm, plus } from "../vectors";
 
 const [width, height, margin] = [330, 200, 22];
 const mostLabels = 60;
+const mostCircles = 300; // More are dots, in one path for each class.
+const reach = 9;
 const flatRatio = 0.02; // Of two variances.
 const radiansPerPixel = 0.012;
 
@@ -36,28 +38,15 @@ function axesOf({ turn, tilt }: Pose, up: Vec3): [Vec3, Vec3] {
   return [right, turned(up, cross(up, right), tilt)];
 }
 
-export function PointMap(props: {
-  points: Point[];
-  classOf: (point: Point) => string;
-  onPick: (id: string) => void;
-}): JSX.Element | null {
-  const [turned, setTurned] = useState<Pose | undefined>(undefined);
-  const placed = props.points.flatMap((point) =>
-    point.position ? [{ point, position: point.position }] : [],
-  );
-  const middle = centroid(placed.map(({ position }) => position));
-  const offsets = placed.map(({ position }) => minus(position, middle));
-  if (!offsets.some((offset) => norm(offset) > 0)) return null;
+function sketchOf(points: Point[], turned: Pose | undefined) {
+  const placed = points.filter((point) => point.position);
+  const positions = placed.map(({ position }): Vec3 => position ?? [0, 0, 0]);
+  const middle = centroid(positions);
+  const offsets = positions.map((position) => minus(position, middle));
+  if (!offsets.some((offset) => norm(offset) > 0)) return undefined;
   const { points: survey, up } = job.value;
   const outward = minus(middle, centroid(survey.map(({ position }) => position)));
   const pose = turned ?? firstPose(offsets, outward, up);
-  const drag = ({ buttons, movementX, movementY }: PointerEvent): void => {
-    if (buttons !== 1) return;
-    setTurned({
-      turn: pose.turn - radiansPerPixel * movementX,
-      tilt: Math.max(-Math.PI / 2, Math.min(pose.tilt + radiansPerPixel * movementY, Math.PI / 2)),
-    });
-  };
   const [right, top] = axesOf(pose, up);
   const flat = offsets.map((offset): Vec2 => [dot(offset, right), -dot(offset, top)]);
   const range = (axis: 0 | 1): Vec2 =>
@@ -67,35 +56,80 @@ export function PointMap(props: {
     (width - 2 * margin) / (farRight - left),
     (height - 2 * margin) / (lower - upper),
   );
+  const spots = placed.map((point, i) => {
+    const [x, y] = flat[i] ?? [0, 0];
+    const at: Vec2 = [scale * (x - (left + farRight) / 2), scale * (y - (upper + lower) / 2)];
+    return { point, at };
+  });
+  return { pose, spots };
+}
+
+export function PointMap(props: {
+  points: Point[];
+  chosenId?: string;
+  classOf: (point: Point) => string;
+  onPick: (id: string) => void;
+}): JSX.Element | null {
+  const { points, chosenId, classOf } = props;
+  const [turned, setTurned] = useState<Pose | undefined>(undefined);
+  const sketch = useMemo(() => sketchOf(points, turned), [points, turned]);
+  const isCrowded = (sketch?.spots.length ?? 0) > mostCircles;
+  const dots = useMemo(() => {
+    const paths = new Map<string, string>();
+    for (const { point, at } of (isCrowded && sketch?.spots) || []) {
+      const kind = classOf(point);
+      paths.set(kind, `${paths.get(kind) ?? ""}M${at[0].toFixed(1)} ${at[1].toFixed(1)}h0`);
+    }
+    return [...paths];
+  }, [sketch, classOf]);
+  const hasTurned = useRef(false);
+  if (!sketch) return null;
+  const { pose, spots } = sketch;
+  const drag = ({ buttons, movementX, movementY }: PointerEvent): void => {
+    if (buttons !== 1) return;
+    hasTurned.current ||= Math.hypot(movementX, movementY) > 1;
+    setTurned({
+      turn: pose.turn - radiansPerPixel * movementX,
+      tilt: Math.max(-Math.PI / 2, Math.min(pose.tilt + radiansPerPixel * movementY, Math.PI / 2)),
+    });
+  };
+  const pick = ({ clientX, clientY, currentTarget }: MouseEvent): void => {
+    const fromScreen = (currentTarget as SVGSVGElement).getScreenCTM()?.inverse();
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(fromScreen);
+    const spot = nearest(spots, [x, y], reach);
+    if (spot && !hasTurned.current) props.onPick(spot.point.id);
+  };
 
   return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the list of points serves the keyboard.
     <svg
       class="point-map"
       viewBox={`${-width / 2} ${-height / 2} ${width} ${height}`}
       role="img"
       aria-label="Sketch of the points"
+      onPointerDown={() => {
+        hasTurned.current = false;
+      }}
       onPointerMove={drag}
+      onClick={pick}
     >
-      {placed.map(({ point }, i) => {
-        const [x, y] = flat[i] ?? [0, 0];
-        const kind = props.classOf(point);
-        return (
-          // biome-ignore lint/a11y/noStaticElementInteractions: the list of points serves the keyboard.
+      {dots.map(([kind, path]) => (
+        <path key={kind} class={kind} d={path} />
+      ))}
+      {spots
+        .filter(({ point }) => !isCrowded || point.id === chosenId)
+        .map(({ point, at }) => (
           <g
             key={point.id}
-            class={kind}
-            transform={`translate(${scale * (x - (left + farRight) / 2)} ${scale * (y - (upper + lower) / 2)})`}
-            onClick={() => props.onPick(point.id)}
+            class={`${classOf(point)} ${point.id === chosenId ? "chosen" : ""}`}
+            transform={`translate(${at})`}
           >
             <title>{point.id}</title>
-            <circle class="reach" r="9" />
+            <circle class="reach" r={reach} />
             <circle r="3.5" />
-            {(placed.length <= mostLabels || kind.includes("chosen")) && (
-              <text y="-7">{point.id}</text>
-            )}
+            {(spots.length <= mostLabels || point.id === chosenId) && <text y="-7">{point.id}</text>}
           </g>
-        );
-      })}
+        ))}
     </svg>
   );
 }

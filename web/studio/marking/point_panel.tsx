@@ -1,53 +1,46 @@
 // The right-hand side: the fit's figures, the control points and what is drawn.
-import { Trash2, X } from "lucide-preact";
+import { Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { Button } from "../../shared/parts";
-import { isLeftOut } from "../../shared/report";
-import { editJob, makeCheckPoints, type Setting, switchRole } from "../edits";
-import { coordinateTexts, counted, errorText, pixelText } from "../format";
+import { Button, Select } from "../../shared/parts";
+import { editJob, makeCheckPoints, type Setting } from "../edits";
+import { counted } from "../format";
 import { ErrorFigures, Field, IconButton, Message, Warnings } from "../parts";
-import { fit, fits, job, jobFile, surface, surfaceName, surfaces } from "../store";
+import { fit, fits, job, jobFile, photo, surface, surfaceName, surfaces } from "../store";
 import type { Fit } from "../types";
-import { suggestCheckPoints } from "./check_points";
+import { checkPointsAmong, suggestCheckPoints } from "./check_points";
 import { Guide } from "./guide";
+import { beginTie } from "./keys";
+import { PointList } from "./point_list";
+import { figures, newTieId, savedPoints } from "./points";
 import { removeShape, shapes } from "./shapes";
-import {
-  choose,
-  chosen,
-  colourClass,
-  figures,
-  removeMark,
-  type ShownPoint,
-  shownPoints,
-  startTie,
-  viewport,
-} from "./state";
+import { focusPhoto } from "./state";
+import { canTape, isTaped } from "./tape";
+import { TapeGuide } from "./tape_guide";
+import { TapeList } from "./tape_list";
 
 export function PointPanel(): JSX.Element {
+  const hasPoints = savedPoints.value.length > 0 || newTieId.value !== "";
   return (
     <aside class="panel" aria-label="Control points">
-      <section class="fit">
-        <select
-          aria-label="Surface"
-          value={surface.value?.name}
-          onChange={({ currentTarget }) => {
-            surfaceName.value = currentTarget.value;
-            currentTarget.blur();
-          }}
-        >
-          {surfaces.value.map(({ name, kind }) => (
-            <option key={name} value={name}>
-              {name === kind ? name : `${name} · ${kind}`}
-            </option>
-          ))}
-        </select>
+      <section class={canTape.value ? "fit taped" : "fit"}>
+        {surfaces.value.length > (canTape.value ? 1 : 0) && (
+          <Select
+            label="Surface"
+            value={surface.value?.name}
+            options={surfaces.value.map(({ name, kind }): [string, string] => [
+              name,
+              name === kind ? name : `${name} · ${kind}`,
+            ])}
+            onChoose={(name) => {
+              surfaceName.value = name;
+            }}
+          />
+        )}
+        {canTape.value && <TapeGuide />}
         <FitVerdict />
       </section>
-      <div class="scrolls">
-        {shownPoints.value.length > 0 && <PointTable />}
-        {job.value.points.length === 0 && <SurveyForm />}
-      </div>
+      {isTaped.value ? <TapeList /> : hasPoints ? <PointList /> : <div class="scrolls" />}
+      {job.value.points.length === 0 && !isTaped.value && <SurveyForm />}
       <ShapeList />
       <Guide />
     </aside>
@@ -56,16 +49,19 @@ export function PointPanel(): JSX.Element {
 
 function FitVerdict(): JSX.Element {
   const own = figures.value;
-  const marked = shownPoints.value.filter(({ role, mark }) => role === "control" && mark).length;
+  const marked = savedPoints.value.filter(({ role, mark }) => role === "control" && mark).length;
   const needed = surface.value?.kind === "plane" ? 4 : 6;
   const isFitted = own?.points !== undefined || own?.control_rms_px != null;
   const ofJob = isFitted ? (fits.value?.warnings ?? []) : [];
   const isPlacedByRun = own !== undefined && own.reason === undefined && !isFitted;
   const block = fit.value?.block;
-  const isShort = !block && !isFitted && !isPlacedByRun && marked < needed;
+  const isShort = !block && !isFitted && !isPlacedByRun && !canTape.value && marked < needed;
+  // The guide says what an unfinished tape lacks.
+  const isUnmarked = photo.value?.marks === 0;
+  const reason = isShort || block || (canTape.value && isUnmarked) ? undefined : own?.reason;
   return (
     <>
-      {isFitted && own && (
+      {isFitted && own && !isTaped.value && (
         <dl class="figures stack">
           <ErrorFigures figures={own} units={job.value.units} />
         </dl>
@@ -87,7 +83,7 @@ function FitVerdict(): JSX.Element {
           <Message kind="info" text="The run will place this photo without marks." />
         )}
         {block && <BlockVerdict block={block} />}
-        {own?.reason && !isShort && !block && <Message kind="error" text={own.reason} />}
+        {reason && <Message kind="error" text={reason} />}
         <Warnings texts={own?.warnings ?? []} />
         {ofJob.length > 0 && (
           <details>
@@ -105,8 +101,8 @@ function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Elem
     <>
       <Message kind={block.reason ? "error" : "info"} text={block.reason ?? block.summary}>
         <Button
-          title="Mark a detail without coordinates, here and in other photos"
-          onClick={startTie}
+          title="Mark a detail without coordinates, here and in other photos (I)"
+          onClick={beginTie}
         >
           New tie
         </Button>
@@ -118,121 +114,23 @@ function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Elem
 
 function CheckOffer(): JSX.Element | null {
   const owner = surface.value;
-  const members = shownPoints.value.filter(({ role, position }) => role && position);
+  const members = savedPoints.value.filter(({ role, position }) => role && position);
   if (owner?.kind !== "plane" || members.some(({ role }) => role === "check")) return null;
-  const ids = suggestCheckPoints(
-    members.flatMap(({ id, mark }) => (mark ? [{ id, at: mark }] : [])),
-  );
-  if (ids.length === 0) return null;
+  const marks = members.flatMap(({ id, mark }) => (mark ? [{ id, at: mark }] : []));
+  const count = checkPointsAmong(marks.length);
+  if (count === 0) return null;
   return (
     <Message kind="info" text="No check points.">
       <Button
-        title={`Keep ${ids.join(", ")} out of the fit, to measure its error`}
-        onClick={() => makeCheckPoints(ids, owner)}
+        title="Keep some inner points out of the fit, to measure its error"
+        onClick={() => {
+          makeCheckPoints(suggestCheckPoints(marks), owner);
+          focusPhoto();
+        }}
       >
-        Check with {counted(ids.length, "point")}
+        Check with {counted(count, "point")}
       </Button>
     </Message>
-  );
-}
-
-function PointTable(): JSX.Element {
-  const all = shownPoints.value;
-  const members = all.filter(({ role }) => role);
-  const worst = Math.max(1, ...all.map(({ residual }) => residual?.residual_px ?? 0));
-  return (
-    <table class="points">
-      <thead>
-        <tr>
-          <th class="clipped">
-            {" "}
-            {members.filter(({ mark }) => mark).length} of {members.length} marked
-          </th>
-          <th>Role</th>
-          <th colSpan={3}>Residual</th>
-        </tr>
-      </thead>
-      <tbody>
-        {all.map((point) => (
-          <PointRow
-            key={point.id}
-            point={point}
-            worst={worst}
-            isChosen={point.id === chosen.value?.id}
-          />
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-function PointRow({
-  point,
-  worst,
-  isChosen,
-}: {
-  point: ShownPoint;
-  worst: number;
-  isChosen: boolean;
-}): JSX.Element {
-  const { id, role, mark, predicted, residual, position } = point;
-  const row = useRef<HTMLTableRowElement>(null);
-  // A new fit may change the room that the table has.
-  useLayoutEffect(() => {
-    if (isChosen) row.current?.scrollIntoView({ block: "nearest" });
-  }, [isChosen, figures.value]);
-  const at = mark ?? predicted;
-  const stopping = (action: () => void) => (event: Event) => {
-    event.stopPropagation();
-    action();
-  };
-  return (
-    <tr
-      ref={row}
-      class={colourClass(point)}
-      aria-selected={isChosen}
-      onClick={() => choose(id)}
-      onDblClick={() => at && viewport.value?.zoomTo(at, 3)}
-    >
-      <th class="clipped" title={position && coordinateTexts(position, job.value.units).join(", ")}>
-        <i class={mark ? "dot marked" : "dot"} />
-        {id}
-      </th>
-      <td>
-        <Button
-          class={`chip ${role ?? "other"}`}
-          disabled={!position}
-          title={role ? "Switch between control and check (C)" : "Add it to this surface"}
-          onClick={stopping(() => surface.value && switchRole(id, surface.value))}
-        >
-          {role ?? (point.isTie ? "tie" : "add")}
-        </Button>
-      </td>
-      <td
-        class="residual"
-        style={{ "--share": `${(100 * (residual?.residual_px ?? 0)) / worst}%` }}
-      >
-        {residual ? (
-          pixelText(residual.residual_px)
-        ) : (
-          <small>{mark ? "marked" : predicted && "predicted"}</small>
-        )}
-      </td>
-      <td class="length">
-        {isLeftOut(residual) ? "left out" : errorText(residual?.residual_units, job.value.units)}
-      </td>
-      <td>
-        {mark && (
-          <Button
-            class="quiet"
-            aria-label={`Remove the mark of ${id}`}
-            onClick={stopping(() => removeMark(id))}
-          >
-            <X size={13} />
-          </Button>
-        )}
-      </td>
-    </tr>
   );
 }
 
@@ -247,15 +145,16 @@ function SurveyForm(): JSX.Element {
     editJob("use a survey", () => settings);
   };
   return (
-    <form class="survey" onSubmit={submit}>
-      <p class="faint">
-        The job has no survey. To use one, put a table of id, X, Y, Z beside the job file.
-      </p>
-      <Field label="Its name">
-        <input name="file" defaultValue="points.csv" required />
-      </Field>
-      <button type="submit">Use this survey</button>
-    </form>
+    <details class="survey" open={!canTape.value}>
+      <summary>Use a survey</summary>
+      <form class="stack" onSubmit={submit}>
+        <p class="faint">Put a table of id, X, Y, Z beside the job file.</p>
+        <Field label="Its name">
+          <input name="file" defaultValue="points.csv" required />
+        </Field>
+        <button type="submit">Use this survey</button>
+      </form>
+    </details>
   );
 }
 
@@ -270,7 +169,10 @@ function ShapeList(): JSX.Element | null {
           <IconButton
             icon={Trash2}
             label={`Remove ${shape.label}`}
-            onClick={() => removeShape(shape)}
+            onClick={() => {
+ removeShape(shape);
+ focusPhoto();
+ }}
           />
         </li>
       ))}

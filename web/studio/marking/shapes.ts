@@ -3,13 +3,14 @@ import { computed, effect, signal } from "@preact/signals";
 import { editJob, type Setting, saveDrawing } from "../edits";
 import { type Boundary, type Drawing, listOf, namesIn, namesPhoto } from "../job_file";
 import { drawingConvention, pictureFrom } from "../pixels";
-import { inform, job, jobFile, photo, photoName, surface, surfaceName } from "../store";
+import { inform, job, jobFile, photo, photoName, surface } from "../store";
 import type { Path } from "../toml_edit";
 import type { Vec2 } from "../types";
-import { surfaceInPhoto } from "./state";
+import { surfaceInPhoto } from "./points";
+import type { TapeKind } from "./tape";
 
 type ShapeKind = "perimeter" | "hole" | "mask" | "outline";
-export type Tool = "mark" | ShapeKind;
+export type Tool = "mark" | ShapeKind | TapeKind;
 
 export interface Shape {
   kind: ShapeKind;
@@ -32,9 +33,10 @@ export const corners = signal<Corner[]>([]);
 /** A saved shape whose corner is being dragged. */
 export const reshaped = signal<{ label: string; corners: Vec2[] } | undefined>(undefined);
 
+const openSurface = computed(() => surface.value?.name);
 effect(() => {
   photoName.value;
-  surfaceName.value;
+  openSurface.value;
   tool.value = "mark";
 });
 effect(() => {
@@ -46,9 +48,10 @@ export function whyNot(wanted: Tool): string | undefined {
   const kind = surface.value?.kind;
   if (wanted === "outline")
     return kind === "revolution" ? undefined : "for a surface of revolution";
-  if (wanted === "mark" || wanted === "mask") return undefined;
+  if (wanted !== "perimeter" && wanted !== "hole") return undefined;
   if (kind !== "plane") return "for a plane";
-  return surfaceInPhoto.value?.image ? undefined : "once the photo is fitted";
+  const shown = surfaceInPhoto.value;
+  return shown?.image && !shown.is_rough ? undefined : "once the photo is fitted";
 }
 
 function shapeOf(

@@ -1,45 +1,28 @@
-// The open photo's points as they are shown, and what marking does to them.
-import { computed, effect, signal } from "@preact/signals";
-import { isLeftOut, type Residual } from "../../shared/report";
-import { saveMark } from "../edits";
-import { type Point, unusedName } from "../job_file";
-import { markConvention, pictureFrom, serverConvention } from "../pixels";
-import {
-  fit,
-  job,
-  jobFile,
-  marks,
-  photo,
-  photoName,
-  points,
-  saveNow,
-  saveSoon,
-  surface,
-} from "../store";
+// The list of points, the one that is chosen in it, and what marking does to that.
+import { batch, computed, effect, signal } from "@preact/signals";
+import { saveMark, switchRole } from "../edits";
+import { unusedName } from "../job_file";
+import { photo, photoName, points, saveNow, saveSoon, surface } from "../store";
 import type { Vec2 } from "../types";
 import type { Viewport } from "../viewport";
-
-export interface ShownPoint extends Point {
-  /** These two are in the picture. */
-  mark?: Vec2;
-  predicted?: Vec2;
-  residual?: Residual;
-}
-
-/** The class that gives it its colour. */
-export function colourClass({ role, residual }: ShownPoint): string {
-  return isLeftOut(residual) ? "blunder" : (role ?? "other");
-}
+import { isAway } from "./attention";
+import {
+  drafts,
+  dropDraft,
+  isInBlock,
+  moveDraft,
+  newTieId,
+  type ShownPoint,
+  shownPoint,
+  shownPoints,
+  surfaceInPhoto,
+} from "./points";
+import { isTaped } from "./tape";
 
 export const viewport = signal<Viewport | undefined>(undefined);
 const chosenId = signal("");
-/** The mark that was placed last stays under the arrow keys while the next point waits. */
-const placedId = signal("");
-/** Marks that are being moved or saved. `undefined` is one that is being removed. */
-const drafts = signal(new Map<string, Vec2 | undefined>());
-
-/** A manual tie that has no mark yet. */
-const newTieId = signal("");
+/** The point that the user asked for, and did not just come to in turn. */
+const askedId = signal("");
 
 /** From a key's change of a mark until the pointer moves again. */
 export const isUnderKeys = signal(false);
@@ -50,83 +33,88 @@ effect(() => {
 });
 effect(() => {
   photoName.value;
-  chosenId.value = placedId.value = newTieId.value = "";
-  drafts.value = new Map();
+  chosenId.value = askedId.value = "";
 });
 
-export const surfaceInPhoto = computed(() =>
-  fit.value?.surfaces.find(({ name }) => name === surface.value?.name),
-);
-
-export const isInBlock = computed(() => fit.value?.block?.is_oriented ?? false);
-
-export const figures = computed(() => {
-  const items = fit.value?.items ?? [];
-  return (
-    items.find((item) => item.surface === surface.value?.name) ??
-    items.find((item) => !item.surface)
-  );
-});
-
-export const shownPoints = computed((): ShownPoint[] => {
-  const frame = photo.value;
-  if (!frame) return points.value;
-  const convention = markConvention(job.value, jobFile.value);
-  const marked = new Map<string, Vec2 | undefined>([
-    ...marks.value.map(({ id, x, y }) => [id, pictureFrom(convention, frame, [x, y])] as const),
-    ...drafts.value,
-  ]);
-  const predicted = new Map(
-    (isInBlock.value ? fit.value?.block : surfaceInPhoto.value)?.predicted.map(({ id, x, y }) => [
-      id,
-      pictureFrom(serverConvention, frame, [x, y]),
-    ]),
-  );
-  const residuals = new Map(figures.value?.points?.map((residual) => [residual.id, residual]));
-  const isNew = newTieId.value !== "" && !job.value.ties.includes(newTieId.value);
-  const all: Point[] = isNew
-    ? [...points.value, { id: newTieId.value, isTie: true }]
-    : points.value;
-  return all.map((point) => {
-    const mark = marked.get(point.id);
-    return {
-      ...point,
-      mark,
-      predicted: predicted.get(point.id),
-      residual: mark && residuals.get(point.id),
-    };
-  });
-});
-
-function awaitsMark(point: ShownPoint): boolean {
-  if (isInBlock.value) return point.predicted !== undefined && !point.mark;
-  const isInSight = point.predicted !== undefined || (surfaceInPhoto.value?.is_rough ?? true);
-  return point.role !== undefined && !point.mark && isInSight;
+/** The next click or key goes to the photo. */
+export function focusPhoto(): void {
+  viewport.value?.focus();
+  isAway.value = false;
 }
 
-export const chosen = computed(
-  () =>
-    shownPoints.value.find(({ id }) => id === chosenId.value) ?? shownPoints.value.find(awaitsMark),
-);
+export const filters = {
+  All: () => true,
+  Unmarked: ({ mark }) => !mark,
+  Check: ({ role }) => role === "check",
+  Worst: ({ residual }) => residual !== undefined,
+} satisfies Record<string, (point: ShownPoint) => boolean>;
 
-/** Whether the user asked for the chosen point, and did not just come to it in turn. */
-export const isAskedFor = computed(
-  () => chosenId.value === chosen.value?.id && placedId.value === "",
-);
+export type Listing = { search: string; filter: keyof typeof filters };
 
-/** The mark that the keys act on. */
-export const active = computed(() =>
-  chosen.value?.mark
-    ? chosen.value
-    : shownPoints.value.find(({ id, mark }) => id === placedId.value && mark),
-);
+const everything: Listing = { search: "", filter: "All" };
+const wantedListing = signal(everything);
+/** A tape's points are listed by line, and all of them. */
+export const listing = computed(() => (isTaped.value ? everything : wantedListing.value));
+
+const folded = (text: string): string => text.trim().normalize().toLowerCase();
+
+function testOf({ search, filter }: Listing): (point: ShownPoint) => boolean {
+  const sought = folded(search);
+  return (point) => filters[filter](point) && (!sought || point.id.toLowerCase().includes(sought));
+}
+
+const matching = computed(() => shownPoints.value.filter(testOf(listing.value)));
+
+// Keys act on the chosen point, so its row stays until another is chosen, whatever they do to it.
+const isChosenKept = computed(() => {
+  const point = shownPoint(chosenId.value);
+  return point !== undefined && !testOf(listing.value)(point);
+});
+
+export const listedPoints = computed(() => {
+  const passes = testOf(listing.value);
+  const listed = isChosenKept.value
+    ? shownPoints.value.filter((point) => point.id === chosenId.value || passes(point))
+    : matching.value;
+  if (listing.value.filter !== "Worst") return listed;
+  // A mark that the fit cannot even see is worse than any.
+  const miss = ({ residual }: ShownPoint): number =>
+    residual ? (residual.residual_px ?? Number.MAX_VALUE) : -1;
+  return listed.toSorted((a, b) => miss(b) - miss(a));
+});
+
+export function changeListing(change: Partial<Listing>): void {
+  saveNow();
+  batch(() => {
+    wantedListing.value = { ...wantedListing.value, ...change };
+    const sought = folded(listing.value.search);
+    const named = matching.value.find(({ id }) => id.toLowerCase() === sought);
+    const isWorst = change.filter === "Worst";
+    if (named || isWorst || isChosenKept.value) chosenId.value = askedId.value = named?.id ?? "";
+  });
+}
+
+function awaitsMark(point: ShownPoint): boolean {
+  if (point.mark) return false;
+  if (isInBlock.value) return point.predicted !== undefined || point.ray !== undefined;
+  const isInSight = point.predicted !== undefined || (surfaceInPhoto.value?.is_rough ?? true);
+  return point.role !== undefined && isInSight;
+}
+
+/** The point of the highlighted row. Every key acts on it, and on no other. */
+export const chosen = computed(() => {
+  const { search, filter } = listing.value;
+  const first = search || filter !== "All" ? listedPoints.value[0] : undefined;
+  return shownPoint(chosenId.value) ?? listedPoints.value.find(awaitsMark) ?? first;
+});
+
+export const isAskedFor = computed(() => askedId.value === chosen.value?.id);
 
 export function choose(id: string): void {
   saveNow();
-  chosenId.value = id;
-  placedId.value = "";
+  chosenId.value = askedId.value = id;
   const at = chosen.value?.mark ?? chosen.value?.predicted;
-  if (at) viewport.value?.reveal(at);
+  if (at) viewport.value?.aimAt(undefined).reveal(at);
 }
 
 export function startTie(): void {
@@ -137,51 +125,65 @@ export function startTie(): void {
   choose(newTieId.value);
 }
 
+export function placeOfChosen(): number {
+  const id = chosen.value?.id;
+  return listedPoints.value.findIndex((point) => point.id === id);
+}
+
 export function chooseNeighbour(step: 1 | -1): void {
-  const all = shownPoints.value;
-  const next = all.at((all.findIndex(({ id }) => id === chosen.value?.id) + step) % all.length);
+  const [listed, place] = [listedPoints.value, placeOfChosen()];
+  const next = listed.at((place < 0 ? Math.min(step, 0) : place + step) % listed.length);
   if (next) choose(next.id);
 }
 
-export const isMoving = computed(() => drafts.value.has(active.value?.id ?? ""));
-
-export function moveDraft(id: string, at: Vec2 | undefined): void {
-  drafts.value = new Map(drafts.value).set(id, at);
-}
-
-export async function saveDraft(id: string): Promise<void> {
-  const at = drafts.value.get(id);
-  if (!photo.value || !drafts.value.has(id)) return;
-  await saveMark(photo.value, id, at);
-  if (drafts.value.get(id) !== at) return;
-  drafts.value = new Map([...drafts.value].filter(([other]) => other !== id));
-}
-
-/** Goes on to the next point that the photo should show. */
-export function place(id: string, at: Vec2, isByKey = false): void {
+/** To the next point that the photo should show, if there is one. */
+export function goOn(): void {
+  const [listed, place] = [listedPoints.value, Math.max(placeOfChosen(), 0)];
+  const next = [...listed.slice(place), ...listed.slice(0, place)].find(awaitsMark);
+  if (!next) return;
   saveNow();
-  isUnderKeys.value = isByKey;
+  chosenId.value = next.id;
+  askedId.value = "";
+  if (next.predicted) viewport.value?.aimAt(undefined).reveal(next.predicted);
+}
+
+/** Returns the step that saves it, in this photo whichever is open by then. */
+export function draftMark(id: string, at: Vec2 | undefined): () => void {
+  const frame = photo.value;
   moveDraft(id, at);
-  saveDraft(id);
-  const all = shownPoints.value;
-  const index = all.findIndex((point) => point.id === id);
-  const next = [...all.slice(index), ...all.slice(0, index)].find(awaitsMark);
-  chosenId.value = next?.id ?? id;
-  placedId.value = id;
-  if (next?.predicted && !isByKey) viewport.value?.reveal(next.predicted);
+  return () => frame && saveMark(frame, id, at).then(() => dropDraft(id, at));
+}
+
+export const isMoving = computed(() => drafts.value.has(chosen.value?.id ?? ""));
+
+/** A mark that is made by a key stays chosen, for the arrow keys to finish it. */
+export function place(id: string, at: Vec2, isByKey: boolean): void {
+  saveNow();
+  batch(() => {
+    isUnderKeys.value = isByKey;
+    chosenId.value = id;
+    draftMark(id, at)();
+    if (isByKey) viewport.value?.aimAt(undefined);
+    else goOn();
+  });
 }
 
 export function nudge(right: number, down: number): void {
-  const point = active.value;
-  if (!point?.mark) return;
-  moveDraft(point.id, [point.mark[0] + right, point.mark[1] + down]);
+  const point = chosen.value;
+  const at: Vec2 | undefined = point?.mark && [point.mark[0] + right, point.mark[1] + down];
+  if (!point || !at || !viewport.value?.contains(at)) return;
+  chosenId.value = point.id;
   isUnderKeys.value = true;
-  saveSoon(() => saveDraft(point.id));
+  saveSoon(draftMark(point.id, at));
 }
 
 export function removeMark(id: string): void {
   saveNow();
-  moveDraft(id, undefined);
-  saveDraft(id);
+  draftMark(id, undefined)();
   choose(id);
+}
+
+export function switchRoleOf({ id, position }: ShownPoint): void {
+  chosenId.value = id;
+  if (position && surface.value) switchRole(id, surface.value);
 }

@@ -4,7 +4,7 @@ import type { Vec2 } from "../types";
 import { distance } from "../vectors";
 
 /** A square of grey levels, row by row. */
-interface Patch {
+export interface Patch {
   side: number;
   levels: Float32Array;
 }
