@@ -3,7 +3,7 @@ import { parseToml } from "./toml_edit";
 import type { Job, Role, Vec3 } from "./types";
 
 export type Drawing = { photo: string; pixels: number[] };
-type Names = string | number | (string | number)[];
+export type Names = string | number | (string | number)[];
 export type SurfaceKind = "plane" | "mesh" | "revolution";
 
 export interface Boundary {
@@ -17,6 +17,8 @@ export interface SurfaceTable extends Boundary {
   group?: string;
   pixel_size?: number;
   mosaic?: boolean;
+  textured?: boolean;
+  drawing?: object;
   relief?: Names;
   relief_range?: number[];
   horizontal_sections?: number[];
@@ -32,6 +34,55 @@ export interface SurfaceTable extends Boundary {
   outline?: (Drawing & { heights?: number[]; angle?: number })[];
 }
 
+export interface ViewTable {
+  name?: string;
+  kind?: string;
+  surfaces?: Names;
+  direction?: number[];
+  depth?: number[];
+  layout?: string;
+  pixel_size?: number;
+}
+
+export interface SceneTable {
+  name?: string;
+  surfaces?: Names;
+  formats?: Names;
+  elements?: Names;
+  plain?: Names;
+}
+
+export type TitleField =
+  "project" | "title" | "client" | "author" | "date" | "number" | "credit" | "notes";
+
+export interface SheetTable extends Partial<Record<TitleField, Names>> {
+  name?: string;
+  image?: string;
+  scale?: number | string;
+  paper?: string;
+  orientation?: string;
+  grid?: number;
+  mapping?: boolean;
+}
+
+export type TakeSource = "observations" | "images" | "tracks";
+
+export interface TakeTable extends Partial<Record<TakeSource, Names>> {
+  name?: string;
+  rate?: number;
+  sync?: string;
+  skeleton?: string;
+  marker_names?: Names;
+  label_from?: string;
+  volume?: Partial<Record<"x" | "y" | "z", number[]>>;
+  drop_still?: boolean;
+  fill?: Names;
+  max_spline_frames?: number;
+  lowpass_hz?: number;
+  formats?: Names;
+  output_units?: string;
+}
+
 export interface JobFile {
   photos?: { cameras?: Names };
   control?: {
@@ -44,13 +95,31 @@ export interface JobFile {
     distance?: { points?: Names }[];
   };
   target?: { kind?: string };
-  block?: object;
+  align?: object;
+  block?: {
+    ties?: string;
+    point_sigma?: number;
+    mark_sigma_px?: number;
+    adjust_cameras?: boolean;
+    formats?: Names;
+  };
+  image?: {
+    format?: string;
+    quality?: number;
+    alpha?: string;
+    world_file?: boolean;
+    dxf?: boolean;
+  };
   surface?: SurfaceTable[];
   texture?: { mask?: Drawing[] };
-  layer?: { name?: string }[];
-  view?: { name?: string; kind?: string; direction?: number[]; pixel_size?: number }[];
-  scene?: { name?: string; surfaces?: Names; formats?: Names; elements?: Names; plain?: Names }[];
-  take?: { name?: string }[];
+  layer?: { name?: string; surface?: string }[];
+  view?: ViewTable[];
+  scene?: SceneTable[];
+  sheet?: SheetTable[];
+  cameras?: { file?: Names };
+  calibration?: object;
+  body?: object[];
+  take?: TakeTable[];
 }
 
 export interface Surface {
@@ -86,27 +155,47 @@ export function groupNames(job: Job): string[] {
   return [...new Set(job.members.map((member) => member.group))].sort();
 }
 
-/** A job without [[surface]] has a plane for each group, or else one for all points. */
+/** A job without `surface` and [block] has a plane for each group, or else one for all points. */
 export function surfacesOf(job: Job, file: JobFile): Surface[] {
   const groups = groupNames(job).map((group) => ({ name: group, group }));
   const implied = groups.length > 0 ? groups : [{ name: "plane" }];
-  const tables: SurfaceTable[] = listOf(file.surface ?? (job.photos.length > 0 ? implied : []));
+  const tables: SurfaceTable[] = listOf(
+    file.surface ?? (job.photos.length > 0 && !file.block ? implied : []),
+  );
   return tables.map((table, index) => {
     const kind = `${table.kind ?? "plane"}`.toLowerCase() as SurfaceKind;
     return { name: `${table.name ?? table.group ?? kind}`, kind, index, table };
   });
 }
 
+/** Not one that is plain, or takes drawings. */
+export function takesPhotos({ table }: Surface): boolean {
+  return table.textured !== false && !table.drawing;
+}
+
+export function isUnrolled(view: ViewTable): boolean {
+  return `${view.kind}`.toLowerCase() === "unrolled";
+}
+
+export function sheetName({ name, image }: SheetTable): string {
+  return `${name ?? (image ? `${image}-sheet` : "sheet").replaceAll("/", "-")}`;
+}
+
 /** In lower case. Each of these names is that of a file in the output folder. */
 export function takenNames(file: JobFile, surfaces: Surface[]): string[] {
   const others = [file.view, file.scene, file.layer, file.take];
   const named = [...surfaces, ...others.flatMap((tables) => listOf<{ name?: string }>(tables))];
-  return ["report", "cameras", "block", ...named.map(({ name }) => `${name}`.toLowerCase())];
+  const names = [
+    ...named.flatMap(({ name }) => namesIn(name)),
+    ...listOf(file.sheet).map(sheetName),
+  ];
+  return ["report", "cameras", "block", "mapping", ...names.map((name) => name.toLowerCase())];
 }
 
 export function unusedName(wanted: string, taken: string[]): string {
   let name = wanted;
-  for (let i = 2; taken.includes(name); i++) name = `${wanted}-${i}`;
+  for (let i = 2; taken.includes(name) || taken.includes(name.toLowerCase()); i++)
+    name = `${wanted}-${i}`;
   return name;
 }
 

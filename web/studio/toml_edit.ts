@@ -3,6 +3,8 @@ import { type AST, getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
 
 export type Path = (string | number)[];
 export type Value = string | number | boolean | Value[] | { [key: string]: Value | undefined };
+/** `undefined` removes the value. */
+export type Setting = [Path, Value | undefined];
 type Container = Record<string | number, Value | undefined>;
 type Table = { path: Path; header?: AST.TOMLTable; entries: AST.TOMLKeyValue[] };
 
@@ -23,11 +25,12 @@ export function withValue(text: string, path: Path, value: Value | undefined): s
     for (const entry of table.entries) {
       const own = pathOf(table, entry);
       if (!startsWith(path, own)) continue;
-      const changed = assigned(
-        getStaticTOMLValue(entry.value) as Value,
-        path.slice(own.length),
-        value,
-      );
+      const old = getStaticTOMLValue(entry.value) as Value;
+      // The first table of an empty list gets a header, as people write it.
+      if (isEmptyList(old) && isTable(value) && path.length === own.length + 1) {
+        return inserted(without(text, [entry.range]), path, value);
+      }
+      const changed = assigned(old, path.slice(own.length), value);
       return changed === undefined
         ? without(text, [entry.range])
         : spliced(text, entry.value.range, inline(changed));
@@ -42,6 +45,10 @@ export function withValue(text: string, path: Path, value: Value | undefined): s
   const cleared = without(text, below);
   return value === undefined ? cleared : inserted(cleared, path, value);
 }
+
+const isEmptyList = (value: Value): boolean => Array.isArray(value) && value.length === 0;
+const isTable = (value?: Value): value is Record<string, Value> =>
+  typeof value === "object" && !Array.isArray(value);
 
 function inserted(text: string, path: Path, value: Value): string {
   const tables = tablesOf(text);

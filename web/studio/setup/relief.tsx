@@ -1,21 +1,31 @@
 // A surface's relief: where its heights come from, and where it is cut.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { editJob } from "../edits";
-import type { Surface } from "../job_file";
+import { namesIn, type Surface } from "../job_file";
 import { Tick } from "../parts";
-import type { Path } from "../toml_edit";
-import { TypedSetting } from "./settings";
+import { job } from "../store";
+import type { Path, Setting } from "../toml_edit";
+import { FileField } from "./files";
+import { Choice, setKey, TypedSetting } from "./settings";
 
 const lists = [
-  ["relief_range", "Lowest and highest height", "found from the data"],
-  ["horizontal_sections", "Horizontal sections at", "a few round heights"],
-  ["vertical_sections", "Vertical sections at", "a few round places"],
+  ["relief_range", "Lowest and highest height", "range", "found from the data"],
+  ["horizontal_sections", "Horizontal sections at", "sections", "round heights"],
+  ["vertical_sections", "Vertical sections at", "sections", "round places"],
 ] as const;
+
+const sources: [string, string][] = [
+  ["photos", "The photos"],
+  ["scans", "Laser scans"],
+];
 
 export function ReliefSettings({ surface }: { surface: Surface }): JSX.Element {
   const { table } = surface;
+  const [awaitsScan, setAwaitsScan] = useState(false);
+  const scans = namesIn(table.relief).filter((name) => name.toLowerCase() !== "photos");
   const path = (key: string): Path => ["surface", surface.index, key];
-  const removed = (key: string): [Path, undefined] => [path(key), undefined];
+  const removed = (key: string): Setting => [path(key), undefined];
   // The job is refused if it has a relief's other keys without one, or one without a mosaic.
   const turn = (isOn: boolean): Promise<boolean> =>
     editJob("set relief", () =>
@@ -23,6 +33,23 @@ export function ReliefSettings({ surface }: { surface: Surface }): JSX.Element {
         ? [[path("relief"), "photos"], ...(table.mosaic === false ? [removed("mosaic")] : [])]
         : ["relief", ...lists.map(([key]) => key)].filter((key) => key in table).map(removed),
     );
+  const chooseSource = (source: string): void => {
+    setAwaitsScan(source === "scans");
+    if (source === "photos") setKey(path("relief"), "photos");
+  };
+  const isScanned = awaitsScan || scans.length > 0;
+  const unitOf = (key: string): string =>
+    key === "vertical_sections" && surface.kind === "revolution" ? "°" : job.value.units;
+  const [range, ...sections] = lists.map(([key, label, entry, placeholder]) => (
+    <TypedSetting
+      key={key}
+      label={`${label} (${unitOf(key)})`}
+      path={path(key)}
+      value={table[key]}
+      entry={entry}
+      placeholder={placeholder}
+    />
+  ));
   return (
     <>
       <Tick
@@ -30,25 +57,28 @@ export function ReliefSettings({ surface }: { surface: Surface }): JSX.Element {
         checked={table.relief !== undefined}
         onChange={turn}
       />
-      {typeof table.relief === "string" && (
-        <TypedSetting
-          label={'From "photos", or from a scan\'s file'}
-          path={path("relief")}
-          value={table.relief}
-          entry="text"
-        />
-      )}
-      {table.relief !== undefined &&
-        lists.map(([key, label, placeholder]) => (
-          <TypedSetting
-            key={key}
-            label={label}
-            path={path(key)}
-            value={table[key]}
-            entry="numbers"
-            placeholder={placeholder}
+      {table.relief !== undefined && (
+        <div class="nested">
+          <Choice
+            label="Heights from"
+            value={isScanned ? "scans" : "photos"}
+            options={sources}
+            onChoose={chooseSource}
           />
-        ))}
+          {isScanned && (
+            <FileField
+              label="Point clouds, one a line"
+              kind="scan"
+              value={scans}
+              takesSeveral
+              placeholder="none yet, so still from the photos"
+              onChoose={(files) => setKey(path("relief"), files ?? "photos")}
+            />
+          )}
+          {range}
+          {sections}
+        </div>
+      )}
     </>
   );
 }

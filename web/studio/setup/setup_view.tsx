@@ -1,181 +1,153 @@
-// The job's surfaces, and the orthophotos and scenes that are made of them.
-import { Boxes, Plus, ScanEye } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
+// All that the job makes, as a section of cards for each kind of table.
+import { Plus } from "lucide-preact";
+import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
-import { editJob } from "../edits";
-import { type JobFile, listOf, namesIn } from "../job_file";
-import { Dialog, Field, Tick } from "../parts";
-import { jobFile, surfaces } from "../store";
-import { Card, Choice, NameField, PixelSize, setKey } from "./settings";
+import { listOf, sheetName } from "../job_file";
+import { job, jobFile, surfaces } from "../store";
+import { BlockCard, hasOnlySingleImages } from "./block";
+import { OutputCard } from "./output";
+import { NewSceneDialog, SceneCard } from "./scenes";
+import { lacksTrueUnit, NewSheetDialog, printableImages, SheetCard } from "./sheets";
 import { NewSurfaceDialog, SurfaceCard } from "./surfaces";
+import { CamerasCard, NewTakeDialog, TakeCard } from "./takes";
+import { metresPerUnit } from "./typed";
+import { NewViewDialog, ViewCard } from "./views";
+import "./setup.css";
 
-type Kind = "surface" | "view" | "scene";
-type EntryOf<Key extends Kind> = NonNullable<JobFile[Key]>[number];
+interface Section {
+  title: string;
+  text: string;
+  cards: JSX.Element[];
+  count?: number;
+  adds?: {
+    noun: string;
+    dialog: (props: { onClose: () => void }) => JSX.Element;
+    /** Why none can be added now. */
+    obstacle?: string | false;
+  };
+}
 
-const directions: [string, string][] = [
-  ["0,1,0", "Along +Y (from the south)"],
-  ["0,-1,0", "Along −Y (from the north)"],
-  ["1,0,0", "Along +X (from the west)"],
-  ["-1,0,0", "Along −X (from the east)"],
-  ["0,0,-1", "Along −Z (from above)"],
-  ["0,0,1", "Along +Z (from below)"],
-];
-const sceneFormats = ["vrml", "glb", "obj", "dxf"];
+function photoSections(): Section[] {
+  const { view, sheet } = jobFile.value;
+  const hasSurface = surfaces.value.length > 0;
+  const lacksBlock =
+    hasOnlySingleImages() && "Without a survey, first orient the photos together as a block.";
+  const lacksImage = printableImages().length === 0 && "First add a plane, or a view.";
+  return [
+    {
+      title: "Surfaces",
+      text: "What the photos are placed on.",
+      cards: surfaces.value.map((own) => <SurfaceCard key={own.name} surface={own} />),
+      adds: { noun: "surface", dialog: NewSurfaceDialog, obstacle: hasSurface && lacksBlock },
+    },
+    {
+      title: "Photos",
+      text: "How they are oriented, and in what form their images are written.",
+      cards: [<BlockCard key="block" />, <OutputCard key="output" />],
+    },
+    {
+      title: "Views",
+      text: "Orthophotos of all surfaces together: elevations, sections and plans.",
+      cards: listOf(view).map((own, i) => <ViewCard key={own.name} view={own} index={i} />),
+      adds: {
+        noun: "view",
+        dialog: NewViewDialog,
+        obstacle: hasSurface ? lacksBlock : "First add a surface.",
+      },
+    },
+    {
+      title: "Sheets",
+      text: "An image on paper, true to scale, with its grid, legend and title block.",
+      cards: listOf(sheet).map((own, i) => (
+        <SheetCard key={sheetName(own)} sheet={own} index={i} />
+      )),
+      adds: {
+        noun: "sheet",
+        dialog: NewSheetDialog,
+        obstacle: metresPerUnit[job.value.units] ? lacksImage : lacksTrueUnit,
+      },
+    },
+  ];
+}
 
-const remove = (kind: Kind, index: number) => () =>
-  editJob(`remove a ${kind}`, () => [[[kind, index], undefined]]);
+function sectionsOfJob(): Section[] {
+  const { scene, take, cameras } = jobFile.value;
+  const hasPhotos = job.value.photos.length > 0 || surfaces.value.length > 0;
+  const scenes: Section = {
+    title: "Scenes",
+    text: "Textured models for other programs.",
+    cards: listOf(scene).map((own, i) => <SceneCard key={own.name} scene={own} index={i} />),
+    adds: {
+      noun: "scene",
+      dialog: NewSceneDialog,
+      obstacle: surfaces.value.length === 0 && "First add a surface.",
+    },
+  };
+  const takes: Section = {
+    title: "Takes",
+    text: "Motion-capture recordings, and how their markers are labelled.",
+    count: listOf(take).length,
+    cards: [
+      ...listOf(take).map((own, i) => <TakeCard key={i} take={own} index={i} />),
+      ...(cameras ? [<CamerasCard key="cameras" file={cameras.file} />] : []),
+    ],
+    adds: { noun: "take", dialog: NewTakeDialog },
+  };
+  return [...(hasPhotos ? photoSections() : []), ...(hasPhotos || scene ? [scenes] : []), takes];
+}
 
-function ViewCard({ view, index }: { view: EntryOf<"view">; index: number }): JSX.Element {
-  const direction = `${view.direction}`;
-  const options = directions.some(([value]) => value === direction)
-    ? directions
-    : [...directions, direction];
+const headingId = (title: string): string => `setup-${title.toLowerCase()}`;
+
+function SectionOfCards({ title, text, cards, adds }: Section): JSX.Element {
+  const [isAdding, setAdding] = useState(false);
   return (
-    <Card
-      icon={ScanEye}
-      name={`${view.name}`}
-      kind={view.kind ?? "ortho"}
-      onRemove={remove("view", index)}
-    >
-      {view.kind !== "unrolled" && (
-        <Choice
-          label="The viewer looks"
-          value={direction}
-          options={options}
-          onChoose={(value) => setKey(["view", index, "direction"], value.split(",").map(Number))}
-        />
+    <section aria-labelledby={headingId(title)}>
+      <header>
+        <h2 id={headingId(title)} tabIndex={-1}>
+          {title}
+        </h2>
+        <p class="faint">{text}</p>
+        {adds && (
+          <Button disabled={!!adds.obstacle} onClick={() => setAdding(true)}>
+            <Plus size={15} /> Add a {adds.noun}
+          </Button>
+        )}
+      </header>
+      {cards.length > 0 && <div class="cards">{cards}</div>}
+      {(cards.length === 0 || adds?.obstacle) && (
+        <p class="none">
+          {cards.length === 0 && `The job has no ${adds?.noun}. `}
+          {adds?.obstacle}
+        </p>
       )}
-      <PixelSize
-        home={["view", index]}
-        value={view.pixel_size}
-        placeholder="that of its surfaces"
-      />
-    </Card>
+      {adds && isAdding && <adds.dialog onClose={() => setAdding(false)} />}
+    </section>
   );
 }
 
-function SceneCard({ scene, index }: { scene: EntryOf<"scene">; index: number }): JSX.Element {
-  const own = surfaces.value.map(({ name }) => name);
-  const layers = listOf(jobFile.value.layer).map(({ name }) => `${name}`);
-  const ticks = (
-    key: "surfaces" | "formats",
-    usual: string[],
-    offered: string[],
-  ): JSX.Element[] => {
-    const listed = namesIn(scene[key] ?? usual);
-    const toggle = (name: string, isOn: boolean): Promise<boolean> =>
-      editJob(`choose the ${key} of ${scene.name}`, () => {
-        const others = namesIn(listOf(jobFile.value.scene)[index]?.[key] ?? usual).filter(
-          (other) => other !== name,
-        );
-        return [[["scene", index, key], isOn ? [...others, name] : others]];
-      });
-    return [...new Set([...offered, ...listed])].map((name) => (
-      <Tick
-        key={name}
-        label={name}
-        checked={listed.includes(name)}
-        onChange={(isOn) => toggle(name, isOn)}
-      />
-    ));
-  };
-  const files = (key: "elements" | "plain", label: string, placeholder: string): JSX.Element => {
-    const text = namesIn(scene[key]).join("\n");
-    const save = (typed: string): Promise<boolean> => {
-      const names = typed
-        .split("\n")
-        .map((name) => name.trim())
-        .filter(Boolean);
-      return setKey(["scene", index, key], names.length > 0 ? names : undefined);
-    };
-    return (
-      <Field label={label}>
-        <textarea
-          key={text}
-          rows={1}
-          defaultValue={text}
-          placeholder={placeholder}
-          onChange={({ currentTarget }) => save(currentTarget.value)}
-        />
-      </Field>
-    );
-  };
-  return (
-    <Card icon={Boxes} name={`${scene.name}`} kind="scene" onRemove={remove("scene", index)}>
-      <fieldset>
-        <legend>Elements</legend>
-        <div class="ticks">{ticks("surfaces", own, [...own, ...layers])}</div>
-      </fieldset>
-      {files("elements", "Elements of earlier jobs, one a line", "../east/out/wall.json")}
-      {files("plain", "Meshes without texture, one a line", "roof.obj")}
-      <fieldset>
-        <legend>Formats</legend>
-        <div class="ticks">{ticks("formats", sceneFormats, sceneFormats)}</div>
-      </fieldset>
-    </Card>
-  );
+function goTo(title: string): void {
+  const heading = document.getElementById(headingId(title));
+  heading?.focus({ preventScroll: true });
+  heading?.closest("section")?.scrollIntoView();
 }
 
 export function SetupView(): JSX.Element {
-  const [adding, setAdding] = useState<Kind | undefined>(undefined);
-  const close = (): void => setAdding(undefined);
-  const add = (kind: "view" | "scene") => (form: FormData) => {
-    const name = `${form.get("name")}`.trim();
-    const table = kind === "view" ? { name, direction: [0, 1, 0] } : { name };
-    return editJob(`add the ${kind} ${name}`, () => [
-      [[kind, listOf<object>(jobFile.value[kind]).length], table],
-    ]);
-  };
-  const section = (
-    kind: Kind,
-    title: string,
-    text: string,
-    cards: ComponentChildren,
-  ): JSX.Element => (
-    <section>
-      <header>
-        <h2>{title}</h2>
-        <p class="faint">{text}</p>
-      </header>
-      <div class="cards">
-        {cards}
-        <Button class="add" onClick={() => setAdding(kind)}>
-          <Plus size={16} /> Add a {kind}
-        </Button>
-      </div>
-    </section>
-  );
+  const sections = sectionsOfJob();
   return (
     <main class="setup">
-      {section(
-        "surface",
-        "Surfaces",
-        "What the photos are placed on.",
-        surfaces.value.map((surface) => <SurfaceCard key={surface.name} surface={surface} />),
-      )}
-      {section(
-        "view",
-        "Views",
-        "Orthophotos of all surfaces together.",
-        listOf(jobFile.value.view).map((view, i) => (
-          <ViewCard key={view.name} view={view} index={i} />
-        )),
-      )}
-      {section(
-        "scene",
-        "Scenes",
-        "Textured models for other programs.",
-        listOf(jobFile.value.scene).map((scene, i) => (
-          <SceneCard key={scene.name} scene={scene} index={i} />
-        )),
-      )}
-      {adding === "surface" && <NewSurfaceDialog onClose={close} />}
-      {adding && adding !== "surface" && (
-        <Dialog title={`Add a ${adding}`} action="Add" onSubmit={add(adding)} onClose={close}>
-          <NameField />
-        </Dialog>
-      )}
+      <nav aria-label="Parts of the set-up">
+        {sections.map(({ title, cards, count = cards.length, adds }) => (
+          <Button key={title} onClick={() => goTo(title)}>
+            {title} {adds && <small>{count}</small>}
+          </Button>
+        ))}
+      </nav>
+      <div>
+        {sections.map((section) => (
+          <SectionOfCards key={section.title} {...section} />
+        ))}
+      </div>
     </main>
   );
 }

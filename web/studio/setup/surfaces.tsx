@@ -1,20 +1,27 @@
+// The job's planes, meshes and surfaces of revolution.
 import { Box, Cylinder, type LucideIcon, RectangleHorizontal } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
-import { addSurface, choosePoints, removeSurface } from "../edits";
-import { pointsOf, type Surface, type SurfaceKind, type SurfaceTable } from "../job_file";
-import { PointMap } from "../marking/point_map";
-import { Dialog, Field, Tick } from "../parts";
-import { complain, job, jobFile, planes, surfaceName } from "../store";
+import { addSurface, editJob } from "../edits";
+import { counted } from "../format";
+import { pointsOf, type Surface, type SurfaceKind, takesPhotos } from "../job_file";
+import { Dialog, Field } from "../parts";
+import { complain, job, jobFile, surfaceName } from "../store";
+import type { Path, Setting, Value } from "../toml_edit";
+import { hasOnlySingleImages } from "./block";
+import { Card, thenShow } from "./card";
+import { FileField } from "./files";
+import { useGeometry } from "./geometry";
+import { PointPicker, PointsDialog } from "./point_picker";
 import { ReliefSettings } from "./relief";
 import {
-  Card,
   Choice,
-  type Entry,
   NameField,
+  nameIn,
   PixelSize,
   setKey,
+  TickedSetting,
   TypedSetting,
   valueTyped,
 } from "./settings";
@@ -24,79 +31,88 @@ const icons: Record<SurfaceKind, LucideIcon> = {
   mesh: Box,
   revolution: Cylinder,
 };
+const kinds: [SurfaceKind, string][] = [
+  ["plane", "Plane: a wall, a floor or a ceiling"],
+  ["mesh", "Mesh: any shape, from a file"],
+  ["revolution", "Revolution: a column, a vault or a dome"],
+];
 const shapes = ["cylinder", "cone", "dome", "profile"];
-const fitted = "fitted to the points";
+const revolutionKeys = [
+  ["origin", "A point of the axis, at height 0", "xyz", "fitted to the points"],
+  ["radius", "Radius", "length", "fitted to the points"],
+  ["heights", "Heights along the axis", "numbers", "those of the points"],
+] as const;
 
-const keysOf: Record<SurfaceKind, [keyof SurfaceTable, string, Entry, string][]> = {
-  plane: [],
-  mesh: [["mesh", "Mesh file", "text", "an OBJ, PLY or DXF beside the job"]],
-  revolution: [
-    ["origin", "A point of the axis, at height 0", "numbers", fitted],
-    ["radius", "Radius", "number", fitted],
-    ["heights", "Heights along the axis", "numbers", "those of the points"],
-  ],
-};
-
-export function SurfaceCard({ surface }: { surface: Surface }): JSX.Element {
-  const { name, kind, index, table } = surface;
-  const [isChoosing, setChoosing] = useState(false);
-  const members = pointsOf(job.value, jobFile.value, surface).filter(({ role }) => role);
-  const checks = members.filter(({ role }) => role === "check").length;
-  const path = (key: string): [string, number, string] => ["surface", index, key];
+function MeshFile(props: { value?: string; onChoose: (file?: Value) => void }): JSX.Element {
   return (
-    <Card
-      icon={icons[kind] ?? Box}
-      name={name}
-      kind={kind}
-      onRemove={jobFile.value.surface && (() => removeSurface(surface))}
-    >
-      <div class="line row">
-        <span>
-          {members.length - checks} control and {checks} check points
-        </span>
-        <Button disabled={job.value.points.length === 0} onClick={() => setChoosing(true)}>
-          Choose points
-        </Button>
-      </div>
-      {kind === "revolution" && (
-        <Choice
-          label="Shape"
-          value={table.shape ?? "cylinder"}
-          options={shapes}
-          onChoose={(shape) => setKey(path("shape"), shape)}
-        />
-      )}
-      {keysOf[kind]?.map(([key, label, entry, placeholder]) => (
-        <TypedSetting
-          key={key}
-          label={label}
-          path={path(key)}
-          value={table[key]}
-          entry={entry}
-          placeholder={placeholder}
-        />
-      ))}
-      {(table.shape === "profile" || table.shape === "cone" || table.radii) && (
+    <FileField {...props} label="Mesh file" kind="mesh" placeholder="an OBJ, PLY or DXF" required />
+  );
+}
+
+// Each shape takes its own keys for its size.
+function setShape({ index, table }: Surface, shape: string): Promise<boolean> {
+  const { heights, radii, radius = radii?.[0] } = table;
+  const ends = heights && [heights[0] ?? 0, heights.at(-1) ?? 1];
+  const isRound = shape === "cylinder" || shape === "dome";
+  const isGiven = shape === "profile" || (shape === "cone" && radius && ends);
+  const keys = {
+    shape,
+    radius: isRound ? radius : undefined,
+    radii: isGiven ? [radius ?? 1, radii?.at(-1) ?? radius ?? 1] : undefined,
+    heights: isGiven ? (ends ?? [0, 1]) : ends,
+  };
+  return editJob("set shape", () =>
+    Object.entries(keys).map(([key, value]): Setting => [["surface", index, key], value]),
+  );
+}
+
+function RevolutionSettings({ surface }: { surface: Surface }): JSX.Element {
+  const { index, table } = surface;
+  const hasRadii = table.radii || ["cone", "profile"].includes(`${table.shape}`.toLowerCase());
+  return (
+    <>
+      <Choice
+        label="Shape"
+        value={table.shape ?? "cylinder"}
+        options={shapes}
+        onChoose={(shape) => setShape(surface, shape)}
+      />
+      {revolutionKeys
+        .filter(([key]) => key !== "radius" || !hasRadii)
+        .map(([key, label, entry, placeholder]) => (
+          <TypedSetting
+            key={key}
+            label={label}
+            path={["surface", index, key]}
+            value={table[key]}
+            entry={entry}
+            placeholder={placeholder}
+          />
+        ))}
+      {hasRadii && (
         <TypedSetting
           label="Radii at those heights"
-          path={path("radii")}
+          path={["surface", index, "radii"]}
           value={table.radii}
           entry="numbers"
         />
       )}
-      <PixelSize
-        home={["surface", index]}
-        value={table.pixel_size}
-        placeholder="what the photos resolve"
-      />
-      {table.relief === undefined && (
-        <Tick
-          label="Mosaic: one image from all photos"
-          checked={table.mosaic ?? kind !== "plane"}
-          onChange={(mosaic) => setKey(path("mosaic"), mosaic)}
-        />
+    </>
+  );
+}
+
+function Points({ surface }: { surface: Surface }): JSX.Element {
+  const [isChoosing, setChoosing] = useState(false);
+  const members = pointsOf(job.value, jobFile.value, surface).filter(({ role }) => role);
+  const checks = members.filter(({ role }) => role === "check").length;
+  return (
+    <div class="line row">
+      <span>
+        {members.length - checks} control and {counted(checks, "check point")}
+      </span>
+      {job.value.points.length > 0 && (
+        <Button onClick={() => setChoosing(true)}>Choose points</Button>
       )}
-      {kind !== "mesh" && <ReliefSettings surface={surface} />}
       {isChoosing && (
         <PointsDialog
           surface={surface}
@@ -104,104 +120,76 @@ export function SurfaceCard({ surface }: { surface: Surface }): JSX.Element {
           onClose={() => setChoosing(false)}
         />
       )}
-    </Card>
+    </div>
   );
 }
 
-function PointPicker({
-  ids,
-  onChange,
-}: {
-  ids: Set<string>;
-  onChange: (ids: Set<string>) => void;
-}): JSX.Element {
-  const { points } = job.value;
-  const toggle = (id: string): void =>
-    onChange(new Set(ids.has(id) ? [...ids].filter((other) => other !== id) : [...ids, id]));
+export function SurfaceCard({ surface }: { surface: Surface }): JSX.Element {
+  const { name, kind, index, table } = surface;
+  const geometry = useGeometry().find((own) => own.name === name);
+  const path = (key: string): Path => ["surface", index, key];
+  const mayJoinPhotos = takesPhotos(surface) && !hasOnlySingleImages();
+  const note = geometry?.photos ? `${kind}, in ${counted(geometry.photos, "photo")}` : kind;
   return (
-    <fieldset class="picker stack">
-      <div class="line row">
-        <span>
-          {ids.size} of {points.length} points
-        </span>
-        <Button onClick={() => onChange(new Set(points.map(({ id }) => id)))}>All</Button>
-        <Button onClick={() => onChange(new Set())}>None</Button>
-      </div>
-      <div class="ticks">
-        {planes.value.map((plane, i) => (
-          <Button
-            key={i}
-            title="The points that lie on this plane"
-            onClick={() => onChange(new Set(plane.ids))}
-          >
-            {plane.name} <small>{plane.ids.length}</small>
-          </Button>
-        ))}
-      </div>
-      <PointMap
-        points={points}
-        classOf={({ id }) => (ids.has(id) ? "control marked" : "other")}
-        onPick={toggle}
+    <Card icon={icons[kind] ?? Box} name={name} note={note} table={{ kind: "surface", index }}>
+      {geometry?.yields_to && <p class="competes">Competes with {geometry.yields_to}</p>}
+      {takesPhotos(surface) && <Points surface={surface} />}
+      {kind === "mesh" && (
+        <MeshFile value={table.mesh} onChoose={(file) => setKey(path("mesh"), file)} />
+      )}
+      {kind === "revolution" && <RevolutionSettings surface={surface} />}
+      <PixelSize
+        home={["surface", index]}
+        value={table.pixel_size}
+        placeholder="what the photos resolve"
       />
-      <div class="ticks">
-        {points.map(({ id }) => (
-          <Tick key={id} label={id} checked={ids.has(id)} onChange={() => toggle(id)} />
-        ))}
-      </div>
-    </fieldset>
-  );
-}
-
-function PointsDialog(props: {
-  surface: Surface;
-  ids: string[];
-  onClose: () => void;
-}): JSX.Element {
-  const [ids, setIds] = useState(new Set(props.ids));
-  const submit = async (): Promise<boolean> =>
-    ids.size > 0 ? choosePoints(props.surface, ids) : complain("Choose some points.");
-  return (
-    <Dialog
-      title={`Points of ${props.surface.name}`}
-      action="Save"
-      onSubmit={submit}
-      onClose={props.onClose}
-    >
-      <PointPicker ids={ids} onChange={setIds} />
-    </Dialog>
+      {mayJoinPhotos && table.relief === undefined && (
+        <TickedSetting
+          label="Mosaic: one image from all photos"
+          path={path("mosaic")}
+          checked={table.mosaic ?? kind !== "plane"}
+        />
+      )}
+      {mayJoinPhotos && kind !== "mesh" && <ReliefSettings surface={surface} />}
+    </Card>
   );
 }
 
 export function NewSurfaceDialog({ onClose }: { onClose: () => void }): JSX.Element {
   const { points } = job.value;
   const [kind, setKind] = useState<SurfaceKind>("plane");
+  const [mesh, setMesh] = useState<Value | undefined>(undefined);
   const [ids, setIds] = useState(new Set(points.map(({ id }) => id)));
+  const typedKeys = kind === "revolution" ? [...revolutionKeys] : [];
   const submit = async (form: FormData): Promise<boolean> => {
     if (ids.size === 0 && points.length > 0) return complain("Choose some points.");
     try {
-      const typed = keysOf[kind].map(([key, , entry]) => [
+      const typed = typedKeys.map(([key, , entry]) => [
         key,
-        valueTyped(`${form.get(key)}`, entry),
+        valueTyped(`${form.get(key)}`, entry, job.value.units),
       ]);
-      const table = { name: `${form.get("name")}`.trim(), kind, ...Object.fromEntries(typed) };
-      surfaceName.value = table.name;
-      return addSurface(table, ids.size < points.length ? ids : undefined);
+      const name = nameIn(form);
+      const table = {
+        name,
+        kind,
+        mesh: kind === "mesh" ? mesh : undefined,
+        ...Object.fromEntries(typed),
+      };
+      surfaceName.value = name;
+      return thenShow(name, addSurface(table, ids.size < points.length ? ids : undefined));
     } catch (error) {
       return complain(error);
     }
   };
-  const kinds: [SurfaceKind, string][] = [
-    ["plane", "Plane: a wall, a floor or a ceiling"],
-    ["mesh", "Mesh: any shape, from a file"],
-    ["revolution", "Revolution: a column, a vault or a dome"],
-  ];
+  const offered = hasOnlySingleImages() ? kinds.slice(0, 1) : kinds;
   return (
     <Dialog title="Add a surface" action="Add" onSubmit={submit} onClose={onClose}>
       <NameField />
-      <Choice label="Kind" value={kind} options={kinds} onChoose={setKind} />
-      {keysOf[kind].map(([key, label, , placeholder]) => (
+      <Choice label="Kind" value={kind} options={offered} onChoose={setKind} />
+      {kind === "mesh" && <MeshFile value={mesh as string} onChoose={setMesh} />}
+      {typedKeys.map(([key, label, , placeholder]) => (
         <Field key={key} label={label}>
-          <input name={key} placeholder={placeholder} required={key === "mesh"} />
+          <input name={key} placeholder={placeholder} autocomplete="off" />
         </Field>
       ))}
       {points.length > 0 && <PointPicker ids={ids} onChange={setIds} />}
