@@ -109,20 +109,29 @@ class EditPlanner {
     const FileState file = target(snapshot_.groups_file, path);
     TableDraft draft(file.bytes.value_or(""), file.path, group_columns());
     draft.require_column(member_role, "control");
+    std::map<std::pair<std::string, std::string>, std::int64_t> lines;
+    std::set<std::int64_t> checks_of_survey;
+    for (const GroupMember& member : snapshot_.members) {
+      lines.emplace(std::pair(member.group, member.id), member.line);
+      // The new column must keep the check points that the survey had named.
+      if (file.bytes && !member.states_role && member.role == PointRole::check)
+        checks_of_survey.insert(member.line);
+    }
     for (const Json& edit : edits) {
       const std::string group = name_in(edit, "group"), id = name_in(edit, "id");
-      const auto old = std::ranges::find_if(snapshot_.members, [&](const GroupMember& member) {
-        return member.group == group && member.id == id;
-      });
-      const bool is_in_file = old != snapshot_.members.end() && file.bytes;
+      const auto old = lines.find({group, id});
+      const bool is_in_file = old != lines.end() && file.bytes;
+      if (is_in_file) checks_of_survey.erase(old->second);
       if (!edit.contains("role")) {
-        if (is_in_file) draft.remove_row(old->line);
+        if (is_in_file) draft.remove_row(old->second);
         continue;
       }
       const std::string role = name_in(edit, "role");
-      is_in_file ? draft.change_row(old->line, {{member_role, role}})
+      is_in_file ? draft.change_row(old->second, {{member_role, role}})
                  : draft.add_row({{member_group, group}, {member_id, id}, {member_role, role}});
     }
+    for (const std::int64_t line : checks_of_survey)
+      draft.change_row(line, {{member_role, std::string("check")}});
     keep(file, draft, group_columns(), read_groups);
   }
 

@@ -9,14 +9,15 @@
 
 namespace recto {
 
-double gap_on_shared_wall(const Plane& plane, std::span<const Eigen::Vector2d> outline,
-                          const Mesh& mesh) {
+std::optional<double> gap_on_shared_wall(const Plane& plane,
+                                         std::span<const Eigen::Vector2d> outline,
+                                         const Mesh& mesh) {
   constexpr int cells = 48;
   // Of the smaller one's side, and of its area.
   constexpr double widest_gap_share = 0.03, least_shared_share = 0.25;
   constexpr double reach_per_deviation = 7;  // About five sigmas, as a scan's bumps are not normal.
   const double smaller_area = std::min(polygon_area(outline), mesh.area());
-  if (!(smaller_area > 0)) return 0;
+  if (!(smaller_area > 0)) return std::nullopt;
   const double widest_gap = widest_gap_share * std::sqrt(smaller_area);
   Eigen::AlignedBox2d box;
   for (const Eigen::Vector2d& corner : outline) box.extend(corner);
@@ -49,7 +50,7 @@ double gap_on_shared_wall(const Plane& plane, std::span<const Eigen::Vector2d> o
         gaps.push_back(heights(column, row));
     }
   }
-  if (double(gaps.size()) * cell.prod() < least_shared_share * smaller_area) return 0;
+  if (double(gaps.size()) * cell.prod() < least_shared_share * smaller_area) return std::nullopt;
   const double offset = lower_median(gaps);
   for (double& gap : gaps) gap = std::abs(gap - offset);
   return std::abs(offset) + reach_per_deviation * lower_median(gaps);

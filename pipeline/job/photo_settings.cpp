@@ -1,5 +1,7 @@
 #include "pipeline/job/photo_settings.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "host/io/image/photo_reader.hpp"
@@ -101,7 +103,13 @@ std::optional<PhotoSettings> read_photo_settings(const JobTable& root, const Job
                 "without a survey, each photo gives one image of one plane",
                 "Keep one [[surface]], of kind \"plane\", with no mosaic and no views.");
   }
-  return settings;
+  if (has_default_planes || !settings.surfaces.empty()) return settings;
+  for (const char* key : {"view", "layer"}) {
+    if (root.tables(key).empty()) continue;
+    throw Error(root.location(key), fmt::format("the job has a {}, but no surface for it", key),
+                fmt::format("Add a [[surface]], or remove the [[{}]].", key));
+  }
+  return settings.block ? std::optional(std::move(settings)) : std::nullopt;
 }
 
 }  // namespace recto

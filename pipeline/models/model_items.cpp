@@ -60,6 +60,7 @@ ModelItems::ModelItems(const ModelJob& model, std::span<const ModelSurface> surf
   for (const ModelSurface& surface : surfaces) {
     names_[surface.number] = surface.settings.name;
     if (surface.occluder) occluders_[surface.number] = surface.occluder;
+    if (surface.yields_to) yields_to_[surface.number] = *surface.yields_to;
     if (surface.mesh) add_to(hash, *surface.mesh);
     if (surface.occluder && surface.occluder != surface.mesh) add_to(hash, *surface.occluder);
     if (!surface.photos.empty()) resolved_[surface.number] = resolved_on(model, surface);
@@ -99,6 +100,18 @@ void ModelItems::attach_fits(std::span<RenderSource> sources) const {
         continue;
       projector.fit = of_surface->second.at(source.name);
     }
+  }
+}
+
+void ModelItems::drop_yielding_planes(RenderTask& task) const {
+  std::set<int> shown;
+  for (const RenderSource& source : task.sources) {
+    for (const Projector& projector : source.projectors) shown.insert(projector.surface);
+  }
+  for (const auto& [plane, model] : yields_to_) {
+    if (shown.contains(plane) || !shown.contains(model)) continue;
+    task.occluders.erase(plane);
+    task.geometry_fingerprint = Fingerprint().add(task.geometry_fingerprint).add(plane).value();
   }
 }
 
@@ -149,6 +162,7 @@ void ModelItems::plan_image(const ModelSurface& surface, const std::string& name
     task.unrolled_grid = unrolled_grid(
         {size.x(), size.y()}, surface.described.unrolled.value().height, surface.chart.pages[0]);
   }
+  drop_yielding_planes(task);
   task.relief = surface.relief;
   task.writes_relief = surface.relief && surface.owns_relief;
   if (const auto& relief = surface.settings.relief)

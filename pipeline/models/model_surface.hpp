@@ -37,6 +37,7 @@ struct ModelSurface {
   std::shared_ptr<const Mesh> mesh;      // What views show of it. Null if nothing defines it.
   std::shared_ptr<const Mesh> occluder;  // What hides other surfaces.
   double roughness = 0;                  // How far the real surface may stand out of it.
+  std::optional<int> yields_to;          // Of a plane: see find_competing_planes().
   std::optional<Revolution> revolution;
   std::shared_ptr<const PlannedRelief> relief;  // Its mesh is then the relief's.
   bool owns_relief = false;                     // A layer or an unrolled view only shares it.

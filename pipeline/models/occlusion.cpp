@@ -35,36 +35,6 @@ std::uint64_t fingerprint_of_meshes(const SurfaceMeshes& meshes) {
   return hash.value();
 }
 
-// Whether the ray to one of the view's marks passes well inside the hull of another plane's points.
-// That plane then has an opening which the job does not give.
-bool is_seen_through(const ModelJob& model, int other, const SurfaceView& view,
-                     const Obstacles& obstacles) {
-  constexpr double rim_share = 0.05;
-  if (other >= std::ssize(model.placed.planes)) return false;
-  const PlaneSurface& surface = model.placed.planes[other];
-  const std::optional<SurfaceLayout>& layout = model.placed.layouts[other];
-  if (layout ? !layout->is_default_box : !surface.perimeter.empty()) return false;
-  const std::vector<Outline> rings = known_rings(surface, layout, model.survey());
-  const Plane& plane = surface.plane();
-  const double of_eye = plane.distance(obstacles.eye), rim = rim_share * surface.mean.extent;
-  const auto is_solid_at = [&](const Eigen::Vector2d& place) {
-    return std::ranges::count_if(rings,
-                                 [&](auto& ring) { return polygon_contains(ring, place); }) == 1;
-  };
-  return std::ranges::any_of(view.photo->marks, [&](const PhotoMark& mark) {
-    const Eigen::Vector3d& point = model.survey().positions[mark.point];
-    const double behind = (of_eye > 0 ? -1 : 1) * plane.distance(point);
-    if (!view.surface->roles.contains(mark.point) ||
-        behind <= obstacles.tolerance + slack_of(obstacles.slack, other)) {
-      return false;
-    }
-    const Eigen::Vector2d at =
-        plane.to_plane(point + (obstacles.eye - point) * (behind / (behind + std::abs(of_eye))));
-    return is_solid_at(at + Eigen::Vector2d(rim, 0)) && is_solid_at(at - Eigen::Vector2d(rim, 0)) &&
-           is_solid_at(at + Eigen::Vector2d(0, rim)) && is_solid_at(at - Eigen::Vector2d(0, rim));
-  });
-}
-
 class PlaneOcclusion {
  public:
   PlaneOcclusion(const ModelJob& model, const ModelSurface& surface, bool front,
@@ -114,7 +84,10 @@ class PlaneOcclusion {
   std::vector<std::string> drop_open_planes(const SurfaceView& view, Obstacles& obstacles) const {
     std::vector<std::string> warnings;
     for (const auto& [other, mesh] : before_.meshes) {
-      if (surfaces_[other].relief || !is_seen_through(model_, other, view, obstacles)) continue;
+      const double slack = obstacles.tolerance + slack_of(obstacles.slack, other);
+      if (surfaces_[other].relief ||
+          !is_seen_through(model_, other, *view.photo, view.surface->roles, obstacles.eye, slack))
+        continue;
       obstacles.meshes.erase(other);
       // Points that are no plane at all have their own warning.
       if (model_.placed.planes[other].relief_warning) continue;
@@ -177,6 +150,31 @@ void add_to(Fingerprint& hash, const Mesh& mesh) {
   }
 }
 
+bool is_seen_through(const ModelJob& model, int number, const Photo& photo,
+                     const PointRoles& points, const Eigen::Vector3d& eye, double slack) {
+  constexpr double rim_share = 0.05;
+  if (number >= std::ssize(model.placed.planes)) return false;
+  const PlaneSurface& surface = model.placed.planes[number];
+  const std::optional<SurfaceLayout>& layout = model.placed.layouts[number];
+  if (layout ? !layout->is_default_box : !surface.perimeter.empty()) return false;
+  const std::vector<Outline> rings = known_rings(surface, layout, model.survey());
+  const Plane& plane = surface.plane();
+  const double of_eye = plane.distance(eye), rim = rim_share * surface.mean.extent;
+  const auto is_solid_at = [&](const Eigen::Vector2d& place) {
+    return std::ranges::count_if(rings,
+                                 [&](auto& ring) { return polygon_contains(ring, place); }) == 1;
+  };
+  return std::ranges::any_of(photo.marks, [&](const PhotoMark& mark) {
+    const Eigen::Vector3d& point = model.survey().positions[mark.point];
+    const double behind = (of_eye > 0 ? -1 : 1) * plane.distance(point);
+    if (!points.contains(mark.point) || behind <= slack) return false;
+    const Eigen::Vector2d at =
+        plane.to_plane(point + (eye - point) * (behind / (behind + std::abs(of_eye))));
+    return is_solid_at(at + Eigen::Vector2d(rim, 0)) && is_solid_at(at - Eigen::Vector2d(rim, 0)) &&
+           is_solid_at(at + Eigen::Vector2d(0, rim)) && is_solid_at(at - Eigen::Vector2d(0, rim));
+  });
+}
+
 void allow_for_shared_walls(const ModelJob& model, std::span<ModelSurface> surfaces) {
   const std::size_t planes = model.placed.planes.size();
   if (surfaces.size() == planes) return;
@@ -186,7 +184,8 @@ void allow_for_shared_walls(const ModelJob& model, std::span<ModelSurface> surfa
         known_rings(fitted, model.placed.layouts[surface.number], model.survey())[0];
     for (const ModelSurface& other : surfaces.subspan(planes)) {
       surface.roughness =
-          std::max(surface.roughness, gap_on_shared_wall(fitted.plane(), outline, *other.occluder));
+          std::max(surface.roughness,
+                   gap_on_shared_wall(fitted.plane(), outline, *other.occluder).value_or(0));
     }
   }
 }

@@ -12,6 +12,13 @@ namespace recto {
 
 void add_to(Fingerprint& hash, const Mesh& mesh);
 
+// Whether the ray to the photo's mark of one of these points passes well inside the hull of a
+// plane's points, and ends over `slack` behind it. The plane then has an opening which the job does
+// not give. A plane with a perimeter is taken at its word.
+[[nodiscard]] bool is_seen_through(const ModelJob& model, int number, const Photo& photo,
+                                   const PointRoles& points, const Eigen::Vector3d& eye,
+                                   double slack);
+
 // Raises each plane's roughness to its gap from any other kind of surface on the same wall.
 void allow_for_shared_walls(const ModelJob& model, std::span<ModelSurface> surfaces);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/base/text.hpp"
+#include "pipeline/models/competing_planes.hpp"
 #include "pipeline/models/model_items.hpp"
 #include "pipeline/models/occlusion.hpp"
 #include "pipeline/models/sources.hpp"
@@ -121,15 +122,19 @@ std::vector<ModelSurface> define_surfaces(const ModelJob& model) {
   }
   settle_unplaced_photos(std::move(short_of_marks), model.plan);
   allow_for_shared_walls(model, surfaces);
+  find_competing_planes(model, surfaces);
   return surfaces;
 }
 
-void plan_models(const ModelJob& model) {
+std::set<std::string> plan_models(const ModelJob& model) {
   const PhotoSettings& settings = model.placed.settings;
-  if (settings.placing.shape) return;
-  if (!settings.has_mosaics_or_models() && settings.layers.empty() && !settings.has_texture_table)
-    return test_single_images(model);
+  if (settings.placing.shape) return {};
+  if (!settings.has_mosaics_or_models() && settings.layers.empty() && !settings.has_texture_table) {
+    test_single_images(model);
+    return {};
+  }
   std::vector<ModelSurface> surfaces = define_surfaces(model);
+  std::set<std::string> yielding = settle_competing_planes(surfaces, model.plan);
   const Viewpoints viewpoints = viewpoints_for_planes(model, surfaces);
   const std::size_t first_layer = surfaces.size();
   add_layers(model, surfaces);
@@ -150,6 +155,7 @@ void plan_models(const ModelJob& model) {
     if (view.grid) tell_margins(model, *view.grid, view.chart);
     items.add(view);
   }
+  return yielding;
 }
 
 }  // namespace recto

@@ -34,7 +34,8 @@ Shown shown_surfaces(const ViewSettings& settings, std::span<const ModelSurface>
     shown.push_back(&surface);
   }
   for (const ModelSurface& surface : surfaces) {
-    if (names.empty() && !is_shown(surface) && (surface.revolution || !unrolls))
+    if (names.empty() && !is_shown(surface) && !surface.yields_to &&
+        (surface.revolution || !unrolls))
       shown.push_back(&surface);
   }
   if (unrolls && (shown.size() != 1 || !shown[0]->revolution)) {

@@ -24,7 +24,7 @@ test("a relief is turned on, measured in space, and shown in the report", async 
   appendFileSync(job.file("job.toml"), '[[view]]\nname = "south"\ndirection = [0, 1, 0]\n');
   const studio = await StudioPage.open(context, job);
   const { page } = studio;
-  await page.getByRole("tab", { name: "Surfaces" }).click();
+  await page.getByRole("tab", { name: "Set-up" }).click();
   await page.getByLabel("Relief: a height for every pixel").click();
   await page.getByLabel("Horizontal sections at").fill("1.5, 3");
   await studio.press("Tab");
