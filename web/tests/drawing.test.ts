@@ -119,7 +119,7 @@ test("damage is mapped on a wall", async (context) => {
 
   await context.test("the keys alone draw, name, reshape and delete", async () => {
     const scale = Number(await page.locator(".stage").getAttribute("data-scale"));
-    const step = (8 * 0.02) / scale;
+    const step = (10 * 0.02) / scale;
     const go = (way: string): string[] => Array(3).fill(`Arrow${way}`);
     await page.mouse.move(0, 0);
     await studio.press("2", "ArrowUp", "Space", ...go("Right"), "Space", ...go("Up"), "Space", "Enter");
@@ -133,7 +133,7 @@ test("damage is mapped on a wall", async (context) => {
     assert.equal(stored(job)[3]?.geometry.coordinates[0]?.length, 5);
     await studio.press("Escape", "Delete");
     assert.equal(stored(job).length, 3);
-    await page.locator(".stage-focus:focus").waitFor();
+    await page.locator(".zoomer:focus").waitFor();
   });
 
   await context.test("what cannot be saved stays on the screen until it is", async () => {

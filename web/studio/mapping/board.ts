@@ -30,8 +30,6 @@ export class Board {
   readonly viewport: Viewport;
   readonly mapping: OpenMapping;
   readonly draft = signal<Vec2[]>([]);
-  /** Whether the arrow keys have put the pointer where it is. */
-  readonly hasCursor = signal(false);
   private readonly moved = signal<Feature | undefined>(undefined);
   private readonly cornerPlace = signal<(Corner & { key: string }) | undefined>(undefined);
 

@@ -9,13 +9,12 @@ import {
   SquareSquare,
 } from "lucide-preact";
 import type { JSX } from "preact";
-import { useListener } from "../../shared/hooks";
 import { type KeyHelp, useKeys } from "../hooks";
 import { Tools } from "../stage";
 import type { Vec2 } from "../types";
 import { distance } from "../vectors";
 import { type Board, type Tool, tool } from "./board";
-import { focusName, focusStage, StageFocus } from "./focus";
+import { focusName, focusStage } from "./focus";
 import { boxOf, cornersOf, middleOf } from "./rings";
 
 const tools: [Tool, string, LucideIcon, string][] = [
@@ -45,7 +44,7 @@ function hintOf(board: Board): string | undefined {
     if (board.corner.value) return "Drag the corner, or use the arrows. Delete removes it.";
     return chosen.shape === "pin" ? "Drag it, or use the arrows." : "Drag it or its corners. A dot adds a corner.";
   }
-  return board.hasCursor.value ? `${hint} Space clicks.` : hint;
+  return board.viewport.aim.value ? `${hint} Space clicks.` : hint;
 }
 
 /** From before the first, or after the last, if there is none at present. */
@@ -53,30 +52,23 @@ function following<Entry>(entries: Entry[], present: number, step: number): Entr
   return entries.at((present < 0 ? Math.min(step, 0) : present + step) % entries.length);
 }
 
-// The picture moves instead where the cursor would go under the toolbars.
-function moveCursor({ viewport, hasCursor }: Board, by: Vec2): void {
-  const [width, height] = viewport.placement.value?.size ?? [0, 0];
-  const [x, y] = viewport.pointer.value ?? [width / 2, height / 2];
-  const to: Vec2 = [x + by[0], y + by[1]];
-  const beyond = (part: number, step: number, side: number): boolean =>
-    step < 0 ? part < 56 : step > 0 && part > side - 56;
-  const pans = beyond(to[0], by[0], width) || beyond(to[1], by[1], height);
-  if (pans) viewport.panBy(by[0] / width, by[1] / height);
-  viewport.pointer.value = pans ? [x, y] : to;
-  hasCursor.value = true;
+function moveCursor({ viewport }: Board, [right, down]: Vec2): void {
+  const [x, y] = viewport.pointed ?? viewport.centre;
+  viewport.aimAt([x + right, y + down]);
 }
 
 function useBoardKeys(board: Board): void {
   const { viewport, mapping, draft } = board;
+  const leaveLoupeToCorner = (): void => {
+    viewport.aimAt(undefined).pointer.value = undefined;
+  };
   const arrow = (right: number, down: number) => (event: KeyboardEvent) => {
-    const step = event.shiftKey ? 1 : 8;
-    const scale = viewport.placement.value?.scale ?? 1;
+    const step = viewport.reach * (event.shiftKey ? 0.1 : 1);
+    const by: Vec2 = [right * step, down * step];
     focusStage();
-    if (tool.value !== "select" || !board.chosen.value) {
-      return moveCursor(board, [right * step, down * step]);
-    }
-    viewport.pointer.value = undefined;
-    board.nudge([(right * step) / scale, (down * step) / scale]);
+    if (tool.value !== "select" || !board.chosen.value) return moveCursor(board, by);
+    leaveLoupeToCorner();
+    board.nudge(by);
   };
   const toFeature = (step: number) => () => {
     const all = mapping.visible.value;
@@ -92,7 +84,7 @@ function useBoardKeys(board: Board): void {
     const present = all.findIndex(({ at }) => at === board.corner.value?.at);
     const corner = following(all, present, step);
     board.chooseCorner(corner);
-    viewport.pointer.value = undefined;
+    leaveLoupeToCorner();
     if (corner) viewport.reveal(corner.at);
   };
   const takeBack = (): void => {
@@ -103,8 +95,12 @@ function useBoardKeys(board: Board): void {
     ArrowRight: arrow(1, 0),
     ArrowUp: arrow(0, -1),
     ArrowDown: arrow(0, 1),
-    " ": () => (viewport.pointed ? board.click(viewport.pointed) : moveCursor(board, [0, 0])),
-    Enter: () => (draft.value.length > 0 ? board.finish() : focusName()),
+    " ": ({ repeat }) => {
+      if (repeat) return;
+      if (viewport.pointed) board.click(viewport.pointed);
+      else moveCursor(board, [0, 0]);
+    },
+    Enter: ({ repeat }) => repeat || (draft.value.length > 0 ? board.finish() : focusName()),
     // One Backspace too many must not delete the feature that was drawn before.
     Backspace: () => (tool.value === "select" ? board.remove() : takeBack()),
     Delete: () => (draft.value.length > 0 ? takeBack() : board.remove()),
@@ -130,16 +126,12 @@ function useBoardKeys(board: Board): void {
       viewport.zoomTo(board.corner.value?.at ?? middleOf(chosen), Math.min(4, fitting));
     },
   }, drawingKeys);
-  useListener("pointermove", () => {
-    board.hasCursor.value = false;
-  });
 }
 
 export function BoardControls({ board }: { board: Board }): JSX.Element {
   useBoardKeys(board);
   const { class_name } = board.drawn;
   return (
-    <>
       <Tools tools={tools} chosen={tool.value} hint={hintOf(board)} onChoose={(name) => board.take(name)}>
         {!["select", "hole"].includes(tool.value) && (
           <output class="drawn-class row" aria-label="Drawing in">
@@ -148,7 +140,5 @@ export function BoardControls({ board }: { board: Board }): JSX.Element {
           </output>
         )}
       </Tools>
-      <StageFocus label="The image. Arrows move a cursor, and Space clicks." />
-    </>
   );
 }

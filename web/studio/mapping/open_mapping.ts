@@ -142,7 +142,7 @@ export class OpenMapping {
     entry.isSaved = await edit(() => ({
       label,
       mapping: { ...this.place, change: { ...change, id } },
-      job: jobFile.value.mapping
+      job: "mapping" in jobFile.value
         ? undefined
         : withValue(job.value.text, ["mapping", "file"], "mapping.geojson"),
     }));

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { address, post } from "../api";
-import { Cross, Pin, pathThrough, useStage } from "../stage";
+import { Pin, pathThrough, useStage } from "../stage";
 import { job } from "../store";
 import type { Vec2 } from "../types";
 import { distance } from "../vectors";
@@ -153,15 +153,14 @@ function Draft({ board, corners }: { board: Board; corners: Vec2[] }): JSX.Eleme
   );
 }
 
-// The keys' own pointer, and the corner that a click would snap to.
-function Cursor({ board }: { board: Board }): JSX.Element | null {
+// The corner that a click would snap to.
+function Snap({ board }: { board: Board }): JSX.Element | null {
   const { pointed } = useStage().viewport;
-  if (!pointed) return null;
-  const at = board.snapped(pointed);
+  const at = pointed && board.snapped(pointed);
+  if (!at || at === pointed) return null;
   return (
-    <Pin at={at} kind="drawing-cursor">
-      {board.hasCursor.value && <Cross />}
-      {at !== pointed && <circle r="6" />}
+    <Pin at={at} kind="snap">
+      <circle r="6" />
     </Pin>
   );
 }
@@ -176,7 +175,7 @@ export function MappingOverlay({ board }: { board: Board }): JSX.Element {
       <Labels features={others} />
       {chosen && <Chosen board={board} feature={chosen} />}
       {draft.length > 0 && <Draft board={board} corners={draft} />}
-      <Cursor board={board} />
+      <Snap board={board} />
     </g>
   );
 }

@@ -16,7 +16,7 @@ import {
 import { Button } from "../../shared/parts";
 import { type KeyHelp, useKeys, useLoaded } from "../hooks";
 import { FeatureList } from "../mapping/feature_list";
-import { focusStage, StageFocus } from "../mapping/focus";
+import { focusStage } from "../mapping/focus";
 import { OpenMapping } from "../mapping/open_mapping";
 import { titleOf } from "../mapping/texts";
 import { Coordinates } from "../parts";
@@ -151,10 +151,12 @@ export function ModelResult(props: { load: () => Promise<Model>; summary: Compon
   return (
     <>
       <SpaceStage up={up} fill={fill} error={error}>
-        <StageFocus label="The model. Arrows turn it, and Space clicks its middle." />
-        <svg class="overlay aim" viewBox="-12 -12 24 24" aria-hidden="true">
-          <Cross />
-        </svg>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: keys work on it, as its role says. */}
+        <div class="space-keys" role="application" aria-label="The model. Arrows turn it, and Space clicks its middle." tabIndex={0}>
+          <svg class="overlay" viewBox="-12 -12 24 24" aria-hidden="true">
+            <Cross />
+          </svg>
+        </div>
         <p class="hint">Drag to turn, right-drag to move, scroll to zoom.</p>
       </SpaceStage>
       <aside class="panel scrolls">
