@@ -5,7 +5,6 @@ import { test } from "node:test";
 import type { Locator } from "playwright-core";
 import { type JobFile, readJobFile, surfacesOf } from "../studio/job_file";
 import { followNames, type Succession } from "../studio/setup/references";
-import { suitedScale } from "../studio/setup/sheet_scale";
 import { type Entry, valueTyped } from "../studio/setup/typed";
 import { withValue } from "../studio/toml_edit";
 import type { Item, Job } from "../studio/types";
@@ -74,14 +73,6 @@ test("numbers are read as people type them", () => {
     assert.throws(() => valueTyped(text, "length", "m"), /is not a length/, text);
   }
   assert.throws(() => valueTyped("2 1", "range"), /lower first/);
-});
-
-test("a sheet starts at a scale that prints sharp, on paper that holds it", () => {
-  // 5 mm are 0.25 mm at 1:20, and 9 m by 4 m are then 450 mm by 200 mm.
-  const wall = { width: 9, height: 4, pixel: 0.005 };
-  assert.deepEqual(suitedScale(wall, "m"), { scale: 20, paper: "A2" });
-  assert.deepEqual(suitedScale({ ...wall, width: 60 }, "m"), { scale: 100, paper: "A1" });
-  assert.equal(suitedScale(wall, "ft").scale, 24);
 });
 
 test("what names a surface follows it, or goes with it", () => {
@@ -249,8 +240,14 @@ test("a block is turned on, and a relief taken from a scan", async (context) => 
 
 test("a take is added to a job without photos, and its markers labelled", async (context) => {
   const job = new JobFolder("mocap");
-  const truth = job.rows("true-walk.csv");
-  const names = [...new Set(truth.map(([, name]) => `${name}`))];
+  const walk = job.rows("true-walk.csv");
+  const names = [...new Set(walk.map(([, name]) => `${name}`))];
+  // The generated figure is so symmetrical that nothing would tell its left from its right.
+  const truth = walk.map(([frame = "", name = "", ...at]) => {
+    const shift = (axis: number): number => 0.08 * Math.sin((names.indexOf(name) + 1) * (axis + 2));
+    return [frame, name, ...at.map((part, axis) => (Number(part) + shift(axis)).toFixed(4))];
+  });
+  job.write("trial.csv", ["frame,marker,X,Y,Z", ...truth, ""].join("\n"));
   const rows = truth.map(([frame, name, ...at]) => [
     frame,
     `track${names.indexOf(`${name}`) + 1}`,
@@ -276,8 +273,10 @@ test("a take is added to a job without photos, and its markers labelled", async 
   await dialog.getByLabel("Frames a second").fill("50");
   await submit(studio, "Add", "dots");
   const take = card(studio, "dots");
-  await browse(studio, take, "tracks", "dots.csv");
-  await type(studio, take.getByLabel("after a labelled trial"), '"true-walk.csv"');
+  await clickAndSave(studio, take.getByLabel("CSV", { exact: true }));
+  await studio.sees("At least one must stay ticked");
+  await take.getByRole("checkbox", { name: "CSV", checked: true }).waitFor();
+  await type(studio, take.getByLabel("after a labelled trial"), '"trial.csv"');
   await type(studio, take.getByLabel("Z", { exact: true }), "-0,5 2,5");
   await take.getByLabel("Tracks that never move").selectOption("false");
   await clickAndSave(studio, take.getByLabel("TRC"));
@@ -292,8 +291,8 @@ test("a take is added to a job without photos, and its markers labelled", async 
   assert.deepEqual([...new Set(labelled.map(([, name]) => name))].sort(), names.sort());
   assert.deepEqual(head(labelled), head(truth));
   assert.match(job.read("out/dots.trc"), /Head/);
-  const [walk] = tablesOf(job).take ?? [];
-  assert.deepEqual([walk?.sync, walk?.fill], ["off", ["spline"]]);
+  const [first] = tablesOf(job).take ?? [];
+  assert.deepEqual([first?.sync, first?.fill], ["off", ["spline"]]);
 
   // Neither the results nor what a link leads to are offered.
   const { files } = await page.evaluate(async () => (await fetch("files")).json());

@@ -3,10 +3,9 @@ import { Waypoints } from "lucide-preact";
 import type { JSX } from "preact";
 import { editJob } from "../edits";
 import { type JobFile, listOf, namesIn } from "../job_file";
-import { Tick } from "../parts";
 import { job, jobFile, report, surfaces } from "../store";
 import { Card } from "./card";
-import { ChosenSetting, setKey, TickedSetting, TypedSetting } from "./settings";
+import { ChosenSetting, SavedTick, setKey, TickedSetting, TypedSetting } from "./settings";
 
 const isMeasuredByTape = ({ control }: JobFile): boolean =>
   listOf(control?.line).length + listOf(control?.distance).length > 0;
@@ -50,7 +49,7 @@ export function BlockCard(): JSX.Element {
   }
   return (
     <Card icon={Waypoints} name="Block" note={block ? "on" : "off"}>
-      <Tick label="Orient all photos together" checked={!!block} onChange={turnBlock} />
+      <SavedTick label="Orient all photos together" checked={!!block} onChange={turnBlock} />
       {!block && (
         <p class="faint">
           Overlapping photos are tied to each other, so a few points in two photos each place them
@@ -91,7 +90,7 @@ export function BlockCard(): JSX.Element {
               checked={block.adjust_cameras ?? true}
             />
           )}
-          <Tick
+          <SavedTick
             label="Also write a COLMAP model"
             checked={namesIn(block.formats).some((name) => name.toLowerCase() === "colmap")}
             onChange={(isOn) => setKey(["block", "formats"], isOn ? ["json", "colmap"] : ["json"])}

@@ -51,7 +51,7 @@ export function OutputCard(): JSX.Element {
         checked={!!image.world_file}
       />
       <TickedSetting
-        label="A DXF, to place each image in CAD"
+        label="DXFs for CAD: in space, and flat with true heights"
         path={["image", "dxf"]}
         checked={!!image.dxf}
       />

@@ -3,11 +3,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { editJob } from "../edits";
 import { namesIn, type Surface } from "../job_file";
-import { Tick } from "../parts";
 import { job } from "../store";
 import type { Path, Setting } from "../toml_edit";
 import { FileField } from "./files";
-import { Choice, setKey, TypedSetting } from "./settings";
+import { Choice, SavedTick, setKey, TypedSetting } from "./settings";
 
 const lists = [
   ["relief_range", "Lowest and highest height", "range", "found from the data"],
@@ -52,7 +51,7 @@ export function ReliefSettings({ surface }: { surface: Surface }): JSX.Element {
   ));
   return (
     <>
-      <Tick
+      <SavedTick
         label="Relief: a height for every pixel"
         checked={table.relief !== undefined}
         onChange={turn}

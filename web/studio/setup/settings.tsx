@@ -123,8 +123,18 @@ export function ChosenSetting(props: {
   return <Choice {...props} value={`${props.value ?? ""}`} onChoose={save} />;
 }
 
+/** It springs back if the change is refused. */
+export function SavedTick(props: {
+  label: string;
+  checked: boolean;
+  onChange: (isOn: boolean) => Promise<boolean>;
+}): JSX.Element {
+  const [, redraw] = useState({});
+  return <Tick {...props} onChange={(isOn) => props.onChange(isOn).then(() => redraw({}))} />;
+}
+
 export function TickedSetting(props: { label: string; path: Path; checked: boolean }): JSX.Element {
-  return <Tick {...props} onChange={(isOn) => setKey(props.path, isOn)} />;
+  return <SavedTick {...props} onChange={(isOn) => setKey(props.path, isOn)} />;
 }
 
 function valueAt(path: Path): Names | undefined {
@@ -162,7 +172,7 @@ export function TickList(props: {
       <legend>{props.label}</legend>
       <div class="ticks">
         {[...names].map((name) => (
-          <Tick
+          <SavedTick
             key={name}
             label={texts.get(name) ?? name}
             checked={listed.includes(name)}

@@ -2,10 +2,10 @@
 import { FileText } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { get, outputAddress } from "../api";
-import { useLoaded } from "../hooks";
+import { counted } from "../format";
 import {
   listOf,
+  type Names,
   namesIn,
   type SheetTable,
   sheetName,
@@ -14,14 +14,12 @@ import {
   unusedName,
 } from "../job_file";
 import { Dialog } from "../parts";
-import { complain, job, jobFile, report, status, surfaces } from "../store";
+import { complain, job, jobFile, report, surfaces } from "../store";
 import type { Path, Value } from "../toml_edit";
-import type { Element } from "../types";
-import { norm } from "../vectors";
+import type { Item } from "../types";
 import { Card, More, thenShow } from "./card";
 import { layerSurfaces } from "./references";
 import { Choice, ChosenSetting, setKey, TextField, TickedSetting, TypedSetting } from "./settings";
-import { type ImageSize, suitedScale } from "./sheet_scale";
 import { addTable } from "./tables";
 import { metresPerUnit, valueTyped } from "./typed";
 
@@ -43,20 +41,9 @@ const sharedFields: TitleField[] = ["project", "client", "author", "date", "cred
 
 export const lacksTrueUnit = "A sheet is true to scale, so first set the job's units.";
 
-/** As the last run made it. A plane's single images all have one size. */
-async function sizeOf(image: string | undefined): Promise<ImageSize | undefined> {
-  const item = report.value?.items.find(
-    ({ name, outputs }) => `${name}/`.startsWith(`${image}/`) && outputs?.length,
-  );
-  const file = item?.outputs?.find((name) => name.endsWith(".json"));
-  const element = file && (await get<Element>(outputAddress(file)).catch(() => undefined));
-  if (!element) return undefined;
-  const { width, height } = element.unrolled ?? element;
-  const step = element.x_step ? norm(element.x_step) : element.unrolled?.row_step;
-  const pixel = Math.abs(step ?? 0) * (metresPerUnit[element.units] ?? 0);
-  return width && height && pixel
-    ? { width: width * pixel, height: height * pixel, pixel }
-    : undefined;
+// TOML has dates of its own, which are read as a local midnight.
+function linesOf(field: Names | Date | undefined): string {
+  return field instanceof Date ? field.toLocaleDateString("sv") : namesIn(field).join("\n");
 }
 
 /** The flat images that the job makes. A mesh has none. */
@@ -78,19 +65,18 @@ export function printableImages(): string[] {
 }
 
 /**
- * `image` is the name of a result. Until that has been made its size is not known, and the sheet
- * is left to choose its own scale. The title block starts as that of the sheet before.
+ * `image` is the name of a result. The run chooses the usual scale that suits its size and its
+ * accuracy. The title block starts as that of the sheet before.
  */
 export async function addSheet(image: string): Promise<boolean> {
-  const { units } = job.value;
-  if (!metresPerUnit[units]) return complain(lacksTrueUnit);
-  const size = await sizeOf(image);
-  const suited = size && suitedScale(size, units);
+  if (!metresPerUnit[job.value.units]) return complain(lacksTrueUnit);
   const stem = image.replace(/(\/.*)\.[^./]*$/, "$1").replaceAll("/", "-");
   const name = unusedName(`${stem}-sheet`, takenNames(jobFile.value, surfaces.value));
   const last = listOf(jobFile.value.sheet).at(-1);
-  const fields = Object.fromEntries(sharedFields.map((key) => [key, last?.[key]]));
-  return thenShow(name, addTable("sheet", name, { name, image, ...suited, ...fields }));
+  const fields = Object.fromEntries(
+    sharedFields.map((key) => [key, linesOf(last?.[key]) || undefined]),
+  );
+  return thenShow(name, addTable("sheet", name, { name, image, ...fields }));
 }
 
 function scaleTyped(typed: string): Value | undefined {
@@ -102,17 +88,14 @@ function scaleTyped(typed: string): Value | undefined {
   return over === undefined ? undefined : Number(over) / Number(under ?? 1);
 }
 
-function PrintedSize({ sheet }: { sheet: SheetTable }): JSX.Element | null {
-  const key = `${sheet.image} ${status.value.results}`;
-  const { value: size } = useLoaded(key, () => sizeOf(sheet.image));
-  if (!size || typeof sheet.scale !== "number") return null;
-  const [width, height, pixel] = [size.width, size.height, size.pixel].map(
-    (length) => (1000 * length) / Number(sheet.scale),
-  ) as [number, number, number];
+type SheetItem = Item & { scale?: number; paper?: string; pages?: object[] };
+
+function LastPrint({ name }: { name: string }): JSX.Element | null {
+  const item: SheetItem | undefined = report.value?.items.find((own) => own.name === name);
+  if (!item?.pages) return null;
   return (
     <p class="faint">
-      The image prints {width.toFixed(0)} × {height.toFixed(0)} mm, at {(25.4 / pixel).toFixed(0)}{" "}
-      dpi.
+      Last run: 1:{item.scale} on {item.paper}, {counted(item.pages.length, "page")}
     </p>
   );
 }
@@ -124,8 +107,8 @@ export function SheetCard({ sheet, index }: { sheet: SheetTable; index: number }
     <TextField
       key={key}
       label={label}
-      text={namesIn(sheet[key]).join("\n")}
-      hasLines={key === "notes" || namesIn(sheet[key]).length > 1}
+      text={linesOf(sheet[key])}
+      hasLines={key === "notes" || linesOf(sheet[key]).includes("\n")}
       onSave={(typed) => setKey(path(key), valueTyped(typed, "text"))}
     />
   ));
@@ -141,7 +124,7 @@ export function SheetCard({ sheet, index }: { sheet: SheetTable; index: number }
         <TextField
           label="Scale"
           text={typeof scale === "number" ? `1:${scale}` : (scale ?? "")}
-          placeholder="to fill the page"
+          placeholder="Automatic"
           onSave={(typed) => setKey(path("scale"), scaleTyped(typed))}
         />
         <ChosenSetting
@@ -151,7 +134,7 @@ export function SheetCard({ sheet, index }: { sheet: SheetTable; index: number }
           options={[["", "Automatic"], ...papers]}
         />
       </div>
-      <PrintedSize sheet={sheet} />
+      <LastPrint name={sheetName(sheet)} />
       <More label="Title block">
         {fields.slice(0, 2)}
         <div class="pair">{fields.slice(2, 6)}</div>

@@ -3,7 +3,7 @@ import { PersonStanding, Video } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { listOf, type Names, namesIn, type TakeSource, type TakeTable } from "../job_file";
-import { Dialog, Field, Message, Tick } from "../parts";
+import { Dialog, Field, Message } from "../parts";
 import { complain, job, jobFile } from "../store";
 import type { Path, Setting, Value } from "../toml_edit";
 import { Card, More, thenShow } from "./card";
@@ -13,6 +13,7 @@ import {
   ChosenSetting,
   NameField,
   nameIn,
+  SavedTick,
   setKey,
   TickList,
   TypedSetting,
@@ -139,13 +140,13 @@ export function TakeCard({ take, index }: { take: TakeTable; index: number }): J
         <Message kind="warning" text="TRC, C3D and the filter need the frames a second." />
       )}
       {source !== "tracks" && (
-        <Tick
+        <SavedTick
           label="Put the cameras in step"
           checked={take.sync?.toLowerCase() !== "off"}
           onChange={(isOn) => setKey([...home, "sync"], isOn ? undefined : "off")}
         />
       )}
-      <div class="pair">
+      <div class="apart">
         <TickList
           label="Fill gaps"
           path={[...home, "fill"]}
