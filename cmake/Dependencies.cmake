@@ -34,6 +34,10 @@ string(REGEX MATCH ".*/(libproj\\.so\\.([0-9]+))" PROJ_FILE ${PROJ_FILE})
 set(PROJ_NAME ${CMAKE_MATCH_1})
 set(PROJ_PACKAGE libproj${CMAKE_MATCH_2})
 
+# So are Cairo and Pango.
+pkg_check_modules(pango REQUIRED pangocairo>=1.44 pangofc cairo-pdf>=1.16)
+find_library(PANGO_FILE libpangocairo-1.0.so.0 REQUIRED)
+
 # So is LASzip. The copy that scripts/install-laszip fetches goes beside the programs, and into
 # every package.
 find_file(LASZIP_OWN liblaszip.so.8 PATHS ${PROJECT_SOURCE_DIR}/build/laszip/lib NO_DEFAULT_PATH NO_CACHE)

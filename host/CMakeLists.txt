@@ -15,6 +15,8 @@ recto_module(recto_io io
   PRIVATE PkgConfig::codecs PkgConfig::toml PkgConfig::pugixml PkgConfig::hdf5 OpenCV::core
           PkgConfig::utf8proc nlohmann_json::nlohmann_json TBB::tbb ${CMAKE_DL_LIBS})
 recto_module(recto_relief relief PUBLIC recto_io)
+recto_module(recto_pdf pdf PUBLIC recto_io PRIVATE PkgConfig::utf8proc ${CMAKE_DL_LIBS})
+target_include_directories(recto_pdf SYSTEM PRIVATE ${pango_INCLUDE_DIRS})
 target_include_directories(recto_io SYSTEM PRIVATE ${PROJ_INCLUDE_DIR})
 set_source_files_properties(io/maps/proj_library.cpp PROPERTIES COMPILE_DEFINITIONS RECTO_PROJ_FILE="${PROJ_NAME}")
 # Their per-byte loops are vectorised or unrolled only at -O3.

@@ -1,10 +1,10 @@
-# Installs the libraries that `program` loads, PROJ among them, with their packages' licences.
+# Installs the libraries that `program` loads, PROJ and Pango among them, with their packages' licences.
 # The C library stays the machine's own, since its GPU driver is loaded against it.
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${proj} ${laszip}
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${proj} ${pango} ${laszip}
   RESOLVED_DEPENDENCIES_VAR libraries PRE_EXCLUDE_REGEXES "^lib(c|m|dl|rt|pthread|resolv)\\.so" "^ld-linux")
 
 set(files "")
-foreach(library ${libraries} ${proj} ${laszip})
+foreach(library ${libraries} ${proj} ${pango} ${laszip})
   get_filename_component(name ${library} NAME)
   get_filename_component(file ${library} REALPATH)
   file(INSTALL ${file} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/recto RENAME ${name})
@@ -12,6 +12,12 @@ foreach(library ${libraries} ${proj} ${laszip})
   string(REGEX REPLACE "^/usr" "*" file ${file})
   list(APPEND files ${file})
 endforeach()
+
+# Sheets look for these beside Pango, so they can be lettered on a machine without fonts.
+file(GLOB fonts /usr/share/fonts/opentype/inter/Inter-Regular.otf
+  /usr/share/fonts/opentype/inter/Inter-SemiBold.otf /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf)
+file(INSTALL ${fonts} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/recto/recto-fonts)
+list(APPEND files ${fonts})
 
 execute_process(COMMAND dpkg-query --search ${files} OUTPUT_VARIABLE owners)
 string(REGEX REPLACE ":[^\n]*" "" owners "${owners}")

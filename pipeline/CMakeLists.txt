@@ -19,7 +19,9 @@ recto_module(recto_models models PUBLIC recto_planes recto_relieving)
 recto_module(recto_elements elements PUBLIC recto_plan)
 recto_module(recto_scenes scenes PUBLIC recto_job recto_elements)
 recto_module(recto_mapping mapping PUBLIC recto_job recto_elements recto_render)
-recto_module(recto_sheets sheets PUBLIC recto_mapping)
+recto_module(recto_sheets sheets PUBLIC recto_mapping PRIVATE recto_pdf)
+# It visits every pixel.
+set_source_files_properties(sheets/print_image.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 recto_module(recto_takes takes PUBLIC recto_job recto_preview PRIVATE recto_cpu TBB::tbb)
 recto_module(recto_calibrating calibration PUBLIC recto_takes)
 

@@ -151,15 +151,18 @@ SheetSettings read_sheet(const JobTable& table) {
 
 std::span<const Paper> iso_papers() { return std::span(named_papers()).first(5); }
 
+void refuse_sheet_without_unit(const TablePlace& sheet, const std::string& units) {
+  if (metres_per_unit(units)) return;
+  throw Error(sheet.location(), "a sheet cannot be true to scale in a job without a true unit",
+              "Set `units` at the top of the job to the survey's unit, such as \"m\". If there is "
+              "no survey, give a measured distance too.");
+}
+
 SheetTables read_sheet_tables(const JobTable& root) {
   SheetTables tables;
   for (const JobTable& table : root.tables("sheet")) {
-    if (!metres_per_unit(read_units(root, "units").value_or("m"))) {
-      throw Error(table.location(), "a sheet cannot be true to scale in a job without a true unit",
-                  "Set `units` at the top of the job to the survey's unit, such as \"m\". If the "
-                  "survey has none, give a measured distance.");
-    }
     tables.sheets.push_back(read_sheet(table));
+    refuse_sheet_without_unit(table.place(), read_units(root, "units").value_or("m"));
   }
   return tables;
 }

@@ -30,9 +30,9 @@ struct SheetSettings {
   std::optional<double> scale;       // 50 for 1:50. Without it the image fills one page.
   std::optional<Paper> paper;
   SheetOrientation orientation = SheetOrientation::automatic;
-  double overlap_mm = 20;      // The least that neighbouring pages share.
+  double overlap_mm = 20;      // What neighbouring pages share.
   std::optional<double> grid;  // Its step, in the job's unit.
-  int dpi = 300;               // A finer image is reduced to this.
+  int dpi = 300;               // A finer image is reduced to about this.
   bool shows_mapping = true;
   TitleFields fields;
 };
@@ -40,6 +40,9 @@ struct SheetSettings {
 struct SheetTables {
   std::vector<SheetSettings> sheets;
 };
+
+// Planning calls it again, since a block that nothing scales loses the job's unit.
+void refuse_sheet_without_unit(const TablePlace& sheet, const std::string& units);
 
 [[nodiscard]] SheetTables read_sheet_tables(const JobTable& root);
 

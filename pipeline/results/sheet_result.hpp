@@ -19,6 +19,7 @@ struct SheetLayoutResult {
   double grid_units = 0;
   double dpi = 0;  // Of the image as it is printed.
   std::size_t features = 0;
+  std::size_t legend_pages = 0;  // They follow the drawing's.
   std::vector<SheetPageResult> pages;
 };
 
@@ -26,6 +27,8 @@ struct SheetResult {
   std::string sheet;
   std::string image;                        // The item that it shows.
   std::optional<SheetLayoutResult> layout;  // The work finds it. Its members are the item's own.
+  // What the run found of the image, which it tells the work. It is not written.
+  std::shared_ptr<const Findings> of_image;
 };
 
 }  // namespace recto
