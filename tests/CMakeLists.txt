@@ -117,6 +117,10 @@ foreach(kind Generated Filmed)
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/bench;RECTO=$<TARGET_FILE:recto>;OPENBLAS_NUM_THREADS=1")
 endforeach()
 
+add_test(NAME sheets COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/sheets/sheet_test.py)
+set_tests_properties(sheets PROPERTIES TIMEOUT ${timeout}
+  ENVIRONMENT "RECTO=$<TARGET_FILE:recto>;OPENBLAS_NUM_THREADS=1")
+
 add_test(NAME docs.links COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/link_test.py)
 file(GLOB guides CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/guide-*.md)
 foreach(guide ${guides})

@@ -82,7 +82,7 @@ void draw_caption(Canvas& canvas, const SheetDrawing& drawing, const SheetPage& 
   if (drawing.layout.pages.size() > 1) draw_key_plan(canvas, drawing, page, room);
   if (const auto& north = drawing.grid.north) {
     const PaperPoint on_paper =
-        north->cwiseProduct(page.area.sizes()).cwiseQuotient(page.box.size());
+        north->cwiseProduct(page.box.size()).cwiseQuotient(page.area.sizes());
     draw_north_arrow(canvas, frame, on_paper.normalized(),
                      room.take_right(18 * frame.zoom).at(0.5, 0.5));
   }

@@ -24,6 +24,10 @@ bool is_atlas(const PlannedItem& item) {
   return geometry != nullptr && geometry->mesh && !geometry->direction && !geometry->unrolled;
 }
 
+bool is_plain(const PlannedItem& item) {
+  return !item.outputs.empty() && item.outputs[0].ends_with(".json");
+}
+
 bool is_ortho_view(const PlannedItem& item) {
   return geometry_of(item) != nullptr && geometry_of(item)->direction;
 }
@@ -34,7 +38,8 @@ std::vector<std::string> drawable_images(const Plan& plan) {
   for (const PlannedItem& item : plan.items) {
     const std::string plane = item.name.substr(0, item.name.find('/'));
     if (geometry_of(item) != nullptr) {
-      if (!is_atlas(item)) ranks[is_ortho_view(item) ? 0 : 1].push_back(item.name);
+      if (!is_atlas(item) && !is_plain(item))
+        ranks[is_ortho_view(item) ? 0 : 1].push_back(item.name);
     } else if (plane != item.name && !element_output(item).empty() &&
                std::ranges::count(ranks[2], plane) == 0) {
       ranks[2].push_back(plane);
@@ -96,18 +101,19 @@ class SheetPlanner {
     return images[0];
   }
 
+  [[noreturn]] void refuse_image() const {
+    const std::vector<std::string> images = drawable_images(plan_);
+    throw Error(
+        sheet_.place.location("image"), fmt::format("the job makes no image \"{}\"", task_.image),
+        images.empty()
+            ? "Add a plane, or a [[view]] of its surfaces."
+            : fmt::format("Did you mean \"{}\"? It makes {}.",
+                          nearest_name(task_.image, images).value_or(""), list_in_words(images)));
+  }
+
   void do_without_image() {
-    if (item_.shard_with.empty() && plan_.unreadable.empty()) {
-      const std::vector<std::string> images = drawable_images(plan_);
-      if (!is_planned_surface()) {
-        throw Error(sheet_.place.location("image"),
-                    fmt::format("the job makes no image \"{}\"", task_.image),
-                    images.empty() ? "Add a plane, or a [[view]] of its surfaces."
-                                   : fmt::format("Did you mean \"{}\"? It makes {}.",
-                                                 nearest_name(task_.image, images).value_or(""),
-                                                 list_in_words(images)));
-      }
-    }
+    if (item_.shard_with.empty() && plan_.unreadable.empty() && !is_planned_surface())
+      refuse_image();
     item_.failure = Error(sheet_.place.location("image"),
                           fmt::format("sheet \"{}\" cannot be drawn: \"{}\" gets no image",
                                       sheet_.name, task_.image),
@@ -127,6 +133,7 @@ class SheetPlanner {
                   fmt::format("\"{}\" is a mesh, whose image is an atlas of patches", source.name),
                   "Add a [[view]] of it, and name that as the sheet's `image`.");
     }
+    if (is_plain(source)) refuse_image();
     if (source.name != task_.image) {
       plan_.notes.push_back(fmt::format(
           "Sheet \"{}\" shows \"{}\" as {} does. With mosaic = true it would use all the photos.",

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
@@ -91,14 +92,21 @@ class GridFinder {
 
   void lay_plan(const WorldFromPixel& world, double rise) {
     grid_.kind = rise < 0 ? "Plan, seen from below" : "Plan";
-    grid_.axes = {layout_axis(0), layout_axis(1)};
-    grid_.axes[0].prefix = "E ";
-    grid_.axes[1].prefix = "N ";
-    grid_.north = grid_.axes[1].value_from_pixel.head<2>().transpose();
-    note(
-        fmt::format("Grid in {}: the survey's eastings (E) and northings (N). The arrow points "
-                    "to grid north.",
-                    unit()));
+    Eigen::Index vertical = 0;
+    up_.cwiseAbs().maxCoeff(&vertical);
+    if (vertical == 2) {
+      grid_.axes = {GridAxis{world.row(0), "E "}, GridAxis{world.row(1), "N "}};
+      // Along a line of one easting, which on a slope is not square to those of one northing.
+      grid_.north = world.topLeftCorner<2, 2>().inverse().col(1);
+      note(
+          fmt::format("Grid in {}: the survey's eastings (E) and northings (N). The arrow points "
+                      "to grid north.",
+                      unit()));
+    } else {
+      const std::string other = vertical == 0 ? "Y" : "X";
+      grid_.axes = {GridAxis{world.row(1 - vertical), other + ' '}, GridAxis{world.row(2), "Z "}};
+      note(fmt::format("Grid in {}: the survey's {} and Z.", unit(), other));
+    }
     std::vector<double> heights;
     for (const Sample& known : sample()) heights.push_back(known.height);
     if (heights.empty()) heights = {up_.dot(world * content_.center().homogeneous())};
@@ -111,8 +119,9 @@ class GridFinder {
 
   void lay_elevation(const WorldFromPixel& world) {
     grid_.kind = "Elevation";
-    GridAxis along = layout_axis(0), height = layout_axis(1);
-    height.is_height = true;
+    const Eigen::Vector3d level = up_.cross(world.col(1).cross(world.col(0))).normalized();
+    GridAxis along{level.transpose() * world};
+    const GridAxis height{up_.transpose() * world, "", true};
     const Eigen::Vector2d left(content_.min().x(), content_.max().y());
     const Eigen::Vector3d start = world * left.homogeneous();
     const Eigen::Vector3d end = world * content_.max().homogeneous();

@@ -26,7 +26,7 @@ Use = tuple[Table, Place, str, Schema]  # Of a key, in a job's table.
 
 RECTO = sys.argv.pop()
 CONFIGS = DOCS.parent / "configs"
-WRONG_VALUE = datetime.date(2000, 1, 1)  # No key takes a date.
+WRONG_VALUE = datetime.time(12)  # No key takes a time of day.
 # Between them, these jobs hold every table in each of its kinds.
 JOBS = [tomllib.loads(text)
         for text in (Path(__file__).parent / "every-table.txt").read_text().split("\n---\n")]
