@@ -3,19 +3,31 @@
 
 #include <array>
 #include <cstdint>
-#include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "host/surface/mesh.hpp"
 
 namespace recto {
 
-using Rgb = std::array<std::uint8_t, 3>;
+using ClassColour = std::array<std::uint8_t, 3>;  // Red, green and blue.
+
+inline constexpr ClassColour measurement_colour{0, 120, 255};
+
+// "#d62728".
+[[nodiscard]] std::string colour_text(const ClassColour& colour);
+
+// Also reads "#f00", and "214,39,40,255" as QGIS writes it, whose opacity is passed over.
+[[nodiscard]] std::optional<ClassColour> parse_colour(std::string_view text);
+
+// For a new class: ten that are easily told apart on stone, and then the same again.
+[[nodiscard]] ClassColour palette_colour(std::size_t index);
 
 struct FeatureClass {
   std::string name;
-  Rgb colour{};
+  ClassColour colour{};
 };
 
 struct MappedFeature {
@@ -34,6 +46,15 @@ struct MappedFeature {
 struct Mapping {
   std::vector<FeatureClass> classes;  // In the legend's order.
   std::vector<MappedFeature> features;
+
+  // That of its class, or of a measurement.
+  [[nodiscard]] ClassColour colour_of(const MappedFeature& feature) const;
 };
+
+// "pin", "line" or "area".
+[[nodiscard]] const char* shape_name(MappedFeature::Shape shape);
+
+// By the right-hand rule, and as long as the ring's area if that is flat.
+[[nodiscard]] Eigen::Vector3d area_normal(const Polyline& ring);
 
 }  // namespace recto
