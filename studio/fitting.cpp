@@ -131,7 +131,10 @@ const Photo* Fitting::photo_named(const std::string& name) const {
 void Fitting::take_surfaces(const ModelJob& model) {
   for (int i = 0; i < std::ssize(model.placed.planes); ++i) take_plane(model, i);
 
-  for (const ModelSurface& surface : define_surfaces(model)) {
+  const std::vector<ModelSurface> defined = define_surfaces(model);
+  for (const ModelSurface& surface : defined) {
+    if (const std::optional<int> other = surface.yields_to)
+      surfaces_[surface.number].yields_to = defined[*other].settings.name;
     if (surface.kind == "plane") continue;
     const SurfaceSettings& settings = surface.settings;
     FittedSurface& fitted =

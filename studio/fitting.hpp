@@ -32,6 +32,7 @@ struct FittedSurface {
   std::optional<Revolution> revolution;
   bool is_default_box = false;
   std::map<std::string, PhotoOnSurface> photos;
+  std::optional<std::string> yields_to;  // The surface that this plane competes with.
 };
 
 struct PredictedMark {

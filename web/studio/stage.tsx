@@ -26,7 +26,7 @@ export const useStage = () => useContext(StageContext);
 
 export function Stage(props: {
   viewport: Viewport;
-  /** What a screen reader calls the picture. */
+  /** With it, the picture takes the focus under this name. */
   label?: string;
   lines?: Lines;
   overlay: ComponentChildren;
@@ -39,16 +39,22 @@ export function Stage(props: {
     () => (element.current ? viewport.mount(element.current) : undefined),
     [viewport],
   );
-  useKeys({
-    f: () => viewport.showAll(),
-    "+": () => viewport.zoomBy(1.6),
-    "=": () => viewport.zoomBy(1.6),
-    "-": () => viewport.zoomBy(1 / 1.6),
-    w: () => viewport.panBy(0, -0.2),
-    a: () => viewport.panBy(-0.2, 0),
-    s: () => viewport.panBy(0, 0.2),
-    d: () => viewport.panBy(0.2, 0),
-  }, [["+ - F", "Zoom in or out, or show all"], ["W A S D", "Pan"]]);
+  useKeys(
+    {
+      f: () => viewport.showAll(),
+      "+": () => viewport.zoomBy(1.6),
+      "=": () => viewport.zoomBy(1.6),
+      "-": () => viewport.zoomBy(1 / 1.6),
+      w: () => viewport.panBy(0, -0.2),
+      a: () => viewport.panBy(-0.2, 0),
+      s: () => viewport.panBy(0, 0.2),
+      d: () => viewport.panBy(0.2, 0),
+    },
+    [
+      ["+ - F", "Zoom in or out, or show all"],
+      ["W A S D", "Pan"],
+    ],
+  );
   const placement = viewport.placement.value;
   const state = viewport.state.value;
   const failure = useLoaded(state, () =>
@@ -62,8 +68,11 @@ export function Stage(props: {
       data-scale={placement?.scale}
       data-offset={placement?.offset.join()}
     >
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: keys work on it, as its role says. */}
-      <div class="zoomer" ref={element} role="application" aria-label={props.label ?? "Image"} tabIndex={0} />
+      <div
+        class="zoomer"
+        ref={element}
+        {...(props.label && { role: "application", "aria-label": props.label, tabIndex: 0 })}
+      />
       {placement && (
         <StageContext value={{ viewport, placement }}>
           {props.lines && <LineLayer lines={props.lines} />}
@@ -106,7 +115,9 @@ export function Tools<Name extends string>(props: {
 }): JSX.Element {
   const { tools, whyNot } = props;
   const take = (name: Name) => () => !whyNot?.(name) && props.onChoose(name);
-  useKeys(Object.fromEntries(tools.map(([name], i) => [`${i + 1}`, take(name)])), [[`1–${tools.length}`, `Take a tool: ${tools.map(([, label]) => label).join(", ")}`]]);
+  useKeys(Object.fromEntries(tools.map(([name], i) => [`${i + 1}`, take(name)])), [
+    [`1–${tools.length}`, `Take a tool: ${tools.map(([, label]) => label).join(", ")}`],
+  ]);
   return (
     <>
       <div class="toolbar tools row">

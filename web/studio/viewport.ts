@@ -183,7 +183,10 @@ export class Viewport {
       return [clientX - left, clientY - top];
     };
     let drag: Drag | undefined;
-    let [pressedAt, pressedOn]: [Vec2, Vec2] = [[0, 0], [0, 0]]; // On the screen, and in the picture.
+    let [pressedAt, pressedOn]: [Vec2, Vec2] = [
+      [0, 0],
+      [0, 0],
+    ]; // On the screen, and in the picture.
     let furthestPx = 0;
 
     element.addEventListener("pointermove", (event) => {

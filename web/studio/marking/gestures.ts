@@ -128,7 +128,8 @@ export function markingGestures(viewport: Viewport): Gestures {
     grab: (at) => (makesMarks() ? grabMark(at, viewport) : grabCorner(at, viewport.reach)),
     click(at, slipPx) {
       if (pressOnlyFocused()) return;
-      if (makesMarks() && slipPx >= leastSlipPx) inform("The pointer slipped, so no mark was made.");
+      if (makesMarks() && slipPx >= leastSlipPx)
+        inform("The pointer slipped, so no mark was made.");
       else if (tool.value !== "mark") drawAt(at, viewport);
       else if (viewport.contains(at)) markAt(at, viewport);
     },

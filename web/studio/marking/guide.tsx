@@ -27,7 +27,9 @@ function pick(id: string): void {
 export function Guide(): JSX.Element | null {
   const [wanted, setWanted] = useState<Pane>("Preview");
   const shown = surfaceInPhoto.value;
-  const others = job.value.photos.filter(({ name, marks }) => name !== photoName.value && marks > 0);
+  const others = job.value.photos.filter(
+    ({ name, marks }) => name !== photoName.value && marks > 0,
+  );
   const all = savedPoints.value;
   const members = useMemo(() => all.filter(({ role, position }) => role && position), [all]);
   const panes = [
@@ -57,7 +59,13 @@ export function Guide(): JSX.Element | null {
       <div class="row">
         {pane === "Preview" && shown && <Preview shown={shown} />}
         {pane === "Sketch" && (
-          <PointMap key={surface.value?.name} points={members} chosenId={chosen.value?.id} classOf={classOf} onPick={pick} />
+          <PointMap
+            key={surface.value?.name}
+            points={members}
+            chosenId={chosen.value?.id}
+            classOf={classOf}
+            onPick={pick}
+          />
         )}
         {pane === "Other photo" && <OtherPhoto photos={others} />}
       </div>
@@ -118,7 +126,9 @@ function OtherPhoto({ photos }: { photos: Photo[] }): JSX.Element | null {
   );
   const mark = marks?.find((own) => own.id === id);
   if (lists && !mark) {
-    return <p class="faint">{id ? `No mark of ${id} was found in another photo.` : "Choose a point."}</p>;
+    return (
+      <p class="faint">{id ? `No mark of ${id} was found in another photo.` : "Choose a point."}</p>
+    );
   }
   if (!picture || !mark) return null;
   const at = pictureFrom(markConvention(job.value, jobFile.value), picture.info, [mark.x, mark.y]);

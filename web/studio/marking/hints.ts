@@ -30,7 +30,8 @@ function markHint(): string {
   if (point.mark) return `Drag ${id}, or move it with the arrow keys. Enter goes on.`;
   if (isDangling(id)) return `Click ${id} in the photo. Delete removes it for good.`;
   if (point.ray) return `Click ${id}, which lies along the dotted line. N skips it.`;
-  if (canTape.value && !isBlock.value) return `Click ${id} in the photo, or draw lines with 6 and 7.`;
+  if (canTape.value && !isBlock.value)
+    return `Click ${id} in the photo, or draw lines with 6 and 7.`;
   return `Click ${id} in the photo. N skips it.`;
 }
 

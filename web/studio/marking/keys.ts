@@ -32,7 +32,8 @@ const directions: Record<string, Vec2> = {
 function arrowKeys(move: (right: number, down: number) => void): KeyMap {
   const keys: KeyMap = {};
   for (const [name, [right, down]] of Object.entries(directions)) {
-    keys[name] = ({ shiftKey }) => move(...(shiftKey ? [right / 10, down / 10] : [right, down]) as Vec2);
+    keys[name] = ({ shiftKey }) =>
+      move(...((shiftKey ? [right / 10, down / 10] : [right, down]) as Vec2));
     keys[`Ctrl+${name}`] = () => move(10 * right, 10 * down);
   }
   return keys;

@@ -57,7 +57,8 @@ export function lengthTyped(typed: string, units: string): number {
     const spelt = spellings.find(([spelling]) => spelling.test(word))?.[1];
     const named = spelt === "ft" && units === "us-ft" ? units : spelt;
     const unit = word ? named : last ? minorUnits[last] : units;
-    if (!unit || (last && (metresPerUnit[unit] ?? 0) >= (metresPerUnit[last] ?? 0))) throw unreadable;
+    if (!unit || (last && (metresPerUnit[unit] ?? 0) >= (metresPerUnit[last] ?? 0)))
+      throw unreadable;
     // 2 m 5 could be 2.05 or 2.5.
     if (!word && last === "m" && !/^\d\d$/.test(digits.trim())) throw unreadable;
     if (unit !== units && !(units in metresPerUnit)) {

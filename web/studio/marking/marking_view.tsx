@@ -52,12 +52,15 @@ export function MarkingView(): JSX.Element {
     open?.name ?? "",
     () => open && Picture.open({ photo: open.name }),
   );
-  useKeys({
-    "[": () => openNeighbour(-1),
-    "]": () => openNeighbour(1),
-    PageUp: () => openNeighbour(-1),
-    PageDown: () => openNeighbour(1),
-  }, [["[ ]", "Previous or next photo"]]);
+  useKeys(
+    {
+      "[": () => openNeighbour(-1),
+      "]": () => openNeighbour(1),
+      PageUp: () => openNeighbour(-1),
+      PageDown: () => openNeighbour(1),
+    },
+    [["[ ]", "Previous or next photo"]],
+  );
   return (
     <main class={isAway.value ? "columns away" : "columns"}>
       <PhotoList />

@@ -88,7 +88,9 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
     const meaning =
       pointer && tool.value === "mark" ? meaningOfClick(pointer, viewport.reach) : undefined;
     const isOnMark =
-      point?.mark && !viewport.aim.value && (!pointer || marking.isMoving.value || marking.isUnderKeys.value);
+      point?.mark &&
+      !viewport.aim.value &&
+      (!pointer || marking.isMoving.value || marking.isUnderKeys.value);
     const at = isOnMark ? point.mark : pointer;
     if (!at) return undefined;
     const [x, y] = inConvention(markConvention(job.value, jobFile.value), photo, at);
@@ -106,7 +108,13 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
       focus={focus}
       overlay={<MarkingOverlay frame={photo} />}
     >
-      <Tools tools={canTape.value ? [...tools, ...tapeTools] : tools} chosen={tool.value} hint={hint()} whyNot={whyNot} onChoose={takeTool}>
+      <Tools
+        tools={canTape.value ? [...tools, ...tapeTools] : tools}
+        chosen={tool.value}
+        hint={hint()}
+        whyNot={whyNot}
+        onChoose={takeTool}
+      >
         <hr />
         <IconButton
           icon={Magnet}

@@ -6,7 +6,7 @@ import { Button } from "../../shared/parts";
 import { isLeftOut } from "../../shared/report";
 import { coordinateTexts, errorText, pixelText } from "../format";
 import { useKeys } from "../hooks";
-import { job, surface } from "../store";
+import { job } from "../store";
 import { colourClass, figures, type ShownPoint, shownPoints } from "./points";
 import {
   changeListing,
@@ -104,7 +104,10 @@ export function PointList(): JSX.Element {
   }, [place, chosenId, figures.value, listing.value]);
   const start = Math.max(0, Math.min(topRow - 15, listed.length - drawnRows));
   const drawn = listed.slice(start, start + drawnRows);
-  const worst = listed.reduce((most, { residual }) => Math.max(most, residual?.residual_px ?? 0), 1);
+  const worst = listed.reduce(
+    (most, { residual }) => Math.max(most, residual?.residual_px ?? 0),
+    1,
+  );
 
   return (
     <>
@@ -185,7 +188,7 @@ function PointRow(props: {
         <Button
           class={`chip ${role ?? "other"}`}
           tabIndex={-1}
-          disabled={!position || !surface.value}
+          disabled={!position}
           title={role ? "Switch between control and check (C)" : "Add it to this surface"}
           onClick={() => switchRoleOf(point)}
         >

@@ -127,7 +127,9 @@ export function PointMap(props: {
             <title>{point.id}</title>
             <circle class="reach" r={reach} />
             <circle r="3.5" />
-            {(spots.length <= mostLabels || point.id === chosenId) && <text y="-7">{point.id}</text>}
+            {(spots.length <= mostLabels || point.id === chosenId) && (
+              <text y="-7">{point.id}</text>
+            )}
           </g>
         ))}
     </svg>

@@ -170,9 +170,9 @@ function ShapeList(): JSX.Element | null {
             icon={Trash2}
             label={`Remove ${shape.label}`}
             onClick={() => {
- removeShape(shape);
- focusPhoto();
- }}
+              removeShape(shape);
+              focusPhoto();
+            }}
           />
         </li>
       ))}

@@ -27,7 +27,9 @@ function withRoom(points: ShownPoint[], scale: number, room: Vec2): Set<ShownPoi
   const ranks: ShownPoint[][] = [[], [], [], []];
   const first = chosen.value;
   for (const point of points) {
-    ranks[point === first ? 0 : colourClass(point) === "blunder" ? 1 : point.mark ? 2 : 3]?.push(point);
+    ranks[point === first ? 0 : colourClass(point) === "blunder" ? 1 : point.mark ? 2 : 3]?.push(
+      point,
+    );
   }
   // Each cell of that size holds at most one, so only the cells around need a look.
   const columns = 1 << 20;

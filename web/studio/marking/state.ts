@@ -185,5 +185,5 @@ export function removeMark(id: string): void {
 
 export function switchRoleOf({ id, position }: ShownPoint): void {
   chosenId.value = id;
-  if (position && surface.value) switchRole(id, surface.value);
+  if (position) switchRole(id, surface.value);
 }

@@ -82,7 +82,8 @@ export function adding(kind: TapeKind, ids: string[], length?: number): Setting[
 export function removing(entries: TapeEntry[]): Setting[] {
   return (["line", "distance"] as const).flatMap((key): Setting[] => {
     const own = entries.filter(({ kind }) => keyOf(kind) === key);
-    if (own.length > 0 && own.length === tablesOf(key).length) return [[["control", key], undefined]];
+    if (own.length > 0 && own.length === tablesOf(key).length)
+      return [[["control", key], undefined]];
     return own.toReversed().map(({ path }) => [path, undefined]);
   });
 }

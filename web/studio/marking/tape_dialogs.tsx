@@ -50,7 +50,12 @@ function MethodDialog(): JSX.Element {
     if (!isMethodSettled.value) tool.value = "mark";
   };
   return (
-    <Dialog title="How to bring these photos to scale" action="Go on" onSubmit={submit} onClose={close}>
+    <Dialog
+      title="How to bring these photos to scale"
+      action="Go on"
+      onSubmit={submit}
+      onClose={close}
+    >
       {methods.map(({ value, title, text }, i) => (
         <label key={value} class="method">
           <input type="radio" name="method" value={value} defaultChecked={i === 0} />

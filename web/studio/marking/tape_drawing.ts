@@ -79,7 +79,9 @@ function extendLine(kind: Direction, line: End[]): void {
 
 export function addEnd(end: End, reach: number): void {
   const [kind, drawn] = [tapeTool.value, ends.value];
-  const repeats = drawn.some(({ at, id }) => (id && id === end.id) || distance(at, end.at) <= reach);
+  const repeats = drawn.some(
+    ({ at, id }) => (id && id === end.id) || distance(at, end.at) <= reach,
+  );
   if (!kind || (repeats && drawn.length === 1)) return;
   const line = drawn.length === 1 ? drawn : lineJoinedAt(end.at, reach);
   if (repeats) dropEnds();

@@ -148,26 +148,34 @@ export function removePoint(id: string): void {
   });
 }
 
+/** A block's plane waits until there are points to lay it through, unless it has settings. */
 export function orientTogether(isTogether: boolean): Promise<boolean> {
-  if (isTogether) return editJob("make a block", () => [[["block", "ties"], "auto"]]);
-  return editJob("take each photo on its own", () => [
-    [["block"], undefined],
-    ...listOf(jobFile.value.surface).flatMap((_, i) =>
-      ["mosaic", "relief", "relief_range", "horizontal_sections", "vertical_sections"].map(
-        (key): Setting => [["surface", i, key], undefined],
-      ),
-    ),
-  ]);
+  return editJob(isTogether ? "make a block" : "take each photo on its own", () => {
+    const table = surfaces.value[0]?.table;
+    const isBare = Object.keys(table ?? {}).every((key) => ["name", "kind"].includes(key));
+    const joining = [
+      "mosaic",
+      "relief",
+      "relief_range",
+      "horizontal_sections",
+      "vertical_sections",
+    ];
+    const alone: Setting[] = table
+      ? joining.map((key) => [["surface", 0, key], undefined])
+      : [[["surface", 0], { name: "wall" }]];
+    const together: Setting[] = isBare ? [[["surface"], undefined]] : [];
+    return isTogether
+      ? [...together, [["block", "ties"], "auto"]]
+      : [[["block"], undefined], ...alone];
+  });
 }
 
 /** A plane without a group runs through all of a block's manual ties. */
 export function addWall(): void {
   editJob("add the wall", () => {
     const name = unusedName("wall", takenNames(jobFile.value, []));
-    const table = { name, kind: "plane", relief: "photos" };
-    // An implied plane is written out first, and then becomes the wall.
     return surfaces.value.length === 0
-      ? [[["surface", 0], table]]
-      : Object.entries(table).map(([key, value]) => [["surface", 0, key], value]);
+      ? [[["surface", 0], { name, relief: "photos" }]]
+      : [[["surface", 0, "relief"], "photos"]];
   });
 }

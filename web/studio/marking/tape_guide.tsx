@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { Button, Select } from "../../shared/parts";
 import { errorText } from "../format";
 import { Field, Figure } from "../parts";
-import { fit, job, jobFile } from "../store";
+import { fit, job, jobFile, surfaces } from "../store";
 import { metresPerUnit } from "./lengths";
 import { figures, isInBlock } from "./points";
 import { tool } from "./shapes";
@@ -72,7 +72,11 @@ function Settings(): JSX.Element {
     <div class="tape-settings row">
       <fieldset
         disabled={isBound}
-        title={isBound ? `Other files of the job are in ${units}. Lengths may be typed in any unit.` : undefined}
+        title={
+          isBound
+            ? `Other files of the job are in ${units}. Lengths may be typed in any unit.`
+            : undefined
+        }
       >
         <Field label="Units">
           <Select<string>
@@ -148,6 +152,8 @@ export function TapeGuide(): JSX.Element {
   const step = isBlock.value ? nextStepInBlock() : nextStepAlone();
   const points = new Set(tapeEntries.value.flatMap(({ ids }) => ids)).size;
   const isPlaced = isInBlock.value && fit.value?.tape?.unplaced.length === 0;
+  const { mosaic, relief } = surfaces.value[0]?.table ?? {};
+  const lacksOrthophoto = couldStandAlone.value && !mosaic && !relief;
   return (
     <>
       <Settings />
@@ -156,7 +162,7 @@ export function TapeGuide(): JSX.Element {
         {!isTaped.value && "There is no survey, but a tape will do. "}
         {step}
       </p>
-      {isPlaced && points >= 4 && !jobFile.value.surface && (
+      {isPlaced && points >= 4 && lacksOrthophoto && (
         <Button title="A plane through the marked points, with its relief" onClick={addWall}>
           Add an orthophoto of this wall
         </Button>

@@ -45,7 +45,10 @@ export async function changeUnits(to: string): Promise<void> {
     }
     const convert = (value: number): number => converted(value, from, to);
     const settings = lengths.map(
-      ([path, value]): Setting => [path, Array.isArray(value) ? value.map(convert) : convert(value)],
+      ([path, value]): Setting => [
+        path,
+        Array.isArray(value) ? value.map(convert) : convert(value),
+      ],
     );
     return [[["units"], to], ...(isKnown ? settings : [])];
   });
