@@ -16,6 +16,7 @@ JSON_STRUCT(LabelsResult, trial, names, missing, named_share, pieces, cuts, unna
 JSON_STRUCT(DroppedResult, still_tracks, outside_points)
 JSON_STRUCT(FilledResult, body, spline)
 JSON_STRUCT(BodyResult, name, frames, residual)
+JSON_STRUCT(WorstPointResult, marker, frame, rms_px, views, marker_rms_px)
 
 void add_members(JsonObject& out, const TakeResult& take) {
   out.add("pixel_shift", take.pixel_shift).add_if_any("faults", take.faults);
@@ -24,6 +25,7 @@ void add_members(JsonObject& out, const TakeResult& take) {
   out.merge(take.imported).add("labels", take.labels).add("dropped", take.dropped);
   out.add("filled", take.filled).add("lowpass_hz", take.lowpass_hz);
   out.add_if_any("bodies", take.bodies).merge(take.timing).merge(take.individuals);
+  out.add_if_any("worst_points", take.worst_points);
 }
 
 JSON_STRUCT(SequenceResult, camera, images, unread_images, dots, wrong_size, not_round, cut_off,

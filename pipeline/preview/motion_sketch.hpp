@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "host/io/motion/trajectories.hpp"
-#include "pipeline/results/findings.hpp"
+#include "pipeline/preview/worst_points.hpp"
+#include "pipeline/results/take_result.hpp"
 
 namespace recto {
 
@@ -20,8 +21,11 @@ class MotionSketch {
   // `up` is in the axes of the samples.
   MotionSketch(TrajectoryHeader header, const std::array<double, 3>& up);
 
-  // In the order of frames.
+  // Whole frames, in their order.
   void add(std::span<const TrajectorySample> samples);
+
+  // Of every point that was added, however long the steps are.
+  [[nodiscard]] std::vector<WorstPointResult> worst_points() const;
 
   // For Preview::add_data("motion", ...).
   [[nodiscard]] std::string json() const;
@@ -31,16 +35,22 @@ class MotionSketch {
     int step = 0, frames = 0;
     std::array<double, 3> position{};
   };
-  struct Track {
-    std::int64_t frames = 0, last_frame = 0, gaps = 0, longest_gap = 0;
-    std::vector<Visit> visits;
-  };
   struct Errors {
     std::int64_t points = 0, measured = 0;  // A filled point has no error in pixels.
     double squares_px = 0, worst_px = 0;
+
+    void add(const TrajectorySample& sample);
+    double rms_px() const { return std::sqrt(squares_px / double(measured)); }
+  };
+  struct Track {
+    std::int64_t frames = 0, last_frame = 0, gaps = 0, longest_gap = 0;
+    std::vector<Visit> visits;
+    Errors errors;
   };
 
+  void add_point(const TrajectorySample& sample);
   void double_steps();
+  std::vector<std::size_t> drawn_markers() const;
   StoredJson track_json(std::size_t marker, const std::array<double, 3>& origin) const;
 
   TrajectoryHeader header_;
@@ -49,6 +59,7 @@ class MotionSketch {
   std::vector<Track> tracks_;
   std::vector<Errors> errors_;
   std::size_t visits_ = 0;
+  WorstPoints worst_;
 };
 
 }  // namespace recto

@@ -83,6 +83,15 @@ struct DroppedResult {
   std::uint64_t still_tracks = 0, outside_points = 0;
 };
 
+// A marker's worst point, under its name in the take's files.
+struct WorstPointResult {
+  std::string marker;
+  std::int64_t frame = 0;
+  double rms_px = 0;
+  int views = 0;
+  double marker_rms_px = 0;  // Of all the marker's points.
+};
+
 // In the order in which the work finds them. A take that fails keeps what it has.
 struct TakeResult {
   std::optional<IndividualsResult> individuals;
@@ -99,6 +108,7 @@ struct TakeResult {
   std::optional<FilledResult> filled;
   std::optional<double> lowpass_hz;
   std::vector<BodyResult> bodies;
+  std::vector<WorstPointResult> worst_points;  // The worst first.
 };
 
 struct SequenceResult {

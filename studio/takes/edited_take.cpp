@@ -8,7 +8,9 @@
 #include "host/base/text.hpp"
 #include "host/io/trajectories/marker_labels.hpp"
 #include "pipeline/json/writer.hpp"
+#include "pipeline/takes/studio_files.hpp"
 #include "studio/table_draft.hpp"
+#include "studio/takes/trial_table.hpp"
 
 namespace recto::studio {
 namespace {
@@ -73,7 +75,24 @@ bool EditedTake::is_named(std::uint32_t track) const {
   return !track_number(name) && !(has_foreign_label && is_placeholder_label(name));
 }
 
+// An earlier trial may be in use, or be the user's own, so none is replaced.
+std::filesystem::path EditedTake::unused_trial_path() const {
+  const std::string& edits = file_.path.native();
+  const std::string stem = edits.substr(0, edits.size() - track_edits_ending.size());
+  std::filesystem::path path = fmt::format("{}{}", stem, trial_ending);
+  for (int number = 2; exists(symlink_status(path)); ++number) {
+    path = fmt::format("{}-{}{}", stem, number, trial_ending);
+  }
+  return path;
+}
+
+void EditedTake::require_current(const Json& request) const {
+  if (error_) throw std::runtime_error(*error_);
+  if (request.at("version") != version()) refuse_stale_tracks();
+}
+
 Reply EditedTake::answer() const {
+  const SamplesOfFrame samples_of = take_.samples_of();
   std::vector<StoredJson> tracks, edits;
   for (const std::uint32_t track : tracks_.listed()) {
     std::vector<std::array<std::int64_t, 3>> pieces;
@@ -82,6 +101,9 @@ Reply EditedTake::answer() const {
     }
     JsonObject out;
     out.add("name", tracks_.name(track)).add("is_named", is_named(track));
+    if (const auto worst = take_.peaks().worst_of(tracks_.pieces(track), samples_of)) {
+      out.add("worst", [&](JsonObject& point) { JSON_MEMBERS(point, *worst, frame, rms_px); });
+    }
     tracks.push_back({out.add("pieces", pieces).text()});
   }
   for (const TrackEdit& edit : edits_) {
@@ -98,6 +120,7 @@ Reply EditedTake::answer() const {
   const KeptHeader& header = take_.header();
   JsonObject out;
   out.add("version", version()).add("file", file_.path.filename().string()).add("error", error_);
+  out.add("trial", unused_trial_path().filename().string());
   if (take_.is_editable()) out.add("up", header.output.up);
   if (header.rate_hz > 0) out.add("rate", header.rate_hz);
   out.add("windows", windows).add("tracks", tracks).add("edits", edits);
@@ -146,8 +169,7 @@ TrackEdit EditedTake::anchored_edit(const Json& request) const {
 }
 
 FileChange EditedTake::change_for(const Json& request) const {
-  if (error_) throw std::runtime_error(*error_);
-  if (request.at("version") != version()) refuse_stale_tracks();
+  require_current(request);
   TableDraft draft(file_.bytes.value_or(""), file_.path, track_edit_columns());
   if (request.contains("line")) {
     const auto line = request["line"].get<std::int64_t>();
@@ -165,6 +187,15 @@ FileChange EditedTake::change_for(const Json& request) const {
   const EditOutcome& outcome = tried.outcomes_.at(edits_.size());
   if (!outcome.is_applied) throw std::runtime_error(outcome.remark);
   return {file_.path, file_.bytes, tried.file_.bytes};
+}
+
+FileChange EditedTake::trial_for(const Json& request) const {
+  require_current(request);
+  const std::filesystem::path path = unused_trial_path();
+  if (request.at("trial") != path.filename().string()) refuse_stale_tracks();
+  std::vector<std::uint32_t> named = tracks_.listed();
+  std::erase_if(named, [&](auto own) { return !is_named(own) || tracks_.pieces(own).empty(); });
+  return {path, std::nullopt, trial_table(take_, tracks_, named)};
 }
 
 }  // namespace recto::studio

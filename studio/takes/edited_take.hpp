@@ -21,7 +21,13 @@ class EditedTake {
   // not be applied.
   [[nodiscard]] FileChange change_for(const Json& request) const;
 
+  // The new file that holds the named tracks as a labelled trial. `request` has the `version` and
+  // the `trial` that answer() gave.
+  [[nodiscard]] FileChange trial_for(const Json& request) const;
+
  private:
+  std::filesystem::path unused_trial_path() const;
+  void require_current(const Json& request) const;
   std::string version() const;
   bool is_named(std::uint32_t track) const;
   TrackEdit anchored_edit(const Json& request) const;

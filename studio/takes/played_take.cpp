@@ -63,7 +63,10 @@ void PlayedTake::index_frames(std::uint64_t offset) {
     const auto samples = read(offset);
     const std::int64_t frame = samples[0].frame;
     places_.push_back({frame, start});
-    for (const TrajectorySample& at : samples) extend_stretches(stretches_[at.marker], frame);
+    for (const TrajectorySample& at : samples) {
+      extend_stretches(stretches_[at.marker], frame);
+      peaks_.add(at);
+    }
     if (windows_.empty() || points >= window_points) windows_.emplace_back(), points = 0;
     windows_.back().include(frame);
     points += std::max(samples.size(), window_points / most_window_frames);
@@ -99,8 +102,8 @@ Reply PlayedTake::frames_reply(const FrameRange& frames, std::size_t most) const
     counts.push_back(std::ssize(samples));
     for (const TrajectorySample& at : samples) {
       const auto along = [&](int axis) { return float(at.position[axis] - offset[axis]); };
-      points.insert(points.end(),
-                    {float(at.marker), along(0), along(1), along(2), float(at.rms_px)});
+      const float rms_px = at.filling == Filling::none ? float(at.rms_px) : -1;
+      points.insert(points.end(), {float(at.marker), along(0), along(1), along(2), rms_px});
     }
   }
   JsonObject header;

@@ -4,6 +4,7 @@
 #include "pipeline/takes/edits/anchors.hpp"
 #include "pipeline/takes/edits/kept_tracks.hpp"
 #include "studio/http.hpp"
+#include "studio/takes/error_peaks.hpp"
 
 namespace recto::studio {
 
@@ -23,13 +24,15 @@ class PlayedTake {
   bool is_editable() const { return is_editable_; }
   const KeptHeader& header() const { return header_; }
   const SourceStretches& stretches() const { return stretches_; }
+  const ErrorPeaks& peaks() const { return peaks_; }
   [[nodiscard]] SamplesOfFrame samples_of() const;
 
   // All frames that have points, in ranges that the page can load at once.
   const std::vector<FrameRange>& windows() const { return windows_; }
 
   // At most `most` of those frames, evenly spread. The header has their numbers and their counts of
-  // points, and an `offset`. A point is its source, X, Y and Z less that offset, and rms_px.
+  // points, and an `offset`. A point is its source, X, Y and Z less that offset, and rms_px. That
+  // is NaN where there is none, and negative for a point that came filled in.
   [[nodiscard]] Reply frames_reply(const FrameRange& frames, std::size_t most) const;
 
  private:
@@ -50,6 +53,7 @@ class PlayedTake {
   std::vector<std::uint32_t> sources_in_csv_;  // By the order in which the CSV has them.
   std::vector<FramePlace> places_;
   SourceStretches stretches_;
+  ErrorPeaks peaks_;
   std::vector<FrameRange> windows_;
 };
 

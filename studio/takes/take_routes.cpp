@@ -26,10 +26,17 @@ Reply TakeRoutes::frames(const Snapshot& snapshot, const Request& request) {
   return take->frames_reply({start + whole("first"), start + whole("last")}, whole("most"));
 }
 
-FileChange TakeRoutes::change_for(const Snapshot& snapshot, const Json& request) {
+std::vector<FileChange> TakeRoutes::change_for(const Snapshot& snapshot, const Json& request) {
   const auto name = request.at("take").get<std::string>();
   const std::shared_ptr<const PlayedTake> take = open(snapshot, name);
-  return EditedTake(*take, edits_file_of(snapshot, name)).change_for(request);
+  const EditedTake edited(*take, edits_file_of(snapshot, name));
+  if (!request.contains("trial")) return {edited.change_for(request)};
+  const FileState& job = snapshot.job_file;
+  // The job comes last, so that it never names a trial that is not there yet.
+  std::vector changes{edited.trial_for(request)};
+  const auto text = request.at("job").get<std::string>();
+  if (text != job.bytes) changes.push_back({job.path, job.bytes, text});
+  return changes;
 }
 
 std::shared_ptr<const PlayedTake> TakeRoutes::open(const Snapshot& snapshot,

@@ -22,8 +22,8 @@ class TakeRoutes {
   // Its `first` and `last` count from the take's first frame.
   [[nodiscard]] Reply frames(const Snapshot& snapshot, const Request& request);
 
-  // As EditedTake::change_for().
-  [[nodiscard]] FileChange change_for(const Snapshot& snapshot, const Json& request);
+  // An edit of tracks; or a new `trial`, with the text of the `job` that names it.
+  [[nodiscard]] std::vector<FileChange> change_for(const Snapshot& snapshot, const Json& request);
 
  private:
   std::shared_ptr<const PlayedTake> open(const Snapshot& snapshot, const std::string& name);

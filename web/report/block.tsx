@@ -3,8 +3,8 @@ import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import type { Figure, Vec3 } from "../shared/report";
 import { cameraShapes } from "./calibration";
-import { count, error, length, none, pixels, smallUnit } from "./format";
-import { ChartPanel, colours, Panel, Table, Tiles } from "./parts";
+import { count, error, fixed, length, none, pixels, smallUnit } from "./format";
+import { ChartPanel, colours, labelRoom, Panel, Table, Tiles } from "./parts";
 import { type Shape, Space } from "./space";
 import type { BlockFields, BlockLens, BlockPoint, TieSketch } from "./types";
 
@@ -44,7 +44,7 @@ function Links({ fields }: { fields: BlockFields }): JSX.Element {
   const ticks = names.filter((_, index) => index % Math.ceil(names.length / 25) === 0);
   const options: Plot.PlotOptions = {
     height: 380,
-    marginLeft: 100,
+    marginLeft: labelRoom(ticks),
     marginBottom: 8,
     padding: 0,
     x: { domain: names, axis: null },
@@ -71,8 +71,8 @@ function Links({ fields }: { fields: BlockFields }): JSX.Element {
 
 function withSigma(lens: BlockLens, term: string, digits: number): string {
   const sigma = lens.sigmas[term];
-  const value = (lens.terms[term] ?? 0).toFixed(digits);
-  return sigma === undefined ? `${value}, held` : `${value} ± ${sigma.toPrecision(2)}`;
+  const value = fixed(lens.terms[term], digits);
+  return sigma === undefined ? `${value}, held` : `${value} ± ${sigma?.toPrecision(2) ?? none}`;
 }
 
 function Lens({ lens }: { lens: BlockLens }): JSX.Element {
@@ -95,7 +95,7 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
   const shapes = blockShapes(fields, props.ties);
   const [unit, perUnit] = smallUnit(fields.units);
   const small = (value: Figure | undefined): string =>
-    value == null ? none : (value * perUnit).toFixed(unit === "mm" ? 1 : 4);
+    fixed(value && value * perUnit, unit === "mm" ? 1 : 4);
   const axes = ["X", "Y", "Z"];
   return (
     <>
@@ -144,7 +144,7 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
         isBad={(distance) => !distance.used}
         columns={[
           ["Between", (distance) => distance.points.join(" and "), "text"],
-          ["Measured", (distance) => `${distance.length} ${fields.units}`],
+          ["Measured", (distance) => `${distance.length ?? none} ${fields.units}`],
           ["The block's less that", (distance) => error(distance.error_units)],
         ]}
       />
@@ -160,11 +160,7 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
             `σ${axis}, ${unit}`,
             (camera) => small(camera.sigma[i]),
           ]),
-          [
-            "Turn",
-            (camera) =>
-              camera.turn_sigma_deg == null ? none : `${camera.turn_sigma_deg.toFixed(3)}°`,
-          ],
+          ["Turn", (camera) => fixed(camera.turn_sigma_deg, 3, "°")],
           ["At the object", (camera) => error(camera.error_units)],
         ]}
       />

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import type { Vec3 } from "../shared/report";
-import { count, counted, length, percent, pixels, smallUnit } from "./format";
+import { count, counted, fixed, length, percent, pixels, smallUnit } from "./format";
 import { Box3, Matrix3, Vector3 } from "./maths";
 import { CameraErrors, ChartPanel, colours, Panel, Table, Tiles } from "./parts";
 import { type Shape, Space } from "./space";
@@ -147,7 +147,7 @@ function Clocks({ fields }: { fields: SolvedFields }): JSX.Element | null {
 export function CalibrationView({ fields }: { fields: SolvedFields }): JSX.Element {
   const { units, length: lengths, background } = fields;
   const focal = (camera: RigCamera): string =>
-    camera.focal_px.toFixed(1) +
+    fixed(camera.focal_px, 1) +
     (camera.focal_sigma_px == null ? " px" : ` ± ${camera.focal_sigma_px.toFixed(1)} px`);
   return (
     <>
@@ -164,7 +164,7 @@ export function CalibrationView({ fields }: { fields: SolvedFields }): JSX.Eleme
           [
             "Lengths vary by",
             length(lengths?.sd, units),
-            `${lengths?.cv_percent.toFixed(2)}% of ${length(lengths?.nominal, units)}`,
+            `${fixed(lengths?.cv_percent, 2, "%")} of ${length(lengths?.nominal, units)}`,
           ],
           ["Worst length error", length(lengths?.worst_error, units)],
           [

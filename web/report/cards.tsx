@@ -1,29 +1,29 @@
 // Items as small pictures that open them.
 import type { JSX } from "preact";
-import { useAwaited } from "../shared/hooks";
 import { blockShapes } from "./block";
 import { cameraShapes } from "./calibration";
 import { problemOf } from "./causes";
 import { linkTo, report, urlOf } from "./data";
 import { counted, sentence } from "./format";
+import { usePreviews } from "./hooks";
 import { StatusBadge } from "./item";
 import { uprightFromStored } from "./residuals";
 import { Space } from "./space";
 import { trackShapes } from "./take";
 import type { BlockFields, CalibrationFields, Item, PhotoFields, SceneFields } from "./types";
 
-async function thumbnailOf(item: Item): Promise<JSX.Element> {
+function thumbnailOf(item: Item): JSX.Element {
   if (item.reason) return <span>{sentence(problemOf(item.reason), item)}</span>;
-  const { pictures, motion, ties } = (await report.preview(item)) ?? {};
+  const { pictures, motion, ties } = report.preview(item) ?? {};
   if (pictures?.result) return <img src={urlOf(pictures.result)} alt="" />;
   if (pictures?.photo) {
-    const { orientation } = (await report.fields(item)) as PhotoFields;
+    const { orientation } = report.fields(item) as PhotoFields;
     const transform = uprightFromStored(orientation).scale((orientation ?? 1) >= 5 ? 3 / 4 : 1);
     return <img src={urlOf(pictures.photo)} style={{ transform: transform.toString() }} alt="" />;
   }
   if (motion) return <Space shapes={trackShapes(motion)} up={motion.up} />;
   if (ties) {
-    const block = (await report.fields(item)) as BlockFields;
+    const block = report.fields(item) as BlockFields;
     return (
       <Space
         shapes={blockShapes(block, ties).map((shape) => ({ ...shape, isLabelled: false }))}
@@ -34,7 +34,7 @@ async function thumbnailOf(item: Item): Promise<JSX.Element> {
 
   const fields: Partial<CalibrationFields & SceneFields> = item.name.includes("/")
     ? {}
-    : await report.fields(item);
+    : report.fields(item);
   if (fields.target && fields.up) {
     return <Space shapes={cameraShapes(fields as CalibrationFields)} up={fields.up} />;
   }
@@ -47,11 +47,11 @@ async function thumbnailOf(item: Item): Promise<JSX.Element> {
 }
 
 function Card({ item }: { item: Item }): JSX.Element {
-  const thumbnail = useAwaited(item, () => thumbnailOf(item));
+  const hasLoaded = usePreviews(item);
   const stem = item.name.lastIndexOf("/") + 1;
   return (
     <a class={`card ${item.status}`} href={linkTo(item.name)}>
-      <div class="thumbnail">{thumbnail}</div>
+      <div class="thumbnail">{hasLoaded && thumbnailOf(item)}</div>
       <b title={item.name}>
         <span>{item.name.slice(0, stem)}</span>
         {item.name.slice(stem)}

@@ -1,15 +1,16 @@
-// Failures and warnings, grouped by cause.
+// Failures and warnings, grouped by cause, and the photos that are not used.
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { Button } from "../shared/parts";
 import { report } from "./data";
 import { count, counted, photoOf, sentence } from "./format";
 import { ItemLink } from "./parts";
-import { cause as chosenCause } from "./selection";
+import { showOnSheet } from "./sheet";
 import type { Item } from "./types";
 
 const mostCausesShown = 30;
 const mostItemsShown = 4;
+const mostUnusedShown = 500;
 
 interface Cause {
   /** Of the first item. The others' differ only in names and numbers. */
@@ -50,11 +51,6 @@ function groupByCause(items: Item[], messagesOf: (item: Item) => string[]): Caus
   return [...causes.values()].sort((a, b) => b.items.length - a.items.length);
 }
 
-function showOnSheet(items: Item[]): void {
-  chosenCause.value = new Set(items);
-  document.getElementById("sheet")?.scrollIntoView();
-}
-
 export function Causes({ kind }: { kind: "failures" | "warnings" }): JSX.Element | null {
   const isFailure = kind === "failures";
   const messagesOf = (item: Item): string[] =>
@@ -89,6 +85,28 @@ export function Causes({ kind }: { kind: "failures" | "warnings" }): JSX.Element
       {causes.length > mostCausesShown && (
         <p>The contact sheet has {counted(causes.length - mostCausesShown, "rarer cause")}.</p>
       )}
+    </section>
+  );
+}
+
+export function NotUsed(): JSX.Element | null {
+  const names = report.summary.not_used ?? [];
+  if (names.length === 0) return null;
+  return (
+    <section id="not-used">
+      <h2>Photos that are not used</h2>
+      <p class="note">
+        They have no marks on any surface, so nothing is made from them. That is no failure. To use
+        one, mark it in the studio.
+      </p>
+      <p class="files">
+        {names.slice(0, mostUnusedShown).map((name) => (
+          <span key={name}>{name}</span>
+        ))}
+        {names.length > mostUnusedShown && (
+          <b>and {count(names.length - mostUnusedShown)} more, which report.json lists</b>
+        )}
+      </p>
     </section>
   );
 }

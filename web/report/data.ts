@@ -1,5 +1,9 @@
 // Reads what pipeline/report/report_page.cpp put into the page, and previews from beside it.
-import type { Head, Item, Picture, Preview, Summary } from "./types";
+//
+// A browser does not wait for a page that is asked to print, so nothing here is asynchronous but
+// loading a preview that the page does not hold.
+import { unzlibSync } from "three/addons/libs/fflate.module.js";
+import type { Head, Item, Picture, Preview, SceneFields, Summary } from "./types";
 
 const previewFormat = 1;
 const mostBatchesKept = 8;
@@ -8,7 +12,9 @@ function textsOf(selector: string): string[] {
   return Array.from(document.querySelectorAll(selector), (element) => element.textContent ?? "");
 }
 
-const previews = new Map<string, Preview>();
+/** Undefined for an item that has none, or if the page was copied without its folder. */
+const previews = new Map<string, Preview | undefined>();
+const arriving = new Map<string, Promise<void>>();
 
 Object.assign(window, {
   recto_preview(key: string, preview: Preview): void {
@@ -16,9 +22,7 @@ Object.assign(window, {
   },
 });
 
-/** Undefined where the item has none, or the page was copied without its folder. */
-async function loadPreview(key: string | undefined): Promise<Preview | undefined> {
-  if (!key || previews.has(key)) return previews.get(key ?? "");
+async function runPreviewScript(key: string): Promise<void> {
   const script = document.createElement("script");
   await new Promise((resolve) => {
     script.onload = script.onerror = resolve;
@@ -26,25 +30,25 @@ async function loadPreview(key: string | undefined): Promise<Preview | undefined
     document.head.append(script);
   });
   script.remove();
-  return previews.get(key);
+  previews.set(key, previews.get(key));
 }
 
-async function unpack(base64: string): Promise<object[]> {
-  const bytes = Uint8Array.from(atob(base64), (digit) => digit.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream).json();
+function unpack(base64: string): object[] {
+  const digits = atob(base64);
+  const bytes = new Uint8Array(digits.length).map((_, i) => digits.charCodeAt(i));
+  return JSON.parse(new TextDecoder().decode(unzlibSync(bytes)));
 }
 
 class Report {
   readonly summary: Summary = JSON.parse(textsOf("#summary").join(""));
   readonly units: string = this.summary.job?.units ?? "units";
   readonly items: Item[] = [];
-  /** Mosaics, views, scenes, calibrations and takes: all but the items of single photos. */
+  /** Mosaics, views, scenes, sheets, calibrations and takes: all but the items of single photos. */
   readonly products: Item[];
   private readonly byName = new Map<string, Item>();
   private readonly batchSize: number;
   private readonly packed = document.querySelectorAll(".fields");
-  private readonly unpacked = new Map<number, Promise<object[]>>();
+  private readonly unpacked = new Map<number, object[]>();
 
   constructor() {
     const batches = textsOf(".heads").map((text): [string, Head][] => JSON.parse(text));
@@ -63,22 +67,52 @@ class Report {
     return this.byName.get(name);
   }
 
-  async fields(item: Item): Promise<object> {
-    const number = Math.floor(item.index / this.batchSize);
-    const batch = this.unpacked.get(number) ?? unpack(this.packed[number]?.textContent ?? "");
-    if (this.unpacked.size >= mostBatchesKept) this.unpacked.clear();
-    this.unpacked.set(number, batch);
-    return (await batch)[item.index % this.batchSize] ?? {};
+  fields(item: Item): object {
+    item.fields ??= this.batch(Math.floor(item.index / this.batchSize))[
+      item.index % this.batchSize
+    ];
+    return item.fields ?? {};
   }
 
-  /** A photo of a model has no file of its own, and its thumbnail is with the model's. */
-  async preview(item: Item): Promise<Preview | undefined> {
-    const own = await loadPreview(item.previewKey);
+  /** For many items, whose batches would otherwise be unpacked again and again. */
+  unpackFields(items: Item[]): void {
+    for (const item of items.toSorted((a, b) => a.index - b.index)) this.fields(item);
+  }
+
+  /** As far as it is loaded. A photo of a model has its thumbnail with the model's. */
+  preview(item: Item): Preview | undefined {
+    const own = previews.get(item.previewKey);
     const [surface = "", ...path] = item.name.split("/");
     if (own?.pictures.photo || path.length === 0) return own;
-    const model = await loadPreview(this.find(surface)?.previewKey);
+    const model = previews.get(this.find(surface)?.previewKey ?? "");
     const photo = model?.pictures[`photo/${path.join("/")}`];
     return photo ? { format: previewFormat, pictures: { ...own?.pictures, photo } } : own;
+  }
+
+  hasLoaded(item: Item): boolean {
+    return this.keysToLoad(item).length === 0;
+  }
+
+  /** All the previews that the items' cards and pages show. */
+  async load(items: Item[]): Promise<void> {
+    const keys = items.flatMap((item) => this.keysToLoad(item));
+    for (const key of keys) if (!arriving.has(key)) arriving.set(key, runPreviewScript(key));
+    await Promise.all(keys.map((key) => arriving.get(key)));
+  }
+
+  private keysToLoad(item: Item): string[] {
+    const [surface = "", photo] = item.name.split("/");
+    const others = photo ? [surface] : ((this.fields(item) as SceneFields).elements ?? []);
+    const keys = [item, ...others.map((name) => this.find(name))].map((own) => own?.previewKey);
+    return keys.flatMap((key) => (key && !previews.has(key) ? key : []));
+  }
+
+  private batch(number: number): object[] {
+    const text = this.packed[number]?.textContent;
+    const batch = this.unpacked.get(number) ?? (text ? unpack(text) : []);
+    if (this.unpacked.size >= mostBatchesKept) this.unpacked.clear();
+    this.unpacked.set(number, batch);
+    return batch;
   }
 }
 

@@ -8,8 +8,17 @@ export const none = "–";
 
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
+/** report.json has null for what could not be computed, and arithmetic on that gives NaN. */
+function isKnown(value: Maybe): value is number {
+  return Number.isFinite(value);
+}
+
+export function fixed(value: Maybe, decimals: number, unit = ""): string {
+  return isKnown(value) ? value.toFixed(decimals) + unit : none;
+}
+
 export function count(value: Maybe): string {
-  return value?.toLocaleString("en") ?? none;
+  return isKnown(value) ? value.toLocaleString("en") : none;
 }
 
 export function counted(value: number, noun: string): string {
@@ -17,11 +26,11 @@ export function counted(value: number, noun: string): string {
 }
 
 export function pixels(value: Maybe): string {
-  return value == null ? none : `${value.toFixed(2)} px`;
+  return fixed(value, 2, " px");
 }
 
 export function percent(share: Maybe): string {
-  if (share == null) return none;
+  if (!isKnown(share)) return none;
   return `${(100 * share).toFixed(share === 0 || share === 1 ? 0 : share < 0.01 ? 2 : 1)}%`;
 }
 
@@ -31,7 +40,7 @@ export function smallUnit(units: string): [name: string, perUnit: number] {
 }
 
 export function length(value: Maybe, units = report.units): string {
-  if (value == null) return none;
+  if (!isKnown(value)) return none;
   const [name, factor] = Math.abs(value) < 1 ? smallUnit(units) : [units, 1];
   return `${threeDigits.format(value * factor)}\u00a0${name}`;
 }
@@ -39,7 +48,7 @@ export function length(value: Maybe, units = report.units): string {
 /** For a column of small lengths, whose decimal points should line up. */
 export function error(value: Maybe): string {
   const [name, factor] = smallUnit(report.units);
-  return value == null || name !== "mm" ? length(value) : `${(value * factor).toFixed(2)} mm`;
+  return !isKnown(value) || name !== "mm" ? length(value) : `${(value * factor).toFixed(2)} mm`;
 }
 
 export function photoOf(item: Item): string {

@@ -1,13 +1,15 @@
 // report.html. The address's fragment names the item that is open; without one, it is the overview.
-import { Printer } from "lucide-preact";
 import { type JSX, render } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useListener } from "../shared/hooks";
-import { Button } from "../shared/parts";
 import { Cards } from "./cards";
-import { Causes } from "./causes";
+import { Causes, NotUsed } from "./causes";
 import { linkTo, readReport, report } from "./data";
+import { usePageKeys } from "./hooks";
 import { ItemView } from "./item";
+import { PrintedExtent, PrintedItems, PrintedSheet, type Printout } from "./paper";
+import { PrintButton } from "./print_dialog";
+import { choiceFor, type PrintChoice, printChoice, printedItems } from "./printing";
 import * as selection from "./selection";
 import { Sheet } from "./sheet";
 import { Terms } from "./terms";
@@ -26,30 +28,7 @@ function featured(): Item[] {
   return products.length < items.length ? products.slice(0, most) : [];
 }
 
-/** On paper each result on the sheet has its page. They are drawn a few at a time, in the background. */
-function PrintedItems(): JSX.Element {
-  const shown = selection.shown.value;
-  const items = useMemo(
-    () => [...new Set([...featured(), ...shown])].filter((item) => !item.reason),
-    [shown],
-  );
-  const [[of, ready], setReady] = useState<[Item[], number]>([items, 4]);
-  const drawn = of === items ? ready : 0;
-  useEffect(() => {
-    if (drawn >= items.length) return;
-    const timer = setTimeout(() => setReady([items, drawn + 4]), drawn === 0 ? 500 : 30);
-    return () => clearTimeout(timer);
-  }, [items, drawn]);
-  return (
-    <div class="paper" id="pages">
-      {items.slice(0, drawn).map((item) => (
-        <ItemView key={item.index} item={item} />
-      ))}
-    </div>
-  );
-}
-
-function Overview(): JSX.Element {
+function Overview({ printed = [] }: { printed?: Item[] }): JSX.Element {
   return (
     <>
       <Verdict />
@@ -62,22 +41,25 @@ function Overview(): JSX.Element {
         </section>
       )}
       <Sheet />
+      <PrintedSheet items={printed} />
+      <NotUsed />
       <JobFacts />
-      <PrintedItems />
+      <PrintedItems items={printed} />
     </>
   );
 }
 
 function OpenItem({ item }: { item: Item }): JSX.Element {
-  const items = selection.items.value;
+  const found = selection.items.value;
+  const items = found.includes(item) ? found : selection.sorted.value;
   const place = items.indexOf(item);
   const links: [key: string, label: string, name: string | undefined][] = [
     ["Escape", "Overview", ""],
     ["ArrowLeft", "← Previous", items[place - 1]?.name],
     ["ArrowRight", "Next →", items[place + 1]?.name],
   ];
-  useListener("keydown", (event) => {
-    const name = links.find(([key]) => key === event.key && !event.altKey)?.[2];
+  usePageKeys((event) => {
+    const name = links.find(([key]) => key === event.key)?.[2];
     if (name !== undefined) location.hash = linkTo(name);
   });
   return (
@@ -86,32 +68,42 @@ function OpenItem({ item }: { item: Item }): JSX.Element {
         {links.map(
           ([key, label, name]) =>
             name !== undefined && (
-              <a key={key} href={linkTo(name)}>
+              <a key={key} href={linkTo(name)} aria-keyshortcuts={key}>
                 {label}
               </a>
             ),
         )}
       </nav>
-      <ItemView item={item} />
+      <ItemView key={item.index} item={item} />
     </>
   );
 }
 
-function App(): JSX.Element {
-  const [fragment, setFragment] = useState(location.hash);
-  const item = report.find(decodeURIComponent(fragment.slice(1)));
+/** The overview is found again as it was left, and the keyboard goes on from where the eye is. */
+function useKeptPlace(item: Item | undefined): void {
   const overviewScroll = useRef(0);
+  const left = useRef<Item>(undefined);
   useLayoutEffect(() => {
     scrollTo(0, item ? 0 : overviewScroll.current);
-  }, [fragment]);
-  useListener("hashchange", () => setFragment(location.hash));
+    const card = left.current && `.card[href="${linkTo(left.current.name)}"]`;
+    const wanted = item ? "main > .item > h2" : card;
+    const isInNav = document.activeElement?.closest("nav");
+    if (wanted && !isInNav)
+      document.querySelector<HTMLElement>(wanted)?.focus({ preventScroll: true });
+    left.current = item;
+  }, [item]);
   useListener("scroll", () => {
-    if (!item && location.hash === fragment) overviewScroll.current = scrollY;
+    if (!item && !openItem()) overviewScroll.current = scrollY;
   });
+}
+
+function App({ item, printout }: { item?: Item; printout?: Printout }): JSX.Element {
+  useKeptPlace(item);
   const finished = new Date(report.summary.finished).toLocaleString("en-GB", {
     dateStyle: "long",
     timeStyle: "short",
   });
+  const printsOverview = printout && printout.choice.scope !== "item";
   return (
     <>
       <header>
@@ -119,20 +111,62 @@ function App(): JSX.Element {
           <p class="note">Report of {finished}</p>
           <h1>{document.title}</h1>
         </div>
-        <Button onClick={() => print()}>
-          <Printer size={16} /> Print
-        </Button>
+        <PrintButton open={item} prepare={prepare} />
       </header>
-      <main>{item ? <OpenItem item={item} /> : <Overview />}</main>
+      {printout && <PrintedExtent {...printout} />}
+      <main class={item && printsOverview ? "screen" : undefined}>
+        {item ? <OpenItem item={item} /> : <Overview printed={printout?.items} />}
+      </main>
+      {item && printsOverview && (
+        <div class="paper">
+          <Overview printed={printout.items} />
+        </div>
+      )}
       <Terms />
     </>
   );
+}
+
+function openItem(): Item | undefined {
+  try {
+    return report.find(decodeURIComponent(location.hash.slice(1)));
+  } catch {
+    return undefined; // The address was cut short.
+  }
+}
+
+const root = document.createElement("div");
+const onPaper = matchMedia("print");
+
+/** The pages exist only while they are printed. This draws them at once, as printing demands. */
+function draw(prints = onPaper.matches): void {
+  const item = openItem();
+  const choice = choiceFor(item);
+  const items = prints ? printedItems(choice) : [];
+  report.unpackFields(items);
+  render(<App item={item} printout={prints ? { choice, items } : undefined} />, root);
+}
+
+async function prepare(choice: PrintChoice): Promise<void> {
+  printChoice.value = choice;
+  await report.load(printedItems(choice));
+  draw(true);
+  await Promise.allSettled(Array.from(document.images, (image) => image.complete || image.decode()));
 }
 
 addEventListener("DOMContentLoaded", () => {
   readReport();
   const { job } = report.summary;
   if (job) document.title = job.file === "job.toml" ? job.folder : job.file.replace(/\.toml$/, "");
-  const root = document.body.appendChild(document.createElement("div"));
-  render(<App />, root);
+  document.body.append(root);
+  draw();
+  addEventListener("hashchange", () => {
+    printChoice.value = undefined;
+    draw();
+  });
+  addEventListener("beforeprint", () => draw(true));
+  addEventListener("afterprint", () => draw(false));
+  onPaper.addEventListener("change", () => onPaper.matches && draw());
+  // The browser's own Print waits for nothing, so its pictures are fetched ahead.
+  selection.sorted.subscribe(() => report.load(printedItems({ scope: "all", part: 0 })));
 });

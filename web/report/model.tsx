@@ -1,9 +1,8 @@
 // Mosaics, textured meshes, views and scenes.
 import type { JSX } from "preact";
-import { useAwaited } from "../shared/hooks";
 import type { Figure } from "../shared/report";
 import { report } from "./data";
-import { count, error, length, none, percent } from "./format";
+import { count, error, fixed, length, none, percent } from "./format";
 import {
   checkTiles,
   ItemLink,
@@ -115,10 +114,7 @@ export function ModelView(props: {
           ["Photo", photoCell, "text"],
           ["Share", (source) => percent(source.share)],
           ["Outvoted", (source) => percent(source.outvoted_share)],
-          [
-            "Gain, R / G / B",
-            (source) => source.gain?.map((g) => g.toFixed(2)).join(" / ") ?? none,
-          ],
+          ["Gain, R / G / B", (source) => source.gain?.map((g) => fixed(g, 2)).join(" / ") ?? none],
           ["Occlusion", (source) => (source.occlusion_tested ? "tested" : "not tested")],
         ]}
       />
@@ -127,8 +123,7 @@ export function ModelView(props: {
 }
 
 function Element({ item }: { item: Item }): JSX.Element {
-  const preview = useAwaited(item, () => report.preview(item));
-  return <PicturePanel title={item.name} picture={preview?.pictures.result} />;
+  return <PicturePanel title={item.name} picture={report.preview(item)?.pictures.result} />;
 }
 
 export function SceneView({ fields }: { fields: SceneFields }): JSX.Element {

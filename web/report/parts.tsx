@@ -39,7 +39,7 @@ export function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
           <div key={label}>
             <dt>{label}</dt>
             <dd>{value}</dd>
-            {note && <dd class="note">{note}</dd>}
+            {note && note !== none && <dd class="note">{note}</dd>}
           </div>
         ))}
     </dl>
@@ -144,7 +144,7 @@ export function PicturePanel(
     <Panel {...props}>
       <div class="picture" style={{ "--aspect": width / height }}>
         <img src={urlOf(picture)} alt={props.title} />
-        {pixelSize && <ScaleBar across={pixelSize * width} />}
+        {pixelSize ? <ScaleBar across={pixelSize * width} /> : null}
       </div>
     </Panel>
   );
@@ -159,10 +159,15 @@ export function ChartPanel(props: PanelProps & { options: Plot.PlotOptions }): J
   );
 }
 
+/** The margin that a chart needs for these names along its side. */
+export function labelRoom(names: string[]): number {
+  return Math.min(260, 20 + 6.6 * names.reduce((most, name) => Math.max(most, name.length), 6));
+}
+
 export function CameraErrors(props: { cameras: { name: string; rms_px: Figure }[] }): JSX.Element {
   const options: Plot.PlotOptions = {
     height: 56 + 20 * props.cameras.length,
-    marginLeft: 100,
+    marginLeft: labelRoom(props.cameras.map((camera) => camera.name)),
     x: { label: "RMS (px)", grid: true, nice: true },
     y: { label: null, type: "band", domain: props.cameras.map((camera) => camera.name) },
     marks: [Plot.barX(props.cameras, { x: "rms_px", y: "name", fill: colours.main })],

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { isLeftOut } from "../shared/report";
 import { report } from "./data";
-import { count, error, length, none, pixels, sentence } from "./format";
+import { count, error, fixed, length, none, pixels, sentence } from "./format";
 import { checkTiles, ItemLink, PicturePanel, Table, Tiles } from "./parts";
 import { Residuals } from "./residuals";
 import type { PhotoFields, Preview } from "./types";
@@ -22,8 +22,8 @@ export function PhotoView(props: { fields: PhotoFields; preview?: Preview }): JS
       columns={[
         ["Point", (point) => point.id, "text"],
         ["Role", (point) => (isLeftOut(point) ? "left out" : point.role), "text"],
-        ["dx, px", (point) => point.dx_px?.toFixed(2) ?? none],
-        ["dy, px", (point) => point.dy_px?.toFixed(2) ?? none],
+        ["dx, px", (point) => fixed(point.dx_px, 2)],
+        ["dy, px", (point) => fixed(point.dy_px, 2)],
         ["Residual", (point) => pixels(point.residual_px)],
         ["On the surface", (point) => error(point.residual_units)],
       ]}

@@ -1,7 +1,7 @@
 // A surface's relief: its shaded picture, and what its heights rest on.
 import type { JSX } from "preact";
 import { report } from "./data";
-import { count, length, none, percent } from "./format";
+import { count, fixed, length, none, percent } from "./format";
 import { type LegendEntry, PicturePanel, spreadTile, Table, Tiles } from "./parts";
 import type { Preview, ReliefFields } from "./types";
 
@@ -14,7 +14,7 @@ function heightLegend({ lowest, highest }: { lowest: number; highest: number }):
   const heightAt = (i: number): number => lowest + ((highest - lowest) * i) / (tints.length - 1);
   // All in one unit, to a hundredth of their range.
   const decimals = Math.max(0, 2 - Math.floor(Math.log10(highest - lowest || 1)));
-  const textAt = (i: number): string => `${heightAt(i).toFixed(decimals)}\u00a0${report.units}`;
+  const textAt = (i: number): string => `${fixed(heightAt(i), decimals)}\u00a0${report.units}`;
   return [
     ...tints.map((tint, i): LegendEntry => [tint, textAt(i)]),
     [hatching, "filled"],

@@ -45,7 +45,7 @@ function textOf({ index, name, summary, reason, warnings }: Item): string {
   return searched[index];
 }
 
-const sorted = computed(() => report.items.toSorted(orders[order.value]));
+export const sorted = computed(() => report.items.toSorted(orders[order.value]));
 
 export const items = computed(() => {
   const words = folded(search.value).split(" ").filter(Boolean);
@@ -58,6 +58,12 @@ export const items = computed(() => {
       words.every((word) => textOf(item).includes(word)),
   );
 });
+
+/** What `items` is narrowed to, in words. */
+export function description(): string {
+  const ofCause = cause.value ? ", of one cause" : "";
+  return `${filter.value}${ofCause}${search.value && `, with “${search.value}”`}`;
+}
 
 export const first = computed(() => page.value * pageSize.value);
 export const shown = computed(() => items.value.slice(first.value, first.value + pageSize.value));

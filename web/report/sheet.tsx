@@ -5,6 +5,7 @@ import { Button, Select } from "../shared/parts";
 import { Cards } from "./cards";
 import { count } from "./format";
 import * as selection from "./selection";
+import type { Item } from "./types";
 
 function setter<T>(signal: Signal<T>): (value: T) => void {
   return (value) => {
@@ -32,10 +33,11 @@ function Pager(): JSX.Element {
       <output>
         {total === 0 ? "No items" : `${count(first + 1)} to ${count(last)} of ${count(total)}`}
       </output>
-      <Button disabled={first === 0} onClick={() => page.value--}>
+      {/* A disabled button would drop the keyboard's focus on the last page. */}
+      <Button aria-disabled={first === 0} onClick={() => first > 0 && page.value--}>
         Previous
       </Button>
-      <Button disabled={last === total} onClick={() => page.value++}>
+      <Button aria-disabled={last === total} onClick={() => last < total && page.value++}>
         Next
       </Button>
       <Select
@@ -48,11 +50,19 @@ function Pager(): JSX.Element {
   );
 }
 
+/** The items of one cause, or of any. */
+export function showOnSheet(items: Item[] | undefined): void {
+  selection.cause.value = items && new Set(items);
+  const heading = document.querySelector<HTMLElement>("#sheet h2");
+  heading?.focus({ preventScroll: true });
+  if (items) heading?.scrollIntoView();
+}
+
 export function Sheet(): JSX.Element {
   const { search, cause, filter, filters, order, orders } = selection;
   return (
-    <section id="sheet">
-      <h2>Contact sheet</h2>
+    <section id="sheet" class="screen">
+      <h2 tabIndex={-1}>Contact sheet</h2>
       <div class="controls">
         <input
           type="search"
@@ -63,12 +73,7 @@ export function Sheet(): JSX.Element {
         />
         <Choice label="Show" choices={filters} chosen={filter} />
         <Choice label="Order" choices={orders} chosen={order} />
-        {cause.value && <Button onClick={() => setter(cause)(undefined)}>Of one cause ✕</Button>}
-        <span class="paper">
-          {filter.value}
-          {cause.value && " of one cause"}
-          {search.value && ` with “${search.value}”`}, {order.value}:
-        </span>
+        {cause.value && <Button onClick={() => showOnSheet(undefined)}>Of one cause ✕</Button>}
         <Pager />
       </div>
       <Cards items={selection.shown.value} />

@@ -1,5 +1,5 @@
-// Lines and dots in 3D, turned by dragging. It is SVG, so that it prints sharp and needs no GPU.
-import type { JSX } from "preact";
+// Lines and dots in 3D, turned by dragging or by keys. It is SVG, so that it prints sharp and needs no GPU.
+import type { JSX, SVGAttributes } from "preact";
 import { useState } from "preact/hooks";
 import type { Vec3 } from "../shared/report";
 import { roundBelow } from "../shared/scale";
@@ -18,6 +18,12 @@ export interface Shape {
 const width = 520;
 const height = 380;
 const zAxis = new Vector3(0, 0, 1);
+const arrowMoves: Record<string, [right: number, down: number]> = {
+  ArrowLeft: [-20, 0],
+  ArrowRight: [20, 0],
+  ArrowUp: [0, -20],
+  ArrowDown: [0, 20],
+};
 
 function floorGrid(box: Box3, step: number): Vector3[][] {
   const low = box.min.clone().divideScalar(step).floor();
@@ -55,18 +61,27 @@ export function Space(props: { shapes: Shape[]; up: Vec3; units?: string }): JSX
   const scale = Math.min(0.85 * (width / size.x), 0.85 * (height / size.y), 1e9);
   for (const point of points) point.sub(centre).multiply(new Vector3(scale, -scale, 0));
 
-  const drag = (event: PointerEvent): void => {
-    if (event.buttons !== 1) return;
-    const tilted = Math.min(Math.max(tilt - event.movementY / 120, 0), Math.PI);
-    setAngles([turn + event.movementX / 120, tilted]);
+  const turnBy = (right: number, down: number): void =>
+    setAngles([turn + right / 120, Math.min(Math.max(tilt - down / 120, 0), Math.PI)]);
+  const press = (event: KeyboardEvent): void => {
+    const move = arrowMoves[event.key];
+    if (!move || event.altKey) return;
+    event.preventDefault();
+    turnBy(...move);
+  };
+  // Without units it is a card's picture, and the card takes the keys.
+  const control: SVGAttributes<SVGSVGElement> = {
+    tabindex: 0,
+    onKeyDown: press,
+    onPointerMove: (event) => event.buttons === 1 && turnBy(event.movementX, event.movementY),
   };
   return (
     <svg
       class="space"
       viewBox={`${-width / 2} ${-height / 2} ${width} ${height}`}
-      onPointerMove={drag}
+      {...(props.units && control)}
     >
-      <title>Drag to turn it</title>
+      <title>{props.units ? "Turn it by dragging, or with the arrow keys" : "In 3D"}</title>
       <path d={pathOf(grid)} stroke="#dde2e8" />
       {props.shapes.map(({ colour, title, isLabelled, dotSize = 3.5 }, index) => {
         const lines = shapes[index] ?? [];

@@ -1,5 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
 import type { Vec3 } from "../shared/report";
 import { count, counted, length, none, percent, pixels } from "./format";
 import { Box3, Vector3 } from "./maths";
@@ -8,13 +9,15 @@ import {
   ChartPanel,
   type Column,
   colours,
+  labelRoom,
   Panel,
   Table,
   type Tile,
   Tiles,
 } from "./parts";
 import { type Shape, Space } from "./space";
-import type { Motion, TakeFields, Track } from "./types";
+import type { DotsFields, Motion, TakeFields, Track, WorstPoint } from "./types";
+import { nameOf, WorstPointLine, WorstPointTable, withWorstPoint } from "./worst_points";
 
 // Of the take's extent. A longer line would show a path that was not taken.
 const longestJoin = 0.08;
@@ -81,7 +84,7 @@ function Gaps({ motion }: { motion: Motion }): JSX.Element {
   const options: Plot.PlotOptions = {
     width: 1060,
     height: 56 + 14 * tracks.length,
-    marginLeft: 110,
+    marginLeft: labelRoom(tracks.map((track) => track.marker)),
     marginRight: 180,
     x: frameAxis(motion),
     y: { label: null, type: "band", domain: tracks.map((track) => track.marker), tickSize: 0 },
@@ -108,7 +111,7 @@ function Gaps({ motion }: { motion: Motion }): JSX.Element {
       ]}
       note={
         tracks.length < motion.markers
-          ? `These are the ${tracks.length} longest of ${count(motion.markers)} trajectories.`
+          ? `These are ${tracks.length} of ${count(motion.markers)} trajectories: the longest, and the worst.`
           : undefined
       }
       options={options}
@@ -116,7 +119,8 @@ function Gaps({ motion }: { motion: Motion }): JSX.Element {
   );
 }
 
-function ErrorOverTime({ motion }: { motion: Motion }): JSX.Element {
+function ErrorOverTime({ motion, marked }: { motion: Motion; marked: WorstPoint[] }): JSX.Element {
+  const isLate = marked.some(({ frame }) => frame > motion.first_frame + motion.frames / 2);
   const x = (_: unknown, step: number): number => frameOf(motion, step);
   const options: Plot.PlotOptions = {
     height: 380,
@@ -125,6 +129,17 @@ function ErrorOverTime({ motion }: { motion: Motion }): JSX.Element {
     marks: [
       Plot.line(motion.steps, { x, y: "worst_px", stroke: colours.faint, strokeWidth: 1 }),
       Plot.line(motion.steps, { x, y: "rms_px", stroke: colours.main }),
+      Plot.dot(marked, { x: "frame", y: "rms_px", fill: colours.bad, r: 4 }),
+      Plot.text(marked, {
+        x: "frame",
+        y: "rms_px",
+        text: nameOf,
+        textAnchor: isLate ? "end" : "start",
+        dx: isLate ? -8 : 8,
+        fill: colours.bad,
+        stroke: "white",
+        fontWeight: 600,
+      }),
     ],
   };
   return (
@@ -132,7 +147,7 @@ function ErrorOverTime({ motion }: { motion: Motion }): JSX.Element {
       title="Error over time"
       legend={[
         [colours.main, "RMS of all points"],
-        [colours.faint, "the worst point"],
+        [colours.faint, "the worst point of each frame"],
       ]}
       options={options}
     />
@@ -218,31 +233,82 @@ function tilesOf(fields: TakeFields): Tile[] {
     ["Points named", percent(labels?.named_share), "from a labelled trial"],
     ["Still tracks dropped", count(dropped?.still_tracks || undefined), "taken for reflections"],
     ["Points dropped", count(dropped?.outside_points || undefined), "outside the volume"],
-    ["Points filled in", count(filled && filled.body + filled.spline), "not measured"],
+    [
+      "Points filled in",
+      count(filled && filled.body + filled.spline),
+      "not measured, so with no error in pixels",
+    ],
   ];
 }
 
-export function TakeView(props: { fields: TakeFields; motion?: Motion }): JSX.Element {
+function Trajectories(props: {
+  motion: Motion;
+  units: string;
+  worst: WorstPoint[];
+  shown?: number;
+}): JSX.Element {
+  const { motion, shown } = props;
+  const [point, posture] = [props.worst[shown ?? 0], motion.worst_postures?.[shown ?? 0]];
+  const tracks = trackShapes(motion);
+  const isShown = point && shown !== undefined;
+  return (
+    <Panel
+      title={isShown ? `${nameOf(point)}: ${pixels(point.rms_px)}` : "Trajectories"}
+      legend={
+        isShown
+          ? [
+              [colours.bad, `${point.marker} and its path`],
+              [colours.main, "the other markers in that frame"],
+            ]
+          : []
+      }
+      note={motion.step_frames > 1 ? `The paths have one frame in ${motion.step_frames}.` : ""}
+    >
+      <Space
+        shapes={
+          point && posture ? withWorstPoint(tracks, point, posture, Boolean(isShown)) : tracks
+        }
+        up={motion.up}
+        units={props.units}
+      />
+    </Panel>
+  );
+}
+
+export function TakeView(props: {
+  fields: TakeFields;
+  motion?: Motion;
+  isOnPaper: boolean;
+}): JSX.Element {
   const { fields, motion } = props;
   const frames = fields.last_frame - fields.first_frame + 1;
+  const worst = fields.worst_points ?? [];
+  const [shown, setShown] = useState<number>();
+  const panels = useRef<HTMLDivElement>(null);
+  const showFrame = (place: number): void => {
+    setShown(place);
+    panels.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
+  };
+  const show = motion?.worst_postures?.length && !props.isOnPaper ? showFrame : undefined;
   return (
     <>
+      <WorstPointLine points={worst} shown={shown} show={show} />
+      {worst.length === 0 && fields.samples !== undefined && (
+        <p>
+          Its points were read from 3D tracks. They have no error in pixels, so none is the worst.
+        </p>
+      )}
       <Tiles tiles={tilesOf(fields)} />
-      <div class="panels">
+      <div class="panels" ref={panels}>
         {motion && (
-          <>
-            <Panel
-              title="Trajectories"
-              note={motion.step_frames > 1 ? `One frame in ${motion.step_frames} is drawn.` : ""}
-            >
-              <Space shapes={trackShapes(motion)} up={motion.up} units={fields.units} />
-            </Panel>
-            {motion.steps.some((step) => step.rms_px != null) && <ErrorOverTime motion={motion} />}
-            <Gaps motion={motion} />
-          </>
+          <Trajectories motion={motion} units={fields.units} worst={worst} shown={shown} />
         )}
-        <Cameras fields={fields} />
+        {motion?.steps.some((step) => step.rms_px != null) && (
+          <ErrorOverTime motion={motion} marked={worst.slice(shown ?? 0).slice(0, 1)} />
+        )}
+        <WorstPointTable points={worst} shown={shown} show={show} />
         <Labels labels={fields.labels} />
+        <Cameras fields={fields} />
         <Table
           title="Individuals"
           rows={fields.individuals}
@@ -261,7 +327,27 @@ export function TakeView(props: { fields: TakeFields; motion?: Motion }): JSX.El
             ["Off its shape, RMS", (body) => length(body.residual, fields.units)],
           ]}
         />
+        {motion && <Gaps motion={motion} />}
       </div>
     </>
+  );
+}
+
+export function DotsView({ fields }: { fields: DotsFields }): JSX.Element {
+  return (
+    <Table
+      title="Dots that were found, and patches that were passed over"
+      rows={fields.sequences}
+      columns={[
+        ["Camera", (own) => own.camera, "text"],
+        ["Images", (own) => count(own.images)],
+        ["Unread", (own) => count(own.unread_images)],
+        ["Dots", (own) => count(own.dots)],
+        ["Masked", (own) => count(own.masked_dots)],
+        ["Cut off", (own) => count(own.cut_off)],
+        ["Wrong size", (own) => count(own.wrong_size)],
+        ["Not round", (own) => count(own.not_round)],
+      ]}
+    />
   );
 }

@@ -1,6 +1,7 @@
 // What a client needs to know in order to read the figures.
 import type { JSX } from "preact";
 import { report } from "./data";
+import { kindOf } from "./item";
 
 const ofPhotos = {
   "Control point": "A surveyed point that a photo was fitted to. Its residual flatters the fit.",
@@ -15,9 +16,11 @@ const ofMarkers = {
 };
 
 export function Terms(): JSX.Element {
-  const hasBlock = report.find("block")?.outputs.includes("ties.ply");
+  const kinds = new Set(report.products.map(kindOf));
+  const hasBlock = kinds.has("block");
   const terms = {
-    ...(hasBlock || report.items.some((item) => item.name.includes("/")) ? ofPhotos : ofMarkers),
+    ...((hasBlock || report.items.some((item) => item.name.includes("/"))) && ofPhotos),
+    ...((kinds.has("take") || kinds.has("calibration")) && ofMarkers),
     ...(hasBlock && ofBlocks),
     RMS: "The root mean square of the errors' lengths. Pixels (px) are those of the original images.",
   };

@@ -15,6 +15,7 @@ export interface Summary {
   finished: string;
   warnings: string[];
   notes: string[];
+  not_used?: string[];
   job?: { file: string; folder: string; units: string };
   surfaces?: {
     name: string;
@@ -38,6 +39,8 @@ export interface Head extends Outcome {
 export interface Item extends Head {
   index: number;
   previewKey: string;
+  /** Read them with report.fields(). */
+  fields?: object;
 }
 
 export interface PhotoFields extends FitFields {
@@ -96,7 +99,7 @@ export interface ModelFields extends FitFields {
     outvoted_share: number;
     occlusion_tested: boolean;
     map_colour: string;
-    gain?: number[];
+    gain?: Figure[];
   }[];
 }
 
@@ -106,6 +109,14 @@ export interface SceneFields {
   faces?: number;
   textures?: number;
   gaps?: { between: string[]; length_units: number; mean_units: number; largest_units: number }[];
+}
+
+export interface WorstPoint {
+  marker: string;
+  frame: number;
+  rms_px: number;
+  views: number;
+  marker_rms_px: number;
 }
 
 /** A take that starts from 3D tracks has `samples`, and nothing that comes from cameras. */
@@ -120,6 +131,7 @@ export interface TakeFields {
   markers: number;
   points?: Record<string, number>;
   samples?: number;
+  worst_points?: WorstPoint[];
   offsets_frames?: Record<string, Figure>;
   individuals?: { name: string; frames: number }[];
   labels?: {
@@ -142,6 +154,20 @@ export interface TakeFields {
     used: number;
     dropped_share: Figure;
     disagrees: boolean;
+  }[];
+}
+
+export interface DotsFields {
+  dots: number;
+  sequences: {
+    camera: string;
+    images: number;
+    unread_images: number;
+    dots: number;
+    wrong_size: number;
+    not_round: number;
+    cut_off: number;
+    masked_dots: number;
   }[];
 }
 
@@ -173,7 +199,7 @@ export interface CalibrationFields {
   length?: {
     nominal: number;
     sd: number;
-    cv_percent: number;
+    cv_percent: Figure;
     worst_error: number;
     samples?: [...Vec3, error: number][];
   };
@@ -194,7 +220,7 @@ export interface BlockLens {
   camera: string;
   photos: number;
   terms: Record<string, number>;
-  sigmas: Record<string, number>;
+  sigmas: Record<string, Figure>;
 }
 
 export interface BlockFields extends Omit<FitFields, "points"> {
@@ -246,6 +272,8 @@ export interface Motion {
   up: Vec3;
   steps: { points: number; rms_px?: number; worst_px?: number }[];
   tracks: Track[];
+  /** For each of the take's worst points: its position, and then the others of its frame. */
+  worst_postures?: Vec3[][];
 }
 
 export interface Preview {

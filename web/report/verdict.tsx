@@ -4,15 +4,27 @@ import { CircleCheck, CircleX, TriangleAlert } from "lucide-preact";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { report } from "./data";
-import { count, counted, duration, length, none, sentence, smallUnit } from "./format";
+import { count, counted, duration, length, none, percent, sentence, smallUnit } from "./format";
 import { ChartPanel, colours, ItemLink, Table, Tiles, Warnings } from "./parts";
 import { orders } from "./selection";
-import type { Item, Summary } from "./types";
+import type { Item, ModelFields, Summary } from "./types";
 
 const leastItemsCharted = 20;
 const icons = { good: CircleCheck, warn: TriangleAlert, bad: CircleX };
 
-function headline(summary: Summary, warned: number): [tone: keyof typeof icons, text: string] {
+/** A result that is mostly empty is no success, however small its error. */
+function mostlyEmpty(): [item: Item, coverage: number][] {
+  return report.products.flatMap((item): [Item, number][] => {
+    const { coverage } = report.fields(item) as ModelFields;
+    return item.status !== "failed" && coverage != null && coverage < 0.5 ? [[item, coverage]] : [];
+  });
+}
+
+function headline(
+  summary: Summary,
+  warned: number,
+  empty: number,
+): [tone: keyof typeof icons, text: string] {
   const { done, skipped, failed } = summary.counts;
   const total = counted(done + skipped + failed + summary.not_reached, "item");
   const stops = {
@@ -26,6 +38,8 @@ function headline(summary: Summary, warned: number): [tone: keyof typeof icons, 
   if (failed > 0) return ["bad", `${count(failed)} of ${total} failed.`];
   if (warned > 0) return ["warn", `Nothing failed, but ${count(warned)} of ${total} had warnings.`];
   if (summary.warnings.length > 0) return ["warn", "Nothing failed, but the job has warnings."];
+  if (empty > 0)
+    return ["warn", `Nothing failed, but ${count(empty)} of ${total} came out mostly empty.`];
   return ["good", `All is done: ${total}, with no failure and no warning.`];
 }
 
@@ -62,7 +76,9 @@ function CheckMarks(): JSX.Element | null {
 function measure(): JSX.Element {
   const { summary, items } = report;
   const warned = items.filter((item) => item.warnings.length > 0).length;
-  const [tone, text] = headline(summary, warned);
+  const empty = mostlyEmpty();
+  const unused = summary.not_used?.length ?? 0;
+  const [tone, text] = headline(summary, warned, empty.length);
   const measured = items.filter((item) => item.status !== "failed" && item.error_units != null);
   const worst = measured.toSorted(orders["worst first"]).slice(0, 5);
   const largest = worst[0]?.error_units || 1;
@@ -83,6 +99,11 @@ function measure(): JSX.Element {
             </p>
           )}
           <CheckMarks />
+          {empty.slice(0, 3).map(([item, coverage]) => (
+            <p key={item.index}>
+              Only {percent(coverage)} of <ItemLink name={item.name} /> is textured.
+            </p>
+          ))}
         </div>
       </div>
       <Tiles
@@ -90,6 +111,11 @@ function measure(): JSX.Element {
           ["Done", count(summary.counts.done)],
           ["Skipped", count(summary.counts.skipped), "up to date"],
           ["Failed", count(summary.counts.failed)],
+          [
+            "Not used",
+            count(unused || undefined),
+            `${unused === 1 ? "photo" : "photos"} without marks`,
+          ],
           ["Not reached", summary.not_reached > 0 ? count(summary.not_reached) : none],
           ["Unchecked", unchecked > 0 ? count(unchecked) : none, "no point tests the fit"],
           ["Time", duration(summary.seconds), summary.device],

@@ -11,6 +11,8 @@ export interface Point {
   at: Vector3;
   /** A point of another system has none. */
   rms_px?: number;
+  /** That system did not measure it. */
+  isFilled: boolean;
 }
 
 /** The numbers of each frame's points. */
@@ -22,11 +24,12 @@ const mostWindows = 48;
 export function pointsIn(numbers: Float32Array = new Float32Array()): Point[] {
   return Array.from({ length: numbers.length / floatsPerPoint }, (_, index) => {
     const start = index * floatsPerPoint;
-    const rms_px = numbers[start + 4];
+    const rms_px = numbers[start + 4] ?? Number.NaN;
     return {
       source: numbers[start] ?? 0,
       at: new Vector3().fromArray(numbers, start + 1),
-      rms_px: Number.isFinite(rms_px) ? rms_px : undefined,
+      rms_px: rms_px >= 0 ? rms_px : undefined,
+      isFilled: rms_px < 0,
     };
   });
 }

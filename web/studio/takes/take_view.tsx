@@ -30,6 +30,8 @@ import {
   wholeSpan,
   withMissing,
 } from "./tracks";
+import { UseAsTrial } from "./trial";
+import { OwnWorstPoint, WorstPoint } from "./worst_points";
 
 const overviewFrames = 100;
 
@@ -43,16 +45,23 @@ function Place(props: {
   frames: Frames;
   playhead: Playhead;
   units: string;
+  fills: boolean;
 }): JSX.Element {
   const { track, frames } = props;
   const frame = props.playhead.frame.value;
   const source = spanAt(track.pieces, frame)?.[2];
   const point = frames.arrivals.value && frames.at(frame)?.find((own) => own.source === source);
-  if (!point) return <p class="faint">{source === undefined && "Not seen in this frame."}</p>;
+  if (!point) {
+    const [first, last] = wholeSpan(track.pieces);
+    const isInGap = props.fills && frame > first && frame < last;
+    const remark = isInGap ? " Where a run fills it in, it has no error in pixels." : "";
+    return <p class="faint">{source === undefined && `Not seen in this frame.${remark}`}</p>;
+  }
+  const origin = point.isFilled ? "filled in" : "from tracks";
   return (
     <div class="row">
       <Coordinates position={plus(frames.offset, point.at.toArray())} units={props.units} />
-      {point.rms_px !== undefined && <small>{pixelText(point.rms_px)}</small>}
+      <small>{point.rms_px === undefined ? origin : pixelText(point.rms_px)}</small>
     </div>
   );
 }
@@ -81,6 +90,11 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
     if (nearest) playhead.goTo(nearest.frame);
     editing.ask("name");
     choose(track);
+  };
+  const visitFrame = (track: Track, frame: number): void => {
+    playhead.isPlaying.value = false;
+    playhead.goTo(frame);
+    visit(track);
   };
   const pick = (track: Track, frame?: number): void => {
     if (isAsking && track !== chosen) return void editing.answer(track.name);
@@ -158,12 +172,22 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
       </div>
       <aside class="panel scrolls">
         {summary}
+        <WorstPoint tracks={tracks} chosen={chosen} playhead={playhead} onVisit={visitFrame} />
         <section class="marker">
           {take.error && <Message kind="error" text={take.error} />}
           {chosen ? (
             <>
-              <h3 class="clipped">{chosen.name}</h3>
-              <Place track={chosen} frames={frames} playhead={playhead} units={units} />
+              <header class="row">
+                <h3 class="clipped">{chosen.name}</h3>
+                <OwnWorstPoint chosen={chosen} onVisit={visitFrame} />
+              </header>
+              <Place
+                track={chosen}
+                frames={frames}
+                playhead={playhead}
+                units={units}
+                fills={"filled" in item}
+              />
               {!take.error && <EditControls chosen={chosen} editing={editing} />}
               {chart ? <Chart options={chart} /> : <p class="chart" />}
             </>
@@ -174,6 +198,7 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
             </p>
           )}
         </section>
+        {!take.error && <UseAsTrial name={item.name} take={take} />}
         {take.edits.length > 0 && <EditList take={take} editing={editing} />}
       </aside>
     </>

@@ -2,10 +2,11 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
+import { pixelText } from "../format";
 import { useKeys } from "../hooks";
 import { Tick } from "../parts";
 import type { Playhead } from "./player";
-import { colourOf, type Track, wholeSpan } from "./tracks";
+import { byWorstPoint, colourOf, type Track, wholeSpan } from "./tracks";
 
 const rowHeight = 22; // As in take.css.
 const drawnRows = 40;
@@ -52,12 +53,15 @@ export function TrackList(props: {
   const { tracks, chosen, playhead } = props;
   const [search, setSearch] = useState("");
   const [onlyUnnamed, setOnlyUnnamed] = useState(false);
+  const [isWorstFirst, setWorstFirst] = useState(false);
   const [topRow, setTopRow] = useState(0);
   const scroller = useRef<HTMLDivElement>(null);
   const found = tracks.filter(
     (track) =>
       track.name.toLowerCase().includes(search.toLowerCase()) && !(onlyUnnamed && track.is_named),
   );
+  if (isWorstFirst) found.sort(byWorstPoint);
+  const hasErrors = tracks.some((track) => track.worst);
   const place = chosen ? found.indexOf(chosen) : -1;
   useLayoutEffect(() => {
     const box = scroller.current;
@@ -65,6 +69,13 @@ export function TrackList(props: {
     const top = place * rowHeight;
     box.scrollTop = Math.min(top, Math.max(box.scrollTop, top + rowHeight - box.clientHeight));
   }, [place]);
+  // The focus follows the choice, as soon as that row is drawn.
+  useLayoutEffect(() => {
+    if (!scroller.current?.contains(document.activeElement)) return;
+    scroller.current
+      .querySelector<HTMLElement>("[aria-pressed=true]")
+      ?.focus({ preventScroll: true });
+  }, [chosen?.name]);
 
   const choose = (track?: Track): void => track && props.onChoose(track);
   const stepInList = (sign: number) => () => {
@@ -76,6 +87,7 @@ export function TrackList(props: {
   if (chosen && !chosen.is_named) lastUnnamed.current = chosen.name;
   const stepToUnnamed = (sign: number) => () => {
     const unnamed = found.filter((track) => !track.is_named && track.pieces.length > 0);
+    unnamed.sort((a, b) => byNumber(a.name, b.name));
     if (sign < 0) unnamed.reverse();
     const isOnward = ({ name }: Track) => sign * byNumber(name, lastUnnamed.current) > 0;
     choose(unnamed.find(isOnward) ?? unnamed[0]);
@@ -96,6 +108,9 @@ export function TrackList(props: {
   const named = seen.filter((track) => track.is_named).length;
   const missing = tracks.length - seen.length;
   const start = Math.max(0, Math.min(topRow - 10, found.length - drawnRows));
+  const drawn = found.slice(start, start + drawnRows);
+  // Tab passes the list in one step, and the arrow keys move within it.
+  const tabStop = chosen && drawn.includes(chosen) ? chosen : drawn[0];
 
   return (
     <section class="tracks" aria-label="Tracks">
@@ -104,6 +119,7 @@ export function TrackList(props: {
         <small>
           {named} named, {seen.length - named} unnamed{missing > 0 && `, ${missing} missing`}
         </small>
+        {hasErrors && <Tick label="Worst first" checked={isWorstFirst} onChange={setWorstFirst} />}
         <Tick label="Only unnamed" checked={onlyUnnamed} onChange={setOnlyUnnamed} />
         <input
           type="search"
@@ -114,20 +130,21 @@ export function TrackList(props: {
         />
       </header>
       <div
-        class="scrolls markers"
+        class={hasErrors ? "scrolls markers with-errors" : "scrolls markers"}
         ref={scroller}
         onScroll={({ currentTarget }) => setTopRow(Math.floor(currentTarget.scrollTop / rowHeight))}
       >
         <div
           style={{ height: `${found.length * rowHeight}px`, paddingTop: `${start * rowHeight}px` }}
         >
-          {found.slice(start, start + drawnRows).map((track) => (
+          {drawn.map((track) => (
             <Button
               key={track.name}
               class={track.is_named ? "quiet" : "quiet unnamed"}
               style={{ "--colour": colourOf(track) }}
               title={track.name}
               aria-pressed={track === chosen}
+              tabIndex={track === tabStop ? 0 : -1}
               onClick={(event) => pick(track, event)}
             >
               <i class={track.pieces.length > 0 ? "dot marked" : "dot"} />
@@ -135,6 +152,7 @@ export function TrackList(props: {
               <small class="clipped">
                 {track.pieces.length > 0 ? wholeSpan(track.pieces).join("–") : "missing"}
               </small>
+              <small title="Its worst point">{track.worst && pixelText(track.worst.rms_px)}</small>
               <Bar track={track} playhead={playhead} />
             </Button>
           ))}

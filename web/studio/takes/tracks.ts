@@ -8,6 +8,12 @@ export interface Track {
   name: string;
   is_named: boolean;
   pieces: Piece[];
+  /** Absent if none of its points has an error in pixels. */
+  worst?: { frame: number; rms_px: number };
+}
+
+export function byWorstPoint(a: Track, b: Track): number {
+  return (b.worst?.rms_px ?? -1) - (a.worst?.rms_px ?? -1);
 }
 
 export interface SavedEdit {
@@ -24,6 +30,8 @@ export interface SavedEdit {
 export interface TakeTracks {
   version: string;
   file: string;
+  /** The file that it would be saved in as a labelled trial. */
+  trial: string;
   /** Why it cannot be edited. */
   error?: string;
   up?: Vec3;
