@@ -151,7 +151,9 @@ async function prepare(choice: PrintChoice): Promise<void> {
   printChoice.value = choice;
   await report.load(printedItems(choice));
   draw(true);
-  await Promise.allSettled(Array.from(document.images, (image) => image.complete || image.decode()));
+  await Promise.allSettled(
+    Array.from(document.images, (image) => image.complete || image.decode()),
+  );
 }
 
 addEventListener("DOMContentLoaded", () => {

@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
-import type { BlockFields } from "../report/types";
+import type { BlockFields, TakeFields } from "../report/types";
 import { launch, recto, scratchFolder, screenshot } from "./browser";
+import { printed, ReportFile } from "./report_file";
+import { JobFolder } from "./studio_process";
 
 const scratch = scratchFolder();
 const browser = launch();
@@ -23,18 +25,21 @@ const tab = browser.then(async (started) => {
   return page;
 });
 
-async function open(file: string, media: "screen" | "print" = "screen"): Promise<Page> {
+async function open(file: string): Promise<Page> {
   const page = await tab;
-  await page.emulateMedia({ media });
   await page.goto(pathToFileURL(file).href);
   return page;
 }
+
+/** The output folders of the runs so far. */
+const outputs: string[] = [];
 
 function example(name: string, prepare?: (folder: string) => void, status = 0): string {
   const folder = join(scratch, name);
   recto(["example", name, folder]);
   prepare?.(folder);
   recto(["run", join(folder, "job.toml")], status);
+  outputs.push(join(folder, "out"));
   return join(folder, "out");
 }
 
@@ -72,11 +77,12 @@ const facade = example("facade", addTroubles, 1);
 
 test("the verdict comes first, then failures by cause with their remedies", async () => {
   const page = await open(join(facade, "report.html"));
-  assert.equal(await page.locator(".headline").innerText(), "3 of 7 items failed.");
+  assert.equal(await page.locator(".headline").innerText(), "2 of 6 items failed.");
   const causes = await page.locator("#failures .cause").allInnerTexts();
-  assert.equal(causes.length, 2);
+  assert.equal(causes.length, 1);
   assert.match(causes[0] ?? "", /^2 items.*truncated.*cut-1\.jpg.*cut-2\.jpg/s);
-  assert.equal(await page.locator("#failures .remedy").count(), 2);
+  assert.equal(await page.locator("#failures .remedy").count(), 1);
+  assert.deepEqual(await page.locator("#not-used .files span").allInnerTexts(), ["unmarked.jpg"]);
   await screenshot(page, "report-overview");
 });
 
@@ -87,7 +93,7 @@ test("the sheet is worst first, can be searched, and keeps names as text", async
   const worst = items.filter((item) => item.status === "done");
   worst.sort((a, b) => b.error_units - a.error_units);
   assert.deepEqual(
-    shown.slice(3),
+    shown.slice(2),
     worst.map((item) => item.name),
   );
   assert.ok(shown.includes(`front/${markup}`));
@@ -112,38 +118,87 @@ test("a page that is copied alone shows a photo, its result and its points", asy
   await screenshot(page, "report-photo");
 });
 
-test("on paper, every result on the sheet follows the overview", async () => {
-  const page = await open(join(facade, "report.html"), "print");
-  await page.locator("#pages .item[aria-busy=false]").nth(3).waitFor();
-  assert.equal(await page.getByLabel("Search").isVisible(), false);
+/** Copies of one of the facade's photos, whose previews are all beside the page. */
+function archive(name: string, size: number, hasOwnPreviews: boolean): ReportFile {
+  const file = new ReportFile(facade);
+  const [photo, failed] = ["front/from-left.jpg", "front/cut-1.jpg"].map((own) => file.entry(own));
+  assert.ok(photo && failed);
+  file.entries = Array.from({ length: size }, (_, i) => {
+    const { key, head, fields } = i % 30 === 7 ? failed : photo;
+    return {
+      key: key && hasOwnPreviews ? file.copyPreview(key, `${name}-${i}`) : key,
+      head: { ...head, name: `wall/${i}.jpg`, error_units: i === 77_776 ? 9 : 1 },
+      fields: hasOwnPreviews ? fields : {},
+    };
+  });
+  return file;
+}
+
+test("the browser's own Print gives a page with its pictures for each of 300 photos", async () => {
+  const page = await open(archive("printed", 300, true).saveAs("printed.html"));
+  await page.getByLabel("Search").fill("wall/29");
+  const { text, picturesOnPage } = await printed(page);
+  assert.match(text, /This copy is complete, with a page for each of its 300 items\./);
+  assert.equal(new Set(text.match(/wall\/\d+\.jpg\s+done/g)).size, 290);
+  assert.equal(text.match(/wall\/\d+\.jpg +failed/g)?.length, 10);
+  assert.equal(text.match(/Control and check points, worst first/g)?.length, 290);
+  const pages = text.split("\f");
+  for (const [index, own] of pages.entries()) {
+    if (/Its stated error/.test(own)) assert.ok((picturesOnPage.get(index + 1) ?? 0) >= 2, own);
+  }
+
+  await page.getByRole("button", { name: "Print" }).press("Enter");
+  await page.keyboard.press("ArrowDown");
+  await screenshot(page, "report-print");
+  await page.evaluate(() =>
+    Object.assign(window, { print: () => document.body.classList.add("asked") }),
+  );
+  await page.keyboard.press("Enter");
+  await page.locator("body.asked header button:focus").waitFor();
+  const chosen = (await printed(page)).text;
+  assert.match(chosen, /The pages of 289 of the report's 300 items are left out/);
+  assert.equal(chosen.match(/Its stated error/g)?.length, 11);
 });
 
-test("100,000 items are shown a page at a time, with thumbnails from beside the page", async () => {
-  const text = readFileSync(join(facade, "report.html"), "utf8");
-  const heads = /(?<=class="heads">).*?(?=<\/script>)/s;
-  const [key, head] = JSON.parse(text.match(heads)?.[0] ?? "").find(([own]: string[]) => own);
-  const many = Array.from({ length: 100_000 }, (_, i) => [
-    key,
-    { ...head, name: `wall/${i}.jpg`, outputs: [], error_units: i === 77_777 ? 9 : 1 },
-  ]);
-  const embedded = /<script>recto_preview\(.*?<\/script>/gs;
-  const file = join(facade, "many.html");
-  writeFileSync(file, text.replace(embedded, "").replace(heads, JSON.stringify(many)));
-
-  const page = await open(file);
+test("100,000 items are shown a page at a time, and paper says how many it leaves out", async () => {
+  const page = await open(archive("many", 100_000, false).saveAs("many.html"));
   await expectCards(page, "1 to 48 of 100,000");
-  assert.equal(await page.locator(".card > b").first().textContent(), "wall/77777.jpg");
+  await page.getByLabel("Show").selectOption("done");
+  await page.locator(".card > b").first().getByText("wall/77776.jpg").waitFor();
   await page.locator(".card img").nth(47).waitFor();
   await page.getByLabel("Search").fill("wall/9999");
-  await expectCards(page, "1 to 11 of 11");
+  await expectCards(page, "1 to 10 of 10");
+
+  await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+  assert.equal(await page.locator("#pages .item").count(), 1000);
+  assert.match(
+    `${await page.locator("#extent").textContent()}`,
+    /pages of 99,000 of the report's 100,000 items are left out.*items 1 to 1,000 of 100,000/,
+  );
+  await page.evaluate(() => dispatchEvent(new Event("afterprint")));
+  await page.getByRole("button", { name: "Print" }).click();
+  assert.equal(await page.getByLabel("Part to print").locator("option").count(), 100);
+});
+
+test("paper says so where a page that is copied alone lacks pictures", async () => {
+  copyFileSync(archive("lost", 3, true).saveAs("lost.html"), join(scratch, "lost.html"));
+  const { text } = await printed(await open(join(scratch, "lost.html")));
+  assert.match(text, /The pictures of 3 items are left out/);
 });
 
 test("a take has its trajectories, gaps and errors", async () => {
   const output = example("mocap");
   const page = await open(join(output, "report.html"));
-  const titles = ["Trajectories", "Error over time", "Gaps", "Error per camera", "Cameras"];
+  const titles = [
+    "Trajectories",
+    "Error over time",
+    "The worst markers",
+    "Error per camera",
+    "Cameras",
+    "Gaps",
+  ];
   assert.deepEqual(await openCard(page, "walk"), titles);
-  const paths = page.locator(".space g path");
+  const paths = page.locator(".space g:not(:has(text)) path");
   assert.equal(await paths.count(), itemsOf<{ markers: number }>(output)[0]?.markers);
   await screenshot(page, "report-take");
 
@@ -152,7 +207,47 @@ test("a take has its trajectories, gaps and errors", async () => {
   await page.mouse.down();
   await page.mouse.move(100, 400, { steps: 2 });
   await page.mouse.up();
-  assert.notEqual(await paths.first().getAttribute("d"), before);
+  const dragged = await paths.first().getAttribute("d");
+  assert.notEqual(dragged, before);
+  await page.locator(".space").press("ArrowLeft");
+  assert.notEqual(await paths.first().getAttribute("d"), dragged);
+});
+
+test("a long take names its worst point as its edits do, and a key shows that frame", async () => {
+  const job = new JobFolder("mocap");
+  // At 1,500 frames the preview has only every other one.
+  const stride = job.rows("walk.csv").filter((row) => /Head|LHip|RShoulder/.test(row[2] ?? ""));
+  const rows = Array.from({ length: 30 }, (_, turn) =>
+    stride.map(([frame, camera, marker, x, ...rest]) => {
+      const [number, place] = [50 * turn + Number(frame), Number(x)];
+      const slip = number === 777 && marker === "LHip" && /[135]$/.test(camera ?? "") ? 900 : 0;
+      return [number, camera, marker, place + slip, ...rest].join();
+    }),
+  );
+  job.write("walk.csv", [job.read("walk.csv").split("\n")[0], ...rows.flat()].join("\n"));
+  job.replace("job.toml", '"robust"', '"refined"\nsync = "off"\nfill = "spline"');
+  job.write("walk.edits.csv", "edit,track,to\nname,LHip,<b>hip\n");
+  recto(["run", job.file("job.toml")]);
+  const measured = job.rows("out/walk.csv").filter((row) => row[6]);
+  const [frame, marker, , , , , error] =
+    measured.sort((a, b) => Number(b[6]) - Number(a[6]))[0] ?? [];
+  assert.deepEqual([frame, marker], ["777", "<b>hip"]);
+  const [worst, second] = itemsOf<TakeFields>(job.file("out"))[0]?.worst_points ?? [];
+  assert.deepEqual([worst?.frame, worst?.marker], [777, marker]);
+  assert.ok(Math.abs(Number(worst?.rms_px) / Number(error) - 1) < 1e-5);
+
+  const page = await open(job.file("out/report.html"));
+  await page.locator(".card").press("Enter");
+  assert.match(await page.locator(".worst").innerText(), /worst point is <b>hip in frame 777,/);
+  const caption = page.locator("figure:has(.space) figcaption");
+  await page.keyboard.press("w");
+  await caption.getByText(`<b>hip in frame 777: ${Number(error).toFixed(2)} px`).waitFor();
+  await page.keyboard.press("w");
+  await caption.getByText(`${second?.marker} in frame ${second?.frame}:`).waitFor();
+  await page.getByRole("button", { name: "Show it" }).click();
+  await caption.getByText("<b>hip in frame 777").waitFor();
+  await page.keyboard.press("Escape");
+  await page.locator(".card:focus").waitFor();
 });
 
 test("a calibration has its rig and the wand's error", async () => {
@@ -237,4 +332,97 @@ test("a mesh is drawn upright and unmirrored, with its maps, and lends its photo
 
   await page.locator("table a").first().click();
   await page.locator(".residuals image").waitFor();
+});
+
+test("a result that is mostly untextured has no green verdict, even without a warning", async () => {
+  const file = new ReportFile(join(facade, "../mesh"));
+  for (const { head } of file.entries) head.warnings = [];
+  Object.assign(file.entry("wall")?.fields ?? {}, { coverage: 0.17 });
+  const page = await open(file.saveAs("empty.html"));
+  assert.match(await page.locator(".banner.warn").innerText(), /Only 17\.0% of wall is textured/);
+});
+
+/** A mosaic of the facade with a sheet, a scene, and a 2 × 1.5 m area and a 2 m line on it. */
+function deliveryJob(): string {
+  const job = new JobFolder("facade");
+  const at = (along: number, z: number): number[] => [
+    431250 + (8.2895 * along) / 9,
+    5412300 + (3.5048 * along) / 9,
+    z,
+  ];
+  const feature = (name: string, type: string, coordinates: unknown): object => ({
+    type: "Feature",
+    properties: { class: name, image: "front" },
+    geometry: { type, coordinates },
+  });
+  const ring = [at(5, 213), at(7, 213), at(7, 214.5), at(5, 214.5), at(5, 213)];
+  const features = [
+    feature("<i>Damp", "Polygon", [ring]),
+    feature("Crack", "LineString", [at(1, 212.5), at(1, 214.5)]),
+  ];
+  job.write("mapping.geojson", JSON.stringify({ type: "FeatureCollection", features }));
+  job.replace("job.toml", "pixel_size = 0.006", "mosaic = true\npixel_size = 0.02");
+  appendFileSync(
+    job.file("job.toml"),
+    `[mapping]
+     [[scene]]
+     name = "model"
+     [[sheet]]
+     name = "front-50"
+     image = "front"
+     scale = 50
+     paper = "A3"`,
+  );
+  recto(["run", job.file("job.toml")]);
+  outputs.push(job.file("out"));
+  return job.file("out");
+}
+
+test("a sheet leads to its PDF, and the mapping has its areas and lengths", async () => {
+  const page = await open(join(deliveryJob(), "report.html"));
+  assert.deepEqual(await openCard(page, "front-50"), ["Its page"]);
+  assert.match(await page.locator(".tiles").innerText(), /Scale\s+1:50.*Paper\s+A3.*Pages\s+1/s);
+  assert.equal(await page.getByText("Open the PDF").getAttribute("href"), "front-50.pdf");
+  await screenshot(page, "report-sheet");
+  await page.keyboard.press("Escape");
+  await openCard(page, "mapping");
+  const rowOf = (name: string) => page.locator("tr", { hasText: name }).innerText();
+  assert.match(await rowOf("<i>Damp"), /^<i>Damp\s1\s3\.00 ± 0\.\d+\s–\s–/);
+  assert.match(await rowOf("Crack"), /^Crack\s–\s–\s1\s2\.00 ± /);
+  await screenshot(page, "report-mapping");
+});
+
+test("no page of any kind of item shows a figure that is no number", async () => {
+  const job = new JobFolder("mocap");
+  job.write("job.toml", '[[take]]\ntracks = ["true-walk.csv", "calibration.toml"]\nrate = 50\n');
+  recto(["run", job.file("job.toml")], 1);
+  const kinds = new Set<string>();
+  for (const output of [...outputs, join(facade, "../mesh"), job.file("out")]) {
+    const file = new ReportFile(output);
+    for (const { fields } of file.entries) for (const key of Object.keys(fields)) kinds.add(key);
+    const asWritten = file.saveAs("as-written.html");
+    // Any figure that could not be computed is written as null.
+    file.entries = JSON.parse(JSON.stringify(file.entries), (_, value) =>
+      typeof value === "number" && !Number.isInteger(value) ? null : value,
+    );
+    for (const html of [asWritten, file.saveAs("without-figures.html")]) {
+      const page = await open(html);
+      await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+      assert.equal(await page.locator("#pages .item").count(), file.entries.length, html);
+      const text = `${await page.locator("body > div").textContent()}`;
+      assert.deepEqual(
+        text.match(/.{0,40}(NaN|\bnan\b|undefined|null|Infinity|∞).{0,20}/g),
+        null,
+        html,
+      );
+    }
+  }
+  const telling = "photo oriented scene sheet mapping target filled matching samples kind";
+  assert.deepEqual(
+    telling.split(" ").filter((key) => !kinds.has(key)),
+    [],
+  );
+  const page = await open(job.file("out/report.html"));
+  await openCard(page, "true-walk");
+  await page.getByText("Its points were read from 3D tracks.").waitFor();
 });

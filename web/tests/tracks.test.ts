@@ -1,8 +1,8 @@
 // Editing an unlabelled take in the studio, from the first click to the files of the next run.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { test } from "node:test";
-import { screenshot } from "./browser";
+import { recto, screenshot } from "./browser";
 import { StudioPage } from "./studio_page";
 import { JobFolder } from "./studio_process";
 
@@ -87,4 +87,90 @@ test("tracks are named, cut, joined and swapped, and a run writes what was shown
   await enter("Name", "Any");
   await isChosen("Any");
   assert.match(job.read("walk.edits.csv"), /^edit;track;.*\r\ndelete;Toe;+\r\nname;track/);
+});
+
+test("the worst point is one key away under its edited name, and a take labels the others", async (context) => {
+  const job = new JobFolder("mocap");
+  // The true stride as another system would leave it: unnamed, and with one point filled in.
+  const truth = job.rows("true-walk.csv");
+  const names = [...new Set(truth.map((row) => row[1]))];
+  const unnamed = truth.map(([frame, marker, ...at]) =>
+    [frame, `*${names.indexOf(marker) + 1}`, ...at, frame === "9" ? "spline" : "no"].join(),
+  );
+  job.write("other.csv", ["frame,marker,X,Y,Z,filled", ...unnamed].join("\n"));
+  job.replace("walk.csv", /^2[01],[^,]*,Head,.*\n/gm, "");
+  job.replace("job.toml", /formats = .*/, 'output_units = "mm"\nfill = "spline"');
+  appendFileSync(job.file("job.toml"), '[[take]]\ntracks = "o*.csv"\nrate = 50\n');
+  const studio = await StudioPage.open(context, job);
+  const { page } = studio;
+  const frame = page.getByLabel("Frame", { exact: true });
+  const isAt = async (marker: string, number: string): Promise<void> => {
+    await page.locator(".marker h3").getByText(marker, { exact: true }).waitFor();
+    assert.equal(await frame.inputValue(), number);
+    assert.doesNotMatch(await page.locator("main").innerText(), /NaN|undefined|null|Infinity/);
+  };
+  const goTo = async (number: string): Promise<void> => {
+    await frame.fill(number);
+    await studio.press("Enter");
+  };
+  await studio.run();
+  await studio.pick("walk");
+  const ranked = job
+    .rows("out/walk.csv")
+    .filter((row) => row[6])
+    .sort((a, b) => Number(b[6]) - Number(a[6]));
+  const [worstFrame = "", worst = "", , , , , error] = ranked[0] ?? [];
+  const [nextFrame = "", next = ""] = ranked.find((row) => row[1] !== worst) ?? [];
+  await studio.button(new RegExp(`${Number(error).toFixed(2)} px ${worst} in frame`)).click();
+  await isAt(worst, worstFrame);
+  await studio.press("w");
+  await isAt(next, nextFrame);
+  await screenshot(page, "studio-worst");
+
+  // Without its worst frame, a marker has the worst of the others in the same stretch.
+  const [at = "", marker = ""] = ranked[1] ?? [];
+  const edits = `delete,${worst},${worstFrame},${worstFrame},\nname,${marker},,,Second\n`;
+  job.write("walk.edits.csv", `edit,track,first,last,to\n${edits}`);
+  await studio.sees(`Second in frame ${at}`);
+  const [ownFrame] = ranked.slice(1).find((row) => row[1] === worst) ?? [];
+  await page
+    .locator(".markers")
+    .getByTitle(worst === marker ? "Second" : worst, { exact: true })
+    .locator("b")
+    .click();
+  await studio.sees(`worst in frame ${ownFrame},`);
+  job.write("walk.edits.csv", "edit,track,to\nname,Head,=Top\n");
+  await page.locator(".markers").getByText("=Top").click();
+  await goTo("20");
+  await studio.sees("Not seen in this frame. Where a run fills it in");
+
+  await studio.pick("other");
+  await studio.sees("These points were read from 3D tracks");
+  await studio.press("n");
+  await studio.sees(/^from tracks$/);
+  await goTo("9");
+  await studio.sees(/^filled in$/);
+  await isAt("*1", "9");
+
+  await studio.pick("walk");
+  const before = job.read("job.toml");
+  await studio.button(/Label other takes/).click();
+  await studio.button("Save the trial").click();
+  await studio.sees("The trial is saved as walk.trial.csv");
+  assert.equal(job.read("job.toml"), `${before}label_from = "walk.trial.csv"\n`);
+  // A glob passes over the tables that the studio saves.
+  job.replace("job.toml", '"o*.csv"', '["other.csv", "*.*.csv"]');
+  assert.match(recto(["check", job.file("job.toml")], 2), /no file matches "\*\.\*\.csv"/);
+  job.write("job.toml", `${before}label_from = "walk.trial.csv"\n`);
+  recto(["run", job.file("job.toml")]);
+  const placeOf = (row: string[]): string =>
+    [row[0], Number(row[2]).toFixed(4), Number(row[4]).toFixed(4)].join();
+  const labels = new Map(job.rows("out/other.csv").map((row) => [placeOf(row), row[1]]));
+  for (const row of truth)
+    assert.equal(labels.get(placeOf(row)), row[1] === "Head" ? "'=Top" : row[1]);
+  await page.reload();
+  await page.getByLabel("Undo").click();
+  await studio.sees("Undone: use walk as the trial");
+  assert.equal(job.read("job.toml"), before);
+  assert.ok(!existsSync(job.file("walk.trial.csv")));
 });

@@ -2,9 +2,10 @@
 import { ArrowLeftRight, Eraser, Link, Scissors, Slice, Trash2, X } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useListener } from "../../shared/hooks";
 import { Button } from "../../shared/parts";
 import { counted } from "../format";
-import { useKeys } from "../hooks";
+import { type KeyHelp, useKeys } from "../hooks";
 import { IconButton, Message } from "../parts";
 import { type Asking, type Editing, editText } from "./editing";
 import { type TakeTracks, type Track, wholeSpan } from "./tracks";
@@ -17,6 +18,14 @@ const questions: Record<Asking, [label: string, action: string]> = {
   join: ["Join to", "Join"],
   swap: ["Swap with", "Swap"],
 };
+
+/** They are listed also before a track is chosen. */
+export const editingKeys: KeyHelp[] = [
+  ["Enter", "Type the chosen track's name, or the track to join or swap with"],
+  ["J S", "Join to another track, or swap with one from this frame on"],
+  ["C X", "Cut before this frame, or cut out the piece that it is in"],
+  ["U Delete", "Take the track's name away, or delete the track"],
+];
 
 export function EditControls(props: { chosen: Track; editing: Editing }): JSX.Element {
   const { chosen, editing } = props;
@@ -35,6 +44,13 @@ export function EditControls(props: { chosen: Track; editing: Editing }): JSX.El
     x: editing.cutOut,
     u: editing.unname,
     Delete: editing.remove,
+  });
+  // The chosen row of the list has no use of its own for Enter.
+  useListener("keydown", (event) => {
+    const isOnRow = (event.target as Element).matches(".markers [aria-pressed=true]");
+    if (!isOnRow || event.key !== "Enter" || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    focus();
   });
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();

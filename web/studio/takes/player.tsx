@@ -57,7 +57,10 @@ export function Player({ playhead, rate }: { playhead: Playhead; rate?: number }
     setPlaying(false);
     goTo(playhead.frame.value + sign * (event.shiftKey ? 10 : 1));
   };
-  useKeys({ " ": () => setPlaying(!isPlaying), ArrowLeft: stepper(-1), ArrowRight: stepper(1) });
+  useKeys({ " ": () => setPlaying(!isPlaying), ArrowLeft: stepper(-1), ArrowRight: stepper(1) }, [
+    ["Space", "Play or pause"],
+    ["← →", "Go a frame back or on; with Shift, ten"],
+  ]);
 
   return (
     <div class="toolbar player row">

@@ -13,7 +13,7 @@ import { SpaceStage } from "../results/space_stage";
 import { job } from "../store";
 import type { Item } from "../types";
 import { plus } from "../vectors";
-import { EditControls, EditList } from "./edit_panel";
+import { EditControls, EditList, editingKeys } from "./edit_panel";
 import { useEditing } from "./editing";
 import { Frames } from "./frames";
 import { movementChart, movementOf } from "./movement";
@@ -120,13 +120,20 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
   useEffect(() => scene?.showPath(movement?.places ?? []), [scene, movement]);
   const chart = useMemo(() => movement && movementChart(movement, units), [movement]);
   const [start, end] = wholeSpan(chosen?.pieces ?? windows);
-  useKeys({
-    Home: () => playhead.goTo(start),
-    End: () => playhead.goTo(end),
-    l: () => setShowsNames(!showsNames),
-    z: () => scene?.closeIn(),
-    f: () => scene?.showAll(),
-  });
+  useKeys(
+    {
+      Home: () => playhead.goTo(start),
+      End: () => playhead.goTo(end),
+      l: () => setShowsNames(!showsNames),
+      z: () => scene?.closeIn(),
+      f: () => scene?.showAll(),
+    },
+    [
+      ["Home End", "Go to the start or the end of the track"],
+      ["L Z F", "Show all names, zoom in, or show all"],
+      ...editingKeys,
+    ],
+  );
 
   return (
     <>

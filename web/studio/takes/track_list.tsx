@@ -92,12 +92,18 @@ export function TrackList(props: {
     const isOnward = ({ name }: Track) => sign * byNumber(name, lastUnnamed.current) > 0;
     choose(unnamed.find(isOnward) ?? unnamed[0]);
   };
-  useKeys({
-    ArrowDown: stepInList(1),
-    ArrowUp: stepInList(-1),
-    n: stepToUnnamed(1),
-    p: stepToUnnamed(-1),
-  });
+  useKeys(
+    {
+      ArrowDown: stepInList(1),
+      ArrowUp: stepInList(-1),
+      n: stepToUnnamed(1),
+      p: stepToUnnamed(-1),
+    },
+    [
+      ["↑ ↓", "Previous or next track"],
+      ["N P", "Next or previous unnamed track"],
+    ],
+  );
   const pick = (track: Track, event: MouseEvent): void => {
     const bar = (event.target as Element).closest("svg")?.getBoundingClientRect();
     const count = playhead.last - playhead.first + 1;

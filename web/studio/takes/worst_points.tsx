@@ -18,13 +18,16 @@ export function WorstPoint(props: Props & { tracks: Track[] }): JSX.Element {
   const ranked = props.tracks.filter((track) => track.worst).sort(byWorstPoint);
   const visit = (track?: Track): void => track?.worst && props.onVisit(track, track.worst.frame);
   // From one track's worst point it leads on to that of the next.
-  useKeys({
-    w: (event) => {
-      const isThere = chosen?.worst?.frame === playhead.frame.peek();
-      const place = isThere && chosen ? ranked.indexOf(chosen) + (event.shiftKey ? -1 : 1) : 0;
-      visit(ranked[place] ?? ranked[0]);
+  useKeys(
+    {
+      w: (event) => {
+        const isThere = chosen?.worst?.frame === playhead.frame.peek();
+        const place = isThere && chosen ? ranked.indexOf(chosen) + (event.shiftKey ? -1 : 1) : 0;
+        visit(ranked[place] ?? ranked[0]);
+      },
     },
-  });
+    [["W", "Go to the worst point, and on to that of the next marker; with Shift, back"]],
+  );
   const [first] = ranked;
   return (
     <section class="worst">
