@@ -99,6 +99,11 @@ export function MappingView(props: { fields: MappingFields; preview?: Preview })
           ...(isAllMeasured ? [] : [unmeasured]),
         ]}
       />
+      {classes.some((own) => own.area_sigma_units2 || own.length_sigma_units) && (
+        <p class="note">
+          The ± follows from the images' stated errors. It leaves out how well an outline was drawn.
+        </p>
+      )}
       {!isAllMeasured && (
         <p class="note">
           What is not measured is counted, but adds nothing to an area or a length.

@@ -17,7 +17,7 @@ function extentOf({ choice: { scope, part }, items }: Printout): string {
   const all = counted(report.items.length, "item");
   if (scope === "item") return `This copy holds one of the report's ${all}, without the overview.`;
   if (items.length === report.items.length)
-    return `This copy is complete, with a page for each of its ${all}.`;
+    return `This copy is complete, with the pages of ${all}.`;
   const leftOut = `The pages of ${count(report.items.length - items.length)} of the report's ${all} are left out.`;
   const first = part * mostPrinted;
   const chosen = itemsIn(scope).length;

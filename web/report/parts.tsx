@@ -1,11 +1,12 @@
 // The elements that all views are built from.
 import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX } from "preact";
-import { Chart, type Children } from "../shared/parts";
+import { useState } from "preact/hooks";
+import { Button, Chart, type Children } from "../shared/parts";
 import type { Figure, FitFields } from "../shared/report";
 import { roundBelow } from "../shared/scale";
 import { linkTo, urlOf } from "./data";
-import { length, none, percent, pixels, sentence } from "./format";
+import { count, length, none, percent, pixels, sentence } from "./format";
 import type { Item, Picture, Spread } from "./types";
 
 export const colours = {
@@ -59,13 +60,22 @@ export function spreadTile(label: string, spread?: Spread | null): Tile {
 
 export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: "text"];
 
+const foldedRows = 25;
+
+/** On the screen a long one is folded, so that what follows can be found. Paper has every row. */
 export function Table<Row>(props: {
   title: string;
   rows: Row[] | undefined;
   columns: Column<Row>[];
   isBad?: (row: Row) => boolean;
 }): JSX.Element | null {
+  const [isUnfolded, setUnfolded] = useState(false);
   if (!props.rows?.length) return null;
+  const isLong = props.rows.length > 2 * foldedRows;
+  const classOf = (row: Row, index: number): string | undefined => {
+    if (props.isBad?.(row)) return "bad";
+    return isLong && !isUnfolded && index >= foldedRows ? "paper" : undefined;
+  };
   return (
     <table>
       <caption>{props.title}</caption>
@@ -80,7 +90,7 @@ export function Table<Row>(props: {
       </thead>
       <tbody>
         {props.rows.map((row, index) => (
-          <tr key={index} class={props.isBad?.(row) ? "bad" : undefined}>
+          <tr key={index} class={classOf(row, index)}>
             {props.columns.map(([heading, cell, kind]) => (
               <td key={heading} class={kind}>
                 {cell(row)}
@@ -89,6 +99,21 @@ export function Table<Row>(props: {
           </tr>
         ))}
       </tbody>
+      {isLong && (
+        <tfoot class="screen">
+          <tr>
+            <td class="text" colSpan={props.columns.length}>
+              <Button
+                class="link"
+                aria-expanded={isUnfolded}
+                onClick={() => setUnfolded(!isUnfolded)}
+              >
+                {isUnfolded ? "Show fewer" : `Show all ${count(props.rows.length)} rows`}
+              </Button>
+            </td>
+          </tr>
+        </tfoot>
+      )}
     </table>
   );
 }

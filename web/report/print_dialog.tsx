@@ -18,7 +18,7 @@ interface Props {
 function scopesOffered(open: Item | undefined): [Scope, label: string, note: string][] {
   const all = report.items.length;
   const pagesOf = (scope: Scope): string =>
-    `The overview, and a page for each of ${counted(itemsIn(scope).length, "item")}`;
+    `The overview, and the pages of ${counted(itemsIn(scope).length, "item")}`;
   const scopes: ReturnType<typeof scopesOffered> = [];
   if (open) scopes.push(["item", "This item", open.name]);
   scopes.push(["all", "Everything", pagesOf("all")]);

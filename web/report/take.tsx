@@ -69,12 +69,12 @@ function gapsOf(motion: Motion, track: Track): object[] {
   return runs;
 }
 
-function Gaps({ motion }: { motion: Motion }): JSX.Element {
+function Gaps({ motion, isFilled }: { motion: Motion; isFilled: boolean }): JSX.Element {
   const gaps = motion.tracks.flatMap((track) => gapsOf(motion, track));
   if (gaps.length === 0)
     return (
       <Panel wide title="Gaps">
-        No marker is missing in any frame.
+        No marker is missing in any frame{isFilled && ", now that the gaps are filled in"}.
       </Panel>
     );
   const { tracks } = motion;
@@ -105,7 +105,7 @@ function Gaps({ motion }: { motion: Motion }): JSX.Element {
       wide
       title="Gaps"
       legend={[
-        ["#dde2e8", "present"],
+        ["#dde2e8", isFilled ? "measured or filled in" : "present"],
         [colours.second, "missing in some frames"],
         [colours.bad, "missing"],
       ]}
@@ -163,7 +163,7 @@ function Cameras({ fields }: { fields: TakeFields }): JSX.Element | null {
     ({ name }) => (typeof offsets?.[name] === "number" ? signed.format(offsets[name]) : none),
   ];
   return (
-    <>
+    <div>
       <CameraErrors cameras={cameras} />
       <Table
         title="Cameras"
@@ -178,7 +178,7 @@ function Cameras({ fields }: { fields: TakeFields }): JSX.Element | null {
           ...(offsets ? [offset] : []),
         ]}
       />
-    </>
+    </div>
   );
 }
 
@@ -236,7 +236,7 @@ function tilesOf(fields: TakeFields): Tile[] {
     [
       "Points filled in",
       count(filled && filled.body + filled.spline),
-      "not measured, so with no error in pixels",
+      "not measured: no error in pixels",
     ],
   ];
 }
@@ -327,7 +327,9 @@ export function TakeView(props: {
             ["Off its shape, RMS", (body) => length(body.residual, fields.units)],
           ]}
         />
-        {motion && <Gaps motion={motion} />}
+        {motion && (
+          <Gaps motion={motion} isFilled={Boolean(fields.filled?.body || fields.filled?.spline)} />
+        )}
       </div>
     </>
   );

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
-import type { BlockFields, TakeFields } from "../report/types";
+import type { BlockFields, PhotoFields, TakeFields } from "../report/types";
 import { launch, recto, scratchFolder, screenshot } from "./browser";
 import { printed, ReportFile } from "./report_file";
 import { JobFolder } from "./studio_process";
@@ -138,7 +138,7 @@ test("the browser's own Print gives a page with its pictures for each of 300 pho
   const page = await open(archive("printed", 300, true).saveAs("printed.html"));
   await page.getByLabel("Search").fill("wall/29");
   const { text, picturesOnPage } = await printed(page);
-  assert.match(text, /This copy is complete, with a page for each of its 300 items\./);
+  assert.match(text, /This copy is complete, with the pages of 300 items\./);
   assert.equal(new Set(text.match(/wall\/\d+\.jpg\s+done/g)).size, 290);
   assert.equal(text.match(/wall\/\d+\.jpg +failed/g)?.length, 10);
   assert.equal(text.match(/Control and check points, worst first/g)?.length, 290);
@@ -332,6 +332,22 @@ test("a mesh is drawn upright and unmirrored, with its maps, and lends its photo
 
   await page.locator("table a").first().click();
   await page.locator(".residuals image").waitFor();
+});
+
+test("a long table is folded on the screen, and whole on paper", async () => {
+  const file = new ReportFile(facade);
+  const fields = file.entry("front/from-left.jpg")?.fields as PhotoFields;
+  const [point] = fields.points ?? [];
+  assert.ok(point);
+  fields.points = Array.from({ length: 80 }, (_, i) => ({ ...point, id: `Q${i}` }));
+  const page = await open(file.saveAs("long.html"));
+  await openCard(page, "front/from-left.jpg");
+  assert.equal(await page.locator("tbody tr:visible").count(), 25);
+  const { text } = await printed(page);
+  assert.match(text, /This copy holds one of the report's 6 items/);
+  assert.equal(text.match(/Q\d+ +(control|check)/g)?.length, 80);
+  await page.getByText("Show all 80 rows").press("Enter");
+  await page.locator("tbody tr").last().waitFor();
 });
 
 test("a result that is mostly untextured has no green verdict, even without a warning", async () => {
