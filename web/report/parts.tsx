@@ -1,11 +1,12 @@
 // The elements that all views are built from.
 import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX } from "preact";
-import { Chart, type Children } from "../shared/parts";
+import { useState } from "preact/hooks";
+import { Button, Chart, type Children } from "../shared/parts";
 import type { Figure, FitFields } from "../shared/report";
 import { roundBelow } from "../shared/scale";
 import { linkTo, urlOf } from "./data";
-import { length, none, percent, pixels, sentence } from "./format";
+import { count, length, none, percent, pixels, sentence } from "./format";
 import type { Item, Picture, Spread } from "./types";
 
 export const colours = {
@@ -39,7 +40,7 @@ export function Tiles({ tiles }: { tiles: Tile[] }): JSX.Element {
           <div key={label}>
             <dt>{label}</dt>
             <dd>{value}</dd>
-            {note && <dd class="note">{note}</dd>}
+            {note && note !== none && <dd class="note">{note}</dd>}
           </div>
         ))}
     </dl>
@@ -59,13 +60,22 @@ export function spreadTile(label: string, spread?: Spread | null): Tile {
 
 export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: "text"];
 
+const foldedRows = 25;
+
+/** On the screen a long one is folded, so that what follows can be found. Paper has every row. */
 export function Table<Row>(props: {
   title: string;
   rows: Row[] | undefined;
   columns: Column<Row>[];
   isBad?: (row: Row) => boolean;
 }): JSX.Element | null {
+  const [isUnfolded, setUnfolded] = useState(false);
   if (!props.rows?.length) return null;
+  const isLong = props.rows.length > 2 * foldedRows;
+  const classOf = (row: Row, index: number): string | undefined => {
+    if (props.isBad?.(row)) return "bad";
+    return isLong && !isUnfolded && index >= foldedRows ? "paper" : undefined;
+  };
   return (
     <table>
       <caption>{props.title}</caption>
@@ -80,7 +90,7 @@ export function Table<Row>(props: {
       </thead>
       <tbody>
         {props.rows.map((row, index) => (
-          <tr key={index} class={props.isBad?.(row) ? "bad" : undefined}>
+          <tr key={index} class={classOf(row, index)}>
             {props.columns.map(([heading, cell, kind]) => (
               <td key={heading} class={kind}>
                 {cell(row)}
@@ -89,6 +99,21 @@ export function Table<Row>(props: {
           </tr>
         ))}
       </tbody>
+      {isLong && (
+        <tfoot class="screen">
+          <tr>
+            <td class="text" colSpan={props.columns.length}>
+              <Button
+                class="link"
+                aria-expanded={isUnfolded}
+                onClick={() => setUnfolded(!isUnfolded)}
+              >
+                {isUnfolded ? "Show fewer" : `Show all ${count(props.rows.length)} rows`}
+              </Button>
+            </td>
+          </tr>
+        </tfoot>
+      )}
     </table>
   );
 }
@@ -144,7 +169,7 @@ export function PicturePanel(
     <Panel {...props}>
       <div class="picture" style={{ "--aspect": width / height }}>
         <img src={urlOf(picture)} alt={props.title} />
-        {pixelSize && <ScaleBar across={pixelSize * width} />}
+        {pixelSize ? <ScaleBar across={pixelSize * width} /> : null}
       </div>
     </Panel>
   );
@@ -159,10 +184,15 @@ export function ChartPanel(props: PanelProps & { options: Plot.PlotOptions }): J
   );
 }
 
+/** The margin that a chart needs for these names along its side. */
+export function labelRoom(names: string[]): number {
+  return Math.min(260, 20 + 6.6 * names.reduce((most, name) => Math.max(most, name.length), 6));
+}
+
 export function CameraErrors(props: { cameras: { name: string; rms_px: Figure }[] }): JSX.Element {
   const options: Plot.PlotOptions = {
     height: 56 + 20 * props.cameras.length,
-    marginLeft: 100,
+    marginLeft: labelRoom(props.cameras.map((camera) => camera.name)),
     x: { label: "RMS (px)", grid: true, nice: true },
     y: { label: null, type: "band", domain: props.cameras.map((camera) => camera.name) },
     marks: [Plot.barX(props.cameras, { x: "rms_px", y: "name", fill: colours.main })],
