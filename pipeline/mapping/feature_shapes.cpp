@@ -41,7 +41,8 @@ Eigen::AlignedBox2d box_of(std::span<const PixelLine> rings) {
 
 double area_in_pixels(const PixelLine& ring) {
   double twice = 0;
-  for (std::size_t i = 2; i < ring.size(); ++i) twice += twice_area({ring[0], ring[i - 1], ring[i]});
+  for (std::size_t i = 2; i < ring.size(); ++i)
+    twice += twice_area({ring[0], ring[i - 1], ring[i]});
   return std::abs(twice) / 2;
 }
 
@@ -78,10 +79,11 @@ double repeated_share(std::span<const std::span<const PixelLine>> areas) {
   double sum = 0;
   for (const auto& rings : areas) {
     throw_if_stopped();
-    for_each_span_inside(cells.in_cells(rings), cells.whole(), [&](int row, const ColumnSpan& span) {
-      covered.add(row, span.first, span.last);
-      sum += span.last - span.first;
-    });
+    for_each_span_inside(cells.in_cells(rings), cells.whole(),
+                         [&](int row, const ColumnSpan& span) {
+                           covered.add(row, span.first, span.last);
+                           sum += span.last - span.first;
+                         });
   }
   const double share = 1 - covered.share_of_image() * cells.whole().area() / sum;
   // Neighbours with a common edge may share a cell through rounding.

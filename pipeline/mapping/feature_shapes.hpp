@@ -7,7 +7,6 @@
 #include "kernels/shared/warp.hpp"
 #include "pipeline/elements/finished_image.hpp"
 
-
 namespace recto {
 
 [[nodiscard]] Eigen::AlignedBox2d box_of(std::span<const PixelLine> rings);

@@ -9,7 +9,8 @@ namespace recto {
 namespace {
 
 double letter_height_on(const FinishedImage& image) {
-  return drawing_letter_height(image.pixel_size.cwiseProduct(Eigen::Vector2d(image.width, image.height)));
+  return drawing_letter_height(
+      image.pixel_size.cwiseProduct(Eigen::Vector2d(image.width, image.height)));
 }
 
 template <typename Line>
@@ -23,7 +24,8 @@ Eigen::Vector3d rightwards_at(const FinishedImage& image, const Eigen::Vector3d&
   const double step = 1e-3 * image.pixel_size.x();
   Eigen::Vector3d slope;
   for (int i = 0; i < 3; ++i)
-    slope[i] = (image.pixel_of(point + step * Eigen::Vector3d::Unit(i)) - image.pixel_of(point)).x();
+    slope[i] =
+        (image.pixel_of(point + step * Eigen::Vector3d::Unit(i)) - image.pixel_of(point)).x();
   return slope.normalized();
 }
 
@@ -42,7 +44,8 @@ std::optional<Eigen::Vector3d> normal_if_flat(std::span<const Polyline> rings, d
 
 MappingDrawing::MappingDrawing(std::span<const FeatureClass> classes, std::string units)
     : units_(std::move(units)) {
-  for (const FeatureClass& one : classes) layers_.push_back({.name = one.name, .colour = one.colour});
+  for (const FeatureClass& one : classes)
+    layers_.push_back({.name = one.name, .colour = one.colour});
   layers_.push_back({.name = "Measurements", .colour = measurement_colour});
 }
 

@@ -45,7 +45,8 @@ void fill_area(const ShownFeature& area, const Rect& place, MutableImageView pix
       std::uint8_t* pixel = pixels.at(column - place.x, row - place.y);
       const float under = (1 - fill_opacity) * float(pixel[3]) / 255, both = fill_opacity + under;
       for (int i = 0; i < 3; ++i)
-        pixel[i] = std::uint8_t(std::lrint((fill_opacity * area.colour[i] + under * pixel[i]) / both));
+        pixel[i] =
+            std::uint8_t(std::lrint((fill_opacity * area.colour[i] + under * pixel[i]) / both));
       pixel[3] = std::uint8_t(std::lrint(255 * both));
     }
   });
@@ -109,9 +110,9 @@ Preview mapping_preview(const ShownMapping& shown, const FinishedImage& image) {
   const auto reader = open_photo(image.file, {.max_pixels = UINT64_MAX});
   const Overlay outlines = outlines_of(shown, image, 2);
   Thumbnail thumbnail({0, 0, image.width, image.height}, ThumbnailKind::model);
-  const Rect size = piece_size(
-      {reader->info().file_format, image.width, image.height, reader->info().format},
-      layer_piece_bytes);
+  const Rect size =
+      piece_size({reader->info().file_format, image.width, image.height, reader->info().format},
+                 layer_piece_bytes);
   for (int y = 0; y < image.height; y += size.height) {
     for (int x = 0; x < image.width; x += size.width) {
       throw_if_stopped();

@@ -119,10 +119,10 @@ MappingTables::MappingTables(std::span<const CountedFeature> features,
     }
     const auto [pins, lines, areas] = shapes;
     const std::string colour = colour_text(classes[i].colour);
-    classes_csv += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_cell(classes[i].name),
-                               csv_cell(colour), pins + lines + areas, pins, lines, areas,
-                               cells_of(length), cells_of(area), figure_cell(overlaps[i], 3),
-                               unmeasured, stepped, gappy);
+    classes_csv +=
+        fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_cell(classes[i].name),
+                    csv_cell(colour), pins + lines + areas, pins, lines, areas, cells_of(length),
+                    cells_of(area), figure_cell(overlaps[i], 3), unmeasured, stepped, gappy);
     totals.push_back({classes[i].name, colour, pins, lines, areas, shortened(length.in_image),
                       shortened(area.in_image), shortened(length.sigma), shortened(area.sigma),
                       unmeasured});

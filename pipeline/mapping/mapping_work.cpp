@@ -82,7 +82,8 @@ class MappingWriter {
         const Extent& extent = shown.extent;
         const double size = extent.area.value_or(extent.length) * (1 - extent.empty_share);
         auto& [largest, name] = best[shown.feature.id];
-        if (name.empty() || size > 1.01 * largest) std::tie(largest, name) = std::pair(size, image.name);
+        if (name.empty() || size > 1.01 * largest)
+          std::tie(largest, name) = std::pair(size, image.name);
       }
     }
     std::map<std::pair<std::string, std::string>, std::size_t> moves;
@@ -133,7 +134,8 @@ class MappingWriter {
     for (std::size_t i = 0; i < counted_.size(); ++i) {
       if (!counted_[i].shown.feature.rings.empty()) continue;
       const MappedFeature& feature = mapping_.features[i];
-      counted_[i].shown = {.feature = feature, .is_measured = false, .remarks = {"no image shows it"}};
+      counted_[i].shown = {
+          .feature = feature, .is_measured = false, .remarks = {"no image shows it"}};
       in_space_.add_unplaced(feature, letter_height > 0 ? letter_height : 1);
     }
   }
@@ -142,17 +144,20 @@ class MappingWriter {
     std::map<std::string, std::vector<std::string>> unmeasured;  // By the reason.
     std::vector<std::string> astray;
     for (const CountedFeature& one : counted_) {
-      if (!one.shown.is_measured) unmeasured[one.shown.remarks[0]].push_back(title_of(one.shown.feature));
+      if (!one.shown.is_measured)
+        unmeasured[one.shown.remarks[0]].push_back(title_of(one.shown.feature));
       if (one.shown.is_off_surface) astray.push_back(title_of(one.shown.feature));
     }
     for (const auto& [reason, titles] : unmeasured) {
-      warn(fmt::format("counted, but not measured ({}): {}.", reason, list_in_words(titles, "and", 5)));
+      warn(fmt::format("counted, but not measured ({}): {}.", reason,
+                       list_in_words(titles, "and", 5)));
     }
     if (!astray.empty()) {
-      warn(fmt::format(
-          "the surface or the survey has moved since these were drawn, so check that they still lie "
-          "on what they mark: {}.",
-          list_in_words(astray, "and", 5)));
+      warn(
+          fmt::format("the surface or the survey has moved since these were drawn, so check that "
+                      "they still lie "
+                      "on what they mark: {}.",
+                      list_in_words(astray, "and", 5)));
     }
     context_.findings().result.edit<MappingResult>().classes = tables.totals;
   }

@@ -23,7 +23,8 @@ bool writes_flat_image(const PlannedItem& item) {
 
 bool is_on_a_mesh(const Job& job, const PlannedItem& item) {
   if (const auto* mosaic = item.findings.result.get<MosaicResult>()) return mosaic->kind == "mesh";
-  return job.photos && std::ranges::any_of(job.photos->surfaces, [&](const SurfaceSettings& surface) {
+  return job.photos &&
+         std::ranges::any_of(job.photos->surfaces, [&](const SurfaceSettings& surface) {
            return surface.mesh && item.name.starts_with(surface.name + '/');
          });
 }

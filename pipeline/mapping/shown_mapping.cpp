@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "host/base/units.hpp"
@@ -169,8 +168,8 @@ ShownMapping show_mapping(const Mapping& mapping, const FinishedImage& image,
     throw_if_stopped();
     const bool is_own = composed(feature.image) == own_name;
     if (!is_own && !shows_feature(image, feature)) continue;
-    place_on(image,
-             shown.features.emplace_back(ShownFeature{feature, mapping.colour_of(feature), is_own}));
+    place_on(image, shown.features.emplace_back(
+                        ShownFeature{feature, mapping.colour_of(feature), is_own}));
   }
   shown.totals = totals_of(shown.features, mapping.classes);
   return shown;

@@ -29,8 +29,8 @@ struct ShownFeature {
 struct ClassTotal {
   FeatureClass of;
   int pins = 0, lines = 0, areas = 0;
-  double length = 0;  // Of its lines.
-  double area = 0;    // The sum of its areas. What two of them share is in it twice.
+  double length = 0;   // Of its lines.
+  double area = 0;     // The sum of its areas. What two of them share is in it twice.
   double overlap = 0;  // By how much that sum exceeds what they cover.
   std::optional<double> length_sigma, area_sigma;
   int from_other_images = 0;  // Of those counted.
@@ -59,7 +59,8 @@ struct ShownMapping {
 // gets more corners, since its ends alone would not say which way it went. Three corners or more
 // are taken for an area's unless it `is_line`.
 [[nodiscard]] std::vector<Polyline> rings_in_space(const FinishedImage& image,
-                                                   std::span<const PixelLine> rings, bool is_line = false);
+                                                   std::span<const PixelLine> rings,
+                                                   bool is_line = false);
 
 // Its name; and for a measurement also its figure: "Door 1.204 m", "2.31 m²".
 [[nodiscard]] std::string label_of(const ShownFeature& shown, const std::string& units);

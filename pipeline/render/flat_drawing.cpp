@@ -50,7 +50,8 @@ std::string flat_dxf_text(const std::string& image_name, const ImageGrid& grid,
     for (const Xyz& corner : corners) {
       const Eigen::Vector3d offset = Eigen::Vector3d(corner.data()) - view.origin;
       ring.emplace_back(flat * Eigen::Vector3d(offset.dot(view.x_step) / view.x_step.squaredNorm(),
-                                               offset.dot(view.y_step) / view.y_step.squaredNorm(), 1));
+                                               offset.dot(view.y_step) / view.y_step.squaredNorm(),
+                                               1));
     }
   };
   if (geometry == nullptr || geometry->perimeter.empty()) {

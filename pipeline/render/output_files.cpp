@@ -8,6 +8,7 @@
 #include "host/base/units.hpp"
 #include "host/io/mesh/mesh_file.hpp"
 #include "pipeline/json/results.hpp"
+#include "pipeline/render/flat_drawing.hpp"
 #include "pipeline/render/paint/depth_map_file.hpp"
 #include "pipeline/render/relief_files.hpp"
 
@@ -35,9 +36,10 @@ struct SideFiles {
     const ImageSettings& settings = *task.settings;
     if (settings.world_file) world_file = task.name + extensions_of(settings.format).world_file;
     if (settings.dxf) drawing = task.name + ".dxf";
+    if (settings.dxf && task.grid) flat_drawing = task.name + ".flat.dxf";
   }
 
-  std::string element, mesh, world_file, drawing;
+  std::string element, mesh, world_file, drawing, flat_drawing;
 };
 
 ImageGrid flat_grid_of(const RenderTask& task) {
@@ -64,7 +66,7 @@ std::vector<std::string> outputs_of(const RenderTask& task) {
   std::vector<std::string> outputs(task.page_count());
   for (int page = 0; page < task.page_count(); ++page) outputs[page] = page_name(task, page);
   outputs.insert(outputs.begin() + std::min(task.page_count(), 1), side.element);
-  for (const std::string& name : {side.mesh, side.world_file, side.drawing}) {
+  for (const std::string& name : {side.mesh, side.world_file, side.drawing, side.flat_drawing}) {
     if (!name.empty()) outputs.push_back(name);
   }
   for (int page = 0; page < task.page_count() && task.blending.maps; ++page) {
@@ -125,6 +127,10 @@ void write_side_files(const RenderTask& task, const std::shared_ptr<const Textur
   if (!side.world_file.empty()) write_file(context.stage(side.world_file), world_file_of(task));
   if (!side.drawing.empty()) {
     write_file(context.stage(side.drawing), image_dxf_text(pages[0], flat, units));
+  }
+  if (!side.flat_drawing.empty()) {
+    write_file(context.stage(side.flat_drawing),
+               flat_dxf_text(pages[0], flat, task.element.geometry.get(), units));
   }
 
   ElementResult element{.planned = task.element, .units = units, .texture = texture};

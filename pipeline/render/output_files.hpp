@@ -32,7 +32,8 @@ inline std::uint64_t bytes_of(const Rect& area, PixelFormat format) {
 // The text of its world file, or none.
 [[nodiscard]] std::string world_file_of(const RenderTask& task);
 
-// The element, and the mesh, world file and drawing where the task has them. `texture` may be null.
+// The element, and the mesh, world file and drawings where the task has them. `texture` may be
+// null.
 void write_side_files(const RenderTask& task, const std::shared_ptr<const TextureResult>& texture,
                       bool has_blank_parts, WorkContext& context);
 

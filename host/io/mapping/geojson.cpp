@@ -44,9 +44,12 @@ void find_lines(std::string_view text, const std::filesystem::path& file, Collec
                   "Remove the properties that you do not need.");
     }
     if (members.size() > 1) continue;
-    lines = key == "features" ? &found.feature_lines : key == "classes" ? &found.class_lines : nullptr;
+    lines = key == "features"  ? &found.feature_lines
+            : key == "classes" ? &found.class_lines
+                               : nullptr;
     if (lines != nullptr && !lines->empty())
-      throw Error({file, line}, fmt::format("the file has \"{}\" twice", key), "Join the two lists.");
+      throw Error({file, line}, fmt::format("the file has \"{}\" twice", key),
+                  "Join the two lists.");
   }
 }
 

@@ -44,9 +44,9 @@ std::optional<ClassColour> parse_colour(std::string_view text) {
 }
 
 ClassColour palette_colour(std::size_t index) {
-  constexpr ClassColour palette[] = {{230, 25, 75},  {40, 170, 60}, {255, 140, 0}, {145, 30, 180},
-                                     {0, 190, 210},  {240, 50, 230}, {235, 200, 0}, {0, 0, 140},
-                                     {0, 110, 110},  {128, 0, 0}};
+  constexpr ClassColour palette[] = {{230, 25, 75}, {40, 170, 60},  {255, 140, 0}, {145, 30, 180},
+                                     {0, 190, 210}, {240, 50, 230}, {235, 200, 0}, {0, 0, 140},
+                                     {0, 110, 110}, {128, 0, 0}};
   return palette[index % std::size(palette)];
 }
 

@@ -22,8 +22,8 @@ constexpr int mapping_format = 1;
 
 // Without a `crs` a GIS takes the coordinates for degrees. GDAL reads WKT in place of a name.
 Json mapping_header(const std::string& units) {
-  const std::string system = fmt::format(R"(LOCAL_CS["Survey",UNIT["{}",{}]])", units,
-                                         metres_per_unit(units).value_or(1));
+  const std::string system =
+      fmt::format(R"(LOCAL_CS["Survey",UNIT["{}",{}]])", units, metres_per_unit(units).value_or(1));
   return {{"type", "FeatureCollection"},
           {"description", "X, Y and Z are the survey's coordinates, not longitude and latitude."},
           {"format", mapping_format},
@@ -103,7 +103,8 @@ void MappingDocument::check_header(const std::string& units) const {
   }
   if (const std::string stated = text_in(root, "units", {file}); stated != units) {
     throw Error(
-        {file}, fmt::format(R"(it was drawn in "{:.20}", and the job is now in "{}")", stated, units),
+        {file},
+        fmt::format(R"(it was drawn in "{:.20}", and the job is now in "{}")", stated, units),
         fmt::format(R"(Change the job's `units` back. If the survey's numbers are the same as )"
                     R"(before, set "units": "{}" in this file instead.)",
                     units));

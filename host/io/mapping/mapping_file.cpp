@@ -118,7 +118,8 @@ void MappingFile::change_class(const std::string& name, const FeatureClass& chan
   FeatureClass& held = document.mapping.classes[index];
   const std::string old_name = held.name;
   held = {std::string(trimmed(changed.name)), changed.colour};
-  document.root["classes"][index].update({{"name", held.name}, {"colour", colour_text(held.colour)}});
+  document.root["classes"][index].update(
+      {{"name", held.name}, {"colour", colour_text(held.colour)}});
   document.index_classes();
   for (std::size_t i = 0; i < document.mapping.features.size(); ++i) {
     if (document.mapping.features[i].class_name != old_name) continue;

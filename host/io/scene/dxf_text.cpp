@@ -70,42 +70,42 @@ std::string dxf_name(std::string name) {
   return dxf_escaped(name.substr(0, 200));
 }
 
-  DxfText& DxfText::add(std::string_view pairs) {
-    for (auto at = pairs.find_first_not_of(" \n"); at != pairs.npos;) {
-      const auto equals = pairs.find('=', at), end = pairs.find_first_of(" \n", equals);
-      text += fmt::format("{:>3}\r\n{}\r\n", pairs.substr(at, equals - at),
-                          pairs.substr(equals + 1, end - equals - 1));
-      at = pairs.find_first_not_of(" \n", end);
-    }
-    return *this;
+DxfText& DxfText::add(std::string_view pairs) {
+  for (auto at = pairs.find_first_not_of(" \n"); at != pairs.npos;) {
+    const auto equals = pairs.find('=', at), end = pairs.find_first_of(" \n", equals);
+    text += fmt::format("{:>3}\r\n{}\r\n", pairs.substr(at, equals - at),
+                        pairs.substr(equals + 1, end - equals - 1));
+    at = pairs.find_first_not_of(" \n", end);
   }
+  return *this;
+}
 
-  void DxfText::open(const std::string& units, std::string_view classes, const Bounds& bounds,
-            const Eigen::Vector3d& to_viewer, std::span<const DxfLayer> layers) {
+void DxfText::open(const std::string& units, std::string_view classes, const Bounds& bounds,
+                   const Eigen::Vector3d& to_viewer, std::span<const DxfLayer> layers) {
   const bool is_r2004 =
       std::ranges::any_of(layers, [](const DxfLayer& layer) { return layer.colour.has_value(); });
   add("0=SECTION 2=HEADER 9=$ACADVER").add(1, is_r2004 ? "AC1018" : "AC1015");
   add("9=$DWGCODEPAGE 3=ANSI_1252 9=$HANDSEED 5=FFFFFFF");
-    add("9=$INSUNITS").add(70, dxf_unit_code(units));
-    add("9=$EXTMIN").add_point(10, bounds.low).add("9=$EXTMAX").add_point(10, bounds.high);
-    add("0=ENDSEC 0=SECTION 2=CLASSES").add(classes);
-    add("0=CLASS 1=ACDBDICTIONARYWDFLT 2=AcDbDictionaryWithDefault").add(3, "ObjectDBX Classes");
-    const char* const flags = is_r2004 ? "90=0 91=1 280=0 281=0" : "90=0 280=0 281=0";
+  add("9=$INSUNITS").add(70, dxf_unit_code(units));
+  add("9=$EXTMIN").add_point(10, bounds.low).add("9=$EXTMAX").add_point(10, bounds.high);
+  add("0=ENDSEC 0=SECTION 2=CLASSES").add(classes);
+  add("0=CLASS 1=ACDBDICTIONARYWDFLT 2=AcDbDictionaryWithDefault").add(3, "ObjectDBX Classes");
+  const char* const flags = is_r2004 ? "90=0 91=1 280=0 281=0" : "90=0 280=0 281=0";
   add(flags).add("0=CLASS 1=ACDBPLACEHOLDER 2=AcDbPlaceHolder").add(3, "ObjectDBX Classes");
-    add(flags).add("0=ENDSEC 0=SECTION 2=TABLES");
+  add(flags).add("0=ENDSEC 0=SECTION 2=TABLES");
 
-    add("0=TABLE 2=VPORT 5=8 330=0 100=AcDbSymbolTable 70=1 0=VPORT 5=33 330=8");
-    add("100=AcDbSymbolTableRecord 100=AcDbViewportTableRecord 2=*Active 70=0");
-    add("10=0 20=0 11=1 21=1 12=0 22=0").add_point(16, to_viewer).add_point(17, bounds.centre());
-    add(40, bounds.diagonal()).add("41=1.5 42=50 0=ENDTAB");
+  add("0=TABLE 2=VPORT 5=8 330=0 100=AcDbSymbolTable 70=1 0=VPORT 5=33 330=8");
+  add("100=AcDbSymbolTableRecord 100=AcDbViewportTableRecord 2=*Active 70=0");
+  add("10=0 20=0 11=1 21=1 12=0 22=0").add_point(16, to_viewer).add_point(17, bounds.centre());
+  add(40, bounds.diagonal()).add("41=1.5 42=50 0=ENDTAB");
 
-    add("0=TABLE 2=LTYPE 5=5 330=0 100=AcDbSymbolTable 70=3");
-    for (const char* name : {"ByBlock", "ByLayer", "Continuous"}) {
-      add("0=LTYPE").add(5, new_handle());
-      add("330=5 100=AcDbSymbolTableRecord 100=AcDbLinetypeTableRecord").add(2, name);
-      add("70=0 3= 72=65 73=0 40=0");
-    }
-    add("0=ENDTAB 0=TABLE 2=LAYER 5=2 330=0 100=AcDbSymbolTable").add(70, layers.size() + 1);
+  add("0=TABLE 2=LTYPE 5=5 330=0 100=AcDbSymbolTable 70=3");
+  for (const char* name : {"ByBlock", "ByLayer", "Continuous"}) {
+    add("0=LTYPE").add(5, new_handle());
+    add("330=5 100=AcDbSymbolTableRecord 100=AcDbLinetypeTableRecord").add(2, name);
+    add("70=0 3= 72=65 73=0 40=0");
+  }
+  add("0=ENDTAB 0=TABLE 2=LAYER 5=2 330=0 100=AcDbSymbolTable").add(70, layers.size() + 1);
   add_layer({}, "0");
   std::set<std::string> taken{"0"};
   for (const DxfLayer& layer : layers) {

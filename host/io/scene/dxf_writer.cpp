@@ -28,8 +28,7 @@ Bounds bounds_of(std::span<const DxfLayer> layers) {
   for (const DxfLayer& layer : layers) {
     for (const Polyline& line : layer.lines) bounds.add(line);
     for (const DxfLabel& label : layer.labels) bounds.add({&label.at, 1});
-    for (const DxfPin& pin : layer.pins)
-      bounds.add(Polyline{pin.at});
+    for (const DxfPin& pin : layer.pins) bounds.add(Polyline{pin.at});
   }
   return bounds;
 }
@@ -55,7 +54,8 @@ std::string dxf_of_sheet(std::span<const DxfLayer> layers, const std::string& un
   return dxf_of_layers(layers, units, true);
 }
 
-std::string dxf_of_image(const DxfImage& image, const std::string& units, std::span<const DxfLayer> layers) {
+std::string dxf_of_image(const DxfImage& image, const std::string& units,
+                         std::span<const DxfLayer> layers) {
   // CAD places the outer corner of the bottom-left pixel, and counts rows upwards.
   const Eigen::Vector3d corner =
       image.origin - image.x_step / 2 + (image.height - 0.5) * image.y_step;

@@ -39,19 +39,21 @@ std::string printed_by(const std::vector<std::string>& command) {
 
 // The script has the audited drawing `d`, its entities `m`, and r() to round.
 std::string by_ezdxf(const std::filesystem::path& file, const std::string& script) {
-  return printed_by({"/usr/bin/python3", "-c",
-                     "import sys, ezdxf; d = ezdxf.readfile(sys.argv[1]); a = d.audit()\n"
-                     "assert not a.errors and not a.fixes, [e.message for e in a.errors + a.fixes]\n"
-                     "m = d.modelspace(); r = lambda v: [round(x, 3) + 0 for x in v]\n" +
-                         script,
-                     file});
+  return printed_by(
+      {"/usr/bin/python3", "-c",
+       "import sys, ezdxf; d = ezdxf.readfile(sys.argv[1]); a = d.audit()\n"
+       "assert not a.errors and not a.fixes, [e.message for e in a.errors + a.fixes]\n"
+       "m = d.modelspace(); r = lambda v: [round(x, 3) + 0 for x in v]\n" +
+           script,
+       file});
 }
 
 TEST(MappingFile, AnEditChangesOnlyItsOwnLineAndKeepsWhatOthersWrote) {
   const std::string foreign = collection(
       feature("Point", "[1, 2, 3, 40]", R"("Surveyor": {"by": "A"}, "CLASS": "Salt", "id": 7)") +
-          ",\r\n" + feature("MultiLineString", "[[[0,0,0],[1,0,0]],[[0,0,1],[2,0,1]]]",
-                            R"("class": "salt ", "depth": 2.50, "id": 7)"),
+          ",\r\n" +
+          feature("MultiLineString", "[[[0,0,0],[1,0,0]],[[0,0,1],[2,0,1]]]",
+                  R"("class": "salt ", "depth": 2.50, "id": 7)"),
       R"("owner": "museum", )");
   MappingFile file("\xEF\xBB\xBF" + foreign, "m.geojson", "m");
   ASSERT_EQ(file.mapping().classes.size(), 1);
@@ -67,7 +69,8 @@ TEST(MappingFile, AnEditChangesOnlyItsOwnLineAndKeepsWhatOthersWrote) {
   const std::string after = file.text();
   std::istringstream old_lines(before), new_lines(after);
   int changed = 0;
-  for (std::string a, b; std::getline(old_lines, a) && std::getline(new_lines, b);) changed += a != b;
+  for (std::string a, b; std::getline(old_lines, a) && std::getline(new_lines, b);)
+    changed += a != b;
   EXPECT_EQ(changed, 1);
   const Json json = Json::parse(after);
   EXPECT_EQ(json["owner"], "museum");
@@ -84,7 +87,9 @@ TEST(MappingFile, ClassesAreRenamedMovedAndRemovedWithTheirFeatures) {
   file.move_class("Crack", 2);
   file.remove_class("B");
   EXPECT_THAT(error_of([&] { file.change_class("C", {"crack", {}}); }), HasSubstr("already"));
-  EXPECT_THAT(error_of([&] { return file.put_feature({.shape = Shape::area, .rings = {{{0, 0, 0}}}}); }),
+  EXPECT_THAT(error_of([&] {
+                return file.put_feature({.shape = Shape::area, .rings = {{{0, 0, 0}}}});
+              }),
               HasSubstr("fewer than 3"));
   file.remove_feature("3");
 
@@ -112,30 +117,33 @@ TEST(MappingFile, AFaultIsNamedWithItsLine) {
            {feature("Point", "[1, 2, 3]", members), "over 1000 members"},
            {feature("Point", "[1, 2, 3]", R"("class": "a", "colour": "rot")"), "not a colour"},
            {R"({"type": "Feature", "geometry": null})", "no geometry"}}) {
-    EXPECT_THAT(error_of([text = collection(sound + faulty)] { MappingFile(text, "m.geojson", "m"); }),
-                testing::AllOf(testing::StartsWith("m.geojson:3: "), HasSubstr(message)));
+    EXPECT_THAT(
+        error_of([text = collection(sound + faulty)] { MappingFile(text, "m.geojson", "m"); }),
+        testing::AllOf(testing::StartsWith("m.geojson:3: "), HasSubstr(message)));
   }
   const std::string in_feet = R"("units": "ft", )";
   EXPECT_THAT(error_of([&] {
                 MappingFile(collection(feature("Point", "[1, 2, 3]"), in_feet), "m.geojson", "m");
               }),
               HasSubstr(R"(drawn in "ft")"));
-  EXPECT_EQ(Json::parse(MappingFile(collection("", in_feet), "m.geojson", "m").text())["units"], "m");
+  EXPECT_EQ(Json::parse(MappingFile(collection("", in_feet), "m.geojson", "m").text())["units"],
+            "m");
 }
 
 TEST(MappingFile, GdalFindsValidRingsInASurveyAndItsCopyKeepsTheClasses) {
   SKIP_WITHOUT(std::filesystem::path("/usr/bin/ogr2ogr"));
   MappingFile file("", "m.geojson", "ft");
   file.add_class({"Ρωγμή", {10, 200, 30}});
-  file.put_feature({.shape = Shape::area,
-                    .class_name = "Ρωγμή",
-                    .image = "plan",
-                    .rings = {{{0, 0, 9}, {0, 4, 9}, {4, 4, 9}, {4, 0, 9}},
-                              {{1, 1, 9}, {2, 1, 9}, {2, 2, 9}}}});
+  file.put_feature(
+      {.shape = Shape::area,
+       .class_name = "Ρωγμή",
+       .image = "plan",
+       .rings = {{{0, 0, 9}, {0, 4, 9}, {4, 4, 9}, {4, 0, 9}}, {{1, 1, 9}, {2, 1, 9}, {2, 2, 9}}}});
   const TempFolder folder;
   const auto path = folder.write("m.geojson", file.text());
   const std::string found = printed_by({"ogrinfo", "-al", path});
-  EXPECT_THAT(found, HasSubstr("POLYGON Z ((0 0 9,4 0 9,4 4 9,0 4 9,0 0 9),(1 1 9,2 2 9,2 1 9,1 1 9))"));
+  EXPECT_THAT(found,
+              HasSubstr("POLYGON Z ((0 0 9,4 0 9,4 4 9,0 4 9,0 0 9),(1 1 9,2 2 9,2 1 9,1 1 9))"));
   EXPECT_THAT(found, testing::AllOf(HasSubstr("ENGCRS"), HasSubstr("0.3048")));
 
   // A shapefile keeps nothing but the features, and turns their rings round.
@@ -251,7 +259,8 @@ TEST_F(MappedSite, EachFeatureCountsOnceAndEachDoubtIsNamed) {
   draw(Shape::line, "Crack", "gone", {{{1, 7, 1}, {2, 7, 1}}});
   draw(Shape::pin, "Crack", "wall", {{{1, -0.4, 2}}});
   const std::string view = "[[view]]\ndirection = [0, 1, 0]\npixel_size = 0.02\n";
-  const std::string job = site_control + "[mapping]\n[[surface]]\nkind = 'mesh'\nmesh = 'site.obj'\n" +
+  const std::string job = site_control +
+                          "[mapping]\n[[surface]]\nkind = 'mesh'\nmesh = 'site.obj'\n" +
                           "pixel_size = 0.1\n" + view + "name = 'front'\n" + view +
                           "name = 'wall'\ndepth = [-0.5, 0.5]\n";
   ASSERT_TRUE(succeeds(job));
@@ -311,7 +320,8 @@ TEST_F(MappedSite, AnElevationLiesFlatAtItsHeightsAndAPlanOnItsMap) {
   const Eigen::Isometry3d on_map = Eigen::Translation3d(1977600, 561600, 100) *
                                    Eigen::AngleAxisd(std::atan2(3, 4), Eigen::Vector3d::UnitZ());
   std::string mesh;
-  for (const Eigen::Vector3d& corner : Polyline{{0, 0, 0}, {4, 0, 0}, {4, 0, 2.5}, {0, 0, 2.5}, {0, -1, 0}}) {
+  for (const Eigen::Vector3d& corner :
+       Polyline{{0, 0, 0}, {4, 0, 0}, {4, 0, 2.5}, {0, 0, 2.5}, {0, -1, 0}}) {
     const Eigen::Vector3d at = on_map * corner;
     mesh += fmt::format("v {} {} {}\n", at.x(), at.y(), at.z());
   }
@@ -321,12 +331,12 @@ TEST_F(MappedSite, AnElevationLiesFlatAtItsHeightsAndAPlanOnItsMap) {
   std::filesystem::remove(folder / "marks.csv");
   draw(Shape::pin, "Nail", "wall", {{on_map * Eigen::Vector3d(1, 0, 2)}});
   draw(Shape::pin, "Nail", "plan", {{on_map * Eigen::Vector3d(1, -0.3, 0)}});
-  ASSERT_TRUE(succeeds(
-      "[photos]\nfiles = 'photos/middle.png'\ncameras = 'cameras.json'\n[mapping]\n"
-      "[image]\ndxf = true\nworld_file = true\n"
-      "[[surface]]\nkind = 'mesh'\nmesh = 'site.obj'\npixel_size = 0.05\n"
-      "[[view]]\nname = 'wall'\ndirection = [-3, 4, 0]\n"
-      "[[view]]\nname = 'plan'\ndirection = [0, 0, -1]\nepsg = 2229\n"));
+  ASSERT_TRUE(
+      succeeds("[photos]\nfiles = 'photos/middle.png'\ncameras = 'cameras.json'\n[mapping]\n"
+               "[image]\ndxf = true\nworld_file = true\n"
+               "[[surface]]\nkind = 'mesh'\nmesh = 'site.obj'\npixel_size = 0.05\n"
+               "[[view]]\nname = 'wall'\ndirection = [-3, 4, 0]\n"
+               "[[view]]\nname = 'plan'\ndirection = [0, 0, -1]\nepsg = 2229\n"));
   EXPECT_EQ(read_file(out("plan.mapping.tfw")), read_file(out("plan.tfw")));
 
   SKIP_WITHOUT(std::filesystem::path("/usr/lib/python3/dist-packages/ezdxf"));
