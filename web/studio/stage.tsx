@@ -26,7 +26,7 @@ export const useStage = () => useContext(StageContext);
 
 export function Stage(props: {
   viewport: Viewport;
-  /** With it, the picture takes the focus under this name. */
+  /** What a screen reader calls the picture. */
   label?: string;
   lines?: Lines;
   overlay: ComponentChildren;
@@ -71,7 +71,10 @@ export function Stage(props: {
       <div
         class="zoomer"
         ref={element}
-        {...(props.label && { role: "application", "aria-label": props.label, tabIndex: 0 })}
+        role="application"
+        aria-label={props.label ?? "Image"}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: keys work on it, as its role says.
+        tabIndex={0}
       />
       {placement && (
         <StageContext value={{ viewport, placement }}>
