@@ -33,7 +33,8 @@ export const corners = signal<Corner[]>([]);
 /** A saved shape whose corner is being dragged. */
 export const reshaped = signal<{ label: string; corners: Vec2[] } | undefined>(undefined);
 
-const openSurface = computed(() => surface.value?.name);
+// There is no job yet while the page starts.
+const openSurface = computed(() => job.value && surface.value?.name);
 effect(() => {
   photoName.value;
   openSurface.value;
