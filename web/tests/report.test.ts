@@ -123,6 +123,8 @@ function archive(name: string, size: number, hasOwnPreviews: boolean): ReportFil
   const file = new ReportFile(facade);
   const [photo, failed] = ["front/from-left.jpg", "front/cut-1.jpg"].map((own) => file.entry(own));
   assert.ok(photo && failed);
+  // Text is what takes the time on paper.
+  (photo.fields as PhotoFields).points?.splice(2);
   file.entries = Array.from({ length: size }, (_, i) => {
     const { key, head, fields } = i % 30 === 7 ? failed : photo;
     return {

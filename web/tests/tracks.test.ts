@@ -126,6 +126,10 @@ test("the worst point is one key away under its edited name, and a take labels t
   await studio.press("w");
   await isAt(next, nextFrame);
   await screenshot(page, "studio-worst");
+  // The keyboard's focus is never dropped.
+  await page.locator(".markers [aria-pressed=true]").press("Enter");
+  await page.getByLabel("Name", { exact: true }).and(page.locator(":focus")).press("Escape");
+  await page.locator(".marker:focus").waitFor();
 
   // Without its worst frame, a marker has the worst of the others in the same stretch.
   const [at = "", marker = ""] = ranked[1] ?? [];

@@ -19,6 +19,18 @@ const questions: Record<Asking, [label: string, action: string]> = {
   swap: ["Swap with", "Swap"],
 };
 
+/** For a control that is done or about to go. From the track's panel, every key works. */
+function focusPanel(): void {
+  document.querySelector<HTMLElement>("section.marker")?.focus({ preventScroll: true });
+}
+
+function thenToPanel(action: () => void): () => void {
+  return () => {
+    action();
+    focusPanel();
+  };
+}
+
 /** They are listed also before a track is chosen. */
 export const editingKeys: KeyHelp[] = [
   ["Enter", "Type the chosen track's name, or the track to join or swap with"],
@@ -56,12 +68,12 @@ export function EditControls(props: { chosen: Track; editing: Editing }): JSX.El
     event.preventDefault();
     if (!(await editing.answer(text))) return;
     setText("");
-    field.current?.blur();
+    focusPanel();
   };
   const leave = (event: KeyboardEvent): void => {
     if (event.key !== "Escape") return;
     ask("name");
-    field.current?.blur();
+    focusPanel();
   };
   const [label, action] = questions[asking];
 
@@ -113,10 +125,14 @@ export function EditControls(props: { chosen: Track; editing: Editing }): JSX.El
         >
           <ArrowLeftRight size={14} /> Swap
         </Button>
-        <Button title="Take its name away (U)" disabled={!chosen.is_named} onClick={editing.unname}>
+        <Button
+          title="Take its name away (U)"
+          disabled={!chosen.is_named}
+          onClick={thenToPanel(editing.unname)}
+        >
           <Eraser size={14} /> Unname
         </Button>
-        <Button title="Delete the whole track (Delete)" onClick={editing.remove}>
+        <Button title="Delete the whole track (Delete)" onClick={thenToPanel(editing.remove)}>
           <Trash2 size={14} /> Delete
         </Button>
       </div>
@@ -145,7 +161,7 @@ export function EditList({ take, editing }: { take: TakeTracks; editing: Editing
               <IconButton
                 icon={X}
                 label={`Remove the edit of line ${saved.line}`}
-                onClick={() => editing.discard(saved.line)}
+                onClick={thenToPanel(() => editing.discard(saved.line))}
               />
             </div>
             {saved.remark && (

@@ -63,7 +63,7 @@ export function Player({ playhead, rate }: { playhead: Playhead; rate?: number }
   ]);
 
   return (
-    <div class="toolbar player row">
+    <div class="toolbar player row" tabIndex={-1}>
       <IconButton
         icon={isPlaying ? Pause : Play}
         label={isPlaying ? "Pause" : "Play"}
@@ -87,8 +87,11 @@ export function Player({ playhead, rate }: { playhead: Playhead; rate?: number }
         onChange={({ currentTarget }) => {
           if (currentTarget.value) goTo(Number(currentTarget.value));
           currentTarget.value = `${playhead.frame.value}`;
-          currentTarget.blur();
         }}
+        // The field would keep the keys to itself.
+        onKeyDown={({ key, currentTarget }) =>
+          key === "Enter" && currentTarget.parentElement?.focus()
+        }
       />
       {rate && <output>{((frame - first) / rate).toFixed(2)} s</output>}
       <Select label="Speed" options={speeds} value={speed} onChoose={setSpeed} />

@@ -124,6 +124,11 @@ export class TakeScene {
     this.space.closeIn(chosen?.at ?? box.getCenter(new Vector3()), chosen ? radius / 2 : radius);
   }
 
+  /** About the vertical, in radians. */
+  turn(angle: number): void {
+    this.space.controls.rotateLeft(angle);
+  }
+
   /** The line breaks where a place is missing. */
   showPath(places: (Vector3 | undefined)[]): void {
     const ends = places.flatMap((at, index) => {

@@ -127,10 +127,13 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
       l: () => setShowsNames(!showsNames),
       z: () => scene?.closeIn(),
       f: () => scene?.showAll(),
+      a: () => scene?.turn(-0.15),
+      d: () => scene?.turn(0.15),
     },
     [
       ["Home End", "Go to the start or the end of the track"],
       ["L Z F", "Show all names, zoom in, or show all"],
+      ["A D", "Turn the view"],
       ...editingKeys,
     ],
   );
@@ -180,7 +183,7 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
       <aside class="panel scrolls">
         {summary}
         <WorstPoint tracks={tracks} chosen={chosen} playhead={playhead} onVisit={visitFrame} />
-        <section class="marker">
+        <section class="marker" aria-label="The chosen track" tabIndex={-1}>
           {take.error && <Message kind="error" text={take.error} />}
           {chosen ? (
             <>
