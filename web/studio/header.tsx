@@ -38,8 +38,7 @@ function showNeighbour(offset: number, takesFocus: boolean): void {
 }
 
 function Tabs(): JSX.Element {
-  const hasPhotos = job.value.photos.length > 0;
-  const labels = { mark: "Mark", setup: hasPhotos ? "Surfaces" : "Set-up", results: "Results" };
+  const labels = { mark: "Mark", setup: "Set-up", results: "Results" };
   const onKeyDown = (event: KeyboardEvent): void => {
     const offset = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!offset) return;

@@ -260,7 +260,7 @@ export function PickList<Entry extends { name: string }>(
                 onClick={() => props.onChoose(entry.name)}
               >
                 <i class={`dot ${state}`} />
-                <b class="clipped">{entry.name}</b>
+                <b>{entry.name}</b>
                 <small class="clipped">{note}</small>
               </Button>
             );

@@ -7,9 +7,9 @@ import { basename } from "node:path";
 import { createInterface } from "node:readline";
 import { type TestContext, test } from "node:test";
 import type { Locator, Page } from "playwright-core";
-import type { Report } from "../studio/types";
+import type { Report, Vec2 } from "../studio/types";
 import { program, recto, screenshot } from "./browser";
-import { StudioPage } from "./studio_page";
+import { placeIn, StudioPage } from "./studio_page";
 import { JobFolder } from "./studio_process";
 
 /** Its studio can be stopped, and kept from writing. */
@@ -250,6 +250,55 @@ test("a run, its results and their files", async (context) => {
     assert.deepEqual(unzip(all), contents(listed));
   });
 
+  await context.test("a drawing and the zoom outlast a run that makes the image again", async () => {
+    const corners = ["P1", "P2", "P3"].map((id) => job.rows("points.csv").find(([own]) => own === id));
+    const places = (): Vec2[] => {
+      const element = JSON.parse(job.read("out/front/from-front.json"));
+      return corners.map((row = []) => placeIn(element, row.slice(1).map(Number)));
+    };
+    // Half way from each corner to their middle, which leaves a quarter of the 13.5 m².
+    const inner = (): Vec2[] =>
+      places().map(
+        (at, _, all) =>
+          at.map((own, i) => own / 2 + all.reduce((sum, other) => sum + (other[i] ?? 0), 0) / 6) as Vec2,
+      );
+    await studio.press("f", "-", "2");
+    await studio.click(...inner().slice(0, 2));
+    const scale = Number(await stage.getAttribute("data-scale"));
+    job.replace("job.toml", "pixel_size = 0.02", "pixel_size = 0.04");
+    await outlook("3 results out of date");
+    await studio.press("Control+Enter");
+    await outlook("Nothing has changed");
+    await page.waitForFunction(
+      (old) => Number(document.querySelector<HTMLElement>("[data-state=shown]")?.dataset.scale) > 1.5 * old,
+      scale,
+    );
+    assert.ok(Math.abs(Number(await stage.getAttribute("data-scale")) / scale - 2) < 0.03);
+    await studio.click(...inner().slice(2));
+    await studio.press("Enter");
+    assert.ok(Math.abs(Number.parseFloat(await studio.sees(/^[\d.]+ m²/)) - 13.5 / 4) < 0.1);
+    await outlook("1 not made yet");
+    assert.deepEqual(await outdated(), []);
+  });
+
+  await context.test("a sheet is made of an image, and the mapping shows its table", async () => {
+    await studio.button("Make a sheet").click();
+    await page.locator("main.setup").waitFor();
+    await studio.run();
+    await studio.pick("mapping");
+    await studio.sees("0 features in classes, and 1 measurement.");
+    await page.getByRole("link", { name: /\.csv$/ }).first().waitFor();
+    await studio.pick("front-from-front-sheet");
+    const [name, file] = await download(page.getByRole("link", { name: "Save the PDF" }));
+    assert.equal(name, "front-from-front-sheet.pdf");
+    assert.match(readFileSync(file, "latin1"), /^%PDF-/);
+    const href = await page.getByRole("link", { name: "Open the PDF" }).getAttribute("href");
+    const opened = await page.request.get(`${new URL(`${href}`, page.url())}`);
+    assert.equal(opened.headers()["content-type"], "application/pdf");
+    await screenshot(page, "frame-sheet");
+    await studio.pick("front/from-front.jpg");
+  });
+
   await context.test("lists, tabs and dialogs are worked by keys", async () => {
     const entry = (name: string): Locator => page.locator(".picks").getByTitle(name);
     await page.getByRole("button", { name: "Run", exact: true }).focus();
@@ -260,7 +309,7 @@ test("a run, its results and their files", async (context) => {
 
     const keysOfScreen = async (name: string): Promise<string> => {
       await isFocused(tab(name));
-      await page.locator(name === "Surfaces" ? "main.setup" : '[data-state="shown"]').waitFor();
+      await page.locator(name === "Set-up" ? "main.setup" : '[data-state="shown"]').waitFor();
       await studio.press("?");
       const text = await page.getByRole("dialog").innerText();
       await screenshot(page, `frame-keys-${name}`);
@@ -271,7 +320,7 @@ test("a run, its results and their files", async (context) => {
     await tab("Results").focus();
     assert.doesNotMatch(await keysOfScreen("Results"), /next photo/i);
     await studio.press("ArrowLeft");
-    assert.doesNotMatch(await keysOfScreen("Surfaces"), /zoom/i);
+    assert.doesNotMatch(await keysOfScreen("Set-up"), /zoom/i);
     await studio.press("ArrowLeft");
     assert.match(await keysOfScreen("Mark"), /next photo/i);
   });
@@ -280,10 +329,10 @@ test("a run, its results and their files", async (context) => {
 test("a block shows its worst point and the photo that it lacks, each a click away", async (context) => {
   const job = new FragileJob("facade", []);
   recto(["example", "block", job.path]);
-  job.replace("job.toml", /^\[block\].*\n(?:ties.*\n)?/m, '[block]\nties = "marks"\n');
+  // One photo is of something else, so nothing ties it to the rest.
+  copyFileSync(coarseFacade().file("photos/from-left.jpg"), job.file("photos/other.jpg"));
   job.replace("job.toml", /\[\[surface\]\][\s\S]*/, "");
-  job.replace("marks.csv", /^0004.*\n/gm, "");
-  job.run();
+  job.run(1);
   const studio = await StudioPage.open(context, job);
   const { page } = studio;
   const follow = async (table: string, name: string): Promise<void> => {
@@ -292,10 +341,26 @@ test("a block shows its worst point and the photo that it lacks, each a click aw
     await screenshot(page, "frame-block");
     await page.getByRole("table", { name: table }).getByRole("button", { name }).first().click();
   };
-  await follow("not oriented", "0004.jpg");
-  await page.locator('.picks [aria-current="true"]', { hasText: "0004.jpg" }).waitFor();
+  await follow("not oriented", "other.jpg");
+  await page.locator('.picks [aria-current="true"]', { hasText: "other.jpg" }).waitFor();
   const worst = job.report().items.find(({ name }) => name === "block")?.points?.[0]?.id ?? "";
   await follow("worst first", worst);
   await page.locator('.points [aria-selected="true"]', { hasText: worst }).waitFor();
   await page.getByLabel(`Remove the mark of ${worst}`, { exact: true }).waitFor();
+});
+
+test("a job without photos can be set up, and its calibration shows each camera", async (context) => {
+  const job = new FragileJob("wand");
+  job.replace("job.toml", /\[\[body\]\][\s\S]*/, "");
+  job.run();
+  const { page } = await StudioPage.open(context, job);
+  const [{ cameras }] = JSON.parse(job.read("out/report.json")).items;
+  const rows = page.getByRole("table", { name: "Cameras, from a wand" }).locator("tbody tr");
+  await rows.first().waitFor();
+  await screenshot(page, "frame-calibration");
+  assert.equal(await rows.count(), cameras.length);
+  assert.ok((await rows.first().innerText()).includes(cameras[0].focal_px.toFixed(1)));
+  await page.getByRole("tab", { name: "Set-up" }).click();
+  await page.reload();
+  await page.locator("main.setup").waitFor();
 });

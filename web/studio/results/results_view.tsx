@@ -8,6 +8,7 @@ import { counted, countsText, pixelText } from "../format";
 import { useLoaded } from "../hooks";
 import { Empty, PickList, SaveLink } from "../parts";
 import { Picture } from "../picture";
+import { addSheet } from "../setup/sheets";
 import { job, report, resultName, startRun, status } from "../store";
 import { TakeView } from "../takes/take_view";
 import type { Element, Item, Report } from "../types";
@@ -15,8 +16,6 @@ import { BlockResult, CalibrationResult, NotUsed } from "./camera_results";
 import { MappingResult, SheetResult } from "./delivered_results";
 import { FlatResult } from "./flat_result";
 import { type Outlook, useEdition, useOutlook } from "./freshness";
-import { chartOf } from "./geometry";
-import { Heights } from "./heights";
 import { imagesOf, loadElements, loadGlb } from "./model";
 import { ModelResult } from "./model_result";
 import { OutlookContext, Plain, Summary } from "./summary";
@@ -79,21 +78,16 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
   const { value, error } = useLoaded(name, async () => {
     const element = await get<Element>(outputAddress(name));
     const [image] = imagesOf(name, element);
-    const chart = chartOf(element);
-    if (!image || !chart) return { element };
-    const [picture, heights] = await Promise.all([
-      Picture.open({ output: image }),
-      Heights.of(element, chart),
-    ]);
-    return { element, flat: { chart, picture, heights } };
+    const isFlat = image && (element.x_step || element.unrolled);
+    return { element, picture: isFlat ? await Picture.open({ output: image }) : undefined };
   });
   if (error) return <Failure item={item} reason={error} />;
   if (!value) return <Plain item={item} />;
-  const { element, flat } = value;
+  const { element, picture } = value;
   const isSurface = element.geometry !== undefined || (element.x_step && !element.direction);
   const summary = (
     <Summary item={item}>
-      {flat && isSurface && (
+      {picture && isSurface && (
         <div class="segments">
           <Button aria-pressed={!wantsSpace} onClick={() => setWantsSpace(false)}>
             Image
@@ -103,10 +97,15 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
           </Button>
         </div>
       )}
+      {picture && (
+        <Button onClick={() => addSheet(item.name)}>
+          <FileText size={14} /> Make a sheet
+        </Button>
+      )}
     </Summary>
   );
-  if (flat && !wantsSpace)
-    return <FlatResult name={name} element={element} summary={summary} {...flat} />;
+  if (picture && !wantsSpace)
+    return <FlatResult image={item.name} name={name} element={element} picture={picture} summary={summary} />;
   return <ModelResult load={() => loadElements([name])} summary={summary} />;
 }
 
@@ -176,7 +175,7 @@ function Results({ shown }: { shown: Report }): JSX.Element {
         describe={(entry) => (entry === notUsedEntry ? notUsed : describe(entry, outlook))}
         onChoose={choose}
       >
-        <small>{countsText(shown)}</small>
+        <small>Last run: {countsText(shown)}</small>
         <small class="outlook" role="status">
           {outlookText(shown, outlook)}
         </small>
@@ -206,7 +205,7 @@ function Results({ shown }: { shown: Report }): JSX.Element {
 }
 
 export function ResultsView(): JSX.Element {
-  if (report.value) return <Results shown={report.value} />;
+  if (report.value?.items.length) return <Results shown={report.value} />;
   return (
     <main class="stage">
       {status.value.run.is_running ? (
