@@ -60,7 +60,7 @@ test("numbers are read as people type them", () => {
   const cases: [string, Entry, unknown][] = [
     ["0,005", "length", 0.005],
     ["1,5 cm", "length", 0.015],
-    ["1e-3", "length", 0.001],
+    ["1e-3", "positive", 0.001],
     ["-2,1", "range", [-2, 1]],
     ["−2,5 1,5", "range", [-2.5, 1.5]],
     ["1,5; 3", "sections", [1.5, 3]],
@@ -69,8 +69,8 @@ test("numbers are read as people type them", () => {
     ["0,1,0", "direction", [0, 1, 0]],
   ];
   for (const [text, entry, value] of cases) assert.deepEqual(valueTyped(text, entry, "m"), value);
-  for (const text of ["0", "0x10", "1 2", "5 yards", "1.000,5"]) {
-    assert.throws(() => valueTyped(text, "length", "m"), /is not a length/, text);
+  for (const text of ["0", "0x10", "1 2", "5 yards", "1,,5"]) {
+    assert.throws(() => valueTyped(text, "positive"), /is not a number/, text);
   }
   assert.throws(() => valueTyped("2 1", "range"), /lower first/);
 });

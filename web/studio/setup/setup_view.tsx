@@ -4,14 +4,15 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
 import { listOf, sheetName } from "../job_file";
+import { metresPerUnit } from "../marking/lengths";
 import { job, jobFile, surfaces } from "../store";
 import { BlockCard, hasOnlySingleImages } from "./block";
 import { OutputCard } from "./output";
 import { NewSceneDialog, SceneCard } from "./scenes";
 import { lacksTrueUnit, NewSheetDialog, printableImages, SheetCard } from "./sheets";
 import { NewSurfaceDialog, SurfaceCard } from "./surfaces";
+import { SurveyCard } from "./survey";
 import { CamerasCard, NewTakeDialog, TakeCard } from "./takes";
-import { metresPerUnit } from "./typed";
 import { NewViewDialog, ViewCard } from "./views";
 import "./setup.css";
 
@@ -44,7 +45,11 @@ function photoSections(): Section[] {
     {
       title: "Photos",
       text: "How they are oriented, and in what form their images are written.",
-      cards: [<BlockCard key="block" />, <OutputCard key="output" />],
+      cards: [
+        <BlockCard key="block" />,
+        <OutputCard key="output" />,
+        ...(job.value.points.length > 0 ? [<SurveyCard key="survey" />] : []),
+      ],
     },
     {
       title: "Views",

@@ -13,6 +13,7 @@ import {
   takenNames,
   unusedName,
 } from "../job_file";
+import { metresPerUnit } from "../marking/lengths";
 import { Dialog } from "../parts";
 import { complain, job, jobFile, report, surfaces } from "../store";
 import type { Path, Value } from "../toml_edit";
@@ -21,7 +22,7 @@ import { Card, More, thenShow } from "./card";
 import { layerSurfaces } from "./references";
 import { Choice, ChosenSetting, setKey, TextField, TickedSetting, TypedSetting } from "./settings";
 import { addTable } from "./tables";
-import { metresPerUnit, valueTyped } from "./typed";
+import { valueTyped } from "./typed";
 
 const papers = [
   ...["A4", "A3", "A2", "A1", "A0", "Letter", "Legal", "Tabloid"],

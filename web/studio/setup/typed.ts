@@ -1,4 +1,5 @@
 // What people type into a field, as a value of the job.
+import { lengthTyped } from "../marking/lengths";
 import type { Value } from "../toml_edit";
 
 export type Entry =
@@ -11,17 +12,6 @@ export type Entry =
   | "xyz"
   | "direction"
   | "sections"; // Numbers, or "none".
-
-export const metresPerUnit: Record<string, number> = {
-  m: 1,
-  cm: 0.01,
-  mm: 0.001,
-  um: 1e-6,
-  km: 1000,
-  in: 0.0254,
-  ft: 0.3048,
-  "us-ft": 1200 / 3937,
-};
 
 // A comma between digits is a decimal one, unless the numbers then come out too few.
 function numbersIn(text: string, count = 0): number[] {
@@ -37,20 +27,12 @@ function numbersIn(text: string, count = 0): number[] {
     );
 }
 
-function lengthIn(text: string, units: string): number[] {
-  const [, number = text, unit = units] = /^(.*\d)\s*([a-z-]+)$/i.exec(text) ?? [];
-  const [from, to] = [metresPerUnit[unit.toLowerCase()], metresPerUnit[units]];
-  const factor = unit === units ? 1 : (from ?? Number.NaN) / (to ?? Number.NaN);
-  return numbersIn(number).map((value) => Number((value * factor).toPrecision(12)));
-}
-
 type Rule = { wanted: string; count?: number; holds?: (numbers: number[]) => boolean };
 
 const isPositive = ([value = 0]: number[]): boolean => value > 0;
-const rules: Record<Exclude<Entry, "text">, Rule> = {
+const rules: Record<Exclude<Entry, "text" | "length">, Rule> = {
   number: { wanted: "a number, such as 0.5", count: 1 },
   positive: { wanted: "a number above 0", count: 1, holds: isPositive },
-  length: { wanted: "a length above 0, such as 0.005 or 5 mm", count: 1, holds: isPositive },
   numbers: { wanted: "a list of numbers, such as 1.5; 0; 2" },
   sections: { wanted: 'a list of numbers, such as 1.5; 3, or "none"' },
   range: {
@@ -71,9 +53,10 @@ export function valueTyped(typed: string, entry: Entry, units = "units"): Value 
   const text = typed.trim();
   if (text === "") return undefined;
   if (entry === "text") return text;
+  if (entry === "length") return lengthTyped(text, units);
   if (entry === "sections" && text.toLowerCase() === "none") return [];
   const { wanted, count, holds } = rules[entry];
-  const numbers = entry === "length" ? lengthIn(text, units) : numbersIn(text, count);
+  const numbers = numbersIn(text, count);
   const isSound =
     numbers.length > 0 &&
     numbers.length === (count ?? numbers.length) &&
