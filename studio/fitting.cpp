@@ -101,10 +101,14 @@ Fitting::Fitting(const Snapshot& snapshot) : revision(snapshot.revision) {
       items_by_photo[result->photo].push_back(&item);
   }
   if (!has_own_planes()) return;
-  // A photo whose lines are still being drawn has not failed.
+  // A photo whose lines and distances are still being drawn has not failed.
   for (const Photo& photo : oriented_->photos) {
-    if (!photo.failure && !photo.marks.empty() && !MarkedShape(photo, *oriented_).is_enough())
-      items_by_photo.erase(photo.name);
+    const auto items = items_by_photo.find(photo.name);
+    const bool has_failed = items != items_by_photo.end() && items->second[0]->failure;
+    if (!has_failed || photo.failure || photo.marks.empty()) continue;
+    const ViewSoFar so_far = view_so_far(photo, *oriented_);
+    if ((so_far.shape && so_far.is_guessed) || !MarkedShape(photo, *oriented_).is_enough())
+      items_by_photo.erase(items);
   }
 }
 
@@ -197,9 +201,9 @@ std::vector<PredictedMark> Fitting::predictions(const FittedSurface& surface,
 }
 
 SurfaceInPhoto Fitting::own_plane_of(const Photo& photo) const {
-  const auto shape = view_so_far(photo, *oriented_);
+  const auto [shape, is_guessed] = view_so_far(photo, *oriented_);
   SurfaceInPhoto shown{.name = oriented_->planes[0].settings.name,
-                       .is_rough = !shape || !MarkedShape(photo, *oriented_).is_enough()};
+                       .is_rough = !shape || is_guessed};
   for (const auto& [point, px] : marks_carried_over(photo, *oriented_))
     shown.predicted.push_back({oriented_->survey.ids[point], px.x(), px.y()});
   if (!shape) return shown;
@@ -262,7 +266,7 @@ std::optional<TapeInPhoto> Fitting::tape_in(const std::string& name) const {
 
 PhotoOnSurface Fitting::placed(const std::string& photo, const std::string& surface) const {
   if (const Photo* own = has_own_planes() ? photo_named(photo) : nullptr) {
-    if (const auto shape = view_so_far(*own, *oriented_))
+    if (const auto shape = view_so_far(*own, *oriented_).shape)
       return on_plane(shape->placed->view, shape->placed->layout.value());
   }
   const auto fitted = std::ranges::find(surfaces_, surface, &FittedSurface::name);

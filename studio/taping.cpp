@@ -1,25 +1,48 @@
 #include "studio/taping.hpp"
 
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <unordered_map>
 
 #include "host/geometry/homography.hpp"
+#include "pipeline/photos/photo_camera.hpp"
 #include "pipeline/planes/marked_shape.hpp"
 #include "pipeline/results/block_result.hpp"
 
 namespace recto::studio {
 namespace {
 
-// With one distance of 1 along one of this photo's lines.
-OrientedPhotos at_any_scale(const OrientedPhotos& job, const Photo& photo,
-                            const std::vector<int>& line) {
-  OrientedPhotos unscaled{job.settings, job.image, job.lenses, job.survey, job.planes, job.photos};
-  const auto id_of = [&](int mark) { return job.survey.ids[photo.marks[mark].point]; };
-  unscaled.settings.placing.shape.value().distances = {
-      {id_of(line.front()), id_of(line.back()), 1}};
-  SurfaceSettings& plane = unscaled.planes[0].settings;
-  plane.pixel_size = plane.margin = std::nullopt;
-  return unscaled;
+using Proportions = LineRectification::Proportions;
+
+std::unique_ptr<const ShapeView> shape_or_null(const Photo& photo, const OrientedPhotos& job) try {
+  auto shape = std::make_unique<const ShapeView>(photo, job);
+  if (!shape->placed->layout) return nullptr;
+  return shape;
+} catch (const Error&) {
+  return nullptr;  // The photo's item says why.
+}
+
+// The lengths of two of its lines through an ordinary lens. None if its own distances tell more.
+std::vector<ShapeSettings::Distance> guessed_distances(LineEvidence evidence, const Photo& photo,
+                                                       const Survey& survey) {
+  const Eigen::Vector2d size(photo.info.width, photo.info.height);
+  for (Eigen::Vector2d& point : evidence.points) point -= size / 2;
+  evidence.diagonal = size.norm();
+  evidence.focal = nominal_focal_px(photo.info).value_or(size.maxCoeff());
+  const std::array lines{evidence.horizontal[0], evidence.vertical[0]};
+  if (evidence.distances.empty()) evidence.distances = {{lines[0].front(), lines[0].back(), 1}};
+  const std::optional<LineRectification> solved = solve_lines(evidence);
+  if (!solved || solved->proportions == Proportions::distances) return {};
+  const auto on_plane = [&](int mark) -> Eigen::Vector2d {
+    return (solved->plane_from_photo * evidence.points[mark].homogeneous()).hnormalized();
+  };
+  const auto id_of = [&](int mark) { return survey.ids[photo.marks[mark].point]; };
+  std::vector<ShapeSettings::Distance> distances;
+  for (const std::vector<int>& line : lines) {
+    distances.push_back({id_of(line.front()), id_of(line.back()),
+                         (on_plane(line.back()) - on_plane(line.front())).norm()});
+  }
+  return distances;
 }
 
 bool can_do_without(LineEvidence evidence, std::size_t distance) {
@@ -42,25 +65,28 @@ std::vector<PlaneMatch> shared_marks(const Photo& photo, const Photo& other) {
 
 }  // namespace
 
-std::unique_ptr<const ShapeView> view_so_far(const Photo& photo, const OrientedPhotos& job) try {
+ViewSoFar view_so_far(const Photo& photo, const OrientedPhotos& job) {
   const MarkedShape marked(photo, job);
-  const bool lacks_scale = marked.distances.empty() && !marked.evidence.horizontal.empty();
-  if (photo.failure || !marked.has_lines_enough) return nullptr;
-  auto view = lacks_scale ? std::make_unique<const ShapeView>(
-                                photo, at_any_scale(job, photo, marked.evidence.horizontal[0]))
-                          : std::make_unique<const ShapeView>(photo, job);
-  if (!view->placed->layout) return nullptr;
-  return view;
-} catch (const Error&) {
-  return nullptr;  // The photo's item says why.
+  if (photo.failure || !marked.has_lines_enough) return {};
+  if (auto shape = shape_or_null(photo, job)) return {std::move(shape)};
+  if (marked.evidence.horizontal.empty() || job.settings.placing.shape.value().is_rectangle)
+    return {};
+  const auto distances = guessed_distances(marked.evidence, photo, job.survey);
+  if (distances.empty()) return {};
+  OrientedPhotos guessed{job.settings, job.image, job.lenses, job.survey, job.planes, job.photos};
+  guessed.settings.placing.shape.value().distances = distances;
+  SurfaceSettings& plane = guessed.planes[0].settings;
+  plane.pixel_size = plane.margin = std::nullopt;
+  return {shape_or_null(photo, guessed), true};
 }
 
 TapeInPhoto tape_in_photo(const Photo& photo, const OrientedPhotos& job) {
-  const MarkedShape marked(photo, job);
-  const auto shape = marked.is_enough() ? view_so_far(photo, job) : nullptr;
+  const auto shape = photo.failure ? nullptr : shape_or_null(photo, job);
   if (!shape) return {};
+  const MarkedShape marked(photo, job);
   const SurfaceView& view = shape->placed->view;
-  TapeInPhoto tape{view.taped.value().error_units};
+  TapeInPhoto tape{view.taped.value().error_units,
+                   solve_lines(shape->evidence).value().proportions == Proportions::distances};
   for (std::size_t i = 0; i < marked.distances.size(); ++i) {
     const std::size_t place = marked.distances[i];
     const auto& [from, to, length] = job.settings.placing.shape.value().distances[place];

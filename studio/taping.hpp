@@ -17,14 +17,19 @@ struct MeasuredDistance {
 
 struct TapeInPhoto {
   std::optional<double> error_units;  // As a run would state it.
+  bool has_proportions = false;       // From distances in both directions.
   std::vector<MeasuredDistance> distances;
   std::vector<std::string> unplaced;  // Points that a block needs in a second photo.
 };
 
-// Null if the photo's marks give no plane. Where it has lines and no distance yet, the plane has
-// its proportions from the perspective, and any scale.
-[[nodiscard]] std::unique_ptr<const ShapeView> view_so_far(const Photo& photo,
-                                                           const OrientedPhotos& job);
+struct ViewSoFar {
+  std::unique_ptr<const ShapeView> shape;  // Null if the photo's marks give no plane.
+  // It has its lines, but not the distances that a run needs. Its proportions are then those of an
+  // ordinary lens, and its scale is arbitrary.
+  bool is_guessed = false;
+};
+
+[[nodiscard]] ViewSoFar view_so_far(const Photo& photo, const OrientedPhotos& job);
 
 [[nodiscard]] TapeInPhoto tape_in_photo(const Photo& photo, const OrientedPhotos& job);
 [[nodiscard]] TapeInPhoto tape_in_block(const PlannedItem& block);

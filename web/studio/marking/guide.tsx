@@ -1,10 +1,12 @@
 // Help in finding the points, and a look at the result: a sketch, another photo, the preview.
+import { ChevronDown, ChevronUp } from "lucide-preact";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
 import { address } from "../api";
 import { useLoaded } from "../hooks";
 import { Loupe } from "../loupe";
+import { IconButton } from "../parts";
 import { Picture } from "../picture";
 import { markConvention, pictureFrom } from "../pixels";
 import { fit, job, jobFile, marksOf, photoName, surface } from "../store";
@@ -26,6 +28,7 @@ function pick(id: string): void {
 
 export function Guide(): JSX.Element | null {
   const [wanted, setWanted] = useState<Pane>("Preview");
+  const [isFolded, setIsFolded] = useState(false);
   const shown = surfaceInPhoto.value;
   const others = job.value.photos.filter(
     ({ name, marks }) => name !== photoName.value && marks > 0,
@@ -37,8 +40,8 @@ export function Guide(): JSX.Element | null {
     members.length > 0 && "Sketch",
     others.length > 0 && "Other photo",
   ].filter(Boolean) as Pane[];
-  const pane = panes.includes(wanted) ? wanted : panes[0];
-  if (!pane) return null;
+  if (panes.length === 0) return null;
+  const pane = isFolded ? undefined : panes.includes(wanted) ? wanted : panes[0];
 
   return (
     <section class="guide">
@@ -48,27 +51,37 @@ export function Guide(): JSX.Element | null {
             key={name}
             class="quiet"
             aria-pressed={name === pane}
-            onClick={() => setWanted(name)}
+            onClick={() => {
+              setWanted(name);
+              setIsFolded(false);
+            }}
           >
             {name}
           </Button>
         ))}
         {pane === "Preview" && shown?.is_rough && <small>Not to scale yet</small>}
         {pane === "Sketch" && <small>Drag to turn it</small>}
+        <IconButton
+          icon={isFolded ? ChevronUp : ChevronDown}
+          label={isFolded ? "Show this pane" : "Hide this pane, for a longer list"}
+          onClick={() => setIsFolded(!isFolded)}
+        />
       </header>
-      <div class="row">
-        {pane === "Preview" && shown && <Preview shown={shown} />}
-        {pane === "Sketch" && (
-          <PointMap
-            key={surface.value?.name}
-            points={members}
-            chosenId={chosen.value?.id}
-            classOf={classOf}
-            onPick={pick}
-          />
-        )}
-        {pane === "Other photo" && <OtherPhoto photos={others} />}
-      </div>
+      {pane && (
+        <div class="row">
+          {pane === "Preview" && shown && <Preview shown={shown} />}
+          {pane === "Sketch" && (
+            <PointMap
+              key={surface.value?.name}
+              points={members}
+              chosenId={chosen.value?.id}
+              classOf={classOf}
+              onPick={pick}
+            />
+          )}
+          {pane === "Other photo" && <OtherPhoto photos={others} />}
+        </div>
+      )}
     </section>
   );
 }
@@ -133,6 +146,6 @@ function OtherPhoto({ photos }: { photos: Photo[] }): JSX.Element | null {
   if (!picture || !mark) return null;
   const at = pictureFrom(markConvention(job.value, jobFile.value), picture.info, [mark.x, mark.y]);
   return (
-    <Loupe picture={picture} at={at} side={172} zoom={0.6} caption={`${mark.id} in ${name}`} />
+    <Loupe picture={picture} at={at} side={160} zoom={0.6} caption={`${mark.id} in ${name}`} />
   );
 }

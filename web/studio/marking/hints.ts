@@ -49,5 +49,7 @@ function toolHint(): string {
 
 export function hint(): string {
   const text = toolHint();
-  return isAway.value && text.startsWith("Click") ? `${text} A first click only focuses it.` : text;
+  return isAway.value && text.startsWith("Click")
+    ? "Click the photo once, to give it the focus."
+    : text;
 }

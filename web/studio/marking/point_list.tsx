@@ -130,8 +130,7 @@ export function PointList(): JSX.Element {
         >
           <thead>
             <tr>
-              <th class="clipped">{tally()}</th>
-              <th>Role</th>
+              <th colSpan={2}>{tally()}</th>
               <th colSpan={3}>Residual</th>
             </tr>
           </thead>

@@ -80,7 +80,14 @@ function FitVerdict(): JSX.Element {
       {isFitted && <CheckOffer />}
       <div class="remarks">
         {isPlacedByRun && (
-          <Message kind="info" text="The run will place this photo without marks." />
+          <Message
+            kind="info"
+            text={
+              canTape.value && jobFile.value.target
+                ? "Without lines, the run looks for the outline of a page or a painting."
+                : "The run will place this photo without marks."
+            }
+          />
         )}
         {block && <BlockVerdict block={block} />}
         {reason && <Message kind="error" text={reason} />}

@@ -37,8 +37,11 @@ export const reshaped = signal<{ label: string; corners: Vec2[] } | undefined>(u
 const openSurface = computed(() => job.value && surface.value?.name);
 effect(() => {
   photoName.value;
-  openSurface.value;
   tool.value = "mark";
+});
+effect(() => {
+  openSurface.value;
+  if (["perimeter", "hole", "outline"].includes(tool.peek())) tool.value = "mark";
 });
 effect(() => {
   tool.value;

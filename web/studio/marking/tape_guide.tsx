@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { Button, Select } from "../../shared/parts";
 import { errorText } from "../format";
 import { Field, Figure } from "../parts";
-import { fit, job, jobFile, surfaces } from "../store";
+import { fit, job, jobFile, photo, surfaces } from "../store";
 import { metresPerUnit } from "./lengths";
 import { figures, isInBlock } from "./points";
 import { tool } from "./shapes";
@@ -29,6 +29,9 @@ function countOf(wanted: TapeKind): number {
 }
 
 function nextStepAlone(): string {
+  if (isTaped.value && photo.value?.marks === 0) {
+    return "Mark the same points in this photo, or give it lines and distances of its own.";
+  }
   const lacking = (["vertical", "horizontal"] as const).find((kind) => countOf(kind) < 2);
   if (lacking) {
     const edge = lacking === "vertical" ? "plumb" : "level";
@@ -37,9 +40,9 @@ function nextStepAlone(): string {
       : `Draw a second ${lacking} line, far from the first.`;
   }
   if (countOf("distance") === 0) return "Give a distance that you taped, for the scale.";
-  if (countOf("distance") === 1) return "Give a distance across the first, for the proportions.";
-  const distances = fit.value?.tape?.distances ?? [];
-  if (distances.length === 0) return "";
+  if (figures.value?.reason || !fit.value?.tape) return "";
+  const { has_proportions, distances } = fit.value.tape;
+  if (!has_proportions) return "Give a distance across the first, for the proportions.";
   if (!distances.every(({ is_spare }) => is_spare)) {
     return "Give a spare distance, such as a diagonal, to show the error.";
   }

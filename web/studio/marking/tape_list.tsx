@@ -33,6 +33,12 @@ export function TapeList(): JSX.Element {
   return (
     <div class="scrolls" ref={list}>
       <ul class="tape-list" aria-label="Lines and distances">
+        {entries[0]?.kind === "distance" && (
+          <li class="heads" aria-hidden="true">
+            <small>Taped</small>
+            <small>Measured</small>
+          </li>
+        )}
         {entries.map((entry) => (
           <EntryRow key={`${entry.path[1]} ${entry.ids}`} entry={entry} />
         ))}

@@ -11,6 +11,7 @@ export interface MeasuredDistance {
 
 export interface TapeInPhoto {
   error_units?: number;
+  has_proportions: boolean;
   distances: MeasuredDistance[];
   unplaced: string[];
 }

@@ -29,19 +29,31 @@ export function areUnitsBound(): boolean {
   return job.value.units in metresPerUnit && entriesIn(jobFile.value).some(binds);
 }
 
+// `recto init` takes a photo to show a rectangle that is 1 wide. That 1 must not become a metre.
+function hasUnsizedRectangle(): boolean {
+  const { width, height } = (jobFile.value.target ?? {}) as { width?: number; height?: number };
+  const isUnmarked = job.value.photos.every(({ marks }) => marks === 0);
+  return job.value.units === "units" && width === 1 && height === undefined && isUnmarked;
+}
+
 export async function changeUnits(to: string): Promise<void> {
   let said = "";
   const isSaved = await editJob(`set the units to ${to}`, () => {
     const from = job.value.units;
+    if (hasUnsizedRectangle())
+      return [
+        [["units"], to],
+        [["target"], undefined],
+      ];
     const lengths = entriesIn(jobFile.value).filter(
       ([path, value]) =>
         lengthKeys.has(`${path.at(-1)}`) && [value].flat().every((own) => typeof own === "number"),
     ) as [Path, number | number[]][];
-    const [count, isKnown] = [counted(lengths.length, "length"), from in metresPerUnit];
+    const isKnown = from in metresPerUnit;
     if (lengths.length > 0) {
       said = isKnown
-        ? `Converted ${count} from ${from} to ${to}.`
-        : `The job had no unit. The numbers of its ${count} stay, and now mean ${to}.`;
+        ? `Converted ${counted(lengths.length, "length")} from ${from} to ${to}.`
+        : `The job had no unit. Its lengths keep their numbers, which now mean ${to}.`;
     }
     const convert = (value: number): number => converted(value, from, to);
     const settings = lengths.map(
