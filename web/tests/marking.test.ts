@@ -122,6 +122,8 @@ test("photos and a tape become images that are true to scale", async (context) =
   // T05 is 8.4 m to the right of T01, and T13 3.95 m above it.
   await studio.press("8");
   await tape(studio, placesOf(front, "T01 T05"), "8,4");
+  await guide("across the first");
+  await isNothingRed();
   await tape(studio, placesOf(front, "T01 T13"), "395 cm");
   await guide("a spare distance");
   await row("distance A–F").getByText("sets the scale").waitFor();
@@ -370,9 +372,8 @@ test("a block takes its scale from a distance, whose ends the second photo shows
   // T16 is 5.4 m from T13.
   await studio.press("8");
   await tape(studio, placesOf(left, "T13 T16"), "5,4");
-  await page
-    .getByRole("listitem", { name: "distance T13–T16" })
-    .getByText(/^5\.(39|40)\d m$/)
-    .waitFor();
+  const spare = page.getByRole("listitem", { name: "distance T13–T16" }).getByText(/^[\d.]+ m$/);
+  // A pixel of the screen spans up to 25 mm at the ends of the first distance.
+  assert.ok(Math.abs(Number.parseFloat(await spare.innerText()) - 5.4) < 0.02);
   assert.match(job.read("job.toml"), /^units = "m"/m);
 });

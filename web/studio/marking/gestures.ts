@@ -15,7 +15,14 @@ import {
   tool,
 } from "./shapes";
 import { snapsToTargets, targetNear } from "./snapping";
-import { choose, chosen, draftMark, isAskedFor, viewport as openViewport, place } from "./state";
+import {
+  chooseInPlace,
+  chosen,
+  draftMark,
+  isAskedFor,
+  viewport as openViewport,
+  place,
+} from "./state";
 import { isTaped } from "./tape";
 import { addEnd, dropEnds, endAt, tapeTool } from "./tape_drawing";
 
@@ -64,7 +71,7 @@ function grabMark(at: Vec2, viewport: Viewport): Drag | undefined {
   return {
     move(to) {
       const moved: Vec2 = [mark.at[0] + to[0] - at[0], mark.at[1] + to[1] - at[1]];
-      if (chosen.value?.id !== mark.id) choose(mark.id);
+      if (chosen.value?.id !== mark.id) chooseInPlace(mark.id);
       if (viewport.contains(moved)) save = draftMark(mark.id, moved);
     },
     drop() {
@@ -115,7 +122,7 @@ export function drawAt(at: Vec2, viewport: Viewport): void {
 
 function markAt(at: Vec2, viewport: Viewport): void {
   const [meaning, point] = [meaningOfClick(at, viewport.reach), chosen.value];
-  if (meaning?.action === "choose") choose(meaning.id);
+  if (meaning?.action === "choose") chooseInPlace(meaning.id);
   else if (meaning) onTarget(at, viewport, (own) => place(meaning.id, own, false));
   else if (point && !point.mark) {
     inform(`${point.id} is predicted far from there. Choose it in the list to mark it anyway.`);

@@ -25,17 +25,22 @@ const spellings: [RegExp, string][] = [
 /** What a number without a unit is in, after one of these: 2 m 35, or 7' 8. */
 const minorUnits: Record<string, string> = { m: "cm", ft: "in", "us-ft": "in" };
 
-/** Without the noise that a product of decimals has in its last digits. */
+// A length that has been through other units, or is a sum of decimals, has noise in its last digits.
+function tidied(value: number): number {
+  const round = Number(value.toPrecision(7));
+  return Math.abs(round - value) < 1e-10 * Math.abs(value) ? round : Number(value.toPrecision(12));
+}
+
 export function converted(value: number, from: string, to: string): number {
   if (from === to) return value;
   const ratio = (metresPerUnit[from] ?? Number.NaN) / (metresPerUnit[to] ?? Number.NaN);
-  return Number((value * ratio).toPrecision(10));
+  return tidied(value * ratio);
 }
 
 function numberTyped(text: string, unit: string): number {
   const fraction = /^(?:(\d+)[ -])?(\d+)\/(\d+)$/.exec(text);
   if (fraction) return Number(fraction[1] ?? 0) + Number(fraction[2]) / Number(fraction[3]);
-  // Nobody tapes thousands of metres, or thousandths of a millimetre, but a model maker might.
+  // In small units, the one separator could as well be that of thousands.
   if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(text) && ["cm", "mm", "um"].includes(unit)) {
     const [whole, thousandth] = [text.replace(/[.,]/, ""), `${text.replace(",", ".")}0`];
     throw new Error(`"${text}" can be read in two ways. Write ${whole} or ${thousandth}.`);
@@ -69,5 +74,5 @@ export function lengthTyped(typed: string, units: string): number {
   }
   if (!Number.isFinite(sum) || parts.length === 0) throw unreadable;
   if (sum <= 0) throw new Error("A length must be more than zero.");
-  return Number(sum.toPrecision(10));
+  return tidied(sum);
 }

@@ -110,9 +110,14 @@ export const chosen = computed(() => {
 
 export const isAskedFor = computed(() => askedId.value === chosen.value?.id);
 
-export function choose(id: string): void {
+/** For a point under the pointer, from which the photo must not move away. */
+export function chooseInPlace(id: string): void {
   saveNow();
   chosenId.value = askedId.value = id;
+}
+
+export function choose(id: string): void {
+  chooseInPlace(id);
   const at = chosen.value?.mark ?? chosen.value?.predicted;
   if (at) viewport.value?.aimAt(undefined).reveal(at);
 }

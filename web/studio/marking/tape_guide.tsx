@@ -166,7 +166,13 @@ export function TapeGuide(): JSX.Element {
         {step}
       </p>
       {isPlaced && points >= 4 && lacksOrthophoto && (
-        <Button title="A plane through the marked points, with its relief" onClick={addWall}>
+        <Button
+          title="A plane through the marked points, with its relief"
+          onClick={() => {
+            addWall();
+            focusPhoto();
+          }}
+        >
           Add an orthophoto of this wall
         </Button>
       )}

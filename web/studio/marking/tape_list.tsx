@@ -40,7 +40,7 @@ export function TapeList(): JSX.Element {
           </li>
         )}
         {entries.map((entry) => (
-          <EntryRow key={`${entry.path[1]} ${entry.ids}`} entry={entry} />
+          <EntryRow key={entry.path.join()} entry={entry} />
         ))}
         {loose.length > 0 && (
           <li>
@@ -80,8 +80,20 @@ function PointChips({ ids }: { ids: string[] }): JSX.Element {
 function EntryRow({ entry }: { entry: TapeEntry }): JSX.Element {
   const { kind, ids } = entry;
   const other = kind === "vertical" ? "horizontal" : "vertical";
+  const remove = (): void => {
+    dropEnds();
+    removeEntry(entry);
+    focusPhoto();
+  };
+  // On one of its buttons, the key means this row and not the chosen point.
+  const removeByKey = (event: KeyboardEvent): void => {
+    if (!["Delete", "Backspace"].includes(event.key) || event.target instanceof HTMLInputElement)
+      return;
+    event.stopPropagation();
+    remove();
+  };
   return (
-    <li class={kind} aria-label={nameOf(entry)}>
+    <li class={kind} aria-label={nameOf(entry)} onKeyDown={removeByKey}>
       {kind === "distance" ? (
         <Ruler size={16} />
       ) : (
@@ -93,22 +105,15 @@ function EntryRow({ entry }: { entry: TapeEntry }): JSX.Element {
       )}
       <PointChips ids={ids} />
       {kind === "distance" ? <Lengths entry={entry} /> : <small>{kind}</small>}
-      <IconButton
-        icon={Trash2}
-        label={`Remove the ${nameOf(entry)}`}
-        onClick={() => {
-          dropEnds();
-          removeEntry(entry);
-          focusPhoto();
-        }}
-      />
+      <IconButton icon={Trash2} label={`Remove the ${nameOf(entry)}`} onClick={remove} />
     </li>
   );
 }
 
 function Lengths({ entry }: { entry: TapeEntry }): JSX.Element {
   const { units } = job.value;
-  const text = `${entry.length} ${units === "units" ? "" : units}`.trim();
+  const text =
+    `${Number(Number(entry.length).toPrecision(7))} ${units === "units" ? "" : units}`.trim();
   const field = useRef<HTMLInputElement>(null);
   const show = (): void => {
     field.current?.setCustomValidity("");

@@ -27,7 +27,7 @@ export function SavedTape(): JSX.Element[] {
         {kind === "distance" && from && to && (
           <Pin at={between(from, to, 0.4)} kind="tape distance value">
             <text y="-7">
-              {Number(length?.toPrecision(6))} {job.value.units}
+              {Number(Number(length).toPrecision(6))} {job.value.units}
             </text>
           </Pin>
         )}
