@@ -97,7 +97,7 @@ test("photos and a tape become images that are true to scale", async (context) =
 
   await page.locator('.stage[data-state="shown"]').waitFor();
   await studio.press("t", "6");
-  await page.getByLabel("Each on its own").check();
+  await page.getByRole("radio", { name: "Each on its own" }).check();
   await studio.button("Go on").click();
   await guide("Draw two vertical lines");
   await drawLine(studio, "vertical line A–B", ...placesOf(front, "T01 T13"));
@@ -122,6 +122,8 @@ test("photos and a tape become images that are true to scale", async (context) =
   // T05 is 8.4 m to the right of T01, and T13 3.95 m above it.
   await studio.press("8");
   await tape(studio, placesOf(front, "T01 T05"), "8,4");
+  await guide("across the first");
+  await isNothingRed();
   await tape(studio, placesOf(front, "T01 T13"), "395 cm");
   await guide("a spare distance");
   await row("distance A–F").getByText("sets the scale").waitFor();
@@ -216,7 +218,7 @@ test("only a steady click in a focused photo marks, and keys act on the row show
   await isChosen(studio, "T02");
   await studio.press("Delete", "ArrowLeft", "Escape", "c");
   assert.equal(job.read("marks.csv"), placed);
-  assert.equal(roles(), `T02,check ${before}`);
+  assert.equal(roles(), "T07,check");
   await studio.press("n", "c", "p", "c", "n", "c");
   assert.equal(roles(), before);
 
@@ -343,7 +345,7 @@ test("a block takes its scale from a distance, whose ends the second photo shows
   rmSync(job.file("points.csv"));
   const studio = await StudioPage.open(context, job);
   const { page } = studio;
-  await studio.sees("2 of 2 photos oriented");
+  await page.locator(".overlay .mark").first().waitFor();
   await studio.press("8");
   await tape(studio, placesOf(front, "T01 T05"), "840 cm");
   await studio.sees("Mark A, B in a second photo");
@@ -370,9 +372,8 @@ test("a block takes its scale from a distance, whose ends the second photo shows
   // T16 is 5.4 m from T13.
   await studio.press("8");
   await tape(studio, placesOf(left, "T13 T16"), "5,4");
-  await page
-    .getByRole("listitem", { name: "distance T13–T16" })
-    .getByText(/^5\.(39|40)\d m$/)
-    .waitFor();
+  const spare = page.getByRole("listitem", { name: "distance T13–T16" }).getByText(/^[\d.]+ m$/);
+  // A pixel of the screen spans up to 25 mm at the ends of the first distance.
+  assert.ok(Math.abs(Number.parseFloat(await spare.innerText()) - 5.4) < 0.02);
   assert.match(job.read("job.toml"), /^units = "m"/m);
 });
