@@ -17,14 +17,19 @@ SheetAccuracy accuracy_of(const SheetTask& task, const PrintSubject& subject, co
   const double pixel_mm = subject.pixel_mm.maxCoeff();
   SheetAccuracy accuracy{.is_checked =
                              subject.error_mm > 0 && !found.summary.starts_with("unchecked")};
-  std::string text = subject.error_mm > 0
-                         ? fmt::format("Stated error {} (RMS), which is {:.2f} mm on this sheet.",
-                                       in_words(subject.error_mm), subject.error_mm / scale)
-                         : "No error can be stated.";
-  text += fmt::format("\nA pixel is {}, from {}.", in_words(pixel_mm),
-                      counted(subject.photos, "photo"));
-  if (!found.summary.empty()) text += fmt::format("\nTests: {}.", found.summary);
-  accuracy.notes.push_back({"ACCURACY", text});
+  std::string text = "No error can be stated.";
+  if (subject.error_mm > 0) {
+    text = fmt::format("Stated error {} (RMS), or {} on paper.", in_words(subject.error_mm),
+                       length_in_words(subject.error_mm / scale, "mm"));
+  }
+  text += subject.check_mm > 0
+              ? fmt::format("\nCheck points are {} off (RMS).", in_words(subject.check_mm))
+              : "\nIt has no check points.";
+  text +=
+      fmt::format("\nA pixel is {}, from {}", in_words(pixel_mm), counted(subject.photos, "photo"));
+  if (subject.resolved_mm > 1.2 * pixel_mm)
+    text += fmt::format(" with a resolution of {}", in_words(subject.resolved_mm));
+  accuracy.notes.push_back({"ACCURACY", text + '.'});
 
   std::vector<std::string> cautions;
   if (!accuracy.is_checked)
@@ -37,14 +42,13 @@ SheetAccuracy accuracy_of(const SheetTask& task, const PrintSubject& subject, co
     accuracy.warnings.push_back(
         fmt::format("its image \"{}\" has warnings, and the sheet says so.", task.image));
   }
-  const double coarsest_mm = std::max(subject.error_mm, pixel_mm);
-  if (coarsest_mm > legible_mm * scale * (1 + 1e-9)) {
+  if (subject.finest_scale() > scale * (1 + 1e-9)) {
     const std::string finding =
-        fmt::format("{} is finer than the {} supports, which is {} at best.", scale_text(scale),
-                    subject.error_mm > pixel_mm ? "stated error" : "pixel size",
-                    scale_text(usual_scale(coarsest_mm / legible_mm, subject.is_imperial)));
+        fmt::format("{} is finer than the {} supports. The image is fit for {}.", scale_text(scale),
+                    subject.error_mm > subject.resolved_mm ? "stated error" : "resolution",
+                    scale_text(usual_scale(subject.finest_scale(), subject.is_imperial)));
     cautions.push_back("The scale " + finding);
-    accuracy.warnings.push_back("the scale " + finding + " The sheet says so.");
+    accuracy.warnings.push_back("the scale " + finding);
   }
   if (!cautions.empty()) accuracy.notes.push_back({"CAUTION", lines_of(cautions), true});
   return accuracy;

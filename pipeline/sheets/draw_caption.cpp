@@ -29,7 +29,7 @@ void draw_scale_bar(Canvas& canvas, const SheetDrawing& drawing, const PaperBox&
     const std::string text = i == 0 ? "0" : coordinate_text(i * step, step);
     canvas.text_at(place, text, frame.small(), {0.5, 0});
     if (i < 5) continue;
-    const double beyond = canvas.text_size(text, frame.small()).x() / 2 + 0.8 * frame.zoom;
+    const double beyond = canvas.text_size(text, frame.small()).x() / 2 + 1.2 * frame.zoom;
     canvas.text_at(place + PaperPoint(beyond, 0), unit_symbol(drawing.units), frame.small());
   }
 }
@@ -54,8 +54,7 @@ void draw_key_plan(Canvas& canvas, const SheetDrawing& drawing, const SheetPage&
       key.area.sizes().cwiseQuotient(shown.area.sizes()).cwiseProduct(shown.box.size());
   const PaperPoint size = shape * std::min(0.36 * room.width / shape.x(), room.height / shape.y());
   key.box = PaperBox::between(room.at(1, 1) - size, room.at(1, 1));
-  canvas.within(key.box,
-                [&] { canvas.picture(drawing.key_picture, key.on_paper(drawing.key_area)); });
+  drawing.picture->draw_key(canvas, key);
   canvas.fill(key.box.outline(), {white_ink.srgb, 0.55});
   for (const SheetPage& page : layout.pages)
     canvas.stroke_around(key.on_paper(page.area).outline(), {0.1, {{90, 90, 90}}});

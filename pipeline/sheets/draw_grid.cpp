@@ -46,7 +46,9 @@ class GridDrawer {
         ends.push_back({corners[side] + share * (corners[(side + 1) % 4] - corners[side]), side});
       }
       if (ends.size() != 2) continue;
-      canvas_.stroke({ends[0].point, ends[1].point}, {0.1, {{20, 20, 20}, 0.4}});
+      // The first shows on dark stone, and the second on light.
+      for (const Pen& pen : {Pen{0.25, {white_ink.srgb, 0.25}}, Pen{0.1, {black_ink.srgb, 0.4}}})
+        canvas_.stroke({ends[0].point, ends[1].point}, pen);
       for (const GridCrossing& end : ends) label(end, text_of(value), runs_up, axis.is_height);
     }
   }
@@ -59,7 +61,6 @@ class GridDrawer {
     Lettering lettering = frame_.small();
     lettering.runs_up = is_beside && runs_up;
     const bool is_across = is_beside && !runs_up;
-    canvas_.stroke({end.point, end.point + 1.2 * zoom * out}, frame_.thin());
 
     const PaperPoint size = canvas_.text_size(text, lettering);
     const double along = end.point[is_beside ? 1 : 0];
@@ -71,6 +72,7 @@ class GridDrawer {
       return;
     }
     taken.emplace_back(along, reach);
+    canvas_.stroke({end.point, end.point + 1.2 * zoom * out}, frame_.thin());
     if (is_across && is_height) return draw_level(end.point, out.x(), text);
     const double far_side = out.sum() < 0 ? 1 : 0;
     canvas_.text_at(end.point + 1.7 * zoom * out, text, lettering,

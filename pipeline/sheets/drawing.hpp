@@ -4,6 +4,7 @@
 #include "host/pdf/canvas.hpp"
 #include "pipeline/sheets/pagination.hpp"
 #include "pipeline/sheets/sheet_grid.hpp"
+#include "pipeline/sheets/sheet_picture.hpp"
 
 namespace recto {
 
@@ -28,8 +29,7 @@ struct SheetDrawing {
   double seam_px = 0;  // The width of an unrolled image, across which an edge may jump.
   TitleFields fields;
   std::vector<NoteSection> notes;
-  ImageView key_picture;  // The whole image, small.
-  PixelBox key_area;      // What that covers.
+  const SheetPicture* picture = nullptr;
 };
 
 inline constexpr Ink caution_ink{{176, 32, 24}};

@@ -1,16 +1,21 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "host/base/text.hpp"
 #include "pipeline/sheets/panel.hpp"
 
 namespace recto {
 namespace {
 
-using FigureText = std::string (*)(double, const std::string&);
-
-std::string with_sigma(double figure, const std::optional<double>& sigma, FigureText text_of,
-                       const std::string& units) {
-  return text_of(figure, units) + (sigma ? " ± " + text_of(*sigma, units) : "");
+// Makes "1.204 ± 0.004 m" of "1.204 m". No error is rounded to nothing.
+std::string with_sigma(std::string figure, const std::optional<double>& sigma) {
+  if (!sigma) return figure;
+  const std::size_t end = figure.find(' '), point = figure.find('.');
+  const int decimals = point < end ? int(end - point - 1) : 0;
+  return figure.insert(
+      end, fmt::format(" ± {:.{}f}", std::max(*sigma, std::pow(10, -decimals)), decimals));
 }
 
 LegendRow class_row(const ClassTotal& total, const std::string& units) {
@@ -19,19 +24,19 @@ LegendRow class_row(const ClassTotal& total, const std::string& units) {
   if (total.areas > 0) {
     row.symbols.push_back(area);
     row.figures.push_back(fmt::format("{}: {}", counted(total.areas, "area"),
-                                      with_sigma(total.area, total.area_sigma, area_text, units)));
+                                      with_sigma(area_text(total.area, units), total.area_sigma)));
   }
   if (total.lines > 0) {
     row.symbols.push_back(line);
     row.figures.push_back(
         fmt::format("{}: {}", counted(total.lines, "line"),
-                    with_sigma(total.length, total.length_sigma, length_text, units)));
+                    with_sigma(length_text(total.length, units), total.length_sigma)));
   }
   if (total.pins > 0) {
     row.symbols.push_back(pin);
     row.figures.push_back(counted(total.pins, "pin"));
   }
-  if (area_text(total.overlap, units) != area_text(0, units))
+  if (total.overlap > 0.005 * total.area)
     row.figures.push_back(fmt::format("{} of the sum is overlap", area_text(total.overlap, units)));
   if (total.unmeasured > 0) row.figures.push_back(fmt::format("{} not measured", total.unmeasured));
   return row;
@@ -46,9 +51,9 @@ LegendRow measurement_row(const ShownFeature& shown, const std::string& units) {
     row.figures = {fmt::format("X {}, Y {}, Z {}", length_text(at.x(), units),
                                length_text(at.y(), units), length_text(at.z(), units))};
   } else if (shown.is_measured && feature.shape == line) {
-    row.figures = {with_sigma(shown.extent.length, shown.length_sigma, length_text, units)};
+    row.figures = {with_sigma(length_text(shown.extent.length, units), shown.length_sigma)};
   } else if (shown.is_measured && shown.extent.area) {
-    row.figures = {with_sigma(*shown.extent.area, shown.area_sigma, area_text, units)};
+    row.figures = {with_sigma(area_text(*shown.extent.area, units), shown.area_sigma)};
   }
   if (!shown.remarks.empty()) row.figures.push_back(list_in_words(shown.remarks));
   if (row.name.empty())

@@ -64,8 +64,7 @@ class Paginator {
   // It gives up a step or two of size for a scale that the image supports.
   double fitting_scale(const Paper& paper) const {
     const double fitting = usual_scale(least_scale(paper), subject_.is_imperial);
-    const double coarsest_mm = std::max(subject_.error_mm, subject_.pixel_mm.maxCoeff());
-    const double supported = usual_scale(coarsest_mm / legible_mm, subject_.is_imperial);
+    const double supported = usual_scale(subject_.finest_scale(), subject_.is_imperial);
     return supported <= 2.5 * fitting ? std::max(supported, fitting) : fitting;
   }
 

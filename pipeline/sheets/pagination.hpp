@@ -35,11 +35,16 @@ struct Pagination {
   [[nodiscard]] int number_at(int row, int column) const;
 };
 
+// Its lengths are at full size.
 struct PrintSubject {
-  Eigen::Vector2d pixel_mm;  // At full size.
-  double error_mm = 0;       // 0 if none is stated.
+  Eigen::Vector2d pixel_mm;
+  double resolved_mm = 0;             // A pixel, or what the photos resolve if that is more.
+  double error_mm = 0, check_mm = 0;  // Stated, and at check points. 0 if there is none.
   std::size_t photos = 0;
   bool is_imperial = false;
+
+  // 50 if it supports 1:50, and nothing finer.
+  double finest_scale() const { return std::max(error_mm, resolved_mm) / legible_mm; }
 };
 
 // Throws if that takes too many pages.

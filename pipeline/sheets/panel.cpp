@@ -108,7 +108,7 @@ void SheetPanel::draw_rows(Canvas& canvas, const PlacedRows& placed) const {
   }
 }
 
-void SheetPanel::draw(Canvas& canvas) const {
+void SheetPanel::draw_notes(Canvas& canvas) const {
   const double zoom = frame_.zoom;
   canvas.stroke_around(notes_box_.outline(), frame_.thin());
   PaperBox rest = padded(notes_box_, zoom);
@@ -119,6 +119,10 @@ void SheetPanel::draw(Canvas& canvas) const {
     rest.take_top(canvas.text_in(rest, section.text, note_lettering(section, notes_size_mm_)) +
                   section_gap_mm * zoom);
   }
+}
+
+void SheetPanel::draw_legend(Canvas& canvas) const {
+  const double zoom = frame_.zoom;
   draw_rows(canvas, beside_);
   if (further_.empty()) return;
   canvas.text_in(padded(legend_box_, zoom).take_bottom(heading_mm * zoom),

@@ -24,7 +24,8 @@ class SheetPanel {
   SheetPanel(Canvas& canvas, const SheetDrawing& drawing);
 
   int legend_pages() const { return int(further_.size()); }
-  void draw(Canvas& canvas) const;
+  void draw_notes(Canvas& canvas) const;
+  void draw_legend(Canvas& canvas) const;
   void draw_legend_page(Canvas& canvas, int index) const;
 
  private:

@@ -6,32 +6,19 @@
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
 #include "host/base/units.hpp"
-#include "host/io/image/image_writer.hpp"
 #include "host/io/mapping/mapping_file.hpp"
+#include "pipeline/json/element_tests.hpp"
 #include "pipeline/json/stored.hpp"
 #include "pipeline/plan/version.hpp"
 #include "pipeline/preview/preview.hpp"
 #include "pipeline/results/sheet_result.hpp"
 #include "pipeline/sheets/accuracy.hpp"
 #include "pipeline/sheets/panel.hpp"
-#include "pipeline/sheets/print_image.hpp"
 
 namespace recto {
 namespace {
 
-constexpr int overview_px = 2048, key_picture_px = 400;
-constexpr double mm_per_inch = 25.4, usual_grid_mm = 20, least_grid_mm = 3;
-// Pixels that are larger on paper would show a JPEG's blocks, and are few enough to keep whole.
-constexpr double least_jpeg_dpi = 100;
-constexpr double most_factor = 512;  // A block is read at once.
-constexpr std::int64_t most_lossless_px = 8'000'000;
-
-// An image in blocks of `factor` pixels covers this.
-PixelBox covered_by_blocks(const Rect& area, int factor) {
-  const Eigen::Vector2d first(area.x, area.y);
-  const Eigen::Vector2d blocks(blocks_in(area.width, factor), blocks_in(area.height, factor));
-  return {first, first + factor * blocks};
-}
+constexpr double usual_grid_mm = 20, least_grid_mm = 3;
 
 std::string in_quotes(std::vector<std::string> texts) {
   for (std::string& text : texts) text = '"' + text + '"';
@@ -46,9 +33,7 @@ class SheetMaker {
         context_(context),
         element_(context.output_folder() / task.element),
         image_(element_, task.units, task.up),
-        pixels_(image_.file, context.scratch_folder()),
-        overview_(pixels_.reduced(whole_, overview_factor_)),
-        key_picture_(block_means(overview_.view(), key_factor_)),
+        picture_(image_, sheet_.dpi, context.scratch_folder()),
         drawing_(lay_out()) {}
 
   void write() {
@@ -60,11 +45,13 @@ class SheetMaker {
       throw_if_stopped();
       if (index < drawn) {
         const SheetPage& page = drawing_.layout.pages[index];
-        unlabelled += draw_page(canvas, page, [&] { print_image(canvas, page); });
+        picture_.print(canvas, page);
+        unlabelled += draw_on_picture(canvas, page);
+        panel.draw_legend(canvas);
       } else {
         panel.draw_legend_page(canvas, index - drawn);
       }
-      panel.draw(canvas);
+      panel.draw_notes(canvas);
       draw_title_block(canvas, drawing_, index + 1, count);
       canvas.end_page();
       context_.set_progress((index + 1.0) / count);
@@ -82,8 +69,7 @@ class SheetMaker {
     ShownMapping mapping;
     if (task_.mapping)
       mapping = show_mapping(read_mapping(*task_.mapping, task_.units), image_, task_.image);
-    ContentMap content(overview_.view(), overview_factor_, {image_.width, image_.height},
-                       pixels_.has_alpha() ? std::nullopt : std::optional(task_.background));
+    ContentMap content = picture_.content(task_.background);
     for (const ShownFeature& shown : mapping.features) content.add(shown);
     if (content.bounds().isEmpty()) {
       throw Error(sheet_.place.location("image"), fmt::format("\"{}\" is blank", task_.image),
@@ -91,9 +77,15 @@ class SheetMaker {
     }
 
     const double unit_mm = 1000 * metres_per_unit(task_.units).value();
-    const PrintSubject subject{unit_mm * image_.pixel_size,
-                               unit_mm * image_.error_units.value_or(0), image_.photos.size(),
-                               task_.units == "in" || is_a_foot(unit_mm / 1000)};
+    const ElementTests tests = read_element_tests(element_);
+    const PrintSubject subject{
+        .pixel_mm = unit_mm * image_.pixel_size,
+        .resolved_mm =
+            unit_mm * std::max(image_.pixel_size.maxCoeff(), tests.resolution_units.value_or(0)),
+        .error_mm = unit_mm * image_.error_units.value_or(0),
+        .check_mm = unit_mm * tests.check_rms_units.value_or(0),
+        .photos = image_.photos.size(),
+        .is_imperial = task_.units == "in" || is_a_foot(unit_mm / 1000)};
     SheetDrawing drawing{
         .layout = paginate(sheet_, subject, content),
         .units = task_.units,
@@ -101,13 +93,12 @@ class SheetMaker {
         .mapping = std::move(mapping),
         .seam_px = image_.layout.kind == FlatLayout::Kind::unrolled ? image_.width : 0.0,
         .fields = sheet_.fields,
-        .key_picture = key_picture_.view(),
-        .key_area = covered_by_blocks(whole_, overview_factor_ * key_factor_)};
+        .picture = &picture_};
     drawing.mm_per_unit = unit_mm / drawing.layout.scale;
     drawing.grid_step = grid_step(drawing.mm_per_unit);
     if (drawing.fields.title.empty()) drawing.fields.title = valid_utf8(task_.image);
     if (drawing.fields.number.empty()) drawing.fields.number = valid_utf8(sheet_.name);
-    if (drawing.fields.credit.empty()) drawing.fields.credit = valid_utf8(pixels_.credit());
+    if (drawing.fields.credit.empty()) drawing.fields.credit = valid_utf8(picture_.credit());
 
     const auto found = context_.findings().result.get<SheetResult>()->of_image;
     accuracy_ = accuracy_of(task_, subject, found ? *found : Findings(), drawing.layout.scale);
@@ -133,44 +124,11 @@ class SheetMaker {
   }
 
   // Returns the number of labels for which there was no room.
-  int draw_page(Canvas& canvas, const SheetPage& page, const std::function<void()>& draw_image) {
-    const PixelBox shown = page.area.intersection(covered_by_blocks(whole_, 1));
-    canvas.within(page.on_paper(shown), draw_image);
+  int draw_on_picture(Canvas& canvas, const SheetPage& page) const {
     draw_grid(canvas, drawing_, page);
     draw_overlaps(canvas, drawing_, page);
     draw_caption(canvas, drawing_, page);
     return draw_features(canvas, drawing_, page);
-  }
-
-  double image_dpi() const {
-    return mm_per_inch / (drawing_.mm_per_unit * image_.pixel_size.maxCoeff());
-  }
-
-  // A whole factor keeps every pixel in its place.
-  int print_factor() const {
-    const double most_dpi = mm_per_inch * (max_side_px(ImageFormat::jpeg) - 2) /
-                            drawing_.layout.frame.window.size().maxCoeff();
-    const double factor =
-        std::max(std::floor(image_dpi() / sheet_.dpi + 0.25), std::ceil(image_dpi() / most_dpi));
-    return int(std::min(factor, most_factor));
-  }
-
-  void print_image(Canvas& canvas, const SheetPage& page) {
-    const int factor = print_factor();
-    const PixelBox shown = page.area.intersection(covered_by_blocks(whole_, 1));
-    // Neighbours get the same blocks where they overlap.
-    const Eigen::Array2i first = (shown.min() / factor).cast<int>() * factor;
-    const Eigen::Array2i end = ((shown.max() / factor).array().ceil().cast<int>() * factor)
-                                   .min(Eigen::Array2i(image_.width, image_.height));
-    const Rect area{first.x(), first.y(), end.x() - first.x(), end.y() - first.y()};
-    if (area.empty()) return;
-    const PaperBox box = page.on_paper(covered_by_blocks(area, factor));
-    if (image_dpi() < least_jpeg_dpi && area.area() <= most_lossless_px) {
-      const Image whole = pixels_.reduced(area, factor);
-      canvas.picture(whole.view(), box);
-    } else {
-      canvas.jpeg(pixels_.jpeg(area, factor), box);
-    }
   }
 
   // Of the first page.
@@ -178,10 +136,10 @@ class SheetMaker {
     const SheetPage& page = drawing_.layout.pages[0];
     const PaperPoint& size = drawing_.layout.frame.size;
     Canvas canvas(model_thumbnail_px / size.maxCoeff(), size);
-    draw_page(canvas, page, [&] {
-      canvas.picture(overview_.view(), page.on_paper(covered_by_blocks(whole_, overview_factor_)));
-    });
-    panel.draw(canvas);
+    picture_.draw_overview(canvas, page);
+    draw_on_picture(canvas, page);
+    panel.draw_legend(canvas);
+    panel.draw_notes(canvas);
     draw_title_block(canvas, drawing_, 1, pages);
     const Image picture = canvas.pixels();
     Thumbnail thumbnail({0, 0, picture.width(), picture.height()}, ThumbnailKind::model);
@@ -225,7 +183,7 @@ class SheetMaker {
                           frame.is_landscape ? "landscape" : "portrait",
                           {frame.size.x(), frame.size.y()},
                           shortened(drawing_.grid_step),
-                          std::round(image_dpi() / print_factor()),
+                          std::round(picture_.dpi_on(layout.pages[0])),
                           drawing_.mapping.features.size()});
     result.legend_pages = pages - layout.pages.size();
     for (const SheetPage& page : layout.pages) {
@@ -244,12 +202,7 @@ class SheetMaker {
   WorkContext& context_;
   std::filesystem::path element_;
   FinishedImage image_;
-  PrintImage pixels_;
-  Rect whole_{0, 0, image_.width, image_.height};
-  int overview_factor_ = blocks_in(std::max(image_.width, image_.height), overview_px);
-  Image overview_;
-  int key_factor_ = blocks_in(std::max(overview_.width(), overview_.height()), key_picture_px);
-  Image key_picture_;
+  SheetPicture picture_;
   SheetAccuracy accuracy_;
   SheetDrawing drawing_;
 };

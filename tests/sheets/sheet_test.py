@@ -100,10 +100,10 @@ class Job:
             [float(word.get(key)) for key in ("xMin", "yMin", "xMax", "yMax")]))
             for word in tree.iterfind(".//{*}word")]
 
-    def render(self, name, page=1, px_per_mm=PX_PER_MM):
-        tool("pdftoppm", "-r", str(25.4 * px_per_mm), "-f", str(page), "-singlefile",
+    def render(self, name, page=1, px_per_mm=PX_PER_MM, *flags):
+        tool("pdftoppm", "-r", str(25.4 * px_per_mm), "-f", str(page), "-singlefile", *flags,
              self.pdf(name), self.folder / "page")
-        return np.asarray(Image.open(self.folder / "page.ppm"), dtype=np.float32)
+        return np.asarray(Image.open(self.folder / "page.ppm"))
 
     def near(self, name, place, page=1):
         """Where the report says that a place on the wall is, in millimetres. None off the page."""
@@ -119,23 +119,29 @@ class Job:
 
     def targets(self, name, page=1):
         """Those that the page shows, as they are measured on it, in millimetres."""
-        grey = self.render(name, page).mean(axis=2)
-        reach = round(70 / self.item(name)["scale"] * PX_PER_MM)
+        scale, shown = self.item(name)["scale"], self.item(name)["pages"][page - 1]
+        # Poppler stretches an image to whole pixels, so the drawing is rendered finely.
+        px_per_mm = scale // 2
+        corner = np.round(px_per_mm * np.array(shown["corner_mm"])).astype(int)
+        size = np.diff(np.reshape(shown["bounds_px"], (2, 2)), axis=0)[0] * 8 / scale * px_per_mm
+        crop = [text for flag, px in zip("xyWH", (*corner, *size))
+                for text in (f"-{flag}", f"{px:.0f}")]
+        grey = self.render(name, page, px_per_mm, *crop)[:, :, 1]
         starts = {target: self.near(name, place, page) for target, place in TARGETS.items()}
-        return {target: saddle(grey, start * PX_PER_MM - 0.5, reach) / PX_PER_MM
+        return {target: (corner + saddle(grey, start * px_per_mm - corner - 0.5)) / px_per_mm
                 for target, start in starts.items() if start is not None}
 
 
-def saddle(grey, start, reach):
+def saddle(grey, start):
     """The point about which a target's four fields are most nearly symmetric."""
     x, y = np.round(start).astype(int)
-    half = reach // 2
+    half = 25  # Of 2 mm on the wall, where a target's radius is 110.
 
     def asymmetry(dx, dy):
-        patch = grey[y + dy - half:y + dy + half + 1, x + dx - half:x + dx + half + 1]
+        patch = grey[y + dy - half:y + dy + half + 1, x + dx - half:x + dx + half + 1] / 255
         return np.square(patch - patch[::-1, ::-1]).mean() / patch.var()
 
-    shifts = range(-half // 2, half // 2 + 1)
+    shifts = range(-6, 7)
     dx, dy = min(((dx, dy) for dx in shifts for dy in shifts), key=lambda at: asymmetry(*at))
     assert asymmetry(dx, dy) < 0.5, "there is no target"
 
@@ -238,7 +244,7 @@ class SheetTest(unittest.TestCase):
             beside = [(row + 1, column), (row - 1, column), (row, column + 1), (row, column - 1)]
             self.assertCountEqual(map(int, re.findall(r"Continued on sheet (\d+)", text)),
                                   [number_at[place] for place in beside if place in number_at])
-            self.assertIn("finer than the pixel size supports", text)
+            self.assertIn("finer than the resolution supports", text)
 
         # Two neighbours print the same in the 20 mm that they share.
         left, right = (number_at[pages[-1]["row"], column] for column in (1, 2))
@@ -336,7 +342,7 @@ class SheetTest(unittest.TestCase):
                              ('paper = "B7"', "ARCH D"),
                              ('paper = "50 x 50"', "270 × 200"),
                              ('scale = "1:1.000"', "thousands"),
-                             ('scale = 0.02\npaper = "A4"', "pages.*\n.*scale = 50 "),
+                             ('scale = 0.02\npaper = "A4"', "pages.*\n.*scale = 100  "),
                              ("grid = 0.001", "grid = 1")):
             status, said = job.run(sheet("bad", keys))
             self.assertNotEqual(status, 0)
