@@ -15,6 +15,7 @@ export function canBeShown(edit: Edit): boolean {
 }
 
 export function jobAfter(job: Job, edits: Edit[]): Job {
+  if (edits.length === 0) return job;
   let { text, members } = job;
   for (const edit of edits) {
     text = edit.job ?? text;
@@ -26,7 +27,7 @@ export function jobAfter(job: Job, edits: Edit[]): Job {
     }
     members = [...byKey.values()];
   }
-  return edits.length > 0 ? { ...job, text, members } : job;
+  return { ...job, text, members };
 }
 
 export function marksAfter(marks: Mark[], photo: string, edits: Edit[]): Mark[] {

@@ -250,36 +250,45 @@ test("a run, its results and their files", async (context) => {
     assert.deepEqual(unzip(all), contents(listed));
   });
 
-  await context.test("a drawing and the zoom outlast a run that makes the image again", async () => {
-    const corners = ["P1", "P2", "P3"].map((id) => job.rows("points.csv").find(([own]) => own === id));
-    const places = (): Vec2[] => {
-      const element = JSON.parse(job.read("out/front/from-front.json"));
-      return corners.map((row = []) => placeIn(element, row.slice(1).map(Number)));
-    };
-    // Half way from each corner to their middle, which leaves a quarter of the 13.5 m².
-    const inner = (): Vec2[] =>
-      places().map(
-        (at, _, all) =>
-          at.map((own, i) => own / 2 + all.reduce((sum, other) => sum + (other[i] ?? 0), 0) / 6) as Vec2,
+  await context.test(
+    "a drawing and the zoom outlast a run that makes the image again",
+    async () => {
+      const corners = ["P1", "P2", "P3"].map((id) =>
+        job.rows("points.csv").find(([own]) => own === id),
       );
-    await studio.press("f", "-", "2");
-    await studio.click(...inner().slice(0, 2));
-    const scale = Number(await stage.getAttribute("data-scale"));
-    job.replace("job.toml", "pixel_size = 0.02", "pixel_size = 0.04");
-    await outlook("3 results out of date");
-    await studio.press("Control+Enter");
-    await outlook("Nothing has changed");
-    await page.waitForFunction(
-      (old) => Number(document.querySelector<HTMLElement>("[data-state=shown]")?.dataset.scale) > 1.5 * old,
-      scale,
-    );
-    assert.ok(Math.abs(Number(await stage.getAttribute("data-scale")) / scale - 2) < 0.03);
-    await studio.click(...inner().slice(2));
-    await studio.press("Enter");
-    assert.ok(Math.abs(Number.parseFloat(await studio.sees(/^[\d.]+ m²/)) - 13.5 / 4) < 0.1);
-    await outlook("1 not made yet");
-    assert.deepEqual(await outdated(), []);
-  });
+      const places = (): Vec2[] => {
+        const element = JSON.parse(job.read("out/front/from-front.json"));
+        return corners.map((row = []) => placeIn(element, row.slice(1).map(Number)));
+      };
+      // Half way from each corner to their middle, which leaves a quarter of the 13.5 m².
+      const inner = (): Vec2[] =>
+        places().map(
+          (at, _, all) =>
+            at.map(
+              (own, i) => own / 2 + all.reduce((sum, other) => sum + (other[i] ?? 0), 0) / 6,
+            ) as Vec2,
+        );
+      await studio.press("f", "-", "2");
+      await studio.click(...inner().slice(0, 2));
+      const scale = Number(await stage.getAttribute("data-scale"));
+      job.replace("job.toml", "pixel_size = 0.02", "pixel_size = 0.04");
+      await outlook("3 results out of date");
+      await studio.press("Control+Enter");
+      await outlook("Nothing has changed");
+      await page.waitForFunction(
+        (old) =>
+          Number(document.querySelector<HTMLElement>("[data-state=shown]")?.dataset.scale) >
+          1.5 * old,
+        scale,
+      );
+      assert.ok(Math.abs(Number(await stage.getAttribute("data-scale")) / scale - 2) < 0.03);
+      await studio.click(...inner().slice(2));
+      await studio.press("Enter");
+      assert.ok(Math.abs(Number.parseFloat(await studio.sees(/^[\d.]+ m²/)) - 13.5 / 4) < 0.1);
+      await outlook("1 not made yet");
+      assert.deepEqual(await outdated(), []);
+    },
+  );
 
   await context.test("a sheet is made of an image, and the mapping shows its table", async () => {
     await studio.button("Make a sheet").click();
@@ -287,7 +296,10 @@ test("a run, its results and their files", async (context) => {
     await studio.run();
     await studio.pick("mapping");
     await studio.sees("0 features in classes, and 1 measurement.");
-    await page.getByRole("link", { name: /\.csv$/ }).first().waitFor();
+    await page
+      .getByRole("link", { name: /\.csv$/ })
+      .first()
+      .waitFor();
     await studio.pick("front-from-front-sheet");
     const [name, file] = await download(page.getByRole("link", { name: "Save the PDF" }));
     assert.equal(name, "front-from-front-sheet.pdf");

@@ -105,7 +105,15 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
     </Summary>
   );
   if (picture && !wantsSpace)
-    return <FlatResult image={item.name} name={name} element={element} picture={picture} summary={summary} />;
+    return (
+      <FlatResult
+        image={item.name}
+        name={name}
+        element={element}
+        picture={picture}
+        summary={summary}
+      />
+    );
   return <ModelResult load={() => loadElements([name])} summary={summary} />;
 }
 
