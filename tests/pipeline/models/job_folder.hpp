@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "examples/shots.hpp"
+#include "pipeline/elements/finished_image.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/process.hpp"
 
@@ -42,6 +43,9 @@ class JobFolder : public testing::Test {
 
   std::filesystem::path out(const std::string& name) const { return folder / "out" / name; }
   Placed placed(const std::string& name) const { return Placed(out(name + ".json")); }
+  FinishedImage finished(const std::string& name) const {
+    return {out(name + ".json"), "m", {0, 0, 1}};
+  }
 
   TempFolder folder;
 };

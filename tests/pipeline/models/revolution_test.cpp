@@ -77,6 +77,24 @@ TEST_F(PaintedSolid, AConeIsFittedAndUnrollsTrueToScale) {
   EXPECT_EQ(item("roof")["side"], "outside");
   EXPECT_NEAR(item("fan")["unrolled"]["spread"], 0.6, 1e-6);
   EXPECT_GT(match_of_fan(-0.5, 1.1), 0.93);
+
+  // A quarter of its side, between 1 m and 2 m from the apex.
+  for (const char* name : {"fan", "roof"}) {
+    const FinishedImage image = finished(name);
+    const auto at = [&](double angle, double slant) -> Eigen::Vector3d {
+      return apex + slant * Eigen::Vector3d(0.6 * std::sin(angle), -0.6 * std::cos(angle), -0.8);
+    };
+    const double quarter = std::numbers::pi / 2;
+    PixelLine arc, outline;
+    for (int i = 0; i <= 64; ++i) {
+      arc.push_back(image.pixel_of(at(quarter * (i / 64.0 - 0.5), 2)));
+      outline.push_back(image.pixel_of(at(quarter * (0.5 - i / 64.0), 1)));
+    }
+    outline.insert(outline.end(), arc.begin(), arc.end());
+    EXPECT_LT((image.spot_at(arc[40]).position - at(quarter / 8, 2)).norm(), 1e-4) << name;
+    EXPECT_NEAR(image.measure_line(arc).length, 1.2 * quarter, 1e-3) << name;
+    EXPECT_NEAR(image.measure_area(std::array{outline}).area.value(), 0.9 * quarter, 1e-3) << name;
+  }
 }
 
 TEST_F(PaintedSolid, ADomeIsUnmirroredFromBelow) {
@@ -96,6 +114,24 @@ TEST_F(PaintedSolid, ADomeIsUnmirroredFromBelow) {
   EXPECT_EQ(item("dome")["side"], "inside");
   EXPECT_GT(match_of_fan(-0.2, -0.3), 0.93);
   EXPECT_NEAR(read_mesh(out("all.obj")).mesh.area(), 4 * std::numbers::pi, 0.01);
+
+  // The cap above 1.5 m. Its pattern says where each pixel lies.
+  const FinishedImage fan = finished("fan");
+  PixelLine rim;
+  for (int i = 0; i < 200; ++i) {
+    const double angle = std::numbers::pi * i / 100, radius = std::sqrt(1.75);
+    rim.push_back(fan.pixel_of({radius * std::cos(angle), radius * std::sin(angle), 1.5}));
+  }
+  const Extent cap = fan.measure_area(std::array{rim});
+  EXPECT_NEAR(cap.area.value(), 2 * std::numbers::pi, 0.005);
+  EXPECT_NEAR(cap.length, 2 * std::numbers::pi * std::sqrt(1.75), 0.005);
+  const Eigen::Vector2d crown = fan.pixel_of({0, 0, 2});
+  const Eigen::Vector3d seen =
+      fan.spot_at(crown + Eigen::Vector2d(1 / fan.pixel_size.x(), 0)).position;
+  EXPECT_LT((seen - 2 * Eigen::Vector3d(0, std::sin(0.5), std::cos(0.5))).norm(), 1e-3);
+  for (const Eigen::Vector3d& point : fan.draped({rim[0], rim[70]}))
+    EXPECT_NEAR(point.norm(), 2, 1e-3);
+  EXPECT_GT(fan.draped({rim[0], rim[70]}).size(), 4);
 
   EXPECT_THAT(run(dome + fan_view).messages,
               testing::HasSubstr("a fan needs a surface that widens"));

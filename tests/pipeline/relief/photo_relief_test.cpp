@@ -118,6 +118,14 @@ TEST_F(ReliefJob, ShowsTheReliefInAnObliqueView) {
     truth(i) = door.colour.mean();
   }
   EXPECT_GT(correlation(shown, truth), 0.7);
+
+  const Eigen::Vector3d on_door(6.2, -front_truth(6.2, 1.4).height, 1.4);
+  for (const char* name : {"front", "slant"}) {
+    const FinishedImage image = finished(name);
+    const Spot spot = image.spot_at(image.pixel_of(on_door));
+    EXPECT_EQ(spot.basis, Spot::Basis::measured) << name;
+    EXPECT_LT((spot.position - on_door).norm(), 2 * portal.footprint()) << name;
+  }
 }
 
 TEST_F(ReliefJob, DoesWithoutADamagedPhoto) {

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "host/io/image/tiff_sample.hpp"
+#include "host/io/image/tiff_map.hpp"
 #include "pipeline/json/json.hpp"
 #include "pipeline/json/stored.hpp"
 #include "pipeline/render/output_files.hpp"
@@ -87,8 +87,8 @@ TEST_F(ReliefFiles, GdalFindsAHeightAtItsMapCoordinatesThoughTheCellsAreLarger) 
       Process({"gdallocationinfo", "-valonly", "-geoloc", file, "512006.005", "4212000.205"})
           .wait();
   EXPECT_NEAR(std::stod(at.output), 0.6, 1e-6);
-  EXPECT_NEAR(read_tiff_sample(file, 600, 279).value(), 0.6, 1e-6);
-  EXPECT_EQ(read_tiff_sample(file, 700, 0), std::nullopt);
+  EXPECT_NEAR(TiffMap(file).at(600, 279), 0.6, 1e-6);
+  EXPECT_TRUE(std::isnan(TiffMap(file).at(700, 0)));
 }
 
 TEST_F(ReliefFiles, EzdxfFindsAFlatLabelledSectionThatBreaksAtAGap) {
