@@ -19,7 +19,8 @@ function assertNear(found: unknown, expected: number, tolerance: number): void {
 }
 
 const run = (job: JobFolder): string => recto(["run", job.file("job.toml"), "--device", "cpu"]);
-const stored = (job: JobFolder): StoredFeature[] => JSON.parse(job.read("mapping.geojson")).features;
+const stored = (job: JobFolder): StoredFeature[] =>
+  JSON.parse(job.read("mapping.geojson")).features;
 const elementOf = (job: JobFolder, name: string) => JSON.parse(job.read(`out/${name}.json`));
 
 async function show(studio: StudioPage, name: string): Promise<void> {
@@ -64,37 +65,44 @@ test("damage is mapped on a wall", async (context) => {
   };
   await show(studio, front);
 
-  await context.test("areas, holes, lines and pins are kept in the world, with totals", async () => {
-    await addClass(markup);
-    assert.match(job.read("job.toml"), /\[mapping\]\nfile = "mapping.geojson"/);
-    await studio.press("Control+z");
-    assert.equal(job.read("job.toml"), jobText);
-    assert.ok(!existsSync(job.file("mapping.geojson")));
-    await studio.press("Control+y");
+  await context.test(
+    "areas, holes, lines and pins are kept in the world, with totals",
+    async () => {
+      await addClass(markup);
+      assert.match(job.read("job.toml"), /\[mapping\]\nfile = "mapping.geojson"/);
+      await studio.press("Control+z");
+      assert.equal(job.read("job.toml"), jobText);
+      assert.ok(!existsSync(job.file("mapping.geojson")));
+      await studio.press("Control+y");
 
-    await page.locator(".drawn-class", { hasText: markup }).waitFor();
-    await clickAt([1, 1], [4, 1], [4, 3], [1, 3], [1, 1]);
-    assertNear(await figureOf(studio), 6, 0.07);
-    await studio.press("5");
-    await clickAt([2, 1.5], [3, 1.5], [3, 2.5], [2, 2.5], [2, 1.5]);
-    assertNear(await figureOf(studio), 5, 0.1);
-    await addClass("Crack");
-    await studio.press("4");
-    await clickAt([5, 0.5], [5, 2.5], [8, 2.5]);
-    await studio.press("Enter", "3");
-    await clickAt([7, 1]);
-    assertNear(await figureOf(studio, 1), 5, 0.03);
-    assert.match(await page.locator(".legend").innerText(), /1 area, [45]\.\d+ m²[\s\S]*1 line, [45]\.\d+ m · 1 pin/);
+      await page.locator(".drawn-class", { hasText: markup }).waitFor();
+      await clickAt([1, 1], [4, 1], [4, 3], [1, 3], [1, 1]);
+      assertNear(await figureOf(studio), 6, 0.07);
+      await studio.press("5");
+      await clickAt([2, 1.5], [3, 1.5], [3, 2.5], [2, 2.5], [2, 1.5]);
+      assertNear(await figureOf(studio), 5, 0.1);
+      await addClass("Crack");
+      await studio.press("4");
+      await clickAt([5, 0.5], [5, 2.5], [8, 2.5]);
+      await studio.press("Enter", "3");
+      await clickAt([7, 1]);
+      assertNear(await figureOf(studio, 1), 5, 0.03);
+      assert.match(
+        await page.locator(".legend").innerText(),
+        /1 area, [45]\.\d+ m²[\s\S]*1 line, [45]\.\d+ m · 1 pin/,
+      );
 
-    const [area, line, pin] = stored(job);
-    assert.deepEqual(
-      [area, line, pin].map((own) => `${own?.geometry.type} ${own?.properties.class}`),
-      [`Polygon ${markup}`, "LineString Crack", "Point Crack"],
-    );
-    assert.equal(area?.geometry.coordinates.length, 2);
-    for (const [i, part] of onWall(7, 1).entries()) assertNear(pin?.geometry.coordinates[i], part, 0.01);
-    await screenshot(page, "studio-mapping");
-  });
+      const [area, line, pin] = stored(job);
+      assert.deepEqual(
+        [area, line, pin].map((own) => `${own?.geometry.type} ${own?.properties.class}`),
+        [`Polygon ${markup}`, "LineString Crack", "Point Crack"],
+      );
+      assert.equal(area?.geometry.coordinates.length, 2);
+      for (const [i, part] of onWall(7, 1).entries())
+        assertNear(pin?.geometry.coordinates[i], part, 0.01);
+      await screenshot(page, "studio-mapping");
+    },
+  );
 
   await context.test("a feature is reshaped, and its other corners stay as they are", async () => {
     const before = job.read("mapping.geojson");
@@ -122,7 +130,16 @@ test("damage is mapped on a wall", async (context) => {
     const step = (10 * 0.02) / scale;
     const go = (way: string): string[] => Array(3).fill(`Arrow${way}`);
     await page.mouse.move(0, 0);
-    await studio.press("2", "ArrowUp", "Space", ...go("Right"), "Space", ...go("Up"), "Space", "Enter");
+    await studio.press(
+      "2",
+      "ArrowUp",
+      "Space",
+      ...go("Right"),
+      "Space",
+      ...go("Up"),
+      "Space",
+      "Enter",
+    );
     assertNear(await figureOf(studio), (3 * step) ** 2 / 2, 1e-3);
     await page.keyboard.press("Enter");
     await page.keyboard.type("=spall 1");
@@ -149,19 +166,22 @@ test("damage is mapped on a wall", async (context) => {
     assert.equal(stored(job)[3]?.properties.name, "plinth");
   });
 
-  await context.test("it outlasts a rerun, shows on another photo, and is what the table has", async () => {
-    const area = await figureOf(studio, 0);
-    job.replace("job.toml", "pixel_size = 0.02", "pixel_size = 0.03");
-    run(job);
-    await page.reload();
-    await show(studio, front);
-    assert.equal(await figureOf(studio, 0), area);
-    const [headings = "", ...rows] = job.read("out/mapping.classes.csv").split(/\r?\n/);
-    const column = headings.split(",").findIndex((name) => name.startsWith("area_in_image"));
-    assertNear(area, Number(rows[0]?.split(",")[column]), 1e-3);
-    await show(studio, "front/from-left.jpg");
-    assert.equal(await figureOf(studio, 0), area);
-  });
+  await context.test(
+    "it outlasts a rerun, shows on another photo, and is what the table has",
+    async () => {
+      const area = await figureOf(studio, 0);
+      job.replace("job.toml", "pixel_size = 0.02", "pixel_size = 0.03");
+      run(job);
+      await page.reload();
+      await show(studio, front);
+      assert.equal(await figureOf(studio, 0), area);
+      const [headings = "", ...rows] = job.read("out/mapping.classes.csv").split(/\r?\n/);
+      const column = headings.split(",").findIndex((name) => name.startsWith("area_in_image"));
+      assertNear(area, Number(rows[0]?.split(",")[column]), 1e-3);
+      await show(studio, "front/from-left.jpg");
+      assert.equal(await figureOf(studio, 0), area);
+    },
+  );
 
   await context.test("classes are changed, hidden and deleted", async () => {
     await studio.button(`Change ${markup}`).click();
@@ -176,8 +196,13 @@ test("damage is mapped on a wall", async (context) => {
     await page.getByLabel("Its features").selectOption("Move them to Salt");
     await studio.button("Delete").click();
     await studio.saved();
-    assert.deepEqual(JSON.parse(job.read("mapping.geojson")).classes, [{ name: "Salt", colour: "#123456" }]);
-    assert.deepEqual(stored(job).map(({ properties }) => properties.class || ""), ["Salt", "Salt", "Salt", ""]);
+    assert.deepEqual(JSON.parse(job.read("mapping.geojson")).classes, [
+      { name: "Salt", colour: "#123456" },
+    ]);
+    assert.deepEqual(
+      stored(job).map(({ properties }) => properties.class || ""),
+      ["Salt", "Salt", "Salt", ""],
+    );
     await studio.button("Show Salt").click();
   });
 
@@ -202,18 +227,35 @@ test("a view of a chapel with a pier", async (context) => {
   job.replace("job.toml", /pixel_size = [\d.]+/g, "pixel_size = 0.03");
   job.replace("job.toml", "scale_bar = true", "colour = [255, 0, 255], width = 3, behind = 0.5");
   // The south wall starts at this corner. The pier is 2 m before it, from 2.5 to 3 m along.
-  const near = (along: number, up: number, back = 0): number[] => [431_250 + along, 5_412_300 + back, 212 + up];
-  const lines = [[1.3, 0], [3, 0.4], [3.4, 1]] as const;
+  const near = (along: number, up: number, back = 0): number[] => [
+    431_250 + along,
+    5_412_300 + back,
+    212 + up,
+  ];
+  const lines = [
+    [1.3, 0],
+    [3, 0.4],
+    [3.4, 1],
+  ] as const;
   const entities = lines.flatMap(([up, back]) => [
     "0 LINE",
-    ...[1, 7].flatMap((along, end) => near(along, up, back).map((part, i) => `${10 * (i + 1) + end} ${1000 * part}`)),
+    ...[1, 7].flatMap((along, end) =>
+      near(along, up, back).map((part, i) => `${10 * (i + 1) + end} ${1000 * part}`),
+    ),
   ]);
   const inMillimetres = "0 SECTION 2 HEADER 9 $INSUNITS 70 4 0 ENDSEC";
-  job.write("lines.dxf", `${inMillimetres} 0 SECTION 2 ENTITIES ${entities.join(" ")} 0 ENDSEC 0 EOF `.replaceAll(" ", "\n"));
+  job.write(
+    "lines.dxf",
+    `${inMillimetres} 0 SECTION 2 ENTITIES ${entities.join(" ")} 0 ENDSEC 0 EOF `.replaceAll(
+      " ",
+      "\n",
+    ),
+  );
   run(job);
   const studio = await StudioPage.open(context, job);
   const { page } = studio;
-  const at = (along: number, up: number): Vec2 => placeIn(elementOf(job, "south-elevation"), near(along, up));
+  const at = (along: number, up: number): Vec2 =>
+    placeIn(elementOf(job, "south-elevation"), near(along, up));
   const clickAt = (...places: Vec2[]) => studio.click(...places.map((place) => at(...place)));
   await show(studio, "south-elevation");
 
@@ -222,20 +264,29 @@ test("a view of a chapel with a pier", async (context) => {
     await page.locator('.lines:not([data-pieces="0"])').waitFor();
     const places = lines.map(([up]) => Array.from({ length: 80 }, (_, i) => at(0.05 + i / 10, up)));
     await studio.onScreen([0, 0]);
-    const [rendered, drawn] = await page.locator("canvas.lines").evaluate(async (canvas: HTMLCanvasElement, places) => {
-      const picture = await createImageBitmap(await (await fetch("output/south-elevation.png")).blob());
-      const view = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
-      view?.drawImage(picture, 0, 0);
-      const { scale, offset = "" } = canvas.parentElement?.dataset ?? {};
-      const [left = 0, top = 0] = offset.split(",").map(Number);
-      const isRendered = ([x, y]: Vec2): boolean => {
-        const [red = 0, green = 0, blue = 0] = view?.getImageData(x, y, 1, 1).data ?? [];
-        return Math.min(red, blue) - green > 150;
-      };
-      const isDrawn = ([x, y]: Vec2) =>
-        canvas.getContext("2d")?.getImageData(left + x * Number(scale), top + y * Number(scale) - 1, 1, 3).data.some(Boolean);
-      return [isRendered, isDrawn].map((has) => places.map((row) => row.map((at) => (has(at) ? "#" : ".")).join("")));
-    }, places);
+    const [rendered, drawn] = await page
+      .locator("canvas.lines")
+      .evaluate(async (canvas: HTMLCanvasElement, places) => {
+        const picture = await createImageBitmap(
+          await (await fetch("output/south-elevation.png")).blob(),
+        );
+        const view = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
+        view?.drawImage(picture, 0, 0);
+        const { scale, offset = "" } = canvas.parentElement?.dataset ?? {};
+        const [left = 0, top = 0] = offset.split(",").map(Number);
+        const isRendered = ([x, y]: Vec2): boolean => {
+          const [red = 0, green = 0, blue = 0] = view?.getImageData(x, y, 1, 1).data ?? [];
+          return Math.min(red, blue) - green > 150;
+        };
+        const isDrawn = ([x, y]: Vec2) =>
+          canvas
+            .getContext("2d")
+            ?.getImageData(left + x * Number(scale), top + y * Number(scale) - 1, 1, 3)
+            .data.some(Boolean);
+        return [isRendered, isDrawn].map((has) =>
+          places.map((row) => row.map((at) => (has(at) ? "#" : ".")).join("")),
+        );
+      }, places);
     assert.deepEqual(drawn, rendered);
     assert.deepEqual(
       drawn?.map((row) => row.match(/#+/g)?.map(({ length }) => length)),
@@ -253,7 +304,10 @@ test("a view of a chapel with a pier", async (context) => {
     await studio.press("2");
     await clickAt([2, 1.5], [4, 1.5], [4, 2], [2, 2], [2, 1.5]);
     assertNear(await figureOf(studio), 1, 0.04);
-    assert.match(await (await rowOf(studio)).innerText(), /in projection\s+across a step[\s\S]*surface\s+not known/);
+    assert.match(
+      await (await rowOf(studio)).innerText(),
+      /in projection\s+across a step[\s\S]*surface\s+not known/,
+    );
     await page.locator(".overlay text", { hasText: "across a step" }).first().waitFor();
 
     // The gables are seen from their edges, so there is nothing over the wall's 4 m.
@@ -269,7 +323,10 @@ test("a view of a chapel with a pier", async (context) => {
       assert.match(await row.innerText(), /nothing is shown/);
       assert.equal(await row.locator("b, [data-axis]").count(), 0);
     }
-    await page.locator(".loupe figcaption").getByText("nothing is shown here", { exact: true }).waitFor();
+    await page
+      .locator(".loupe figcaption")
+      .getByText("nothing is shown here", { exact: true })
+      .waitFor();
     await screenshot(page, "studio-steps");
   });
 
@@ -277,10 +334,15 @@ test("a view of a chapel with a pier", async (context) => {
     await show(studio, "walls");
     await page.locator('.space[data-triangles]:not([data-triangles="0"])').waitFor();
     await studio.press("Space", "d", "d", "Space");
-    const [from = [], to = []] = (stored(job).at(-1)?.geometry.coordinates ?? []) as unknown as number[][];
+    const [from = [], to = []] = (stored(job).at(-1)?.geometry.coordinates ??
+      []) as unknown as number[][];
     await page.reload();
     await show(studio, "walls");
-    assertNear(await figureOf(studio), Math.hypot(...from.map((part, i) => part - (to[i] ?? 0))), 1e-3);
+    assertNear(
+      await figureOf(studio),
+      Math.hypot(...from.map((part, i) => part - (to[i] ?? 0))),
+      1e-3,
+    );
   });
 });
 
@@ -291,12 +353,19 @@ test("a fan gives coordinates, lengths and areas on its cone", async (context) =
   job.replace("job.toml", '"cylinder"', '"cone"');
   job.replace("job.toml", "radius = 0.45", "radii = [0.45, 0.3]");
   job.replace("job.toml", "pixel_size = 0.003", "pixel_size = 0.02");
-  appendFileSync(job.file("job.toml"), '[[view]]\nname = "fan"\nkind = "unrolled"\nlayout = "fan"\npixel_size = 0.02\n');
+  appendFileSync(
+    job.file("job.toml"),
+    '[[view]]\nname = "fan"\nkind = "unrolled"\nlayout = "fan"\npixel_size = 0.02\n',
+  );
   run(job);
   const studio = await StudioPage.open(context, job);
   await show(studio, "fan");
   const { width, height } = elementOf(job, "fan");
-  const corners: Vec2[] = [[0.4 * width, 0.3 * height], [0.6 * width, 0.3 * height], [0.6 * width, 0.7 * height]];
+  const corners: Vec2[] = [
+    [0.4 * width, 0.3 * height],
+    [0.6 * width, 0.3 * height],
+    [0.6 * width, 0.7 * height],
+  ];
   const [across, down] = [0.2 * width * 0.02, 0.4 * height * 0.02];
 
   // A fan is true to scale everywhere. A pixel of the screen spans 4 mm.
@@ -312,4 +381,13 @@ test("a fan gives coordinates, lengths and areas on its cone", async (context) =
   assertNear(Math.hypot(x, y), 0.45 - (0.15 * z) / 2.4, 0.002);
   await studio.page.locator(".loupe figcaption", { hasText: texts[2] }).waitFor();
   await screenshot(studio.page, "studio-fan");
+
+  // On the rectangle a column's width falls with the radius, which is 0.375 m half-way up.
+  await show(studio, "shaft");
+  const shaft = elementOf(job, "shaft").unrolled;
+  const inShares = (...shares: Vec2[]): Vec2[] =>
+    shares.map(([x, y]) => [x * shaft.width, y * shaft.height]);
+  await studio.press("2");
+  await studio.click(...inShares([0.1, 0.25], [0.9, 0.25], [0.9, 0.75], [0.1, 0.75], [0.1, 0.25]));
+  assertNear(await figureOf(studio), 0.8 * 2 * Math.PI * 0.375 * 0.5 * Math.hypot(2.4, 0.15), 0.02);
 });

@@ -92,19 +92,19 @@ export class Board {
   }
 
   click(at: Vec2): void {
-    if (tool.value === "select") return this.pick(at);
-    if (!this.viewport.contains(at)) return;
     const draft = this.draft.value;
     const { shape } = this.drawn;
     const isAt = (end: Vec2 | undefined, share: number): boolean =>
       end !== undefined && distance(end, at) <= share * this.viewport.reach;
     const closes = shape === "area" && draft.length > 2 && isAt(draft[0], 0.7);
-    if (closes || isAt(draft.at(-1), 0.3)) return this.finish();
-    if (tool.value === "hole" && !this.areaAround(draft[0] ?? at)) {
-      return inform("A hole lies inside an area. Draw the area first.");
+    if (tool.value === "select") this.pick(at);
+    else if (closes || isAt(draft.at(-1), 0.3)) this.finish();
+    else if (tool.value === "hole" && !this.areaAround(draft[0] ?? at)) {
+      inform("A hole lies inside an area. Draw the area first.");
+    } else if (this.viewport.contains(at)) {
+      this.draft.value = [...draft, this.snapped(at)];
+      if (tool.value === "distance" || shape === "pin") this.finish();
     }
-    this.draft.value = [...draft, this.snapped(at)];
-    if (tool.value === "distance" || shape === "pin") this.finish();
   }
 
   finish(): void {
@@ -128,7 +128,10 @@ export class Board {
     const [feature, corner] = [this.chosen.value, this.corner.value];
     if (!feature) return;
     const to: Vec2 | undefined = corner && [corner.at[0] + by[0], corner.at[1] + by[1]];
-    this.move(feature, corner && to ? spliced(feature.rings, corner, 1, to) : shifted(feature.rings, by));
+    this.move(
+      feature,
+      corner && to ? spliced(feature.rings, corner, 1, to) : shifted(feature.rings, by),
+    );
     saveSoon(() => this.drop(corner ? "move a corner of" : "move"));
   }
 
@@ -140,7 +143,10 @@ export class Board {
     const added = middlesOf(feature).findLast(
       ({ ring, index }) => ring === corner.ring && index <= corner.index + 1,
     );
-    if (added && this.reshape(feature, spliced(feature.rings, added, 0, added.at), "add a corner to")) {
+    if (
+      added &&
+      this.reshape(feature, spliced(feature.rings, added, 0, added.at), "add a corner to")
+    ) {
       this.chooseCorner(added);
     }
   }
@@ -201,7 +207,10 @@ export class Board {
       move: (to) => {
         const by: Vec2 = [to[0] - at[0], to[1] - at[1]];
         const rings = handle
-          ? spliced(feature.rings, handle, corner ? 1 : 0, [handle.at[0] + by[0], handle.at[1] + by[1]])
+          ? spliced(feature.rings, handle, corner ? 1 : 0, [
+              handle.at[0] + by[0],
+              handle.at[1] + by[1],
+            ])
           : shifted(feature.rings, by);
         this.move(feature, rings);
         this.chooseCorner(handle);
@@ -226,7 +235,12 @@ export class Board {
 
   private reshape(feature: Feature, rings: Rings, doing: string): boolean {
     const fits = holesFit(rings);
-    if (fits) this.mapping.save(`${doing} ${titleOf(feature)}`, { action: "change", key: feature.key, rings });
+    if (fits)
+      this.mapping.save(`${doing} ${titleOf(feature)}`, {
+        action: "change",
+        key: feature.key,
+        rings,
+      });
     else inform("A hole must lie inside its area, and clear of the other holes.");
     return fits;
   }

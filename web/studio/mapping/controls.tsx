@@ -42,7 +42,9 @@ function hintOf(board: Board): string | undefined {
   const chosen = board.mapping.chosen.value;
   if (tool.value === "select" && chosen) {
     if (board.corner.value) return "Drag the corner, or use the arrows. Delete removes it.";
-    return chosen.shape === "pin" ? "Drag it, or use the arrows." : "Drag it or its corners. A dot adds a corner.";
+    return chosen.shape === "pin"
+      ? "Drag it, or use the arrows."
+      : "Drag it or its corners. A dot adds a corner.";
   }
   return board.viewport.aim.value ? `${hint} Space clicks.` : hint;
 }
@@ -72,7 +74,7 @@ function useBoardKeys(board: Board): void {
   };
   const toFeature = (step: number) => () => {
     const all = mapping.visible.value;
-    const present = all.findIndex((feature) => feature === mapping.chosen.value);
+    const present = all.findIndex(({ key }) => key === mapping.chosen.value?.key);
     board.goTo(following(all, present, step));
     focusStage();
   };
@@ -90,55 +92,63 @@ function useBoardKeys(board: Board): void {
   const takeBack = (): void => {
     draft.value = draft.value.slice(0, -1);
   };
-  useKeys({
-    ArrowLeft: arrow(-1, 0),
-    ArrowRight: arrow(1, 0),
-    ArrowUp: arrow(0, -1),
-    ArrowDown: arrow(0, 1),
-    " ": ({ repeat }) => {
-      if (repeat) return;
-      if (viewport.pointed) board.click(viewport.pointed);
-      else moveCursor(board, [0, 0]);
+  useKeys(
+    {
+      ArrowLeft: arrow(-1, 0),
+      ArrowRight: arrow(1, 0),
+      ArrowUp: arrow(0, -1),
+      ArrowDown: arrow(0, 1),
+      " ": ({ repeat }) => {
+        if (repeat) return;
+        if (viewport.pointed) board.click(viewport.pointed);
+        else moveCursor(board, [0, 0]);
+      },
+      Enter: ({ repeat }) => repeat || (draft.value.length > 0 ? board.finish() : focusName()),
+      // One Backspace too many must not delete the feature that was drawn before.
+      Backspace: () => (tool.value === "select" ? board.remove() : takeBack()),
+      Delete: () => (draft.value.length > 0 ? takeBack() : board.remove()),
+      Escape() {
+        if (draft.value.length > 0) draft.value = [];
+        else if (tool.value !== "select") board.take("select");
+        else if (board.corner.value) board.chooseCorner(undefined);
+        else mapping.choose(undefined);
+      },
+      n: toFeature(1),
+      p: toFeature(-1),
+      "]": toCorner(1),
+      "[": toCorner(-1),
+      i: () => board.addCorner(),
+      c() {
+        const names = ["", ...mapping.content.value.classes.map(({ name }) => name)];
+        board.drawIn(following(names, names.indexOf(mapping.className.value), 1) ?? "");
+      },
+      z() {
+        const [chosen, placement] = [board.chosen.value, viewport.placement.value];
+        if (!chosen || !placement) return;
+        const fitting = (0.7 * Math.min(...placement.size)) / distance(...boxOf(chosen.rings));
+        viewport.zoomTo(board.corner.value?.at ?? middleOf(chosen), Math.min(4, fitting));
+      },
     },
-    Enter: ({ repeat }) => repeat || (draft.value.length > 0 ? board.finish() : focusName()),
-    // One Backspace too many must not delete the feature that was drawn before.
-    Backspace: () => (tool.value === "select" ? board.remove() : takeBack()),
-    Delete: () => (draft.value.length > 0 ? takeBack() : board.remove()),
-    Escape() {
-      if (draft.value.length > 0) draft.value = [];
-      else if (tool.value !== "select") board.take("select");
-      else if (board.corner.value) board.chooseCorner(undefined);
-      else mapping.choose(undefined);
-    },
-    n: toFeature(1),
-    p: toFeature(-1),
-    "]": toCorner(1),
-    "[": toCorner(-1),
-    i: () => board.addCorner(),
-    c() {
-      const names = ["", ...mapping.content.value.classes.map(({ name }) => name)];
-      board.drawIn(following(names, names.indexOf(mapping.className.value), 1) ?? "");
-    },
-    z() {
-      const [chosen, placement] = [board.chosen.value, viewport.placement.value];
-      if (!chosen || !placement) return;
-      const fitting = (0.7 * Math.min(...placement.size)) / distance(...boxOf(chosen.rings));
-      viewport.zoomTo(board.corner.value?.at ?? middleOf(chosen), Math.min(4, fitting));
-    },
-  }, drawingKeys);
+    drawingKeys,
+  );
 }
 
 export function BoardControls({ board }: { board: Board }): JSX.Element {
   useBoardKeys(board);
   const { class_name } = board.drawn;
   return (
-      <Tools tools={tools} chosen={tool.value} hint={hintOf(board)} onChoose={(name) => board.take(name)}>
-        {!["select", "hole"].includes(tool.value) && (
-          <output class="drawn-class row" aria-label="Drawing in">
-            <i class="swatch" style={{ color: board.mapping.colourOf(class_name) }} />
-            <b class="clipped">{class_name || "Measurement"}</b>
-          </output>
-        )}
-      </Tools>
+    <Tools
+      tools={tools}
+      chosen={tool.value}
+      hint={hintOf(board)}
+      onChoose={(name) => board.take(name)}
+    >
+      {!["select", "hole"].includes(tool.value) && (
+        <output class="drawn-class row" aria-label="Drawing in">
+          <i class="swatch" style={{ color: board.mapping.colourOf(class_name) }} />
+          <b class="clipped">{class_name || "Measurement"}</b>
+        </output>
+      )}
+    </Tools>
   );
 }

@@ -51,7 +51,11 @@ function Card({ mapping, feature }: { mapping: OpenMapping; feature: Feature }):
         </Field>
         {!positions && (
           <Field label="Class">
-            <Select value={class_name} options={[["", "Measurement"], ...classes]} onChoose={reclassify} />
+            <Select
+              value={class_name}
+              options={[["", "Measurement"], ...classes]}
+              onChoose={reclassify}
+            />
           </Field>
         )}
         <IconButton icon={Trash2} label={`Delete ${title}`} hint="Delete" onClick={remove} />

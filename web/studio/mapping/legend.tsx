@@ -15,7 +15,11 @@ import type { FeatureClass } from "./types";
 const comparable = (name: string): string => name.trim().normalize().toLowerCase();
 
 /** Without `edited` it adds one. */
-function ClassDialog(props: { board: Board; edited?: FeatureClass; onClose: () => void }): JSX.Element {
+function ClassDialog(props: {
+  board: Board;
+  edited?: FeatureClass;
+  onClose: () => void;
+}): JSX.Element {
   const { board, edited } = props;
   const { mapping } = board;
   const { classes, palette } = mapping.content.value;
@@ -23,14 +27,23 @@ function ClassDialog(props: { board: Board; edited?: FeatureClass; onClose: () =
   const [colour, setColour] = useState(edited?.colour ?? unused ?? palette[0] ?? "#d62728");
   const judge = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
     const name = comparable(currentTarget.value);
-    const isTaken = classes.some((own) => own.name !== edited?.name && comparable(own.name) === name);
-    currentTarget.setCustomValidity(isTaken ? "This name is taken." : name ? "" : "Give it a name.");
+    const isTaken = classes.some(
+      (own) => own.name !== edited?.name && comparable(own.name) === name,
+    );
+    currentTarget.setCustomValidity(
+      isTaken ? "This name is taken." : name ? "" : "Give it a name.",
+    );
   };
   const submit = async (form: FormData): Promise<boolean> => {
     const name = `${form.get("name")}`.trim().normalize();
     if (edited) {
       const [class_name, isDrawnIn] = [edited.name, mapping.className.value === edited.name];
-      mapping.save(`change the class ${class_name}`, { action: "change_class", class_name, name, colour });
+      mapping.save(`change the class ${class_name}`, {
+        action: "change_class",
+        class_name,
+        name,
+        colour,
+      });
       if (isDrawnIn) mapping.drawIn(name);
     } else {
       mapping.save(`add the class ${name}`, { action: "add_class", name, colour });
@@ -82,7 +95,11 @@ function ClassDialog(props: { board: Board; edited?: FeatureClass; onClose: () =
   );
 }
 
-function RemovalDialog(props: { mapping: OpenMapping; removed: FeatureClass; onClose: () => void }): JSX.Element {
+function RemovalDialog(props: {
+  mapping: OpenMapping;
+  removed: FeatureClass;
+  onClose: () => void;
+}): JSX.Element {
   const { mapping, removed } = props;
   const { classes, features } = mapping.content.value;
   const here = features.filter(({ class_name }) => class_name === removed.name).length;
@@ -92,12 +109,15 @@ function RemovalDialog(props: { mapping: OpenMapping; removed: FeatureClass; onC
   const submit = async (): Promise<boolean> => {
     const change = { action: "remove_class", class_name: removed.name, to: heirs[heir] } as const;
     mapping.save(`delete the class ${removed.name}`, change);
-    // Its button, to which the focus would return, is gone.
-    requestAnimationFrame(focusStage);
     return true;
   };
   return (
-    <Dialog title={`Delete the class ${removed.name}`} action="Delete" onSubmit={submit} onClose={props.onClose}>
+    <Dialog
+      title={`Delete the class ${removed.name}`}
+      action="Delete"
+      onSubmit={submit}
+      onClose={props.onClose}
+    >
       <p>
         It has {counted(count, "feature")}
         {count > here && `, ${count - here} of them on other images`}.
@@ -108,7 +128,10 @@ function RemovalDialog(props: { mapping: OpenMapping; removed: FeatureClass; onC
             value={heir}
             options={[
               [-1, "Delete them too"],
-              ...heirs.map((name, i): [number, string] => [i, name ? `Move them to ${name}` : "Keep them as measurements"]),
+              ...heirs.map((name, i): [number, string] => [
+                i,
+                name ? `Move them to ${name}` : "Keep them as measurements",
+              ]),
             ]}
             onChoose={setHeir}
           />
@@ -123,6 +146,11 @@ export function Legend({ board }: { board: Board }): JSX.Element {
   const { classes, features, has_depth } = mapping.content.value;
   const [asked, setAsked] = useState<{ edited?: FeatureClass; removed?: FeatureClass }>();
   const close = (): void => setAsked(undefined);
+  const closeRemoval = (): void => {
+    close();
+    // The button that the focus returns to may have gone with its class.
+    requestAnimationFrame(() => document.activeElement === document.body && focusStage());
+  };
   const measurements = features.filter(({ class_name }) => !class_name).length;
   // By place, so that a class keeps the focus when it is renamed.
   const row = (own: FeatureClass | undefined, place: number): JSX.Element => {
@@ -140,8 +168,20 @@ export function Legend({ board }: { board: Board }): JSX.Element {
           <b class="clipped">{title}</b>
           <small>{own ? totalText(own.total, job.value.units) : measurements || ""}</small>
         </Button>
-        {own && <IconButton icon={Pencil} label={`Change ${name}`} onClick={() => setAsked({ edited: own })} />}
-        {own && <IconButton icon={Trash2} label={`Delete the class ${name}`} onClick={() => setAsked({ removed: own })} />}
+        {own && (
+          <IconButton
+            icon={Pencil}
+            label={`Change ${name}`}
+            onClick={() => setAsked({ edited: own })}
+          />
+        )}
+        {own && (
+          <IconButton
+            icon={Trash2}
+            label={`Delete the class ${name}`}
+            onClick={() => setAsked({ removed: own })}
+          />
+        )}
         <IconButton
           icon={isHidden ? EyeOff : Eye}
           label={`${isHidden ? "Show" : "Hide"} ${title}`}
@@ -160,8 +200,12 @@ export function Legend({ board }: { board: Board }): JSX.Element {
         </Button>
       </header>
       <ul class="entries">{[undefined, ...classes].map(row)}</ul>
-      {asked?.removed && <RemovalDialog mapping={mapping} removed={asked.removed} onClose={close} />}
-      {asked && !asked.removed && <ClassDialog board={board} edited={asked.edited} onClose={close} />}
+      {asked?.removed && (
+        <RemovalDialog mapping={mapping} removed={asked.removed} onClose={closeRemoval} />
+      )}
+      {asked && !asked.removed && (
+        <ClassDialog board={board} edited={asked.edited} onClose={close} />
+      )}
     </section>
   );
 }

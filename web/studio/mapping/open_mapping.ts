@@ -36,7 +36,10 @@ function changed(mapping: Mapping, change: Change): Mapping {
     features.map((own) => (own.class_name === from ? { ...own, class_name: to } : own));
   switch (change.action) {
     case "add":
-      return { ...mapping, features: [...features.filter(({ key }) => key !== change.key), change] };
+      return {
+        ...mapping,
+        features: [...features.filter(({ key }) => key !== change.key), change],
+      };
     case "change": {
       const outdated = change.rings && { figures: undefined, label_at: undefined };
       const renewed = (own: Feature) =>
@@ -52,7 +55,9 @@ function changed(mapping: Mapping, change: Change): Mapping {
     case "change_class":
       return {
         ...mapping,
-        classes: classes.map((own) => (own.name === change.class_name ? { ...own, ...change } : own)),
+        classes: classes.map((own) =>
+          own.name === change.class_name ? { ...own, ...change } : own,
+        ),
         features: handOver(change.class_name, change.name),
       };
     case "remove_class":
@@ -80,9 +85,13 @@ export class OpenMapping {
       .reduce((mapping, { change }) => changed(mapping, change), this.loaded.value ?? nothing),
   );
   readonly visible = computed(() =>
-    this.content.value.features.filter(({ class_name }) => !hiddenClasses.value.includes(class_name)),
+    this.content.value.features.filter(
+      ({ class_name }) => !hiddenClasses.value.includes(class_name),
+    ),
   );
-  readonly chosen = computed(() => this.visible.value.find(({ key }) => key === this.chosenKey.value));
+  readonly chosen = computed(() =>
+    this.visible.value.find(({ key }) => key === this.chosenKey.value),
+  );
   /** That of new features. */
   readonly className = computed(
     () => this.content.value.classes.find(({ name }) => name === wantedClass.value)?.name ?? "",
@@ -142,9 +151,10 @@ export class OpenMapping {
     entry.isSaved = await edit(() => ({
       label,
       mapping: { ...this.place, change: { ...change, id } },
-      job: "mapping" in jobFile.value
-        ? undefined
-        : withValue(job.value.text, ["mapping", "file"], "mapping.geojson"),
+      job:
+        "mapping" in jobFile.value
+          ? undefined
+          : withValue(job.value.text, ["mapping", "file"], "mapping.geojson"),
     }));
     sent.value = sent.value.filter((other) => other !== entry || entry.isSaved);
   }

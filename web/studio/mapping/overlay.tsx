@@ -19,7 +19,9 @@ type Drawn = Pick<Feature, "shape" | "class_name" | "rings" | "label_at" | "figu
 function pathOf({ shape, rings }: Drawn): string {
   if (rings.length === 0) return "";
   if (shape !== "area") return `M${rings[0]?.join("L")}${shape === "pin" ? "h0" : ""}`;
-  const turned = rings.map((ring, i) => (turnOf(ring) > 0 === (i === 0) ? ring : ring.toReversed()));
+  const turned = rings.map((ring, i) =>
+    turnOf(ring) > 0 === (i === 0) ? ring : ring.toReversed(),
+  );
   return turned.map((ring) => `M${ring.join("L")}Z`).join("");
 }
 
@@ -40,7 +42,11 @@ function Shapes({ board, features }: { board: Board; features: Drawn[] }): JSX.E
         paths
           .filter(([, own]) => own[shape])
           .map(([name, own]) => (
-            <g key={`${shape} ${name}`} class={`shapes-${shape}`} color={board.mapping.colourOf(name)}>
+            <g
+              key={`${shape} ${name}`}
+              class={`shapes-${shape}`}
+              style={{ color: board.mapping.colourOf(name) }}
+            >
               <path class="rim" d={own[shape]} />
               <path class="ink" d={own[shape]} />
             </g>
@@ -88,7 +94,8 @@ function Labels({ features }: { features: Feature[] }): JSX.Element[] {
     if (feature.class_name && !feature.name) continue;
     const at = onScreen(placement, middleOf(feature));
     if (at.some((part, i) => part < 0 || part > (placement.size[i] ?? 0))) continue;
-    if (feature.shape !== "pin" && distance(...boxOf(feature.rings)) * placement.scale < 24) continue;
+    if (feature.shape !== "pin" && distance(...boxOf(feature.rings)) * placement.scale < 24)
+      continue;
     const lines = linesOf(feature, false);
     const reach: Vec2 = [3.6 * Math.max(...lines.map(({ length }) => length)), 8 * lines.length];
     const isFree = placed.every(
@@ -98,7 +105,9 @@ function Labels({ features }: { features: Feature[] }): JSX.Element[] {
     );
     if (isFree && lines.length > 0) placed.push({ feature, lines, at, reach });
   }
-  return placed.map(({ feature, lines }) => <Label key={feature.key} feature={feature} lines={lines} />);
+  return placed.map(({ feature, lines }) => (
+    <Label key={feature.key} feature={feature} lines={lines} />
+  ));
 }
 
 function Chosen({ board, feature }: { board: Board; feature: Feature }): JSX.Element {
@@ -136,13 +145,15 @@ function Draft({ board, corners }: { board: Board; corners: Vec2[] }): JSX.Eleme
   const figures =
     count < leastCorners[shape]
       ? undefined
-      : latest.of(`${rings}`, () => post(address("images/figures", board.mapping.place), { shape, rings }));
+      : latest.of(`${rings}`, () =>
+          post(address("images/figures", board.mapping.place), { shape, rings }),
+        );
   const feature = { shape, class_name, rings, figures };
   const path = pathThrough(placement, rings[0] ?? [], shape === "area");
   return (
     <g class={`sketch ${shape}`}>
       <path class="halo" d={path} />
-      <path class="ink" d={path} color={board.mapping.colourOf(class_name)} />
+      <path class="ink" d={path} style={{ color: board.mapping.colourOf(class_name) }} />
       {corners.map((at, i) => (
         <Pin key={i} at={at} kind="corner">
           <circle r="3" />
@@ -167,7 +178,10 @@ function Snap({ board }: { board: Board }): JSX.Element | null {
 
 export function MappingOverlay({ board }: { board: Board }): JSX.Element {
   const [visible, chosen] = [board.mapping.visible.value, board.chosen.value];
-  const others = useMemo(() => visible.filter(({ key }) => key !== chosen?.key), [visible, chosen?.key]);
+  const others = useMemo(
+    () => visible.filter(({ key }) => key !== chosen?.key),
+    [visible, chosen?.key],
+  );
   const draft = board.draft.value;
   return (
     <g class="mapping" data-features={visible.length}>

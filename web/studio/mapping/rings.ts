@@ -29,7 +29,12 @@ export function middlesOf({ rings, shape }: Feature, leastLength = 0): Corner[] 
 }
 
 /** Takes `count` corners out at a corner's place, and puts others in. */
-export function spliced(rings: Rings, { ring, index }: Corner, count: number, ...added: Vec2[]): Rings {
+export function spliced(
+  rings: Rings,
+  { ring, index }: Corner,
+  count: number,
+  ...added: Vec2[]
+): Rings {
   return rings.with(ring, rings[ring]?.toSpliced(index, count, ...added) ?? []);
 }
 
@@ -54,9 +59,7 @@ export function covers([outline = [], ...holes]: Rings, at: Vec2): boolean {
 
 /** Whether each hole lies in the outline, and clear of the others. */
 export function holesFit(rings: Rings): boolean {
-  return rings.every(
-    (hole, i) => i === 0 || hole.every((at) => covers(rings.toSpliced(i, 1), at)),
-  );
+  return rings.every((hole, i) => i === 0 || hole.every((at) => covers(rings.toSpliced(i, 1), at)));
 }
 
 const boxes = new WeakMap<Rings, [Vec2, Vec2]>();

@@ -58,7 +58,8 @@ export function readingOf(
   }
   if (shape === "area" && length) details.push(["Around it", lengthText(length, units)]);
   if (sigma) {
-    const error = shape === "area" ? `${Number(sigma.toPrecision(2))} ${units}²` : errorText(sigma, units);
+    const error =
+      shape === "area" ? `${Number(sigma.toPrecision(2))} ${units}²` : errorText(sigma, units);
     details.push(["Error", `± ${error}`]);
   }
   return { figure, caveats: remarks, details };

@@ -17,13 +17,19 @@ async function linesOfModel(element: string): Promise<DrawnLines> {
 
 async function linesOfDrawing(place: ImageName, drawing: File): Promise<DrawnLines> {
   const query = { ...place, file: drawing.name };
-  const [{ warnings }, pieces] = await getPacked<{ warnings: string[] }>("images/lines", query, drawing);
+  const [{ warnings }, pieces] = await getPacked<{ warnings: string[] }>(
+    "images/lines",
+    query,
+    drawing,
+  );
   return { pieces, warnings, toPicture: (at) => at };
 }
 
-export function useComparison(
-  place: ImageName,
-): { points?: { id: string; at: Vec2 }[]; lines?: Lines; section: JSX.Element } {
+export function useComparison(place: ImageName): {
+  points?: { id: string; at: Vec2 }[];
+  lines?: Lines;
+  section: JSX.Element;
+} {
   const [showsPoints, setShowsPoints] = useState(false);
   const [shown, setShown] = useState<"model" | "drawing">();
   const [drawing, setDrawing] = useState<{ file: File; turn: number }>();
@@ -35,7 +41,11 @@ export function useComparison(
     return shown && drawing && linesOfDrawing(place, drawing.file);
   });
   const tick = (kind: "model" | "drawing", label: string): JSX.Element => (
-    <Tick label={label} checked={shown === kind} onChange={(isOn) => setShown(isOn ? kind : undefined)} />
+    <Tick
+      label={label}
+      checked={shown === kind}
+      onChange={(isOn) => setShown(isOn ? kind : undefined)}
+    />
   );
   const open = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
     const file = currentTarget.files?.[0];
@@ -55,7 +65,9 @@ export function useComparison(
         Choose a DXF drawing…
         <input type="file" accept=".dxf" onChange={open} />
       </label>
-      {points.value?.points.length === 0 && <Message kind="info" text="This image shows no surveyed point." />}
+      {points.value?.points.length === 0 && (
+        <Message kind="info" text="This image shows no surveyed point." />
+      )}
       {lines.value?.pieces.length === 0 && (
         <Message
           kind="info"
@@ -63,7 +75,9 @@ export function useComparison(
         />
       )}
       <Warnings texts={lines.value?.warnings ?? []} />
-      {[points.error, lines.error].map((text) => text && <Message key={text} kind="error" text={text} />)}
+      {[points.error, lines.error].map(
+        (text) => text && <Message key={text} kind="error" text={text} />,
+      )}
     </section>
   );
   return { points: points.value?.points, lines: lines.value, section };

@@ -77,7 +77,13 @@ export function FlatResult(props: {
   );
   return (
     <>
-      <Stage viewport={board.viewport} label="The image. Arrows move a cursor, and Space clicks." lines={lines} overlay={overlay} focus={focus}>
+      <Stage
+        viewport={board.viewport}
+        label="The image. Arrows move a cursor, and Space clicks."
+        lines={lines}
+        overlay={overlay}
+        focus={focus}
+      >
         <BoardControls board={board} />
       </Stage>
       <aside class="panel scrolls">

@@ -50,7 +50,10 @@ function drawLines(space: Space, lines: Vector3[][], color: string): () => void 
   const onTop = { color, depthTest: false, transparent: true };
   const geometryOf = (points: Vector3[]) => new BufferGeometry().setFromPoints(points);
   const parts = [
-    new Points(geometryOf(lines.flat()), new PointsMaterial({ ...onTop, size: 9, sizeAttenuation: false })),
+    new Points(
+      geometryOf(lines.flat()),
+      new PointsMaterial({ ...onTop, size: 9, sizeAttenuation: false }),
+    ),
     new LineSegments(geometryOf(lines.flatMap(pairs).flat()), new LineBasicMaterial(onTop)),
   ];
   const group = new Group().add(...parts);
@@ -87,7 +90,10 @@ function useTurningKeys(space: Space | undefined): void {
   });
 }
 
-export function ModelResult(props: { load: () => Promise<Model>; summary: ComponentChildren }): JSX.Element {
+export function ModelResult(props: {
+  load: () => Promise<Model>;
+  summary: ComponentChildren;
+}): JSX.Element {
   const { value: model, error } = useLoaded("", props.load);
   const [space, setSpace] = useState<Space>();
   const [picked, setPicked] = useState<Vec3>();
@@ -111,11 +117,14 @@ export function ModelResult(props: { load: () => Promise<Model>; summary: Compon
   const features = useMemo(() => {
     const box = model ? new Box3().setFromObject(model.object) : new Box3();
     box.expandByScalar(0.01 * box.getSize(new Vector3()).length());
-    return all.filter(({ positions }) => positions?.every((own) => box.containsPoint(inModel(own))));
+    return all.filter(({ positions }) =>
+      positions?.every((own) => box.containsPoint(inModel(own))),
+    );
   }, [all, model]);
   useEffect(() => {
     if (!space) return;
-    const linesOf = (lines: (Vec3[] | undefined)[]) => lines.map((line) => line?.map(inModel) ?? []);
+    const linesOf = (lines: (Vec3[] | undefined)[]) =>
+      lines.map((line) => line?.map(inModel) ?? []);
     const others = features.filter((own) => own !== chosen).map(({ positions }) => positions);
     const removals = [
       drawLines(space, linesOf(others), mapping.colourOf("")),
@@ -128,8 +137,14 @@ export function ModelResult(props: { load: () => Promise<Model>; summary: Compon
 
   const keep = (...further: Vec3[]): void => {
     if (!picked) return;
-    const [shape, what] = further.length > 0 ? (["line", "distance"] as const) : (["pin", "point"] as const);
-    mapping.add(`measure a ${what}`, { shape, class_name: "", rings: [], positions: [picked, ...further] });
+    const [shape, what] =
+      further.length > 0 ? (["line", "distance"] as const) : (["pin", "point"] as const);
+    mapping.add(`measure a ${what}`, {
+      shape,
+      class_name: "",
+      rings: [],
+      positions: [picked, ...further],
+    });
     setPicked(undefined);
     focusStage();
   };
@@ -142,17 +157,26 @@ export function ModelResult(props: { load: () => Promise<Model>; summary: Compon
     };
   }
   useTurningKeys(space);
-  useKeys({
-    Enter: () => keep(),
-    Escape: () => (picked ? setPicked(undefined) : mapping.choose(undefined)),
-    Delete: () => chosen && mapping.save(`delete ${titleOf(chosen)}`, { action: "remove", key: chosen.key }),
-  }, modelKeys);
+  useKeys(
+    {
+      Enter: () => keep(),
+      Escape: () => (picked ? setPicked(undefined) : mapping.choose(undefined)),
+      Delete: () =>
+        chosen && mapping.save(`delete ${titleOf(chosen)}`, { action: "remove", key: chosen.key }),
+    },
+    modelKeys,
+  );
 
   return (
     <>
       <SpaceStage up={up} fill={fill} error={error}>
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: keys work on it, as its role says. */}
-        <div class="space-keys" role="application" aria-label="The model. Arrows turn it, and Space clicks its middle." tabIndex={0}>
+        <div
+          class="space-keys"
+          role="application"
+          aria-label="The model. Arrows turn it, and Space clicks its middle."
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: keys work on it, as its role says.
+          tabIndex={0}
+        >
           <svg class="overlay" viewBox="-12 -12 24 24" aria-hidden="true">
             <Cross />
           </svg>
@@ -161,9 +185,16 @@ export function ModelResult(props: { load: () => Promise<Model>; summary: Compon
       </SpaceStage>
       <aside class="panel scrolls">
         {props.summary}
-        <FeatureList title="Measurements" mapping={mapping} features={features} onChoose={(feature) => mapping.choose(feature)}>
+        <FeatureList
+          title="Measurements"
+          mapping={mapping}
+          features={features}
+          onChoose={(feature) => mapping.choose(feature)}
+        >
           <p class="faint">
-            {picked ? "Click a second point for a distance." : "Click the model for coordinates, and again for a distance."}
+            {picked
+              ? "Click a second point for a distance."
+              : "Click the model for coordinates, and again for a distance."}
           </p>
           {picked && (
             <>
