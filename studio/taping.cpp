@@ -1,6 +1,7 @@
 #include "studio/taping.hpp"
 
 #include <Eigen/Geometry>
+#include <Eigen/LU>
 #include <algorithm>
 #include <unordered_map>
 
@@ -11,8 +12,6 @@
 
 namespace recto::studio {
 namespace {
-
-using Proportions = LineRectification::Proportions;
 
 std::unique_ptr<const ShapeView> shape_or_null(const Photo& photo, const OrientedPhotos& job) try {
   auto shape = std::make_unique<const ShapeView>(photo, job);
@@ -32,7 +31,7 @@ std::vector<ShapeSettings::Distance> guessed_distances(LineEvidence evidence, co
   const std::array lines{evidence.horizontal[0], evidence.vertical[0]};
   if (evidence.distances.empty()) evidence.distances = {{lines[0].front(), lines[0].back(), 1}};
   const std::optional<LineRectification> solved = solve_lines(evidence);
-  if (!solved || solved->proportions == Proportions::distances) return {};
+  if (!solved || solved->proportions == LineRectification::Proportions::distances) return {};
   const auto on_plane = [&](int mark) -> Eigen::Vector2d {
     return (solved->plane_from_photo * evidence.points[mark].homogeneous()).hnormalized();
   };
@@ -45,12 +44,10 @@ std::vector<ShapeSettings::Distance> guessed_distances(LineEvidence evidence, co
   return distances;
 }
 
-bool can_do_without(LineEvidence evidence, std::size_t distance) {
-  const std::optional<LineRectification> with_all = solve_lines(evidence);
-  evidence.distances.erase(evidence.distances.begin() + std::ptrdiff_t(distance));
-  if (!with_all || evidence.distances.empty()) return false;
-  const std::optional<LineRectification> without = solve_lines(evidence);
-  return without && without->proportions == with_all->proportions;
+// The shares of a distance's square that lie along X and along Y.
+Eigen::Vector2d shares_of(const ShapeSettings::Distance& distance, const Survey& survey) {
+  const auto at = [&](const std::string& id) { return survey.positions[survey.index_of.at(id)]; };
+  return (at(distance.to) - at(distance.from)).head<2>().normalized().cwiseAbs2();
 }
 
 // From the marks of `other`, as if that were the plane, to those of `photo`.
@@ -83,16 +80,24 @@ ViewSoFar view_so_far(const Photo& photo, const OrientedPhotos& job) {
 TapeInPhoto tape_in_photo(const Photo& photo, const OrientedPhotos& job) {
   const auto shape = photo.failure ? nullptr : shape_or_null(photo, job);
   if (!shape) return {};
-  const MarkedShape marked(photo, job);
   const SurfaceView& view = shape->placed->view;
+  const ProportionsResult& solved = *view.placing.proportions;
   TapeInPhoto tape{view.taped.value().error_units,
-                   solve_lines(shape->evidence).value().proportions == Proportions::distances};
-  for (std::size_t i = 0; i < marked.distances.size(); ++i) {
-    const std::size_t place = marked.distances[i];
-    const auto& [from, to, length] = job.settings.placing.shape.value().distances[place];
-    tape.distances.push_back({from, to,
-                              length + view.placing.proportions->distance_residuals[place],
-                              can_do_without(shape->evidence, i)});
+                   std::string_view(solved.proportions) == "distances"};
+  const auto& given = job.settings.placing.shape.value().distances;
+  const std::vector<std::size_t> marked = MarkedShape(photo, job).distances;
+  Eigen::Matrix2d sums = Eigen::Matrix2d::Zero();
+  for (const std::size_t i : marked)
+    sums += shares_of(given[i], shape->survey) * shares_of(given[i], shape->survey).transpose();
+  for (const std::size_t i : marked) {
+    // The share of a slip in it that would show, when both scales are fitted.
+    constexpr double least_redundancy = 0.005;
+    const Eigen::Vector2d shares = shares_of(given[i], shape->survey);
+    const bool is_spare = tape.has_proportions
+                              ? 1 - shares.dot(sums.inverse() * shares) > least_redundancy
+                              : marked.size() > 1;
+    tape.distances.push_back(
+        {given[i].from, given[i].to, given[i].length + solved.distance_residuals[i], is_spare});
   }
   return tape;
 }

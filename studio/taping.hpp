@@ -11,7 +11,7 @@ namespace recto::studio {
 struct MeasuredDistance {
   std::string from, to;
   double measured = 0;    // On the image, or in the block.
-  bool is_spare = false;  // The others would do without it, so that it tests them.
+  bool is_spare = false;  // The others test it, and it tests them.
   bool is_used = true;
 };
 

@@ -229,7 +229,7 @@ ShapeView::ShapeView(Photo photo, const OrientedPhotos& job, bool has_typed_mark
   LineLens lens = lens_from_lines(
       marked, per_px * usual_noise_px(photo.info.width, photo.info.height), has_unknown_lens);
   for (int& mark : lens.crooked) mark = photo.marks[mark].point;
-  evidence = undistorted(marked, lens.terms);
+  const LineEvidence evidence = undistorted(marked, lens.terms);
   if (has_typed_marks) warn_of_fallen_lines(evidence, shape_of(job).is_rectangle, photo);
   const LineRectification solved = solve_shape(photo, job, evidence);
   PlacingResult placing = describe(solved, evidence, lens.noise, job, photo);

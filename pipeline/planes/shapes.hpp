@@ -4,7 +4,6 @@
 
 #include <memory>
 
-#include "host/geometry/line_rectification.hpp"
 #include "pipeline/planes/late_placing.hpp"
 #include "pipeline/planes/lone_view.hpp"
 
@@ -16,7 +15,6 @@ void define_shape(const Job& job, OrientedPhotos& state, Plan& plan);
 
 struct ShapeView {
   Survey survey;
-  LineEvidence evidence;  // Free of the lens's distortion.
   PlaneSurface surface;
   std::unique_ptr<const LoneView> placed;
 

@@ -28,12 +28,8 @@ async function isChosen(studio: StudioPage, id: string): Promise<void> {
   await chosenRow(studio).getByText(id, { exact: true }).waitFor();
 }
 
-/** Snapping takes a moment before the step is saved, so each click waits for what it draws. */
 async function drawLine(studio: StudioPage, name: string, ...places: Vec2[]): Promise<void> {
-  for (const [i, at] of places.entries()) {
-    await studio.click(at);
-    if (i === 0) await studio.page.locator(".overlay .handle").first().waitFor();
-  }
+  await studio.click(...places);
   await studio.page.getByRole("listitem", { name, exact: true }).waitFor();
 }
 
@@ -134,6 +130,7 @@ test("photos and a tape become images that are true to scale", async (context) =
   await studio.press("Enter");
   await diagonal.getByText(/^9\.2[78]\d m$/).waitFor();
   await diagonal.getByText(/^[+−]\d(\.\d+)? mm$/).waitFor();
+  await guide("check each other");
   await page.locator(".figure", { hasText: /Stated error.* mm/ }).waitFor();
   await screenshot(page, "marking-tape");
 
@@ -144,7 +141,7 @@ test("photos and a tape become images that are true to scale", async (context) =
     ...[840, 395, 928.2].map((length) => `length = ${length}`),
   ]);
 
-  // The next photo shares four points, and has a line of its own in place of C–D.
+  // The next photo shares four points, which predict the others, and has a distance of its own.
   await studio.pick("from-left.jpg");
   for (const [id, target] of Object.entries({ A: "T01", B: "T13", F: "T05", H: "T16" })) {
     await page.getByTitle(`Mark ${id} in this photo`).first().click();
@@ -158,7 +155,15 @@ test("photos and a tape become images that are true to scale", async (context) =
   await studio.saved();
   assert.deepEqual(Object.keys(marksIn(job, "from-front.jpg")).sort(), [..."ABFGH"]);
   await studio.press("Control+z", "6");
-  await drawLine(studio, "vertical line I–J", ...placesOf(left, "T08 T17"));
+  await page.locator(".overlay .predicted", { hasText: "C" }).waitFor();
+  await drawLine(studio, "vertical line C–D", ...placesOf(left, "T08 T17"));
+  await studio.press("1");
+  await studio.click(...placesOf(left, "T15 T03"));
+  await studio.press("8");
+  await tape(studio, placesOf(left, "T07 T09"), "190,3");
+  await row("distance I–J")
+    .getByText(/^1(89|90)\.\d+ cm$/)
+    .waitFor();
 
   await studio.run();
   // On the wall, in centimetres from T01.

@@ -46,7 +46,9 @@ export function meaningOfClick(
   );
   if (predicted) return { action: "mark", id: predicted.id };
   // A stray click must not throw a finished mark across the photo, nor make one far off.
-  const isFree = point && !point.mark && !(off > farReaches * reach);
+  const far = farReaches * reach;
+  const isOffRay = point?.ray?.every((on) => distance(on, at) > far);
+  const isFree = point && !point.mark && !(off > far) && !isOffRay;
   return isFree ? { action: "mark", id: point.id } : undefined;
 }
 
@@ -98,18 +100,26 @@ function grabCorner(at: Vec2, reach: number): Drag | undefined {
   };
 }
 
+let snapping: Promise<unknown> | undefined;
+
 /** Calls `use` with the centre of the target there, if clicks snap, or else with `at`. */
-export async function onTarget(
-  at: Vec2,
-  viewport: Viewport,
-  use: (at: Vec2) => void,
-): Promise<void> {
-  if (!snapsToTargets.value) return use(at);
+export function onTarget(at: Vec2, viewport: Viewport, use: (at: Vec2) => void): void {
   const reach = Math.max(5, Math.min(viewport.reach / 2, 100));
-  const centre = await targetNear(viewport.picture, at, reach);
-  if (viewport !== openViewport.value) return;
-  if (!centre) inform("No target is there, so the mark is where you clicked.");
-  use(centre ?? at);
+  const useCentre = (centre: Vec2 | undefined): void => {
+    snapping = undefined;
+    if (viewport !== openViewport.value) return;
+    if (!centre) inform("No target is there, so the mark is where you clicked.");
+    use(centre ?? at);
+  };
+  if (!snapsToTargets.value) use(at);
+  else
+    snapping = targetNear(viewport.picture, at, reach).then(useCentre, () => useCentre(undefined));
+}
+
+/** What a click or a key means depends on the one before, whose target may still be sought. */
+export function afterSnapping(action: () => void): void {
+  if (snapping) snapping.then(() => afterSnapping(action));
+  else action();
 }
 
 /** A click of a tool that draws, by the pointer or by a key. */
@@ -125,7 +135,7 @@ function markAt(at: Vec2, viewport: Viewport): void {
   if (meaning?.action === "choose") chooseInPlace(meaning.id);
   else if (meaning) onTarget(at, viewport, (own) => place(meaning.id, own, false));
   else if (point && !point.mark) {
-    inform(`${point.id} is predicted far from there. Choose it in the list to mark it anyway.`);
+    inform(`${point.id} is expected far from there. Choose it in the list to mark it anyway.`);
   }
 }
 
@@ -137,8 +147,8 @@ export function markingGestures(viewport: Viewport): Gestures {
       if (pressOnlyFocused()) return;
       if (makesMarks() && slipPx >= leastSlipPx)
         inform("The pointer slipped, so no mark was made.");
-      else if (tool.value !== "mark") drawAt(at, viewport);
-      else if (viewport.contains(at)) markAt(at, viewport);
+      else if (tool.value !== "mark") afterSnapping(() => drawAt(at, viewport));
+      else if (viewport.contains(at)) afterSnapping(() => markAt(at, viewport));
     },
   };
 }

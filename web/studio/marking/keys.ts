@@ -3,7 +3,7 @@ import { type KeyHelp, type KeyMap, useKeys } from "../hooks";
 import { fit } from "../store";
 import type { Vec2 } from "../types";
 import type { Viewport } from "../viewport";
-import { drawAt, onTarget } from "./gestures";
+import { afterSnapping, drawAt, onTarget } from "./gestures";
 import { corners, finishPolygon, tool } from "./shapes";
 import { snapsToTargets } from "./snapping";
 import * as marking from "./state";
@@ -129,7 +129,7 @@ export function useMarkingKeys(viewport: Viewport): void {
   // A key that follows another before the page is drawn again must meet the tool that it took.
   const names = Object.keys({ ...markKeys(viewport), ...drawingKeys(viewport) });
   const byTool = (name: string) => (event: KeyboardEvent) =>
-    (tool.value === "mark" ? markKeys : drawingKeys)(viewport)[name]?.(event);
+    afterSnapping(() => (tool.value === "mark" ? markKeys : drawingKeys)(viewport)[name]?.(event));
   const isBlock = fit.value?.block !== undefined;
   useKeys(
     {

@@ -104,6 +104,9 @@ function FitVerdict(): JSX.Element {
 }
 
 function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Element {
+  // The guide names those points, as the next step.
+  const isGuided = (text: string): boolean =>
+    text.includes("must be marked in two photos") && !!fit.value?.tape?.unplaced.length;
   return (
     <>
       <Message kind={block.reason ? "error" : "info"} text={block.reason ?? block.summary}>
@@ -114,7 +117,7 @@ function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Elem
           New tie
         </Button>
       </Message>
-      <Warnings texts={block.warnings} />
+      <Warnings texts={block.warnings.filter((text) => !isGuided(text))} />
     </>
   );
 }

@@ -60,7 +60,9 @@ function nextStepInBlock(): string {
   if (countOf("distance") === 0) return "Give a distance that you taped, for the scale.";
   if (countOf("vertical") === 0) return "Draw a vertical line, to say which way is up.";
   if (countOf("horizontal") === 0) return "Draw a horizontal line along the wall, as the X axis.";
-  return countOf("distance") === 1 ? "Give a spare distance, to show the error." : "";
+  return countOf("distance") === 1
+    ? "Give a spare distance, to show the error."
+    : "The block has its scale and its axes.";
 }
 
 function Settings(): JSX.Element {

@@ -16,6 +16,7 @@ import { dropEnds, endsOf } from "./tape_drawing";
 import { changeEntry, removeEntry } from "./tape_edits";
 
 const mostLooseShown = 100;
+const farShare = 0.005; // Of a length. A tape does better than that.
 
 export function TapeList(): JSX.Element {
   const list = useRef<HTMLDivElement>(null);
@@ -142,11 +143,11 @@ function Lengths({ entry }: { entry: TapeEntry }): JSX.Element {
 
 function Measured({ entry: { ids, length = 0 } }: { entry: TapeEntry }): JSX.Element {
   const { units } = job.value;
-  const { distances = [], error_units: stated = 0 } = fit.value?.tape ?? {};
+  const distances = fit.value?.tape?.distances ?? [];
   const found = distances.find(({ from, to }) => from === ids[0] && to === ids[1]);
   if (!found?.is_spare) return <small class="measured">{found && "sets the scale"}</small>;
   const off = found.measured - length;
-  const isFar = !found.is_used || Math.abs(off) > Math.min(3 * stated, 0.01 * length);
+  const isFar = !found.is_used || Math.abs(off) > farShare * length;
   return (
     <small class={isFar ? "measured far" : "measured"} title="As measured, and that less the tape">
       <span>{found.is_used ? lengthText(found.measured, units) : "left out"}</span>

@@ -3,9 +3,11 @@ import type { JSX } from "preact";
 import { Pin, pathThrough, useStage } from "../stage";
 import { job } from "../store";
 import type { Vec2 } from "../types";
-import { between } from "../vectors";
+import { between, distance } from "../vectors";
 import { tapeEntries } from "./tape";
 import { endAt, ends, endsOf, lineJoinedAt, tapeTool } from "./tape_drawing";
+
+const shortestLabelledPx = 80;
 
 function Stroke({ kind, places }: { kind: string; places: Vec2[] }): JSX.Element {
   const path = pathThrough(useStage().placement, places, false);
@@ -18,13 +20,14 @@ function Stroke({ kind, places }: { kind: string; places: Vec2[] }): JSX.Element
 }
 
 export function SavedTape(): JSX.Element[] {
+  const { scale } = useStage().placement;
   return tapeEntries.value.map(({ kind, ids, length, path }) => {
     const places = endsOf(ids).map(({ at }) => at);
     const [from, to] = places;
     return (
       <g key={path.join()}>
         {to && <Stroke kind={kind} places={places} />}
-        {kind === "distance" && from && to && (
+        {kind === "distance" && from && to && scale * distance(from, to) > shortestLabelledPx && (
           <Pin at={between(from, to, 0.4)} kind="tape distance value">
             <text y="-7">
               {Number(Number(length).toPrecision(6))} {job.value.units}
