@@ -50,6 +50,7 @@ test("a length is read as people type it, or refused", () => {
     ["1,235.5", "mm", 1235.5],
     ["2,350", "m", 2.35],
     [`7' 8 1/2"`, "in", 92.5],
+    ["5e-3 m", "mm", 5],
     ["10 ft", "m", 3.048],
     ["3.5", "units", 3.5],
   ];
@@ -164,6 +165,10 @@ test("photos and a tape become images that are true to scale", async (context) =
   await row("distance I–J")
     .getByText(/^1(89|90)\.\d+ cm$/)
     .waitFor();
+
+  // A perimeter belongs to the photo that it is drawn in.
+  await studio.press("2");
+  await studio.click([220, 940], [260, 20], [1260, 220], [1260, 860], [220, 940]);
 
   await studio.run();
   // On the wall, in centimetres from T01.
@@ -381,4 +386,8 @@ test("a block takes its scale from a distance, whose ends the second photo shows
   // A pixel of the screen spans up to 25 mm at the ends of the first distance.
   assert.ok(Math.abs(Number.parseFloat(await spare.innerText()) - 5.4) < 0.02);
   assert.match(job.read("job.toml"), /^units = "m"/m);
+
+  // By keys: B is chosen, and A and T13 are its neighbours in the list.
+  await studio.press("6", "p", "Space", "n", "n", "Space", "Enter");
+  await page.getByRole("listitem", { name: "vertical line A–T13" }).waitFor();
 });

@@ -54,7 +54,9 @@ function numberTyped(text: string, unit: string): number {
 /** In the job's units. Throws a sentence for what is no length, or could be two. */
 export function lengthTyped(typed: string, units: string): number {
   const text = typed.normalize("NFKC").toLowerCase().replaceAll("⁄", "/").trim();
-  const parts = [...text.matchAll(/([\d.,][\d.,/ -]*)(us-ft|[^\d\s.,-]*)\.?[\s-]*/gy)];
+  const parts = [
+    ...text.matchAll(/([\d.,]+e-\d+ *|[\d.,][\d.,/ -]*)(us-ft|[^\d\s.,-]*)\.?[\s-]*/gy),
+  ];
   const unreadable = new Error(`"${typed.trim()}" is not a length like 2.35, 2,35 m or 235 cm.`);
   if (parts.map(([whole]) => whole).join("") !== text || /\d[½¼¾]/.test(typed)) throw unreadable;
   let [sum, last] = [0, ""];

@@ -7,7 +7,7 @@ import { converted, metresPerUnit } from "./lengths";
 
 const lengthKeys = new Set(
   `length point_sigma width height pixel_size margin tolerance relief_range horizontal_sections
-   vertical_sections occlusion_tolerance depth bounds offset gap_reach`.split(/\s+/),
+   vertical_sections occlusion_tolerance depth bounds offset gap_reach grid`.split(/\s+/),
 );
 // They name files whose coordinates are in the job's units, or hold lengths beside angles.
 const bindingKeys = new Set(
