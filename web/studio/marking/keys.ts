@@ -3,7 +3,7 @@ import { type KeyHelp, type KeyMap, useKeys } from "../hooks";
 import { fit } from "../store";
 import type { Vec2 } from "../types";
 import type { Viewport } from "../viewport";
-import { drawAt, onTarget } from "./gestures";
+import { afterSnapping, drawAt, onTarget } from "./gestures";
 import { corners, finishPolygon, tool } from "./shapes";
 import { snapsToTargets } from "./snapping";
 import * as marking from "./state";
@@ -32,7 +32,8 @@ const directions: Record<string, Vec2> = {
 function arrowKeys(move: (right: number, down: number) => void): KeyMap {
   const keys: KeyMap = {};
   for (const [name, [right, down]] of Object.entries(directions)) {
-    keys[name] = ({ shiftKey }) => move(...(shiftKey ? [right / 10, down / 10] : [right, down]) as Vec2);
+    keys[name] = ({ shiftKey }) =>
+      move(...((shiftKey ? [right / 10, down / 10] : [right, down]) as Vec2));
     keys[`Ctrl+${name}`] = () => move(10 * right, 10 * down);
   }
   return keys;
@@ -128,7 +129,7 @@ export function useMarkingKeys(viewport: Viewport): void {
   // A key that follows another before the page is drawn again must meet the tool that it took.
   const names = Object.keys({ ...markKeys(viewport), ...drawingKeys(viewport) });
   const byTool = (name: string) => (event: KeyboardEvent) =>
-    (tool.value === "mark" ? markKeys : drawingKeys)(viewport)[name]?.(event);
+    afterSnapping(() => (tool.value === "mark" ? markKeys : drawingKeys)(viewport)[name]?.(event));
   const isBlock = fit.value?.block !== undefined;
   useKeys(
     {

@@ -80,7 +80,14 @@ function FitVerdict(): JSX.Element {
       {isFitted && <CheckOffer />}
       <div class="remarks">
         {isPlacedByRun && (
-          <Message kind="info" text="The run will place this photo without marks." />
+          <Message
+            kind="info"
+            text={
+              canTape.value && jobFile.value.target
+                ? "Without lines, the run looks for the outline of a page or a painting."
+                : "The run will place this photo without marks."
+            }
+          />
         )}
         {block && <BlockVerdict block={block} />}
         {reason && <Message kind="error" text={reason} />}
@@ -97,6 +104,9 @@ function FitVerdict(): JSX.Element {
 }
 
 function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Element {
+  // The guide names those points, as the next step.
+  const isGuided = (text: string): boolean =>
+    text.includes("must be marked in two photos") && !!fit.value?.tape?.unplaced.length;
   return (
     <>
       <Message kind={block.reason ? "error" : "info"} text={block.reason ?? block.summary}>
@@ -107,7 +117,7 @@ function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Elem
           New tie
         </Button>
       </Message>
-      <Warnings texts={block.warnings} />
+      <Warnings texts={block.warnings.filter((text) => !isGuided(text))} />
     </>
   );
 }
@@ -170,9 +180,9 @@ function ShapeList(): JSX.Element | null {
             icon={Trash2}
             label={`Remove ${shape.label}`}
             onClick={() => {
- removeShape(shape);
- focusPhoto();
- }}
+              removeShape(shape);
+              focusPhoto();
+            }}
           />
         </li>
       ))}

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { Button, Select } from "../../shared/parts";
 import { errorText } from "../format";
 import { Field, Figure } from "../parts";
-import { fit, job, jobFile } from "../store";
+import { fit, job, jobFile, photo, surfaces } from "../store";
 import { metresPerUnit } from "./lengths";
 import { figures, isInBlock } from "./points";
 import { tool } from "./shapes";
@@ -29,6 +29,9 @@ function countOf(wanted: TapeKind): number {
 }
 
 function nextStepAlone(): string {
+  if (isTaped.value && photo.value?.marks === 0) {
+    return "Mark the same points in this photo, or give it lines and distances of its own.";
+  }
   const lacking = (["vertical", "horizontal"] as const).find((kind) => countOf(kind) < 2);
   if (lacking) {
     const edge = lacking === "vertical" ? "plumb" : "level";
@@ -37,9 +40,9 @@ function nextStepAlone(): string {
       : `Draw a second ${lacking} line, far from the first.`;
   }
   if (countOf("distance") === 0) return "Give a distance that you taped, for the scale.";
-  if (countOf("distance") === 1) return "Give a distance across the first, for the proportions.";
-  const distances = fit.value?.tape?.distances ?? [];
-  if (distances.length === 0) return "";
+  if (figures.value?.reason || !fit.value?.tape) return "";
+  const { has_proportions, distances } = fit.value.tape;
+  if (!has_proportions) return "Give a distance across the first, for the proportions.";
   if (!distances.every(({ is_spare }) => is_spare)) {
     return "Give a spare distance, such as a diagonal, to show the error.";
   }
@@ -57,7 +60,9 @@ function nextStepInBlock(): string {
   if (countOf("distance") === 0) return "Give a distance that you taped, for the scale.";
   if (countOf("vertical") === 0) return "Draw a vertical line, to say which way is up.";
   if (countOf("horizontal") === 0) return "Draw a horizontal line along the wall, as the X axis.";
-  return countOf("distance") === 1 ? "Give a spare distance, to show the error." : "";
+  return countOf("distance") === 1
+    ? "Give a spare distance, to show the error."
+    : "The block has its scale and its axes.";
 }
 
 function Settings(): JSX.Element {
@@ -72,7 +77,11 @@ function Settings(): JSX.Element {
     <div class="tape-settings row">
       <fieldset
         disabled={isBound}
-        title={isBound ? `Other files of the job are in ${units}. Lengths may be typed in any unit.` : undefined}
+        title={
+          isBound
+            ? `Other files of the job are in ${units}. Lengths may be typed in any unit.`
+            : undefined
+        }
       >
         <Field label="Units">
           <Select<string>
@@ -148,6 +157,8 @@ export function TapeGuide(): JSX.Element {
   const step = isBlock.value ? nextStepInBlock() : nextStepAlone();
   const points = new Set(tapeEntries.value.flatMap(({ ids }) => ids)).size;
   const isPlaced = isInBlock.value && fit.value?.tape?.unplaced.length === 0;
+  const { mosaic, relief } = surfaces.value[0]?.table ?? {};
+  const lacksOrthophoto = couldStandAlone.value && !mosaic && !relief;
   return (
     <>
       <Settings />
@@ -156,8 +167,14 @@ export function TapeGuide(): JSX.Element {
         {!isTaped.value && "There is no survey, but a tape will do. "}
         {step}
       </p>
-      {isPlaced && points >= 4 && !jobFile.value.surface && (
-        <Button title="A plane through the marked points, with its relief" onClick={addWall}>
+      {isPlaced && points >= 4 && lacksOrthophoto && (
+        <Button
+          title="A plane through the marked points, with its relief"
+          onClick={() => {
+            addWall();
+            focusPhoto();
+          }}
+        >
           Add an orthophoto of this wall
         </Button>
       )}

@@ -16,6 +16,7 @@ import { dropEnds, endsOf } from "./tape_drawing";
 import { changeEntry, removeEntry } from "./tape_edits";
 
 const mostLooseShown = 100;
+const farShare = 0.005; // Of a length. A tape does better than that.
 
 export function TapeList(): JSX.Element {
   const list = useRef<HTMLDivElement>(null);
@@ -33,8 +34,14 @@ export function TapeList(): JSX.Element {
   return (
     <div class="scrolls" ref={list}>
       <ul class="tape-list" aria-label="Lines and distances">
+        {entries[0]?.kind === "distance" && (
+          <li class="heads" aria-hidden="true">
+            <small>Taped</small>
+            <small>Measured</small>
+          </li>
+        )}
         {entries.map((entry) => (
-          <EntryRow key={`${entry.path[1]} ${entry.ids}`} entry={entry} />
+          <EntryRow key={entry.path.join()} entry={entry} />
         ))}
         {loose.length > 0 && (
           <li>
@@ -74,8 +81,20 @@ function PointChips({ ids }: { ids: string[] }): JSX.Element {
 function EntryRow({ entry }: { entry: TapeEntry }): JSX.Element {
   const { kind, ids } = entry;
   const other = kind === "vertical" ? "horizontal" : "vertical";
+  const remove = (): void => {
+    dropEnds();
+    removeEntry(entry);
+    focusPhoto();
+  };
+  // On one of its buttons, the key means this row and not the chosen point.
+  const removeByKey = (event: KeyboardEvent): void => {
+    if (!["Delete", "Backspace"].includes(event.key) || event.target instanceof HTMLInputElement)
+      return;
+    event.stopPropagation();
+    remove();
+  };
   return (
-    <li class={kind} aria-label={nameOf(entry)}>
+    <li class={kind} aria-label={nameOf(entry)} onKeyDown={removeByKey}>
       {kind === "distance" ? (
         <Ruler size={16} />
       ) : (
@@ -87,22 +106,15 @@ function EntryRow({ entry }: { entry: TapeEntry }): JSX.Element {
       )}
       <PointChips ids={ids} />
       {kind === "distance" ? <Lengths entry={entry} /> : <small>{kind}</small>}
-      <IconButton
-        icon={Trash2}
-        label={`Remove the ${nameOf(entry)}`}
-        onClick={() => {
-          dropEnds();
-          removeEntry(entry);
-          focusPhoto();
-        }}
-      />
+      <IconButton icon={Trash2} label={`Remove the ${nameOf(entry)}`} onClick={remove} />
     </li>
   );
 }
 
 function Lengths({ entry }: { entry: TapeEntry }): JSX.Element {
   const { units } = job.value;
-  const text = `${entry.length} ${units === "units" ? "" : units}`.trim();
+  const text =
+    `${Number(Number(entry.length).toPrecision(7))} ${units === "units" ? "" : units}`.trim();
   const field = useRef<HTMLInputElement>(null);
   const show = (): void => {
     field.current?.setCustomValidity("");
@@ -131,11 +143,11 @@ function Lengths({ entry }: { entry: TapeEntry }): JSX.Element {
 
 function Measured({ entry: { ids, length = 0 } }: { entry: TapeEntry }): JSX.Element {
   const { units } = job.value;
-  const { distances = [], error_units: stated = 0 } = fit.value?.tape ?? {};
+  const distances = fit.value?.tape?.distances ?? [];
   const found = distances.find(({ from, to }) => from === ids[0] && to === ids[1]);
   if (!found?.is_spare) return <small class="measured">{found && "sets the scale"}</small>;
   const off = found.measured - length;
-  const isFar = !found.is_used || Math.abs(off) > Math.min(3 * stated, 0.01 * length);
+  const isFar = !found.is_used || Math.abs(off) > farShare * length;
   return (
     <small class={isFar ? "measured far" : "measured"} title="As measured, and that less the tape">
       <span>{found.is_used ? lengthText(found.measured, units) : "left out"}</span>
