@@ -2,9 +2,10 @@
 import { ArrowLeftRight, Eraser, Link, Scissors, Slice, Trash2, X } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useListener } from "../../shared/hooks";
 import { Button } from "../../shared/parts";
 import { counted } from "../format";
-import { useKeys } from "../hooks";
+import { type KeyHelp, useKeys } from "../hooks";
 import { IconButton, Message } from "../parts";
 import { type Asking, type Editing, editText } from "./editing";
 import { type TakeTracks, type Track, wholeSpan } from "./tracks";
@@ -17,6 +18,26 @@ const questions: Record<Asking, [label: string, action: string]> = {
   join: ["Join to", "Join"],
   swap: ["Swap with", "Swap"],
 };
+
+/** For a control that is done or about to go. From the track's panel, every key works. */
+function focusPanel(): void {
+  document.querySelector<HTMLElement>("section.marker")?.focus({ preventScroll: true });
+}
+
+function thenToPanel(action: () => void): () => void {
+  return () => {
+    action();
+    focusPanel();
+  };
+}
+
+/** They are listed also before a track is chosen. */
+export const editingKeys: KeyHelp[] = [
+  ["Enter", "Type the chosen track's name, or the track to join or swap with"],
+  ["J S", "Join to another track, or swap with one from this frame on"],
+  ["C X", "Cut before this frame, or cut out the piece that it is in"],
+  ["U Delete", "Take the track's name away, or delete the track"],
+];
 
 export function EditControls(props: { chosen: Track; editing: Editing }): JSX.Element {
   const { chosen, editing } = props;
@@ -36,16 +57,23 @@ export function EditControls(props: { chosen: Track; editing: Editing }): JSX.El
     u: editing.unname,
     Delete: editing.remove,
   });
+  // The chosen row of the list has no use of its own for Enter.
+  useListener("keydown", (event) => {
+    const isOnRow = (event.target as Element).matches(".markers [aria-pressed=true]");
+    if (!isOnRow || event.key !== "Enter" || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    focus();
+  });
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
     if (!(await editing.answer(text))) return;
     setText("");
-    field.current?.blur();
+    focusPanel();
   };
   const leave = (event: KeyboardEvent): void => {
     if (event.key !== "Escape") return;
     ask("name");
-    field.current?.blur();
+    focusPanel();
   };
   const [label, action] = questions[asking];
 
@@ -97,10 +125,14 @@ export function EditControls(props: { chosen: Track; editing: Editing }): JSX.El
         >
           <ArrowLeftRight size={14} /> Swap
         </Button>
-        <Button title="Take its name away (U)" disabled={!chosen.is_named} onClick={editing.unname}>
+        <Button
+          title="Take its name away (U)"
+          disabled={!chosen.is_named}
+          onClick={thenToPanel(editing.unname)}
+        >
           <Eraser size={14} /> Unname
         </Button>
-        <Button title="Delete the whole track (Delete)" onClick={editing.remove}>
+        <Button title="Delete the whole track (Delete)" onClick={thenToPanel(editing.remove)}>
           <Trash2 size={14} /> Delete
         </Button>
       </div>
@@ -129,7 +161,7 @@ export function EditList({ take, editing }: { take: TakeTracks; editing: Editing
               <IconButton
                 icon={X}
                 label={`Remove the edit of line ${saved.line}`}
-                onClick={() => editing.discard(saved.line)}
+                onClick={thenToPanel(() => editing.discard(saved.line))}
               />
             </div>
             {saved.remark && (

@@ -13,7 +13,7 @@ import { SpaceStage } from "../results/space_stage";
 import { job } from "../store";
 import type { Item } from "../types";
 import { plus } from "../vectors";
-import { EditControls, EditList } from "./edit_panel";
+import { EditControls, EditList, editingKeys } from "./edit_panel";
 import { useEditing } from "./editing";
 import { Frames } from "./frames";
 import { movementChart, movementOf } from "./movement";
@@ -30,6 +30,8 @@ import {
   wholeSpan,
   withMissing,
 } from "./tracks";
+import { UseAsTrial } from "./trial";
+import { OwnWorstPoint, WorstPoint } from "./worst_points";
 
 const overviewFrames = 100;
 
@@ -43,16 +45,23 @@ function Place(props: {
   frames: Frames;
   playhead: Playhead;
   units: string;
+  fills: boolean;
 }): JSX.Element {
   const { track, frames } = props;
   const frame = props.playhead.frame.value;
   const source = spanAt(track.pieces, frame)?.[2];
   const point = frames.arrivals.value && frames.at(frame)?.find((own) => own.source === source);
-  if (!point) return <p class="faint">{source === undefined && "Not seen in this frame."}</p>;
+  if (!point) {
+    const [first, last] = wholeSpan(track.pieces);
+    const isInGap = props.fills && frame > first && frame < last;
+    const remark = isInGap ? " Where a run fills it in, it has no error in pixels." : "";
+    return <p class="faint">{source === undefined && `Not seen in this frame.${remark}`}</p>;
+  }
+  const origin = point.isFilled ? "filled in" : "from tracks";
   return (
     <div class="row">
       <Coordinates position={plus(frames.offset, point.at.toArray())} units={props.units} />
-      {point.rms_px !== undefined && <small>{pixelText(point.rms_px)}</small>}
+      <small>{point.rms_px === undefined ? origin : pixelText(point.rms_px)}</small>
     </div>
   );
 }
@@ -82,6 +91,11 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
     editing.ask("name");
     choose(track);
   };
+  const visitFrame = (track: Track, frame: number): void => {
+    playhead.isPlaying.value = false;
+    playhead.goTo(frame);
+    visit(track);
+  };
   const pick = (track: Track, frame?: number): void => {
     if (isAsking && track !== chosen) return void editing.answer(track.name);
     if (frame !== undefined) playhead.goTo(frame);
@@ -106,13 +120,23 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
   useEffect(() => scene?.showPath(movement?.places ?? []), [scene, movement]);
   const chart = useMemo(() => movement && movementChart(movement, units), [movement]);
   const [start, end] = wholeSpan(chosen?.pieces ?? windows);
-  useKeys({
-    Home: () => playhead.goTo(start),
-    End: () => playhead.goTo(end),
-    l: () => setShowsNames(!showsNames),
-    z: () => scene?.closeIn(),
-    f: () => scene?.showAll(),
-  });
+  useKeys(
+    {
+      Home: () => playhead.goTo(start),
+      End: () => playhead.goTo(end),
+      l: () => setShowsNames(!showsNames),
+      z: () => scene?.closeIn(),
+      f: () => scene?.showAll(),
+      a: () => scene?.turn(-0.15),
+      d: () => scene?.turn(0.15),
+    },
+    [
+      ["Home End", "Go to the start or the end of the track"],
+      ["L Z F", "Show all names, zoom in, or show all"],
+      ["A D", "Turn the view"],
+      ...editingKeys,
+    ],
+  );
 
   return (
     <>
@@ -158,12 +182,22 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
       </div>
       <aside class="panel scrolls">
         {summary}
-        <section class="marker">
+        <WorstPoint tracks={tracks} chosen={chosen} playhead={playhead} onVisit={visitFrame} />
+        <section class="marker" aria-label="The chosen track" tabIndex={-1}>
           {take.error && <Message kind="error" text={take.error} />}
           {chosen ? (
             <>
-              <h3 class="clipped">{chosen.name}</h3>
-              <Place track={chosen} frames={frames} playhead={playhead} units={units} />
+              <header class="row">
+                <h3 class="clipped">{chosen.name}</h3>
+                <OwnWorstPoint chosen={chosen} onVisit={visitFrame} />
+              </header>
+              <Place
+                track={chosen}
+                frames={frames}
+                playhead={playhead}
+                units={units}
+                fills={"filled" in item}
+              />
               {!take.error && <EditControls chosen={chosen} editing={editing} />}
               {chart ? <Chart options={chart} /> : <p class="chart" />}
             </>
@@ -174,6 +208,7 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
             </p>
           )}
         </section>
+        {!take.error && <UseAsTrial name={item.name} take={take} />}
         {take.edits.length > 0 && <EditList take={take} editing={editing} />}
       </aside>
     </>
