@@ -60,6 +60,7 @@ std::optional<Xyz> direction_onto(const FittedSurface& surface) {
 SurfaceGeometry geometry_of(const FittedSurface& surface, std::span<const FittedSurface> all) {
   SurfaceGeometry geometry{
       .name = surface.name, .photos = surface.photos.size(), .direction = direction_onto(surface)};
+  geometry.yields_to = surface.yields_to;
   if (!surface.rings.empty())
     std::ranges::transform(surface.rings[0], std::back_inserter(geometry.corners), as_xyz);
   for (const FittedSurface& other : all) {
