@@ -162,8 +162,12 @@ addEventListener("DOMContentLoaded", () => {
   if (job) document.title = job.file === "job.toml" ? job.folder : job.file.replace(/\.toml$/, "");
   document.body.append(root);
   draw();
-  addEventListener("hashchange", () => {
+  const forgetChoice = (): void => {
     printChoice.value = undefined;
+  };
+  selection.items.subscribe(forgetChoice);
+  addEventListener("hashchange", () => {
+    forgetChoice();
     draw();
   });
   addEventListener("beforeprint", () => draw(true));

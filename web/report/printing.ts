@@ -15,7 +15,7 @@ export interface PrintChoice {
   part: number;
 }
 
-/** That of the dialog, which lasts until another item or the overview is opened. */
+/** That of the dialog, which lasts until another page is opened or the contact sheet changes. */
 export const printChoice = signal<PrintChoice | undefined>(undefined);
 
 export function choiceFor(open: Item | undefined): PrintChoice {

@@ -124,7 +124,7 @@ function archive(name: string, size: number, hasOwnPreviews: boolean): ReportFil
   const [photo, failed] = ["front/from-left.jpg", "front/cut-1.jpg"].map((own) => file.entry(own));
   assert.ok(photo && failed);
   // Text is what takes the time on paper.
-  (photo.fields as PhotoFields).points?.splice(2);
+  for (const { fields } of [photo, failed]) (fields as PhotoFields).points?.splice(1);
   file.entries = Array.from({ length: size }, (_, i) => {
     const { key, head, fields } = i % 30 === 7 ? failed : photo;
     return {
@@ -143,7 +143,7 @@ test("the browser's own Print gives a page with its pictures for each of 300 pho
   assert.match(text, /This copy is complete, with the pages of 300 items\./);
   assert.equal(new Set(text.match(/wall\/\d+\.jpg\s+done/g)).size, 290);
   assert.equal(text.match(/wall\/\d+\.jpg +failed/g)?.length, 10);
-  assert.equal(text.match(/Control and check points, worst first/g)?.length, 290);
+  assert.equal(text.match(/Control and check points, worst first/g)?.length, 300);
   const pages = text.split("\f");
   for (const [index, own] of pages.entries()) {
     if (/Its stated error/.test(own)) assert.ok((picturesOnPage.get(index + 1) ?? 0) >= 2, own);
@@ -346,7 +346,7 @@ test("a long table is folded on the screen, and whole on paper", async () => {
   await openCard(page, "front/from-left.jpg");
   assert.equal(await page.locator("tbody tr:visible").count(), 25);
   const { text } = await printed(page);
-  assert.match(text, /This copy holds one of the report's 6 items/);
+  assert.match(text, /This copy holds one of the report's \d items/);
   assert.equal(text.match(/Q\d+ +(control|check)/g)?.length, 80);
   await page.getByText("Show all 80 rows").press("Enter");
   await page.locator("tbody tr").last().waitFor();

@@ -91,6 +91,9 @@ test("tracks are named, cut, joined and swapped, and a run writes what was shown
 
 test("the worst point is one key away under its edited name, and a take labels the others", async (context) => {
   const job = new JobFolder("mocap");
+  // With all its markers the walker is its own mirror image, which no trial can label.
+  for (const table of ["walk.csv", "true-walk.csv"])
+    job.replace(table, /^.*R(Wrist|Ankle).*\n/gm, "");
   // The true stride as another system would leave it: unnamed, and with one point filled in.
   const truth = job.rows("true-walk.csv");
   const names = [...new Set(truth.map((row) => row[1]))];
@@ -167,8 +170,7 @@ test("the worst point is one key away under its edited name, and a take labels t
   assert.match(recto(["check", job.file("job.toml")], 2), /no file matches "\*\.\*\.csv"/);
   job.write("job.toml", `${before}label_from = "walk.trial.csv"\n`);
   recto(["run", job.file("job.toml")]);
-  const placeOf = (row: string[]): string =>
-    [row[0], Number(row[2]).toFixed(4), Number(row[4]).toFixed(4)].join();
+  const placeOf = (row: string[]): string => `${row[0]} ${row.slice(2, 5).map(Number)}`;
   const labels = new Map(job.rows("out/other.csv").map((row) => [placeOf(row), row[1]]));
   for (const row of truth)
     assert.equal(labels.get(placeOf(row)), row[1] === "Head" ? "'=Top" : row[1]);
