@@ -72,6 +72,7 @@ function Links({ fields }: { fields: BlockFields }): JSX.Element {
 function withSigma(lens: BlockLens, term: string, digits: number): string {
   const sigma = lens.sigmas[term];
   const value = fixed(lens.terms[term], digits);
+  if (term === "fy" && sigma === undefined && "fx" in lens.sigmas) return `${value}, follows fx`;
   return sigma === undefined ? `${value}, held` : `${value} ± ${sigma?.toPrecision(2) ?? none}`;
 }
 
