@@ -1,5 +1,7 @@
 #include "pipeline/mapping/feature_shapes.hpp"
 
+#include <algorithm>
+
 #include "host/base/stop.hpp"
 #include "host/surface/pixel_runs.hpp"
 #include "host/surface/raster.hpp"
@@ -28,6 +30,18 @@ struct BoxCells {
   Eigen::AlignedBox2d box;
   int side = 0;
 };
+
+double distance_to(std::span<const PixelLine> rings, const Eigen::Vector2d& point) {
+  double least = INFINITY;
+  for (const PixelLine& ring : rings) {
+    for (std::size_t i = 0; i < ring.size(); ++i) {
+      const Eigen::Vector2d along = ring[(i + 1) % ring.size()] - ring[i], offset = point - ring[i];
+      const double share = std::clamp(offset.dot(along) / (along.squaredNorm() + 1e-12), 0.0, 1.0);
+      least = std::min(least, (offset - share * along).norm());
+    }
+  }
+  return least;
+}
 
 }  // namespace
 
@@ -60,15 +74,32 @@ Eigen::Vector2d middle_of(const PixelLine& line) {
 Eigen::Vector2d point_inside(std::span<const PixelLine> rings) {
   const BoxCells cells{box_of(rings), 41};
   Eigen::Vector2d best = rings[0][0];
-  int most = 0;
+  double most = 0;
   for_each_span_inside(cells.in_cells(rings), cells.whole(), [&](int row, const ColumnSpan& span) {
-    // Rows near the middle count for more.
-    const int merit = (span.last - span.first) * std::min(row + 1, cells.side - row);
-    if (merit <= most) return;
-    most = merit;
-    best = cells.in_pixels({(span.first + span.last - 1) / 2.0, double(row)});
+    const Eigen::Vector2d middle =
+        cells.in_pixels({(span.first + span.last - 1) / 2.0, double(row)});
+    // Of places with equal room, the most central wins.
+    const double room = distance_to(rings, middle) / (1 + 1e-3 * std::abs(row - cells.side / 2));
+    if (room > most) std::tie(most, best) = std::pair(room, middle);
   });
   return best;
+}
+
+void borrow_depths(const FinishedImage& image, Polyline& line) {
+  if (!image.has_depth || image.layout.kind == FlatLayout::Kind::unrolled) return;
+  const auto spot_of = [&](const Eigen::Vector3d& point) {
+    return image.spot_at(image.pixel_of(point));
+  };
+  const auto first = std::ranges::find_if(line, &Spot::is_known, spot_of);
+  if (first == line.end()) return;
+  const bool is_closed = line.front() == line.back();
+  Eigen::Vector3d last = *first;
+  for (Eigen::Vector3d& corner : line) {
+    const Spot spot = spot_of(corner);
+    if (spot.is_known()) last = corner;
+    corner += spot.normal * spot.normal.dot(last - corner);
+  }
+  if (is_closed) line.back() = line.front();
 }
 
 double repeated_share(std::span<const std::span<const PixelLine>> areas) {

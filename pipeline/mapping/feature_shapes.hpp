@@ -15,8 +15,12 @@ namespace recto {
 // Half way along it.
 [[nodiscard]] Eigen::Vector2d middle_of(const PixelLine& line);
 
-// The middle of a wide stretch, also where the area is bent or has holes.
+// Far from its edges, also where the area is bent or has holes.
 [[nodiscard]] Eigen::Vector2d point_inside(std::span<const PixelLine> rings);
+
+// Where a flat image has no depth, a corner takes that of the last one that has, and stays on its
+// pixel. Left on the image's own plane, it would stand out as a spike.
+void borrow_depths(const FinishedImage& image, Polyline& line);
 
 // The share of the areas' sum by which it exceeds what they cover.
 [[nodiscard]] double repeated_share(std::span<const std::span<const PixelLine>> areas);

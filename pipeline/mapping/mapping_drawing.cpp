@@ -2,7 +2,9 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
+#include <utility>
 
+#include "pipeline/mapping/feature_shapes.hpp"
 #include "pipeline/render/flat_drawing.hpp"
 
 namespace recto {
@@ -73,6 +75,7 @@ void MappingDrawing::add_in_space(const ShownFeature& shown, const FinishedImage
   for (std::size_t i = 0; i < feature.rings.size(); ++i) {
     lines.push_back(follows && !is_pin ? image.draped(closed_if_area(shown.rings[i], feature))
                                        : closed_if_area(feature.rings[i], feature));
+    if (follows) borrow_depths(image, lines.back());
   }
   const Spot spot = image.spot_at(shown.label_px);
   const Eigen::Vector3d at = follows && !is_pin && spot.is_known() ? spot.position : lines[0][0];
@@ -102,7 +105,7 @@ void MappingDrawing::add(const MappedFeature& feature, std::vector<Polyline> lin
     // Classes differ in direction too, for plots without colour.
     constexpr std::array<double, 6> angles_deg{45, 135, 0, 90, 20, 160};
     const double breadth = std::sqrt(area_normal(lines[0]).norm());
-    DxfHatch hatch{lines, std::max(label.height / 20, std::min(label.height / 2, breadth / 6)),
+    DxfHatch hatch{lines, std::max(label.height / 20, std::min(label.height, breadth / 6)),
                    angles_deg[(layer - layers_.begin()) % angles_deg.size()], *hatch_normal};
     for (Polyline& ring : hatch.rings) ring.pop_back();
     layer->hatches.push_back(std::move(hatch));
@@ -117,6 +120,17 @@ void MappingDrawing::add(const MappedFeature& feature, std::vector<Polyline> lin
     if (feature.shape == MappedFeature::Shape::line) label.at += label.height * up;
   }
   if (!label.text.empty()) layer->labels.push_back(std::move(label));
+}
+
+// Names could not be read on a hatch of their own colour, so they get layers without one.
+std::vector<DxfLayer> MappingDrawing::all_layers() const {
+  std::vector<DxfLayer> layers = layers_;
+  for (std::size_t i = 0; i + 1 < layers_.size(); ++i) {
+    if (layers[i].labels.empty()) continue;
+    layers.push_back(
+        {.name = layers[i].name + " names", .labels = std::exchange(layers[i].labels, {})});
+  }
+  return layers;
 }
 
 }  // namespace recto

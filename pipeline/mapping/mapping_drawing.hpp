@@ -17,13 +17,15 @@ class MappingDrawing {
   // From corner to corner, for one that no image shows.
   void add_unplaced(const MappedFeature& feature, double letter_height);
 
-  [[nodiscard]] std::string flat_text() const { return dxf_of_sheet(layers_, units_); }
-  [[nodiscard]] std::string text_in_space() const { return dxf_of_lines(layers_, units_); }
+  [[nodiscard]] std::string flat_text() const { return dxf_of_sheet(all_layers(), units_); }
+  [[nodiscard]] std::string text_in_space() const { return dxf_of_lines(all_layers(), units_); }
 
  private:
   // The label also gives the plane and the size of a pin.
   void add(const MappedFeature& feature, std::vector<Polyline> lines, DxfLabel label,
            std::optional<Eigen::Vector3d> hatch_normal);
+
+  std::vector<DxfLayer> all_layers() const;
 
   std::vector<DxfLayer> layers_;
   std::string units_;

@@ -103,11 +103,12 @@ void plan_mapping(const Job& job, Plan& plan) {
     Mapping mapping = read_mapping(file, job.units);
     if (mapping.features.empty()) {
       std::error_code ignored;
-      if (exists(file, ignored)) return;
-      plan.warnings.push_back(fmt::format(
-          "{} is not there, so nothing is mapped. Draw on a finished image in the studio, or "
-          "correct `file` in [mapping].",
-          file.filename().string()));
+      if (exists(file, ignored) && !is_empty(file, ignored)) return;
+      plan.warnings.push_back(
+          fmt::format("{} is missing or empty, so nothing is mapped. Draw on a finished image in "
+                      "the studio, or "
+                      "correct `file` in [mapping].",
+                      file.filename().string()));
       return;
     }
     plan_mapping_work(std::move(mapping), job, plan, item);

@@ -66,14 +66,15 @@ void add_remarks(const FinishedImage& image, ShownFeature& shown) {
   if (extent.empty_share > 0)
     shown.remarks.push_back(fmt::format("{:.0f}% empty", std::max(1.0, 100 * extent.empty_share)));
   if (extent.step > 0) shown.remarks.emplace_back("across a step in depth");
-  bool is_off = false, is_guessed = false;
+  bool is_guessed = false;
+  int votes = 0;  // A corner on an edge may fall on its other side at another pixel size.
   for (std::size_t i = 0; i < shown.rings[0].size(); ++i) {
     const Spot spot = image.spot_at(shown.rings[0][i]);
     is_guessed |= spot.basis == Spot::Basis::guessed;
-    is_off |= spot.is_known() && !image.shows(shown.feature.rings[0][i]);
+    if (spot.is_known()) votes += image.shows(shown.feature.rings[0][i]) ? 1 : -1;
   }
   if (is_guessed) shown.remarks.emplace_back("depth not known");
-  shown.is_off_surface = is_off && shown.is_own;
+  shown.is_off_surface = votes < 0 && shown.is_own;
   if (shown.is_off_surface) shown.remarks.emplace_back("off the surface");
 }
 
@@ -195,6 +196,7 @@ std::vector<Polyline> rings_in_space(const FinishedImage& image, std::span<const
       for (int part = 1; part < parts; ++part)
         corners.push_back(point_at(ring[i] + along * part / parts));
     }
+    borrow_depths(image, corners);
   }
   return found;
 }

@@ -238,7 +238,7 @@ TEST_F(MappedSite, ComesOutAsALayerAsDrawingsAndAsTables) {
   EXPECT_EQ(by_ezdxf(out("west.mapping.dxf"),
                      "h = m.query('HATCH')[0]; p = m.query('LWPOLYLINE')[0]\n"
                      "print([l.dxf.name for l in d.layers][1:5], tuple(d.layers.get('Loss').rgb))\n"
-                     "print(len(h.paths), p.closed, r(p[2][:2]), m.query('TEXT')[-1].dxf.text)"),
+                     "print(len(h.paths), p.closed, r(p[2][:2]), m.query('TEXT')[0].dxf.text)"),
             "['Loss', 'a_b', 'a_b (2)', 'Measurements'] (200, 30, 10)\n"
             "2 True [1.2, 2.0] sill 1.234 m\n");
   EXPECT_EQ(by_ezdxf(out("mapping.dxf"),
@@ -289,6 +289,9 @@ TEST_F(MappedSite, EachFeatureCountsOnceAndEachDoubtIsNamed) {
   for (const ShownFeature& one : show_mapping(file.mapping(), front, "front").features)
     shown += one.feature.id;
   EXPECT_EQ(shown, "12346");
+  // A corner in the sky takes the depth of its neighbour, here on the panel.
+  const PixelLine upwards[] = {{front.pixel_of({2, -1, 1}), front.pixel_of({2, -1, 3})}};
+  EXPECT_LT((rings_in_space(front, upwards, true)[0][1] - Eigen::Vector3d(2, -1, 3)).norm(), 1e-4);
 
   folder.write("mapping.geojson", "{\n[");
   EXPECT_THAT(run(job).messages, HasSubstr("mapping.geojson:2: this is not valid JSON"));
