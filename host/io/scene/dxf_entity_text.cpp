@@ -64,10 +64,11 @@ void DxfText::add_flat_polyline(const Polyline& line, const std::string& layer) 
 }
 
 void DxfText::add_label(const DxfLabel& label, const std::string& layer) {
-  // Two percent signs would start a code.
+  // Two percent signs would start a code. Few programs know that three stand for one.
+  const bool has_code = label.text.find("%%") != std::string::npos;
   std::string words;
   for (const char letter : dxf_escaped(label.text.substr(0, 250)))
-    words.append(letter == '%' ? 3 : 1, letter);
+    words.append(has_code && letter == '%' ? 3 : 1, letter);
   const Eigen::Matrix3d turn = entity_from_world(label.to_viewer);
   const Eigen::Vector3d at = turn * label.at, right = turn * label.right;
   start_entity("TEXT", layer);
