@@ -83,6 +83,12 @@ test("edits that cannot be saved are kept, and saved when that is possible", asy
     assert.ok(Math.abs(job.markX("T08") - x - pixels) < 0.006, `${job.markX("T08")} from ${x}`);
   await studio.choose("T08");
 
+  await page.route(/\/edit$/, (route) => route.fulfill({ status: 400, json: { error: "No." } }), {
+    times: 1,
+  });
+  await studio.press("ArrowRight");
+  await savedState(page, "Not saved");
+
   job.limitFiles(10);
   await page.keyboard.press("ArrowRight");
   await savedState(page, "Not saved");
@@ -284,7 +290,11 @@ test("a run, its results and their files", async (context) => {
       assert.ok(Math.abs(Number(await stage.getAttribute("data-scale")) / scale - 2) < 0.03);
       await studio.click(...inner().slice(2));
       await studio.press("Enter");
-      assert.ok(Math.abs(Number.parseFloat(await studio.sees(/^[\d.]+ m²/)) - 13.5 / 4) < 0.1);
+      const area = page
+        .locator(".panel")
+        .getByText(/^[\d.]+ m²/)
+        .first();
+      assert.ok(Math.abs(Number.parseFloat(await area.innerText()) - 13.5 / 4) < 0.1);
       await outlook("1 not made yet");
       assert.deepEqual(await outdated(), []);
     },
@@ -301,7 +311,7 @@ test("a run, its results and their files", async (context) => {
       .first()
       .waitFor();
     await studio.pick("front-from-front-sheet");
-    const [name, file] = await download(page.getByRole("link", { name: "Save the PDF" }));
+    const [name, file] = await download(page.getByRole("link", { name: /^Save .*pdf$/ }));
     assert.equal(name, "front-from-front-sheet.pdf");
     assert.match(readFileSync(file, "latin1"), /^%PDF-/);
     const href = await page.getByRole("link", { name: "Open the PDF" }).getAttribute("href");

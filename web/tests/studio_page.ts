@@ -25,7 +25,9 @@ export class StudioPage {
     page.on(
       "request",
       (sent) =>
-        sent.url().startsWith(url) || /^(blob|data):/.test(sent.url()) || faults.push(sent.url()),
+        sent.url().startsWith(url) ||
+        /^(blob|data|chrome.*?):/.test(sent.url()) ||
+        faults.push(sent.url()),
     );
     context.after(async () => {
       await page.close();

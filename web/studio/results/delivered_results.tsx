@@ -3,8 +3,8 @@ import { ExternalLink, FileText } from "lucide-preact";
 import type { JSX } from "preact";
 import { Button } from "../../shared/parts";
 import { outputAddress } from "../api";
-import { areaText, counted, lengthText } from "../format";
-import { Empty, Figure, SaveLink } from "../parts";
+import { counted } from "../format";
+import { Empty, Figure } from "../parts";
 import { resultName } from "../store";
 import type { Item } from "../types";
 import { Plain, Summary } from "./summary";
@@ -70,9 +70,6 @@ export function SheetResult({ item, pdf }: { item: Item; pdf: string }): JSX.Ele
           <a class="button" href={href} target="_blank" rel="noopener">
             <ExternalLink size={14} /> Open the PDF
           </a>
-          <SaveLink href={href} name={pdf}>
-            Save the PDF
-          </SaveLink>
         </Summary>
         <section>
           <dl class="figures stack">
@@ -91,10 +88,16 @@ export function SheetResult({ item, pdf }: { item: Item; pdf: string }): JSX.Ele
   );
 }
 
+/** To the second digit of its sigma. */
+function totalText(total: number, sigma: number | null, unit: string): string {
+  if (total === 0) return "–";
+  if (!sigma) return `${Number(total.toPrecision(4))} ${unit}`;
+  const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(sigma)), 0), 9);
+  return `${total.toFixed(decimals)} ± ${sigma.toFixed(decimals)} ${unit}`;
+}
+
 export function MappingResult({ item }: { item: Item }): JSX.Element {
   const { classes, units, features, measurements, images } = item as MappingItem;
-  const total = (count: number, text: string, sigma: number | null): string =>
-    count === 0 ? "–" : `${text}${sigma ? ` ± ${Number(sigma.toPrecision(2))}` : ""}`;
   const hasGaps = classes.some(({ unmeasured }) => unmeasured > 0);
   return (
     <Plain item={item}>
@@ -116,16 +119,9 @@ export function MappingResult({ item }: { item: Item }): JSX.Element {
               ),
             ],
             ["Areas", (own) => own.areas],
-            [
-              "Total area",
-              (own) => total(own.areas, areaText(own.area_units2, units), own.area_sigma_units2),
-            ],
+            ["Total area", (own) => totalText(own.area_units2, own.area_sigma_units2, `${units}²`)],
             ["Lines", (own) => own.lines],
-            [
-              "Total length",
-              (own) =>
-                total(own.lines, lengthText(own.length_units, units), own.length_sigma_units),
-            ],
+            ["Total length", (own) => totalText(own.length_units, own.length_sigma_units, units)],
             ["Pins", (own) => own.pins],
             ["Not measured", (own) => own.unmeasured || "–"],
           ]}

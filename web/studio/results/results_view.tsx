@@ -5,11 +5,12 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
 import { get, outputAddress } from "../api";
 import { counted, countsText, pixelText } from "../format";
+import { showTab } from "../header";
 import { useLoaded } from "../hooks";
 import { Empty, PickList, SaveLink } from "../parts";
 import { Picture } from "../picture";
 import { addSheet } from "../setup/sheets";
-import { job, report, resultName, startRun, status } from "../store";
+import { job, report, resultName, startRun, status, unsaved } from "../store";
 import { TakeView } from "../takes/take_view";
 import type { Element, Item, Report } from "../types";
 import { BlockResult, CalibrationResult, NotUsed } from "./camera_results";
@@ -98,7 +99,7 @@ function ElementResult({ item, name }: { item: Item; name: string }): JSX.Elemen
         </div>
       )}
       {picture && (
-        <Button onClick={() => addSheet(item.name)}>
+        <Button onClick={async () => (await addSheet(item.name)) && showTab("setup", false)}>
           <FileText size={14} /> Make a sheet
         </Button>
       )}
@@ -143,14 +144,17 @@ function Result({ item, items }: { item: Item; items: Item[] }): JSX.Element {
   );
 }
 
+/** What the job is for comes before its many single photos. */
 function rank(item: Item): number {
-  if (item.outputs.some((name) => !/^(cameras\.|ties\.ply$|colmap\/)/.test(name))) return 0;
-  return item.status === "failed" ? 1 : item.photo ? 3 : 2;
+  const isProduct = item.outputs.some((name) => !/^(cameras\.|ties\.ply$|colmap\/)/.test(name));
+  if (isProduct) return item.photo ? 1 : 0;
+  return item.status === "failed" ? 2 : item.photo ? 4 : 3;
 }
 
 function outlookText({ items, state }: Report, outlook: Outlook): string {
   const { run, results } = status.value;
   if (run.is_running) return "A run is under way.";
+  if (unsaved.value) return "Some steps are not saved.";
   if (!results) return "A later run has not ended.";
   if (items[0] && outlook.of(items[0]) === "unknown") return "Looking for changes…";
   const outdated = items.filter((item) => outlook.of(item) !== "current").length;
@@ -166,7 +170,10 @@ function Results({ shown }: { shown: Report }): JSX.Element {
   const outlook = useOutlook();
   const items = useMemo(() => shown.items.toSorted((a, b) => rank(a) - rank(b)), [shown]);
   const entries = shown.not_used ? [...items, notUsedEntry] : items;
-  const item = entries.find(({ name }) => name === resultName.value) ?? entries[0];
+  const item =
+    entries.find(({ name }) => name === resultName.value) ??
+    entries.find(({ sheet, mapping }) => !sheet && !mapping) ??
+    entries[0];
   const edition = useEdition(item);
   const choose = (name: string): void => {
     resultName.value = name;

@@ -42,23 +42,27 @@ function OutOfDate({ item }: { item: Item }): JSX.Element | null {
 /** Several come as one ZIP file too, which keeps their folders. */
 function Files({ item, isOpen }: { item: Item; isOpen: boolean }): JSX.Element | null {
   const { name, outputs } = item;
-  if (outputs.length === 0) return null;
+  const [first] = outputs;
+  if (!first) return null;
+  if (outputs.length === 1) {
+    return (
+      <SaveLink href={outputAddress(first)} name={first}>
+        <span class="clipped">Save {first}</span>
+      </SaveLink>
+    );
+  }
   return (
     <details class="files" open={isOpen}>
-      <summary>
-        {outputs.length === 1 ? "Save its file" : `Save its ${outputs.length} files`}
-      </summary>
+      <summary>Save its {outputs.length} files</summary>
       <div class="stack">
         {outputs.map((output) => (
           <a key={output} class="row" href={outputAddress(output)} download={fileName(output)}>
             <Download size={13} /> {output}
           </a>
         ))}
-        {outputs.length > 1 && (
-          <SaveLink href={address("zip", { item: name })} name={`${name.replaceAll("/", "-")}.zip`}>
-            All as one ZIP file
-          </SaveLink>
-        )}
+        <SaveLink href={address("zip", { item: name })} name={`${name.replaceAll("/", "-")}.zip`}>
+          All as one ZIP file
+        </SaveLink>
       </div>
     </details>
   );
