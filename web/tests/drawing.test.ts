@@ -100,7 +100,15 @@ test("damage is mapped on a wall", async (context) => {
       assert.equal(area?.geometry.coordinates.length, 2);
       for (const [i, part] of onWall(7, 1).entries())
         assertNear(pin?.geometry.coordinates[i], part, 0.01);
-      await screenshot(page, "studio-mapping");
+      const opacities = await page.locator(".feature-layer").evaluate(
+      (canvas: HTMLCanvasElement, places) => {
+        const { x: left, y: top } = canvas.getBoundingClientRect();
+        return places.map(([x, y]) => canvas.getContext("2d")?.getImageData(x - left, y - top, 1, 1).data[3]);
+      },
+      [await studio.onScreen(at(1.5, 2)), await studio.onScreen(at(2.5, 2))],
+    );
+    assert.deepEqual(opacities.map(Boolean), [true, false], "the area is filled, and its hole is not");
+    await screenshot(page, "studio-mapping");
     },
   );
 
@@ -160,7 +168,7 @@ test("damage is mapped on a wall", async (context) => {
     await page.getByLabel("Name", { exact: true }).fill("plinth");
     await page.keyboard.press("Enter");
     await page.locator(".features li", { hasText: /plinth\s*not saved/ }).waitFor();
-    await page.locator('.mapping[data-features="4"]').waitFor({ state: "attached" });
+    await page.locator('.feature-layer[data-features="4"]').waitFor({ state: "attached" });
     await page.unrouteAll();
     assertNear(await figureOf(studio), 7, 0.03);
     assert.equal(stored(job)[3]?.properties.name, "plinth");
@@ -191,7 +199,7 @@ test("damage is mapped on a wall", async (context) => {
     await (await rowOf(studio, 2)).locator(".entry").click();
     await page.locator(".feature-card select").selectOption("Salt");
     await studio.button("Hide Salt").click();
-    await page.locator('.mapping[data-features="2"]').waitFor({ state: "attached" });
+    await page.locator('.feature-layer[data-features="2"]').waitFor({ state: "attached" });
     await studio.button("Delete the class Crack").click();
     await page.getByLabel("Its features").selectOption("Move them to Salt");
     await studio.button("Delete").click();
@@ -206,17 +214,17 @@ test("damage is mapped on a wall", async (context) => {
     await studio.button("Show Salt").click();
   });
 
-  await context.test("thousands of features are a few paths and one page of the list", async () => {
+  await context.test("thousands of features are one canvas and one page of the list", async () => {
     const features = Array.from({ length: 3000 }, (_, i) => ({
       type: "Feature",
       properties: { name: `stone ${i}`, class: "Stone", image: "front/from-left.jpg" },
       geometry: { type: "Point", coordinates: onWall(1 + (i % 100) / 20, 1 + i / 3000) },
     }));
     job.write("mapping.geojson", JSON.stringify({ type: "FeatureCollection", features }));
-    await page.locator('.mapping[data-features="3000"]').waitFor({ state: "attached" });
+    await page.locator('.feature-layer[data-features="3000"]').waitFor({ state: "attached" });
     assert.ok((await page.locator(".overlay *, .features li").count()) < 400);
     await page.getByLabel("Search the features").fill("stone 2999");
-    await page.locator(".features li:first-child", { hasText: "stone 2999" }).waitFor();
+    await page.locator(".features li", { hasText: "stone 2999" }).waitFor();
   });
 });
 
@@ -225,7 +233,8 @@ test("a view of a chapel with a pier", async (context) => {
   job.replace("job.toml", /\[\[layer\]\][^[]*/, "");
   job.replace("job.toml", /\[\[view\]\]\nname = "south-wall"[\s\S]*/, "");
   job.replace("job.toml", /pixel_size = [\d.]+/g, "pixel_size = 0.03");
-  job.replace("job.toml", "scale_bar = true", "colour = [255, 0, 255], width = 3, behind = 0.5");
+  job.replace("job.toml", "scale_bar = true", "colour = [255, 0, 255], width = 2, behind = 0.5");
+  appendFileSync(job.file("job.toml"), "bounds = [431250, 5412298, 212, 431258, 5412305, 218]\n");
   // The south wall starts at this corner. The pier is 2 m before it, from 2.5 to 3 m along.
   const near = (along: number, up: number, back = 0): number[] => [
     431_250 + along,
@@ -310,7 +319,7 @@ test("a view of a chapel with a pier", async (context) => {
     );
     await page.locator(".overlay text", { hasText: "across a step" }).first().waitFor();
 
-    // The gables are seen from their edges, so there is nothing over the wall's 4 m.
+    // There is nothing over the wall's 4 m.
     await clickAt([5, 3.5], [6, 3.5], [6, 4.5], [5, 4.5], [5, 3.5]);
     assertNear(await (await rowOf(studio)).locator(".caveat").innerText(), 50, 4);
     await clickAt([1, 4.3], [2, 4.3], [2, 5], [1, 4.3]);

@@ -166,7 +166,7 @@ export function Legend({ board }: { board: Board }): JSX.Element {
         >
           <i class="swatch" style={{ color: mapping.colourOf(name) }} />
           <b class="clipped">{title}</b>
-          <small>{own ? totalText(own.total, job.value.units) : measurements || ""}</small>
+          <small>{own ? totalText(own, features, job.value.units) : measurements || ""}</small>
         </Button>
         {own && (
           <IconButton

@@ -1,4 +1,4 @@
-// The features over their image. Those of a class are three paths, so that thousands stay quick.
+// What stands over the painted features: labels, the chosen one's handles, and what is being drawn.
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { address, post } from "../api";
@@ -9,52 +9,11 @@ import { distance } from "../vectors";
 import { onScreen } from "../viewport";
 import { type Board, tool } from "./board";
 import { Latest } from "./latest";
-import { boxOf, cornersOf, leastCorners, middleOf, turnOf } from "./rings";
+import { boxOf, cornersOf, leastCorners, middleOf } from "./rings";
 import { readingOf, titleOf } from "./texts";
 import type { Feature, Figures } from "./types";
 
 type Drawn = Pick<Feature, "shape" | "class_name" | "rings" | "label_at" | "figures">;
-
-// Outlines all turn one way and holes the other, so that areas which overlap do not cancel.
-function pathOf({ shape, rings }: Drawn): string {
-  if (rings.length === 0) return "";
-  if (shape !== "area") return `M${rings[0]?.join("L")}${shape === "pin" ? "h0" : ""}`;
-  const turned = rings.map((ring, i) =>
-    turnOf(ring) > 0 === (i === 0) ? ring : ring.toReversed(),
-  );
-  return turned.map((ring) => `M${ring.join("L")}Z`).join("");
-}
-
-function Shapes({ board, features }: { board: Board; features: Drawn[] }): JSX.Element {
-  const { scale, offset } = useStage().placement;
-  const paths = useMemo(() => {
-    const byClass = new Map<string, { area: string; line: string; pin: string }>();
-    for (const feature of features) {
-      const own = byClass.get(feature.class_name) ?? { area: "", line: "", pin: "" };
-      own[feature.shape] += pathOf(feature);
-      byClass.set(feature.class_name, own);
-    }
-    return [...byClass];
-  }, [features]);
-  return (
-    <g transform={`translate(${offset}) scale(${scale})`}>
-      {(["area", "line", "pin"] as const).flatMap((shape) =>
-        paths
-          .filter(([, own]) => own[shape])
-          .map(([name, own]) => (
-            <g
-              key={`${shape} ${name}`}
-              class={`shapes-${shape}`}
-              style={{ color: board.mapping.colourOf(name) }}
-            >
-              <path class="rim" d={own[shape]} />
-              <path class="ink" d={own[shape]} />
-            </g>
-          )),
-      )}
-    </g>
-  );
-}
 
 function figureLines(feature: Drawn): string[] {
   const { figure, caveats } = readingOf(feature, job.value.units);
@@ -111,11 +70,16 @@ function Labels({ features }: { features: Feature[] }): JSX.Element[] {
 }
 
 function Chosen({ board, feature }: { board: Board; feature: Feature }): JSX.Element {
+  const { placement } = useStage();
   const corner = board.corner.value;
+  // A pin is a closed path without length, which a round cap makes a dot.
+  const path = feature.rings.map((ring) => pathThrough(placement, ring, feature.shape !== "line")).join("");
   const hasHandles = tool.value === "select" && feature.shape !== "pin";
   return (
-    <g class="chosen-feature">
-      <Shapes board={board} features={[feature]} />
+    <g class={`chosen-feature ${feature.shape}`}>
+      <path class="rim" d={path} />
+      <path class="ink" d={path} style={{ color: board.mapping.colourOf(feature.class_name) }} />
+      <Label feature={feature} lines={linesOf(feature, true)} />
       {hasHandles &&
         board.middles.map(({ at, ring, index }) => (
           <Pin key={`${ring} ${index}`} at={at} kind="middle">
@@ -128,7 +92,6 @@ function Chosen({ board, feature }: { board: Board; feature: Feature }): JSX.Ele
             <rect x="-4" y="-4" width="8" height="8" />
           </Pin>
         ))}
-      <Label feature={feature} lines={linesOf(feature, true)} />
     </g>
   );
 }
@@ -184,8 +147,7 @@ export function MappingOverlay({ board }: { board: Board }): JSX.Element {
   );
   const draft = board.draft.value;
   return (
-    <g class="mapping" data-features={visible.length}>
-      <Shapes board={board} features={others} />
+    <g class="mapping">
       <Labels features={others} />
       {chosen && <Chosen board={board} feature={chosen} />}
       {draft.length > 0 && <Draft board={board} corners={draft} />}

@@ -43,7 +43,7 @@ export function shifted(rings: Rings, [right, down]: Vec2): Rings {
 }
 
 /** Twice its area, with the sign of its sense. */
-export function turnOf(corners: Vec2[]): number {
+function turnOf(corners: Vec2[]): number {
   return edgesOf(corners, true).reduce((sum, [a, b]) => sum + a[0] * b[1] - a[1] * b[0], 0);
 }
 

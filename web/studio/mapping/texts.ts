@@ -1,6 +1,6 @@
 // Figures in words. One that is not simply what it seems says so wherever it is shown.
 import { areaText, coordinateTexts, counted, errorText, lengthText } from "../format";
-import type { Feature, Figures, Shape, Spot, Total } from "./types";
+import type { Feature, FeatureClass, Figures, Shape, Spot } from "./types";
 
 function nounOf({ shape, class_name, rings }: Feature): string {
   if (class_name) return class_name;
@@ -65,13 +65,17 @@ export function readingOf(
   return { figure, caveats: remarks, details };
 }
 
-export function totalText(total: Total | undefined, units: string): string {
+export function totalText({ name, total }: FeatureClass, features: Feature[], units: string): string {
   if (!total) return "none on this image";
+  const doubtful = features.filter(
+    ({ class_name, figures }) => class_name === name && figures?.length && figures.remarks,
+  );
   const parts = [
     total.areas > 0 && `${counted(total.areas, "area")}, ${areaText(total.area, units)}`,
     total.lines > 0 && `${counted(total.lines, "line")}, ${lengthText(total.length, units)}`,
     total.pins > 0 && counted(total.pins, "pin"),
     total.overlap > 0 && `${areaText(total.overlap, units)} counted twice`,
+    doubtful.length > 0 && `${doubtful.length} with a remark`,
     total.unmeasured > 0 && `${total.unmeasured} without a figure`,
   ];
   return parts.filter(Boolean).join(" · ");

@@ -48,7 +48,7 @@ export interface Feature {
   figures?: Figures;
 }
 
-export interface Total {
+interface Total {
   pins: number;
   lines: number;
   areas: number;

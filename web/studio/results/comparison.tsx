@@ -5,9 +5,10 @@ import { get, getPacked } from "../api";
 import { useLoaded } from "../hooks";
 import type { ImageName } from "../mapping/open_mapping";
 import { Message, Tick, Warnings } from "../parts";
-import type { Lines } from "../stage";
+import { Cross, type Lines, Pin, useStage } from "../stage";
 import type { Vec2 } from "../types";
 
+type PlacedPoint = { id: string; at: Vec2 };
 type DrawnLines = Lines & { warnings?: string[] };
 
 async function linesOfModel(element: string): Promise<DrawnLines> {
@@ -25,16 +26,32 @@ async function linesOfDrawing(place: ImageName, drawing: File): Promise<DrawnLin
   return { pieces, warnings, toPicture: (at) => at };
 }
 
-export function useComparison(place: ImageName): {
-  points?: { id: string; at: Vec2 }[];
-  lines?: Lines;
-  section: JSX.Element;
-} {
+// At most one cross, and one name, in each cell of the screen.
+function SurveyedPoints({ points }: { points: PlacedPoint[] }): JSX.Element[] {
+  const { placement } = useStage();
+  const taken = new Set<string>();
+  const isFirstIn = ([x, y]: Vec2, width: number, height: number): boolean => {
+    const cell = [width, ...[x / width, y / height].map((part) => Math.floor(part * placement.scale))];
+    return taken.size < taken.add(`${cell}`).size;
+  };
+  return points
+    .filter(({ at }) => isFirstIn(at, 10, 10))
+    .map(({ id, at }) => (
+      <Pin key={id} at={at} kind="mark control" label={isFirstIn(at, 70, 30) ? id : undefined}>
+        <Cross />
+      </Pin>
+    ));
+}
+
+export function useComparison(
+  place: ImageName,
+  offersModel: boolean,
+): { marks?: JSX.Element; lines?: Lines; section: JSX.Element } {
   const [showsPoints, setShowsPoints] = useState(false);
   const [shown, setShown] = useState<"model" | "drawing">();
   const [drawing, setDrawing] = useState<{ file: File; turn: number }>();
   const points = useLoaded(`${showsPoints}`, () =>
-    showsPoints ? get<{ points: { id: string; at: Vec2 }[] }>("images/points", place) : undefined,
+    showsPoints ? get<{ points: PlacedPoint[] }>("images/points", place) : undefined,
   );
   const lines = useLoaded(`${shown} ${drawing?.turn}`, () => {
     if (shown === "model") return linesOfModel(place.element);
@@ -59,7 +76,7 @@ export function useComparison(place: ImageName): {
     <section>
       <h3>Compare with</h3>
       <Tick label="Surveyed points" checked={showsPoints} onChange={setShowsPoints} />
-      {tick("model", "The vector model")}
+      {offersModel && tick("model", "The vector model")}
       {drawing && tick("drawing", drawing.file.name)}
       <label class="file">
         Choose a DXF drawing…
@@ -80,5 +97,6 @@ export function useComparison(place: ImageName): {
       )}
     </section>
   );
-  return { points: points.value?.points, lines: lines.value, section };
+  const marks = points.value && <SurveyedPoints points={points.value.points} />;
+  return { marks, lines: lines.value, section };
 }

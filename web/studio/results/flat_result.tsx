@@ -5,6 +5,7 @@ import { roundBelow } from "../../shared/scale";
 import { get } from "../api";
 import { Board } from "../mapping/board";
 import { BoardControls } from "../mapping/controls";
+import { FeatureLayer } from "../mapping/feature_layer";
 import { FeatureList } from "../mapping/feature_list";
 import { Latest } from "../mapping/latest";
 import { Legend } from "../mapping/legend";
@@ -12,7 +13,7 @@ import { MappingOverlay } from "../mapping/overlay";
 import { captionOf } from "../mapping/texts";
 import type { Spot } from "../mapping/types";
 import type { Picture } from "../picture";
-import { Cross, type Focus, Pin, Stage, useStage } from "../stage";
+import { type Focus, Stage, useStage } from "../stage";
 import type { Element } from "../types";
 import { useComparison } from "./comparison";
 import "../mapping/mapping.css";
@@ -54,7 +55,7 @@ export function FlatResult(props: {
   const board = boardOf(props.image, props.name, props.picture);
   const { mapping } = board;
   useEffect(() => mapping.watch(), [mapping]);
-  const { points, lines, section } = useComparison(mapping.place);
+  const { marks, lines, section } = useComparison(mapping.place, !props.element.unrolled);
   const spots = useMemo(() => new Latest<Spot>(), []);
 
   const focus: Focus = (pointer) => {
@@ -66,12 +67,8 @@ export function FlatResult(props: {
   };
   const overlay = (
     <>
+      {marks}
       <MappingOverlay board={board} />
-      {points?.map(({ id, at }) => (
-        <Pin key={id} at={at} kind="mark control" label={id}>
-          <Cross />
-        </Pin>
-      ))}
       {pixel_size && <ScaleBar pixelSize={pixel_size} units={units} />}
     </>
   );
@@ -84,6 +81,7 @@ export function FlatResult(props: {
         overlay={overlay}
         focus={focus}
       >
+        <FeatureLayer board={board} />
         <BoardControls board={board} />
       </Stage>
       <aside class="panel scrolls">
