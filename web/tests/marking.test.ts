@@ -179,7 +179,8 @@ test("photos and a tape become images that are true to scale", async (context) =
     const offsets = await studio.targetOffsets(`wall/${photo}.png`, places, Math.floor(6 / size));
     const rms = (size * Math.hypot(...offsets)) / Math.sqrt(offsets.length);
     console.log(`${photo}: the targets are ${rms} cm off, and ${element.error_units} are stated`);
-    assert.ok(rms < 2 * element.error_units && rms < 3, `${photo} is ${rms} cm off`);
+    // A pixel of the photo spans 0.7 cm of the wall.
+    assert.ok(rms < element.error_units && rms < 0.7, `${photo} is ${rms} cm off`);
   }
 });
 
