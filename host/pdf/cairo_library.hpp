@@ -36,6 +36,7 @@ struct CairoLibrary {
   RECTO_LOADED(cairo_, image_surface_get_stride);
   RECTO_LOADED(cairo_, image_surface_get_width);
   RECTO_LOADED(cairo_, line_to);
+  RECTO_LOADED(cairo_, move_to);
   RECTO_LOADED(cairo_, new_path);
   RECTO_LOADED(cairo_, new_sub_path);
   RECTO_LOADED(cairo_, paint);
@@ -63,6 +64,7 @@ struct CairoLibrary {
   RECTO_LOADED(cairo_, surface_set_mime_data);
   RECTO_LOADED(cairo_, surface_status);
   RECTO_LOADED(cairo_, translate);
+  RECTO_LOADED(cairo_, version);
 
   RECTO_LOADED(pango_, attr_font_features_new);
   RECTO_LOADED(pango_, attr_insert_hyphens_new);
@@ -71,7 +73,7 @@ struct CairoLibrary {
   RECTO_LOADED(pango_, attr_list_unref);
   RECTO_LOADED(pango_, cairo_context_set_font_options);
   RECTO_LOADED(pango_, cairo_font_map_new_for_font_type);
-  RECTO_LOADED(pango_, cairo_show_layout);
+  RECTO_LOADED(pango_, cairo_show_glyph_item);
   RECTO_LOADED(pango_, context_set_language);
   RECTO_LOADED(pango_, context_set_round_glyph_positions);
   RECTO_LOADED(pango_, fc_font_map_set_config);
@@ -79,9 +81,20 @@ struct CairoLibrary {
   RECTO_LOADED(pango_, font_description_from_string);
   RECTO_LOADED(pango_, font_description_set_absolute_size);
   RECTO_LOADED(pango_, font_map_create_context);
+  RECTO_LOADED(pango_, glyph_item_copy);
+  RECTO_LOADED(pango_, glyph_item_free);
   RECTO_LOADED(pango_, language_from_string);
+  RECTO_LOADED(pango_, layout_get_iter);
+
   RECTO_LOADED(pango_, layout_get_size);
+  RECTO_LOADED(pango_, layout_get_text);
   RECTO_LOADED(pango_, layout_get_unknown_glyphs_count);
+  RECTO_LOADED(pango_, layout_iter_free);
+  RECTO_LOADED(pango_, layout_iter_get_baseline);
+  RECTO_LOADED(pango_, layout_iter_get_run);
+  RECTO_LOADED(pango_, layout_iter_get_run_extents);
+  RECTO_LOADED(pango_, layout_iter_next_run);
+
   RECTO_LOADED(pango_, layout_new);
   RECTO_LOADED(pango_, layout_set_attributes);
   RECTO_LOADED(pango_, layout_set_ellipsize);
@@ -91,7 +104,9 @@ struct CairoLibrary {
   RECTO_LOADED(pango_, layout_set_width);
   RECTO_LOADED(pango_, layout_set_wrap);
 
+  RECTO_LOADED(g_, free);
   RECTO_LOADED(g_, object_unref);
+  RECTO_LOADED(g_, utf8_strreverse);
   RECTO_LOADED(Fc, ConfigAppFontAddDir);
   RECTO_LOADED(Fc, ConfigGetFonts);
   RECTO_LOADED(Fc, InitLoadConfigAndFonts);

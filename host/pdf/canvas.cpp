@@ -113,8 +113,7 @@ struct Canvas::State {
     cairo.translate(context.get(), -back.x(), -back.y());
     cairo.scale(context.get(), 1 / Typesetter::pixels_per_mm, 1 / Typesetter::pixels_per_mm);
     dip(lettering.ink);
-    cairo.cairo_show_layout(context.get(), layout.get());
-    cairo.new_path(context.get());
+    typesetter.show(layout, context.get());
     cairo.restore(context.get());
   }
 };
@@ -127,8 +126,11 @@ Canvas::Canvas(const std::filesystem::path& pdf, const PaperPoint& size_mm)
   state_->file = File::create(pdf);
   state_->surface.reset(cairo.pdf_surface_create_for_stream(
       State::write, state_.get(), size_mm.x() * points_per_mm, size_mm.y() * points_per_mm));
-  // Later versions may pack the objects that update_pdf() looks for.
-  cairo.pdf_surface_restrict_to_version(state_->surface.get(), CAIRO_PDF_VERSION_1_4);
+  // Only PDF 1.5 has the text of letters that share a glyph, as in Indic scripts. But in that, a
+  // later Cairo packs the objects that update_pdf() looks for.
+  const bool packs = cairo.version() >= CAIRO_VERSION_ENCODE(1, 17, 0);
+  cairo.pdf_surface_restrict_to_version(state_->surface.get(),
+                                        packs ? CAIRO_PDF_VERSION_1_4 : CAIRO_PDF_VERSION_1_5);
   cairo.pdf_surface_set_metadata(state_->surface.get(), CAIRO_PDF_METADATA_CREATE_DATE, "");
   state_->start(points_per_mm);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <new>
+#include <span>
+#include <utility>
 
 namespace recto {
 namespace {
@@ -93,6 +95,44 @@ TextLayout Typesetter::fit(const std::string& text, Lettering lettering,
   pango_.layout_set_ellipsize(layout.get(), PANGO_ELLIPSIZE_END);
   return size_of(layout).y() <= room_mm.y() + least_size_mm ? std::move(layout)
                                                             : set("", lettering);
+}
+
+void Typesetter::show(const TextLayout& layout, cairo_t* context) const {
+  const char* text = pango_.layout_get_text(layout.get());
+  const CairoOwned<PangoLayoutIter> place(pango_.layout_get_iter(layout.get()),
+                                          pango_.layout_iter_free);
+  do {
+    PangoGlyphItem* run = pango_.layout_iter_get_run(place.get());
+    if (run == nullptr) continue;  // A line's end.
+    PangoRectangle box;
+    pango_.layout_iter_get_run_extents(place.get(), nullptr, &box);
+    pango_.move_to(context, double(box.x) / PANGO_SCALE,
+                   double(pango_.layout_iter_get_baseline(place.get())) / PANGO_SCALE);
+    if (run->item->analysis.level % 2 == 0) {
+      pango_.cairo_show_glyph_item(context, text, run);
+    } else {
+      show_as_seen(*run, text, context);
+    }
+  } while (pango_.layout_iter_next_run(place.get()));
+  pango_.new_path(context);
+}
+
+// Cairo would write such letters in their reading order, and PDF readers would then take each for a
+// word.
+void Typesetter::show_as_seen(PangoGlyphItem& right_to_left, const char* text,
+                              cairo_t* context) const {
+  const CairoOwned<PangoGlyphItem> seen(pango_.glyph_item_copy(&right_to_left),
+                                        pango_.glyph_item_free);
+  PangoItem& item = *seen->item;
+  const CairoOwned<char, void> reversed(pango_.utf8_strreverse(text + item.offset, item.length),
+                                        pango_.free);
+  item.offset = item.analysis.level = 0;
+  int start = item.length, end = item.length;  // Of a glyph's letters, in the bytes as typed.
+  for (int& cluster : std::span(seen->glyphs->log_clusters, seen->glyphs->num_glyphs)) {
+    if (cluster != start) end = std::exchange(start, cluster);
+    cluster = item.length - end;
+  }
+  pango_.cairo_show_glyph_item(context, reversed.get(), seen.get());
 }
 
 PaperPoint Typesetter::size_of(const TextLayout& layout) const {

@@ -30,10 +30,15 @@ class Typesetter {
 
   [[nodiscard]] PaperPoint size_of(const TextLayout& layout) const;
 
+  // With its top left corner at the origin.
+  void show(const TextLayout& layout, cairo_t* context) const;
+
   // The first letters of texts.
   std::set<std::string> cut_short, without_font;
 
  private:
+  void show_as_seen(PangoGlyphItem& right_to_left, const char* text, cairo_t* context) const;
+
   const CairoLibrary& pango_ = CairoLibrary::get();
   CairoOwned<PangoContext, void> context_;
 };

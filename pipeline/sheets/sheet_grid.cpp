@@ -152,10 +152,8 @@ class GridFinder {
 
   void note_tilt(double tilt, bool is_plan) {
     if (degrees(tilt) < (image_.has_depth ? 0.05 : 0.5)) return;
-    note(
-        fmt::format("It {} by {:.2g}°. Lengths are true in its plane, so the grid is a little "
-                    "wider than the scale gives.",
-                    is_plan ? "slopes" : "leans", degrees(tilt)));
+    note(fmt::format("It {} by {:.2g}°. Lengths on paper are those in its plane.",
+                     is_plan ? "slopes" : "leans", degrees(tilt)));
     if (image_.has_depth) {
       note(fmt::format("Off that plane, the grid is out by {:.2g}% of the distance from it.",
                        100 * tilt));

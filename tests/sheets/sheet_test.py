@@ -277,15 +277,15 @@ class SheetTest(unittest.TestCase):
                     feature("LineString", [(1, 0.8), (4, 4.8)], "Diagonal")]
         map_on_wall(features)
         texts = {"project": "Храм (Ναός \\ 寺院", "client": "=cmd() & <i>fi->x</i>",
-                 "title": "West) front", "author": "Zoë 😀"}
+                 "title": "West) front", "author": "Zoë 😀 हिन्दी", "credit": "مسجد السلام שלום"}
         tables = "[mapping]\n" + sheet("mapped", "scale = 50\ndate = 2024-05-17\nnumber = 104")
         for key, text in texts.items():
             tables += f"{key} = {json.dumps(text, ensure_ascii=False)}\n"
         self.succeed(job, tables)
-        text = job.text("mapped")
+        text = " ".join(tool("pdftotext", job.pdf("mapped"), "-").split())
         for wanted in (*texts.values(), "2024-05-17", "104", "Damp <b>", "1 area: 3.0", "D1",
                        "Diagonal 5.000 m"):
-            self.assertIn(wanted.replace(" ", ""), text.replace(" ", ""))
+            self.assertIn(wanted, text)
         self.assertEqual(job.item("mapped")["warnings"], [])
         self.assertRegex(tool("pdfinfo", job.pdf("mapped")), r"Title: +West\) front")
         self.assertNotIn("Date", tool("pdfinfo", job.pdf("mapped")))
@@ -342,7 +342,7 @@ class SheetTest(unittest.TestCase):
                              ('paper = "B7"', "ARCH D"),
                              ('paper = "50 x 50"', "270 × 200"),
                              ('scale = "1:1.000"', "thousands"),
-                             ('scale = 0.02\npaper = "A4"', "pages.*\n.*scale = 100  "),
+                             ('scale = 0.02\npaper = "A4"', "pages.*\n.*scale = 100 "),
                              ("grid = 0.001", "grid = 1")):
             status, said = job.run(sheet("bad", keys))
             self.assertNotEqual(status, 0)
