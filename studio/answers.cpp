@@ -12,7 +12,10 @@ namespace recto::studio {
 
 JSON_STRUCT(RunStatus, is_running, ended_runs, finished, total, share, doing, error)
 JSON_STRUCT(PredictedMark, id, x, y)
-JSON_STRUCT(BlockInPhoto, is_oriented, summary, reason, warnings, predicted)
+JSON_STRUCT(TieRay, id, pixels)
+JSON_STRUCT(BlockInPhoto, is_oriented, summary, reason, warnings, predicted, rays)
+JSON_STRUCT(MeasuredDistance, from, to, measured, is_spare, is_used)
+JSON_STRUCT(TapeInPhoto, error_units, has_proportions, distances, unplaced)
 
 namespace {
 
@@ -150,7 +153,7 @@ Reply fit_answer(const Fitting& fitting, const std::string& photo) {
   const auto items = found == fitting.items_by_photo.end() ? Fitting::Items() : found->second;
   JsonObject out;
   out.add("revision", fitting.revision).add("items", objects_of(items, item));
-  out.add("block", fitting.block_in(photo));
+  out.add("block", fitting.block_in(photo)).add("tape", fitting.tape_in(photo));
   return json_reply(out.add("surfaces", objects_of(fitting.surfaces_in(photo), surface)));
 }
 

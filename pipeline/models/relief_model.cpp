@@ -158,7 +158,6 @@ class ReliefPlanner {
 }  // namespace
 
 void add_reliefs(const ModelJob& model, std::span<ModelSurface> surfaces, std::size_t first_layer) {
-  if (model.plan.planning.ties == Planning::Ties::use_kept) return;
   ask_for_block_if_fits_failed(model);
   std::vector<ModelSurface*> in_relief;
   for (ModelSurface& surface : surfaces) {

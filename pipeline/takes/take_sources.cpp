@@ -9,6 +9,7 @@
 
 #include "host/base/text.hpp"
 #include "host/io/motion/camera_names.hpp"
+#include "pipeline/takes/studio_files.hpp"
 
 namespace recto {
 namespace {
@@ -125,6 +126,7 @@ std::vector<std::string> drop_copies(std::vector<ObservationSource>& sources) {
 
 PatternMatches matches_of(const StatedName& pattern) {
   PatternMatches matches = match_pattern(pattern.where.file.parent_path(), pattern.text);
+  if (matches.is_glob) std::erase_if(matches.paths, is_saved_by_studio);
   std::ranges::sort(matches.paths, natural_less, &fs::path::native);
   return matches;
 }

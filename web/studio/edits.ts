@@ -58,18 +58,29 @@ function gridSettings(photo: Photo): Setting[] {
   return [[["control", "pixel_grid"], job.value.marks_grid ?? "upright"]];
 }
 
+/** A mark without a place is removed. */
+export function markEdit(
+  label: string,
+  photo: Photo,
+  marks: { id: string; at?: Vec2 }[],
+  more: Setting[] = [],
+): Edit {
+  if (!job.value.marks_are_table) throw new Error("Copy the marks to a table first.");
+  const convention = markConvention(job.value, jobFile.value);
+  const settings = gridSettings(photo);
+  if (!jobFile.value.control?.marks) settings.push([["control", "marks"], "marks.csv"]);
+  return {
+    label,
+    job: jobWith([...settings, ...more]),
+    marks: marks.map(({ id, at }) => {
+      const [x, y] = at ? inConvention(convention, photo, at) : [];
+      return { photo: photo.name, id, x, y };
+    }),
+  };
+}
+
 export function saveMark(photo: Photo, id: string, at: Vec2 | undefined): Promise<boolean> {
-  return edit(() => {
-    if (!job.value.marks_are_table) throw new Error("Copy the marks to a table first.");
-    const [x, y] = at ? inConvention(markConvention(job.value, jobFile.value), photo, at) : [];
-    const settings = gridSettings(photo);
-    if (!jobFile.value.control?.marks) settings.push([["control", "marks"], "marks.csv"]);
-    return {
-      label: at ? `mark ${id}` : `remove the mark of ${id}`,
-      job: jobWith(settings),
-      marks: [{ photo: photo.name, id, x, y }],
-    };
-  });
+  return edit(() => markEdit(at ? `mark ${id}` : `remove the mark of ${id}`, photo, [{ id, at }]));
 }
 
 /** `settings` gets the corners as the job writes them. */

@@ -13,6 +13,7 @@ type Plane = { origin: Vec3; normal: Vec3 };
 const thicknessShare = 0.004; // Of the survey's extent, to either side.
 const fewestPoints = 6; // Fewer lie on one plane by chance.
 const trials = 3000;
+const mostScored = 400; // Of a large survey, a sample tells the fullest plane as well.
 const uprightSine = 0.1;
 
 function offPlane({ origin, normal }: Plane): (point: Placed) => number {
@@ -41,6 +42,10 @@ function fullestPlane(
     seed = (seed * 48271) % 2147483647;
     return points[seed % points.length]?.position ?? [0, 0, 0];
   };
+  const positions =
+    points.length > mostScored
+      ? Array.from({ length: mostScored }, anyPoint)
+      : points.map(({ position }) => position);
   let [best, bestScore]: [Plane | undefined, number] = [undefined, 0];
   for (let trial = 0; trial < trials; trial++) {
     const origin = anyPoint();
@@ -48,8 +53,11 @@ function fullestPlane(
     if (norm(spanned) <= thickness * extent) continue;
     const plane = { origin, normal: unit(spanned) };
     if (!isWanted(plane.normal)) continue;
-    const off = offPlane(plane);
-    const score = points.reduce((sum, point) => sum + Math.max(0, 1 - off(point) / thickness), 0);
+    const level = dot(origin, plane.normal);
+    let score = 0;
+    for (const position of positions) {
+      score += Math.max(0, 1 - Math.abs(dot(position, plane.normal) - level) / thickness);
+    }
     if (score > bestScore) [best, bestScore] = [plane, score];
   }
   return best;
@@ -83,7 +91,8 @@ export function findPlanes(points: Placed[], up: Vec3): FoundPlane[] {
         name: `${planeName(plane.normal, up)}-${planes.length + 1}`,
         ids: within(plane, points, reach).map(({ id }) => id),
       });
-      left = left.filter((point) => !own.includes(point));
+      const taken = new Set(own);
+      left = left.filter((point) => !taken.has(point));
     }
   }
   return planes;

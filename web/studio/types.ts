@@ -1,5 +1,6 @@
 // What the server sends. studio/routes.cpp has the routes.
 import type { Counts, FitFields, Outcome, Role, Vec3 } from "../shared/report";
+import type { TapeInPhoto, TieRay } from "./marking/types";
 
 export type { Role, Vec3 };
 
@@ -85,8 +86,8 @@ export interface TrackEdit {
   last?: number;
 }
 
-/** A new edit, or the line of one to remove. */
-export type TrackChange = TrackEdit | { line: number };
+/** A new edit; the line of one to remove; or a trial to save, with the job's text that names it. */
+export type TrackChange = TrackEdit | { line: number } | { trial: string; job: string };
 
 export interface Edit {
   label: string;
@@ -138,7 +139,9 @@ export interface Fit {
     reason?: string;
     warnings: string[];
     predicted: Mark[];
+    rays: TieRay[];
   };
+  tape?: TapeInPhoto;
 }
 
 export interface Item extends Figures, Outcome {

@@ -40,6 +40,8 @@ export class Viewport {
   readonly aim = signal<Vec2 | undefined>(undefined);
   readonly state = signal<"loading" | "shown" | "failed">("loading");
   gestures: Gestures = {};
+  /** What was in view when it was last taken down, in shares of the picture's width. */
+  lastView?: OpenSeadragon.Rect;
   private viewer?: OpenSeadragon.Viewer;
 
   constructor(readonly picture: Picture) {}
@@ -79,6 +81,10 @@ export class Viewport {
       } as OpenSeadragon.Options["tileSources"],
     });
     this.viewer = viewer;
+    viewer.addHandler(
+      "open",
+      () => this.lastView && viewer.viewport.fitBounds(this.lastView, true),
+    );
     for (const name of ["open", "viewport-change", "after-resize"] as const) {
       viewer.addHandler(name, () => this.measure(viewer));
     }
@@ -89,7 +95,10 @@ export class Viewport {
       if (this.state.value === "loading") this.state.value = "failed";
     });
     this.listen(viewer, element);
-    return () => viewer.destroy();
+    return () => {
+      if (viewer.isOpen()) this.lastView = viewer.viewport.getBounds();
+      viewer.destroy();
+    };
   }
 
   inPicture([x, y]: Vec2): Vec2 {

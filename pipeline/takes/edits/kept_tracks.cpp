@@ -21,8 +21,10 @@ struct KeptFrame {
 struct KeptPoint {
   std::uint32_t marker;
   std::array<float, 3> position;
-  float rms_px;
+  float rms_px;  // NaN if it has none, and `filled_rms_px` if it came filled in.
 };
+
+constexpr float filled_rms_px = -1;
 
 struct KeptBytes {
   template <typename Plain>
@@ -140,7 +142,8 @@ void append_kept_frames(File& file, std::span<const TrajectorySample> samples) {
     put(KeptFrame{frame[0].frame, frame.size(), origin});
     for (const TrajectorySample& sample : frame) {
       const auto along = [&](int axis) { return float(sample.position[axis] - origin[axis]); };
-      const float rms_px = sample.views > 0 ? float(sample.rms_px) : NAN;
+      float rms_px = sample.views > 0 ? float(sample.rms_px) : NAN;
+      if (sample.filling != Filling::none) rms_px = filled_rms_px;
       put(KeptPoint{sample.marker, {along(0), along(1), along(2)}, rms_px});
     }
   });
@@ -172,6 +175,7 @@ std::vector<TrajectorySample> read_kept_frame(const File& file, std::uint64_t& o
   for (const KeptPoint& point : points) {
     get.require(point.marker < markers);
     TrajectorySample sample{.frame = head.frame, .marker = point.marker, .rms_px = point.rms_px};
+    if (point.rms_px == filled_rms_px) sample.rms_px = NAN, sample.filling = Filling::spline;
     for (int axis = 0; axis < 3; ++axis) {
       sample.position[axis] = head.origin[axis] + point.position[axis];
     }

@@ -28,7 +28,7 @@ struct KeptHeader {
     const Take& take, const std::vector<std::string>& markers, WorkContext& context);
 void keep_tracks(const Take& take, const Tracks& tracks, WorkContext& context);
 
-// Samples come in whole frames, in their order. Views, sigmas and filling are not kept.
+// Samples come in whole frames, in their order. Views, sigmas and the kind of filling are not kept.
 void append_kept_frames(File& file, std::span<const TrajectorySample> samples);
 
 // Each reads at `offset`, moves that past what it has read, and throws if the file is damaged.

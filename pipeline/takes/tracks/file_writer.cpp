@@ -76,6 +76,7 @@ class FileWriter final : public TakeWriter {
   void finish() override {
     finisher_.finish();
     report_finish(take_, finisher_.tally(), context_.findings());
+    context_.findings().result.edit<TakeResult>().worst_points = sketch_.worst_points();
     if (writers_.empty()) return;
     for (const auto& writer : writers_) writer->finish();
     if (poses_) poses_->finish();

@@ -163,7 +163,7 @@ class TakeLabeller {
       findings.warnings.push_back(fmt::format(
           "the markers do not sit as they do in {}, so their names rest on the anatomy alone. "
           "Those of a cluster may be exchanged, or even left and right. Check them in `recto "
-          "studio`, and label the other takes from a copy of the result.",
+          "studio`, which can then label the other takes from this one.",
           trial));
     }
     if (result_.named_share < 0.9) {

@@ -13,7 +13,8 @@ import { captionOf } from "../mapping/texts";
 import type { Spot } from "../mapping/types";
 import type { Picture } from "../picture";
 import { Cross, type Focus, Pin, Stage, useStage } from "../stage";
-import type { Element } from "../types";
+import type { Element, Vec2, Vec3 } from "../types";
+import { dot, minus, plus } from "../vectors";
 import { useComparison } from "./comparison";
 import "../mapping/mapping.css";
 
@@ -31,15 +32,36 @@ function ScaleBar({ pixelSize, units }: { pixelSize: number; units: string }): J
   );
 }
 
-let lastBoard: Board | undefined;
+let last: { board: Board; element: Element } | undefined;
 
-// What is half drawn outlasts a look at another tab, and a run that leaves the image as it is.
-function boardOf(image: string, element: string, picture: Picture): Board {
-  const place = lastBoard?.mapping.place;
-  if (!lastBoard || place?.image !== image || place.version !== picture.info.version) {
-    lastBoard = new Board(image, element, picture);
+/** The same place in an image that was made again, perhaps at another pixel size. */
+function carriedOver([x, y]: Vec2, from: Element, to: Element): Vec2 {
+  if (!from.origin || !from.x_step || !from.y_step || !to.origin || !to.x_step || !to.y_step) {
+    const ratio = (from.pixel_size ?? 1) / (to.pixel_size ?? 1);
+    return [x * ratio, y * ratio];
   }
-  return lastBoard;
+  const offset = plus(
+    plus(minus(from.origin, to.origin), from.x_step, x - 0.5),
+    from.y_step,
+    y - 0.5,
+  );
+  const along = (step: Vec3): number => dot(offset, step) / dot(step, step) + 0.5;
+  return [along(to.x_step), along(to.y_step)];
+}
+
+// The zoom and what is half drawn outlast a look at another tab, and a run.
+function boardOf(image: string, name: string, element: Element, picture: Picture): Board {
+  const before = last?.board.mapping.place.image === image ? last : undefined;
+  if (before?.board.mapping.place.version === picture.info.version) return before.board;
+  const board = new Board(image, name, picture);
+  if (before) {
+    board.viewport.lastView = before.board.viewport.lastView;
+    board.draft.value = before.board.draft
+      .peek()
+      .map((at) => carriedOver(at, before.element, element));
+  }
+  last = { board, element };
+  return board;
 }
 
 /** `image` is the item's name, and `name` that of its element. */
@@ -51,7 +73,7 @@ export function FlatResult(props: {
   summary: ComponentChildren;
 }): JSX.Element {
   const { units, pixel_size } = props.element;
-  const board = boardOf(props.image, props.name, props.picture);
+  const board = boardOf(props.image, props.name, props.element, props.picture);
   const { mapping } = board;
   useEffect(() => mapping.watch(), [mapping]);
   const { points, lines, section } = useComparison(mapping.place);
