@@ -201,6 +201,8 @@ std::optional<std::vector<std::string>> JobTable::texts(std::string_view key) co
   };
   std::vector<std::string> values;
   const auto add = [&](const toml::node& entry) {
+    if (const auto date = entry.value_exact<toml::date>())
+      return values.push_back(fmt::format("{:04}-{:02}-{:02}", date->year, date->month, date->day));
     if (!entry.is_integer() && !is_usable_text(entry)) refuse();
     values.push_back(entry.is_integer() ? std::to_string(entry.as_integer()->get())
                                         : entry.as_string()->get());

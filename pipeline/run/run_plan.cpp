@@ -7,6 +7,7 @@
 
 #include "host/base/stop.hpp"
 #include "pipeline/report/report.hpp"
+#include "pipeline/results/sheet_result.hpp"
 #include "pipeline/run/committer.hpp"
 #include "pipeline/run/damage.hpp"
 #include "pipeline/run/flow_graph.hpp"
@@ -87,6 +88,7 @@ class Run {
               .push_back(index);
         }
       }
+      for (const std::size_t index : ready) tell_sheet_of_its_image(index);
       run_round(ready, memory_bytes);
       // A graph can lose messages without a word, so this is checked in every build.
       if (!is_stopped() &&
@@ -105,6 +107,15 @@ class Run {
     if (result_.ending != Ending::complete) return;
     store_.remove_staging();
     if (progress_.finished < progress_.total) result_.ending = Ending::interrupted;
+  }
+
+  // A sheet prints its image's warnings and tests, which only making the image finds.
+  void tell_sheet_of_its_image(std::size_t index) {
+    const PlannedItem item = plan_.items.brief(index);
+    if (item.findings.result.get<SheetResult>() == nullptr || item.needs.empty()) return;
+    const std::size_t image = item.needs[0];
+    plan_.items.edit(index).findings.result.edit<SheetResult>().of_image =
+        std::make_shared<Findings>(findings_of(plan_.items.brief(image), result_.outcomes[image]));
   }
 
   // The doubted failures stand, unless their items change once damaged photos are left out.
