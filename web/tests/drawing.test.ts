@@ -101,14 +101,20 @@ test("damage is mapped on a wall", async (context) => {
       for (const [i, part] of onWall(7, 1).entries())
         assertNear(pin?.geometry.coordinates[i], part, 0.01);
       const opacities = await page.locator(".feature-layer").evaluate(
-      (canvas: HTMLCanvasElement, places) => {
-        const { x: left, y: top } = canvas.getBoundingClientRect();
-        return places.map(([x, y]) => canvas.getContext("2d")?.getImageData(x - left, y - top, 1, 1).data[3]);
-      },
-      [await studio.onScreen(at(1.5, 2)), await studio.onScreen(at(2.5, 2))],
-    );
-    assert.deepEqual(opacities.map(Boolean), [true, false], "the area is filled, and its hole is not");
-    await screenshot(page, "studio-mapping");
+        (canvas: HTMLCanvasElement, places) => {
+          const { x: left, y: top } = canvas.getBoundingClientRect();
+          return places.map(
+            ([x, y]) => canvas.getContext("2d")?.getImageData(x - left, y - top, 1, 1).data[3],
+          );
+        },
+        [await studio.onScreen(at(1.5, 2)), await studio.onScreen(at(2.5, 2))],
+      );
+      assert.deepEqual(
+        opacities.map(Boolean),
+        [true, false],
+        "the area is filled, and its hole is not",
+      );
+      await screenshot(page, "studio-mapping");
     },
   );
 

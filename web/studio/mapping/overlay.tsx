@@ -73,7 +73,9 @@ function Chosen({ board, feature }: { board: Board; feature: Feature }): JSX.Ele
   const { placement } = useStage();
   const corner = board.corner.value;
   // A pin is a closed path without length, which a round cap makes a dot.
-  const path = feature.rings.map((ring) => pathThrough(placement, ring, feature.shape !== "line")).join("");
+  const path = feature.rings
+    .map((ring) => pathThrough(placement, ring, feature.shape !== "line"))
+    .join("");
   const hasHandles = tool.value === "select" && feature.shape !== "pin";
   return (
     <g class={`chosen-feature ${feature.shape}`}>

@@ -65,7 +65,11 @@ export function readingOf(
   return { figure, caveats: remarks, details };
 }
 
-export function totalText({ name, total }: FeatureClass, features: Feature[], units: string): string {
+export function totalText(
+  { name, total }: FeatureClass,
+  features: Feature[],
+  units: string,
+): string {
   if (!total) return "none on this image";
   const doubtful = features.filter(
     ({ class_name, figures }) => class_name === name && figures?.length && figures.remarks,

@@ -31,7 +31,10 @@ function SurveyedPoints({ points }: { points: PlacedPoint[] }): JSX.Element[] {
   const { placement } = useStage();
   const taken = new Set<string>();
   const isFirstIn = ([x, y]: Vec2, width: number, height: number): boolean => {
-    const cell = [width, ...[x / width, y / height].map((part) => Math.floor(part * placement.scale))];
+    const cell = [
+      width,
+      ...[x / width, y / height].map((part) => Math.floor(part * placement.scale)),
+    ];
     return taken.size < taken.add(`${cell}`).size;
   };
   return points
