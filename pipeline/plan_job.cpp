@@ -66,22 +66,23 @@ Plan plan_job(const Job& given, const Planning& planning, const UnreadablePhotos
   plan.inputs.push_back(job.file);
   plan.result.job = {job.file.filename(),
                      absolute(job.file).lexically_normal().parent_path().filename(), job.units};
+  std::set<std::string> yielding_planes;
   if (job.photos) {
     const auto photos = orient_on_planes(job, plan);
     plan_planes(photos, plan);
     if (photos->block) plan.items.push_back(*photos->block);
-    plan_models({job, *photos, plan});
+    yielding_planes = plan_models({job, *photos, plan});
     plan_unusable_photos(*photos, plan);
   }
-  plan_scenes(job, plan);
+  plan_scenes(job, yielding_planes, plan);
   plan_mapping(job, plan);
   plan_sheets(job, plan);
   plan_dots(job, plan);
   plan_takes(job, plan, plan_calibration(job, plan));
   if (plan.items.empty()) {
     throw Error({job.file}, "the job has nothing to do",
-                "Add [photos] and [control], a [calibration] or a [[take]]. `recto example facade "
-                "DIR` writes a job to start from.");
+                "Add [photos] and [control], a [calibration] or a [[take]], or a [[surface]] in "
+                "place of `surface = []`. `recto example facade DIR` writes a job to start from.");
   }
   fail_clashing_outputs(plan);
   plan.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();

@@ -115,11 +115,6 @@ Reply image_answer(const PhotoInfo& info, std::uint64_t version) {
   return json_reply(out.add("version", std::to_string(version)));
 }
 
-Reply point_answer(const std::optional<Eigen::Vector3d>& point) {
-  return {"application/json",
-          point ? fmt::format("[{},{},{}]", point->x(), point->y(), point->z()) : "null"};
-}
-
 Reply fits_answer(const Fitting& fitting) {
   const auto verdict = [](JsonObject& out, const auto& entry) {
     const PlannedItem& worst = *std::ranges::max(entry.second, {}, [](const PlannedItem* item) {

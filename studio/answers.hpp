@@ -14,9 +14,6 @@ namespace recto::studio {
 [[nodiscard]] Reply job_answer(const Snapshot& snapshot);
 [[nodiscard]] Reply marks_answer(const Snapshot& snapshot, const std::string& photo);
 [[nodiscard]] Reply image_answer(const PhotoInfo& info, std::uint64_t version);
-[[nodiscard]] Reply point_answer(const std::optional<Eigen::Vector3d>& point);
-
-// A verdict for each photo, and the warnings about the job.
 [[nodiscard]] Reply fits_answer(const Fitting& fitting);
 
 // The photo's items as the report will have them, and where it should show each surface.

@@ -4,11 +4,9 @@
 
 #include <map>
 #include "host/base/fingerprint.hpp"
-#include "host/io/image/tiff_sample.hpp"
 #include "pipeline/elements/element_reader.hpp"
 #include "pipeline/json/json.hpp"
 #include "pipeline/json/writer.hpp"
-#include "pipeline/render/relief_files.hpp"
 #include "pipeline/store/report_files.hpp"
 #include "studio/zip.hpp"
 
@@ -118,19 +116,6 @@ Reply geometry_reply(const std::filesystem::path& element, const std::string& un
     }
   }
   return packed_reply(JsonObject().add("offset", offset).add("faces", counts).text(), numbers);
-}
-
-Reply height_reply(const std::function<std::filesystem::path(const std::string&)>& find,
-                   const std::string& surface, int column, int row) {
-  const ReliefFilesResult names = relief_file_names(surface);
-  const auto sample = [&](const std::string& name) {
-    return read_tiff_sample(find(name), column, row);
-  };
-  const std::array bases{"none", "guessed", "filled", "measured"};
-  JsonObject answer;
-  answer.add_or_null("height", sample(names.heights)).add_or_null("sigma", sample(names.sigmas));
-  answer.add("basis", bases.at(int(sample(names.bases).value_or(0)) / basis_map_step));
-  return {"application/json", answer.text()};
 }
 
 }  // namespace recto::studio

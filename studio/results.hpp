@@ -55,9 +55,4 @@ class ReliefMeshes {
 // page, and the header's `faces` counts those of no page, of the first, and so on.
 [[nodiscard]] Reply geometry_reply(const std::filesystem::path& element, const std::string& units);
 
-// The `height` and `sigma` at a pixel of a surface's image, null if it has none, and their `basis`.
-[[nodiscard]] Reply height_reply(
-    const std::function<std::filesystem::path(const std::string&)>& find,
-    const std::string& surface, int column, int row);
-
 }  // namespace recto::studio

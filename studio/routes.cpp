@@ -8,6 +8,7 @@
 #include "studio/edits.hpp"
 #include "studio/next_run.hpp"
 #include "studio/pictures.hpp"
+#include "studio/setup_answers.hpp"
 #include "web/bundles.hpp"
 
 namespace recto::studio {
@@ -54,6 +55,8 @@ Reply Routes::get(const Request& request) {
   if (path == "zip") return zip(request);
   if (path == "fits") return fits_answer(*fitting());
   if (path == "fit") return fit_answer(*fitting(), request.text("photo"));
+  if (path == "surfaces") return surfaces_answer(*fitting());
+  if (path == "files") return files_answer(snapshot()->job());
   if (path == "tile") return tile_of(*pyramid(), whole("level"), whole("column"), whole("row"));
   if (path == "picture") return reduced_picture(*pyramid(), whole("side"));
   if (path == "lines") return lines(request);
@@ -67,14 +70,6 @@ Reply Routes::get(const Request& request) {
     return rectified_preview(*pyramid(),
                              fitting()->placed(request.text("photo"), request.text("surface")));
   }
-  if (path == "point") {
-    const Eigen::Vector2d px(request.number("x"), request.number("y"));
-    return point_answer(point_in_view(*fitting(), relief_mesh_of(), element(request), px));
-  }
-  if (path == "height") {
-    return height_reply([this](const std::string& name) { return result_file(name); },
-                        request.text("surface"), whole("column"), whole("row"));
-  }
   if (path == "geometry") {
     return geometry_reply(result_file(request.text("element")), snapshot()->job().units);
   }
@@ -84,7 +79,6 @@ Reply Routes::get(const Request& request) {
 Reply Routes::post(const Request& request) {
   const std::string& path = request.path;
   if (path == "edit" || path == "undo" || path == "redo") return edit(request);
-  if (path == "lines") return lines(request);
   if (path != "run" && path != "stop") refuse_route();
   path == "run" ? run_.start(job_file_) : run_.stop();
   return status();

@@ -84,6 +84,10 @@ void Snapshot::read_tables() {
     survey = read_survey({.points = points_file.path}, job().units, unused);
   }
   if (has_content(groups_file, group_columns())) members = read_groups(groups_file.path);
+  for (GroupMember& member : members) {
+    const std::optional<int> point = survey.find(member.id);
+    if (point && !member.states_role) member.role = survey.roles.at(*point);
+  }
   if (has_content(marks_file, mark_columns())) marks = read_marks(marks_file.path);
 }
 

@@ -121,7 +121,7 @@ JobTable JobTable::table(std::string_view key) const {
 
 std::vector<JobTable> JobTable::tables(std::string_view key) const {
   const toml::node* node = Access::entries(*this).get(key);
-  if (node == nullptr) return {};
+  if (node == nullptr || (node->is_array() && node->as_array()->empty())) return {};
   const std::string title = fmt::format("[[{}]]", Access::dotted(*this, key));
   if (!node->is_array_of_tables()) {
     throw Error(location(key), fmt::format("\"{}\" must be a list of tables", key),

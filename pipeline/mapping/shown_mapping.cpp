@@ -56,7 +56,11 @@ const char* measure(const FinishedImage& image, ShownFeature& shown) {
   const Extent extent = shown.feature.shape == Shape::area ? image.measure_area(shown.rings)
                                                            : image.measure_line(shown.rings[0]);
   if (shown.feature.shape == Shape::area && !extent.area) return "edges cross";
-  if (extent.empty_share > 0.995) return "nothing is shown there";
+  // The width of an opening is measured from edge to edge, over nothing.
+  const auto is_shown = [&](const Eigen::Vector2d& px) { return image.spot_at(px).is_known(); };
+  const bool is_span =
+      shown.feature.shape == Shape::line && std::ranges::all_of(shown.rings[0], is_shown);
+  if (extent.empty_share > 0.995 && !is_span) return "nothing is shown there";
   shown.extent = extent;
   return nullptr;
 }

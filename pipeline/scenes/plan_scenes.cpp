@@ -41,11 +41,12 @@ class ScenePlanner {
   ScenePlanner(const Job& job, const SceneSettings& scene, Plan& plan)
       : job_(job), plan_(plan), task_{scene, job.units, job.up, job.image->disclosure} {}
 
-  PlannedItem run() {
+  PlannedItem run(const std::set<std::string>& yielding_planes) {
     plan_.claim_name(task_.name, task_.place.location("name"));
     const Names surfaces = surface_names(job_, plan_);
-    for (const std::string& name : task_.surfaces.empty() ? surfaces : task_.surfaces.names)
-      add_own(name, surfaces);
+    for (const std::string& name : task_.surfaces.empty() ? surfaces : task_.surfaces.names) {
+      if (!task_.surfaces.empty() || !yielding_planes.contains(name)) add_own(name, surfaces);
+    }
     for (const std::filesystem::path& file : task_.elements) add_earlier(file);
     for (const std::filesystem::path& file : task_.plain) add_plain(file);
     if (task_.parts.empty() && !item_.failure && item_.findings.warnings.empty()) {
@@ -183,9 +184,9 @@ class ScenePlanner {
 
 }  // namespace
 
-void plan_scenes(const Job& job, Plan& plan) {
+void plan_scenes(const Job& job, const std::set<std::string>& yielding_planes, Plan& plan) {
   for (const SceneSettings& scene : job.scenes)
-    plan.items.push_back(ScenePlanner(job, scene, plan).run());
+    plan.items.push_back(ScenePlanner(job, scene, plan).run(yielding_planes));
 }
 
 }  // namespace recto

@@ -5,6 +5,7 @@ import { copyMarksToTable, editJob, isGridInDoubt, splitSurface } from "./edits"
 import { listOf } from "./job_file";
 import { Message } from "./parts";
 import { SavingBanner } from "./saving";
+import { SurfaceBanners } from "./setup/competing";
 import { fits, job, jobFile, planes, step, stepLabel, surfaces, tab } from "./store";
 import type { Grid } from "./types";
 
@@ -59,6 +60,7 @@ export function Banners(): JSX.Element {
           <Button onClick={setGrid("stored")}>On the stored pixels</Button>
         </Message>
       )}
+      <SurfaceBanners />
       {isMarking && <SplitOffer />}
       {isMarking && !job.value.marks_are_table && (
         <Message

@@ -6,8 +6,10 @@ export function lengthText(value: number, units: string): string {
   return `${value.toFixed(decimalsOf[units] ?? 3)} ${units}`;
 }
 
+/** To three digits below 1, and else to four or to whole units. */
 export function areaText(value: number, units: string): string {
-  return `${Number(value.toPrecision(5))} ${units}²`;
+  const decimals = (value < 1 ? 2 : 3) - Math.floor(Math.log10(value || 1));
+  return `${value.toFixed(Math.max(0, Math.min(decimals, 9)))} ${units}²`;
 }
 
 export function errorText(value: number | null | undefined, units: string): string {

@@ -145,7 +145,7 @@ export function Dialog(
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
-    dialog.current?.querySelector("input")?.focus();
+    dialog.current?.querySelector<HTMLElement>("input, select")?.focus();
     // Nothing outside takes the focus until the dialog has left the page.
     return () => queueMicrotask(() => document.activeElement === document.body && opener?.focus());
   }, []);

@@ -29,7 +29,7 @@ export const obstacle = signal<{ text: string; isConflict?: boolean } | undefine
 const shownEdits = computed(() =>
   unsaved.value && fitsOn(savedJob.value, unsaved.value) ? unsaved.value.edits : [],
 );
-export const job = computed(() => jobAfter(savedJob.value, shownEdits.value));
+export const job = computed(() => savedJob.value && jobAfter(savedJob.value, shownEdits.value));
 
 export const tab = signal<Tab>("mark");
 export const isConnected = signal(true);

@@ -94,7 +94,7 @@ export interface Edit {
   job?: string;
   marks?: { photo: string; id: string; x?: number; y?: number }[];
   members?: { group: string; id: string; role?: Role }[];
-  /** A change of what is drawn on the images; see results/. */
+  /** A change of what is drawn on the images; see mapping/types.ts. */
   mapping?: object;
   /** `version` is that of the tracks which the user saw. */
   tracks?: TrackChange & { take: string; version: string };
@@ -176,25 +176,13 @@ export interface NextRun {
   items: { name: string; is_up_to_date: boolean; reason?: string }[];
 }
 
-export interface Unrolled {
-  unrolled: {
-    width: number;
-    height: number;
-    first_column_deg: number;
-    column_step_deg: number;
-    row_step: number;
-  };
-  axis: { origin: Vec3; direction: Vec3; angle_zero: Vec3 };
-  profile: Vec2[];
-}
-
 /** The .json beside a result. */
-export interface Element extends Partial<FlatGrid>, Partial<Unrolled> {
+export interface Element extends Partial<FlatGrid> {
   units: string;
+  pixel_size?: number;
+  unrolled?: { width: number; height: number; row_step: number };
   image?: string;
   pages?: string[];
   geometry?: string;
-  relief_of?: string;
-  relief_files?: object;
   direction?: Vec3;
 }

@@ -37,13 +37,13 @@ test("a relief is turned on, measured in space, and shown in the report", async 
 
   const at = (position: number[] = [], result = "front"): Vec2 =>
     placeIn(JSON.parse(job.read(`out/${result}.json`)), position);
-  const captionAt = async (place: Vec2): Promise<string[]> => {
+  const captionAt = async (place: Vec2, hasText = "height"): Promise<string[]> => {
     await page.mouse.move(...(await studio.onScreen(place)));
     await studio.onScreen(place);
-    return (await page.locator(".loupe figcaption", { hasText: "height" }).innerText()).split("\n");
+    return (await page.locator(".loupe figcaption", { hasText }).innerText()).split("\n");
   };
   await studio.pick("front");
-  assert.deepEqual(await captionAt(at(sky)), ["no height"]);
+  assert.deepEqual(await captionAt(at(sky), "nothing"), ["nothing is shown here"]);
   const [, y, , height, sigma] = await captionAt(at(door));
   assertNear(y, 1.2);
   assertNear(height?.replace("height", ""), -1.2);
@@ -51,8 +51,11 @@ test("a relief is turned on, measured in space, and shown in the report", async 
 
   await studio.click(at(door), at(column), at(door), at(sky));
   const distances = page.locator(".measures .distance");
-  assertNear(await distances.locator("b", { hasText: " m" }).innerText(), Math.hypot(2.5, 1.5, 1));
-  await distances.nth(1).getByText("no height").waitFor();
+  assertNear(await distances.getByText(/m in space/).innerText(), Math.hypot(2.5, 1.5, 1));
+  await distances
+    .nth(1)
+    .getByText(/In space\s*not known/)
+    .waitFor();
   await captionAt(at(door));
   await screenshot(page, "studio-relief");
 

@@ -214,7 +214,7 @@ test("a mesh is shown over its photo, measured in a view, and turned", async (co
   );
   await screenshot(page, "studio-mesh");
 
-  await page.getByRole("tab", { name: "Surfaces" }).click();
+  await page.getByRole("tab", { name: "Set-up" }).click();
   await studio.button("Add a scene").click();
   await page.getByLabel("Name").fill("model");
   await studio.button("Add").click();
@@ -259,7 +259,7 @@ test("a column is added, and a photo oriented by four points of its outline", as
   const studio = await StudioPage.open(context, job);
   const { page } = studio;
 
-  await page.getByRole("tab", { name: "Surfaces" }).click();
+  await page.getByRole("tab", { name: "Set-up" }).click();
   await studio.button("Add a surface").click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Kind").selectOption("revolution");

@@ -5,7 +5,6 @@ import { suggestCheckPoints } from "../studio/marking/check_points";
 import { targetCentre } from "../studio/marking/target_centre";
 import { type Convention, inConvention, pictureFrom } from "../studio/pixels";
 import { findPlanes } from "../studio/planes";
-import { areaOn, chartOf, lengthOn } from "../studio/results/geometry";
 import { withValue } from "../studio/toml_edit";
 import type { Vec2, Vec3 } from "../studio/types";
 import { distance } from "../studio/vectors";
@@ -134,71 +133,4 @@ test("a click snaps to the centre of a slanted target, and not to a line or an e
   );
   const stripe = Float32Array.from({ length: side * side }, (_, i) => (i % side === 52 ? 230 : 30));
   assert.equal(targetCentre({ side, levels: stripe }, 20), undefined);
-});
-
-test("a height on an unrolled cone is along its normal, on the side that is shown", () => {
-  for (const side of [1, -1]) {
-    const chart = chartOf({
-      units: "m",
-      unrolled: {
-        width: 360,
-        height: 500,
-        first_column_deg: 0,
-        column_step_deg: side,
-        row_step: 0.01,
-      },
-      axis: { origin: [0, 0, 0], direction: [0, 0, 1], angle_zero: [1, 0, 0] },
-      profile: [
-        [3, 0],
-        [0, 4],
-      ],
-    });
-    // Half-way up it is at (1.5, 0, 2), and its outward normal is (0.8, 0, 0.6).
-    const [x = 0, y = 1, z = 0] = chart?.toWorld([0.5, 250], 0.5) ?? [];
-    assert.ok(Math.hypot(x - 1.5 - 0.4 * side, y, z - 2 - 0.3 * side) < 1e-9);
-  }
-});
-
-test("lengths and areas on an unrolled cone are those in space", () => {
-  // Radius 3 and height 4, so its side is 5 long.
-  const chart = chartOf({
-    units: "m",
-    unrolled: {
-      width: 360,
-      height: 500,
-      first_column_deg: 0.5,
-      column_step_deg: 1,
-      row_step: 0.01,
-    },
-    axis: { origin: [0, 0, 0], direction: [0, 0, 1], angle_zero: [1, 0, 0] },
-    profile: [
-      [3, 0],
-      [0, 4],
-    ],
-  });
-  assert.ok(chart);
-  assert.ok(
-    Math.abs(
-      areaOn(chart, [
-        [0, 0],
-        [360, 0],
-        [360, 500],
-        [0, 500],
-      ]) -
-        15 * Math.PI,
-    ) < 1e-9,
-  );
-  assert.ok(
-    Math.abs(
-      lengthOn(chart, [
-        [0, 250],
-        [360, 250],
-      ]) -
-        3 * Math.PI,
-    ) < 1e-9,
-  );
-  assert.deepEqual(
-    chart.toWorld([90, 250]).map((value) => value.toFixed(6)),
-    ["0.000000", "1.500000", "2.000000"],
-  );
 });

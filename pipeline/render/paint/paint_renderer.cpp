@@ -8,6 +8,7 @@
 #include "host/relief/lifted_chart.hpp"
 #include "pipeline/render/output_files.hpp"
 #include "pipeline/render/paint/blending.hpp"
+#include "pipeline/render/paint/gaps_verdict.hpp"
 #include "pipeline/render/paint/page_writing.hpp"
 #include "pipeline/render/paint/relief_picture.hpp"
 #include "pipeline/render/paint/source_sharing.hpp"
@@ -129,6 +130,8 @@ class PaintRenderer final : public Renderer {
       findings.summary += ", ";
       findings.result.edit<PhotoResult>().texture = texture;
     } else {
+      if (auto warning = gaps_warning(painter, paints))
+        findings.warnings.push_back(std::move(*warning));
       state_error(painter, paints, *texture, findings);
       findings.result.edit<MosaicResult>().texture = texture;
     }

@@ -4,20 +4,13 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
 import { counted } from "../format";
-import { listOf, namesIn } from "../job_file";
+import { listOf, namesIn, type TakeTable } from "../job_file";
 import { Dialog, Tick } from "../parts";
 import { edit, inform, job, jobFile, report } from "../store";
 import { withValue } from "../toml_edit";
 import type { TakeTracks } from "./tracks";
 
 const fewestNames = 3;
-
-interface TakeTable {
-  name?: string;
-  tracks?: string | string[];
-  observations?: string | string[];
-  label_from?: string;
-}
 
 interface Candidate {
   index: number;
@@ -45,7 +38,7 @@ function wantsLabels({ take }: Candidate): boolean {
 
 function TrialDialog(props: Props & { named: number; onClose: () => void }): JSX.Element {
   const { name, take } = props;
-  const others = listOf<TakeTable>(jobFile.value.take)
+  const others = listOf(jobFile.value.take)
     .map(candidateOf)
     .filter((candidate) => candidate.take !== name);
   const [ticked, setTicked] = useState(others.filter(wantsLabels).map(({ index }) => index));
