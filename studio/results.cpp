@@ -65,19 +65,6 @@ std::shared_ptr<const ResultFiles::Listing> ResultFiles::listing_of(
   return listing_ = std::make_shared<Listing>(std::move(next));
 }
 
-std::shared_ptr<const Mesh> ReliefMeshes::of(const std::filesystem::path& element,
-                                             const std::string& units) {
-  const Element content = read_element(element, units);
-  if (!content.has_relief || content.geometry.empty()) return nullptr;
-  const std::lock_guard lock(mutex_);
-  auto& [stamp, mesh] = by_file_[content.geometry];
-  if (const std::uint64_t now = file_stamp(content.geometry).value; !mesh || now != stamp) {
-    mesh = std::make_shared<const Mesh>(model_of(content).mesh);
-    stamp = now;
-  }
-  return mesh;
-}
-
 Reply file_reply(const std::filesystem::path& file) {
   const bool is_page = file.filename() == "report.html";
   const char* type = is_page                       ? "text/html; charset=utf-8"

@@ -37,18 +37,6 @@ class ResultFiles {
   std::shared_ptr<const Listing> listing_;
 };
 
-// Each is read once, as a view asks for it at every point that is measured.
-class ReliefMeshes {
- public:
-  // Null unless the element has a relief.
-  [[nodiscard]] std::shared_ptr<const Mesh> of(const std::filesystem::path& element,
-                                               const std::string& units);
-
- private:
-  std::mutex mutex_;
-  std::map<std::filesystem::path, std::pair<std::uint64_t, std::shared_ptr<const Mesh>>> by_file_;
-};
-
 [[nodiscard]] Reply file_reply(const std::filesystem::path& file);
 
 // Three times X, Y, Z, u, v for each face, less the header's `offset`. The faces are sorted by

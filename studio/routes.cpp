@@ -9,6 +9,7 @@
 #include "studio/next_run.hpp"
 #include "studio/pictures.hpp"
 #include "studio/setup_answers.hpp"
+#include "studio/vector_model.hpp"
 #include "web/bundles.hpp"
 
 namespace recto::studio {
@@ -37,6 +38,7 @@ Reply bundle_reply(const char* name, const std::string& type) {
 }  // namespace
 
 Reply Routes::answer(const Request& request) {
+  if (request.path == "images/model") return images_.model(*snapshot(), *fitting(), request);
   if (request.path.starts_with("images/")) return images_.answer(*snapshot(), request);
   return request.method == "GET" ? get(request) : post(request);
 }
@@ -143,10 +145,6 @@ Reply Routes::edit(const Request& request) {
 
 Reply Routes::lines(const Request& request) {
   const std::shared_ptr<const Fitting> fitted = fitting();
-  if (request.query.contains("element")) {
-    return lines_over_result(snapshot()->job(), *fitted, relief_mesh_of(), element(request),
-                             request.body);
-  }
   const auto& camera = fitted->placed(request.text("photo"), request.text("surface")).camera;
   if (!camera) refuse_route();
   return lines_over_photo(*fitted, *camera);
@@ -175,26 +173,12 @@ std::filesystem::path Routes::result_file(const std::string& name) {
   return results_.find(snapshot()->job().output, name);
 }
 
-ReliefMeshOf Routes::relief_mesh_of() {
-  return [this](const std::string& surface) -> std::shared_ptr<const Mesh> {
-    try {
-      return relief_meshes_.of(result_file(surface + ".json"), snapshot()->job().units);
-    } catch (const HttpError&) {
-      return nullptr;  // A surface without a mosaic has no element.
-    }
-  };
-}
-
 ImageFile Routes::image_file(const Request& request) {
   if (request.query.contains("output")) return {result_file(request.text("output"))};
   const std::shared_ptr<const Snapshot> now = snapshot();
   const Photo& photo = (*now->photos)[now->index_of_photo(request.text("photo"))];
   if (photo.failure) throw std::runtime_error(*photo.failure);
   return {photo.file, photo.info.page};
-}
-
-Json Routes::element(const Request& request) {
-  return read_json(result_file(request.text("element")));
 }
 
 }  // namespace recto::studio

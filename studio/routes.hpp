@@ -9,7 +9,6 @@
 #include "studio/pyramid.hpp"
 #include "studio/results.hpp"
 #include "studio/takes/take_routes.hpp"
-#include "studio/vector_model.hpp"
 
 namespace recto::studio {
 
@@ -34,9 +33,7 @@ class Routes {
   std::shared_ptr<const Snapshot> snapshot();
   std::shared_ptr<const Fitting> fitting();
   std::filesystem::path result_file(const std::string& name);
-  ReliefMeshOf relief_mesh_of();
   ImageFile image_file(const Request& request);
-  Json element(const Request& request);
 
   std::filesystem::path job_file_;
   std::recursive_mutex files_mutex_;  // For the snapshot and the history.
@@ -51,7 +48,6 @@ class Routes {
   ResultFiles results_;
   TakeRoutes takes_{results_};
   ImageRoutes images_{results_};
-  ReliefMeshes relief_meshes_;
   BackgroundRun run_;
 };
 

@@ -2,9 +2,8 @@
 
 namespace recto::studio {
 
-Sight::Sight(const Camera& camera, const SurfaceMeshes& meshes, const Eigen::Vector3d& origin,
-             const std::array<double, 2>& depth_range)
-    : frame_(depth_frame(camera, origin, depth_range)),
+Sight::Sight(const Camera& camera, const SurfaceMeshes& meshes, const Eigen::Vector3d& origin)
+    : frame_(depth_frame(camera, origin, {-1e30, 1e30})),
       map_(frame_.width, frame_.height, {1, sizeof(float)}) {
   draw_depth_map(frame_, meshes, map_.view());
 }

@@ -8,9 +8,8 @@ namespace recto::studio {
 
 class Sight {
  public:
-  // `origin` and `depth_range` are those of depth_frame().
-  Sight(const Camera& camera, const SurfaceMeshes& meshes, const Eigen::Vector3d& origin,
-        const std::array<double, 2>& depth_range = {-1e30, 1e30});
+  // `origin` is that of depth_frame().
+  Sight(const Camera& camera, const SurfaceMeshes& meshes, const Eigen::Vector3d& origin);
 
   [[nodiscard]] bool shows(const Eigen::Vector3d& point) const;
 

@@ -1,7 +1,5 @@
 #include "studio/vector_model.hpp"
 
-#include "host/base/scratch_folder.hpp"
-#include "host/io/mesh/mesh_file.hpp"
 #include "pipeline/json/writer.hpp"
 #include "studio/sight.hpp"
 
@@ -12,8 +10,6 @@ constexpr std::size_t most_wire_faces = 40'000;  // More would only paint the ph
 constexpr std::size_t most_pieces = 400'000;
 constexpr double crease_cosine = 0.9, same_plane_cosine = 0.99999;
 constexpr double pieces_across = 400;  // Of the picture; each is hidden or shown as a whole.
-
-using DepthRange = std::array<double, 2>;
 
 // An edge is drawn where its faces meet at a cosine below the given one, or it has only one.
 void add_edges(const Mesh& mesh, double cosine, std::vector<Polyline>& lines) {
@@ -82,70 +78,6 @@ class LineProjector {
   std::vector<float> pieces_;
 };
 
-// A plane's image or an orthographic view.
-struct FlatImage {
-  explicit FlatImage(const Json& element) : is_view(element.contains("direction")) {
-    const auto vector = [&](const char* key) {
-      return Eigen::Vector3d(element.at(key).get<std::array<double, 3>>().data());
-    };
-    origin = vector("origin");
-    x_step = vector("x_step");
-    y_step = vector("y_step");
-    direction = x_step.cross(y_step).normalized();
-    camera.width_px = element.at("width");
-    camera.height_px = element.at("height");
-    const Eigen::Vector3d per_x = x_step / x_step.squaredNorm(),
-                          per_y = y_step / y_step.squaredNorm();
-    camera.camera_from_world << per_x.transpose(), -per_x.dot(origin), per_y.transpose(),
-        -per_y.dot(origin), 0, 0, 0, 1;
-    // A plane shows only what lies on it.
-    const double reach = 0.02 * x_step.norm() * std::hypot(camera.width_px, camera.height_px);
-    range = is_view ? element.value("depth", DepthRange{-1e30, 1e30})
-                    : DepthRange{direction.dot(origin) - reach, direction.dot(origin) + reach};
-    if (element.contains("relief")) {
-      const DepthRange heights = element["relief"].at("range");
-      range = {range[0] - heights[1], range[1] - heights[0]};
-    }
-    surfaces = element.value("surfaces", surfaces);
-  }
-
-  SurfaceMeshes meshes(const Fitting& fitting, const ReliefMeshOf& relief_of) const {
-    SurfaceMeshes shown;
-    for (const FittedSurface& surface : fitting.surfaces()) {
-      if (!surface.mesh || std::ranges::count(surfaces, surface.name) == 0) continue;
-      const std::shared_ptr<const Mesh> relief = relief_of(surface.name);
-      shown.emplace(int(shown.size()), relief ? relief : surface.mesh);
-    }
-    return shown;
-  }
-
-  bool is_view;
-  Eigen::Vector3d origin, x_step, y_step, direction;
-  Camera camera;
-  DepthRange range{};
-  std::vector<std::string> surfaces;
-};
-
-std::vector<Polyline> lines_of_job(const JobHeader& job, const Fitting& fitting) {
-  std::vector<Polyline> lines;
-  for (const auto& file : fitting.overlay_files())
-    std::ranges::move(read_dxf_lines(file, {job.units}), std::back_inserter(lines));
-  for (const FittedSurface& surface : fitting.surfaces()) {
-    if (surface.mesh && !surface.is_default_box) add_edges(*surface.mesh, crease_cosine, lines);
-  }
-  return lines;
-}
-
-std::vector<Polyline> lines_of_dxf(const std::string& text) {
-  const ScratchFolder scratch(std::filesystem::temp_directory_path());
-  write_file(scratch.path() / "drawing.dxf", text);
-  try {
-    return read_dxf_lines(scratch.path() / "drawing.dxf");
-  } catch (const Error& error) {
-    throw Error(error.problem(), error.remedy());
-  }
-}
-
 }  // namespace
 
 Reply lines_over_photo(const Fitting& fitting, const Camera& camera) {
@@ -159,36 +91,14 @@ Reply lines_over_photo(const Fitting& fitting, const Camera& camera) {
   return LineProjector(camera, fitting.sight_of(camera)).project(lines);
 }
 
-Reply lines_over_result(const JobHeader& job, const Fitting& fitting, const ReliefMeshOf& relief_of,
-                        const Json& element, const std::string& dxf) {
-  const FlatImage image(element);
-  return LineProjector(image.camera,
-                       {image.camera, image.meshes(fitting, relief_of), image.origin, image.range})
-      .project(dxf.empty() ? lines_of_job(job, fitting) : lines_of_dxf(dxf));
-}
-
-std::optional<Eigen::Vector3d> point_in_view(const Fitting& fitting, const ReliefMeshOf& relief_of,
-                                             const Json& element, const Eigen::Vector2d& px) {
-  const FlatImage image(element);
-  const Eigen::Vector3d start = image.origin + px.x() * image.x_step + px.y() * image.y_step;
-  const double start_depth = image.direction.dot(start);
-  double nearest = INFINITY;
-  for (const auto& [number, mesh] : image.meshes(fitting, relief_of)) {
-    for (std::size_t face = 0; face < mesh->faces.size(); ++face) {
-      const Eigen::Vector3d a = mesh->corner(face, 0) - start, b = mesh->corner(face, 1) - start,
-                            c = mesh->corner(face, 2) - start;
-      Eigen::Vector3d weights(b.cross(c).dot(image.direction), c.cross(a).dot(image.direction),
-                              a.cross(b).dot(image.direction));
-      weights /= weights.sum();
-      if (!weights.allFinite() || weights.minCoeff() < -1e-9) continue;
-      const double depth = image.direction.dot(weights[0] * a + weights[1] * b + weights[2] * c);
-      if (start_depth + depth >= image.range[0] && start_depth + depth <= image.range[1]) {
-        nearest = std::min(nearest, depth);
-      }
-    }
+std::vector<Polyline> lines_of_job(const Fitting& fitting, const DrawingSite& site) {
+  std::vector<Polyline> lines;
+  for (const auto& file : fitting.overlay_files())
+    std::ranges::move(read_drawing(file, site).lines, std::back_inserter(lines));
+  for (const FittedSurface& surface : fitting.surfaces()) {
+    if (surface.mesh && !surface.is_default_box) add_edges(*surface.mesh, crease_cosine, lines);
   }
-  if (std::isinf(nearest)) return std::nullopt;
-  return start + nearest * image.direction;
+  return lines;
 }
 
 }  // namespace recto::studio

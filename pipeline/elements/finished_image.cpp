@@ -11,6 +11,8 @@ namespace recto {
 namespace {
 
 constexpr int most_drape_halvings = 10;
+// In reaches. A cornice is drawn over the image of a wall, but not the wall that faces it.
+constexpr double most_before_a_surface = 10;
 
 // Along each axis the lesser of two changes, since the other may be a step to something else.
 double slant_at(ImageGround& ground, const Eigen::Vector2d& px, double height) {
@@ -48,10 +50,19 @@ FinishedImage::FinishedImage(const std::filesystem::path& element, const std::st
   error_units = stored.planned.error_units;
   photos = stored.planned.photos;
   has_depth = ground_->has_depth;
+  if (const auto& placing = stored.planned.placing) {
+    has_own_coordinates =
+        std::ranges::count(std::array{PlacedBy::target, PlacedBy::rectangle, PlacedBy::lines},
+                           placing->placed_by) > 0;
+  }
   depth_range_ = stored.planned.geometry->depth;
 }
 
 Spot FinishedImage::spot_at(const Eigen::Vector2d& px) const { return ground_->spot_at(px); }
+
+Eigen::Vector3d FinishedImage::normal_at(const Eigen::Vector2d& px) const {
+  return ground_->frame.point_at(px).normal;
+}
 
 Eigen::Vector2d FinishedImage::pixel_of(const Eigen::Vector3d& point) const {
   return ground_->frame.project(point).head<2>();
@@ -112,6 +123,7 @@ std::vector<PixelLine> FinishedImage::visible_parts(std::span<const Polyline> li
   const SurfacePoint first = frame.point_at({0, 0});
   return overlay.visible_parts([&](int column, int row, double lift) {
     if (frame.is_unrolled()) return std::abs(lift) > reach;
+    if (!ground_->is_view && lift > most_before_a_surface * ground_->reach()) return true;
     const double depth = -first.normal.dot(first.position) - lift;
     if (depth_range_ && (depth < (*depth_range_)[0] || depth > (*depth_range_)[1])) return true;
     const Eigen::Vector2d px(column, row);

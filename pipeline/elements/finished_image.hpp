@@ -74,9 +74,13 @@ class FinishedImage {
   FlatLayout layout;
   std::optional<double> error_units;  // The stated error. None where nothing tests the image.
   std::vector<std::string> photos;
-  bool has_depth = false;  // A view or a relief, whose pixels lie at many depths.
+  bool has_depth = false;            // A view or a relief, whose pixels lie at many depths.
+  bool has_own_coordinates = false;  // Those of a tape or a target, which no other photo shares.
 
   [[nodiscard]] Spot spot_at(const Eigen::Vector2d& px) const;
+
+  // Of the image there, towards the viewer.
+  [[nodiscard]] Eigen::Vector3d normal_at(const Eigen::Vector2d& px) const;
 
   // Where a point falls, also if it is hidden or lies outside the image.
   [[nodiscard]] Eigen::Vector2d pixel_of(const Eigen::Vector3d& point) const;

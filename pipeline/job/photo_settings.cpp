@@ -11,7 +11,8 @@ namespace recto {
 namespace {
 
 ControlSettings read_control(const JobTable& table, bool needs_points, bool needs_marks) {
-  table.allow_only({"points", "marks", "groups", "pixel_origin", "pixel_grid", "line", "distance"});
+  table.allow_only(
+      {"points", "marks", "groups", "pixel_origin", "pixel_grid", "line", "distance", "origin"});
   return {.place = table.place(),
           .points = table.path("points").value_or(""),
           .marks = table.path("marks").value_or(""),

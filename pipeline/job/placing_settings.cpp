@@ -103,7 +103,11 @@ PlacingSettings read_placing_settings(const JobTable& root) {
   PlacingSettings placing;
   const JobTable control = root.table("control"), target = root.table("target");
   const bool has_lines = control.has("line") || control.has("distance");
-  if (has_lines && !root.has("block")) placing.shape = read_lines_and_distances(control);
+  const bool starts_at_foot = control.keyword("origin", {"corner", "foot"}) == "foot";
+  if (has_lines && !root.has("block")) {
+    placing.shape = read_lines_and_distances(control);
+    placing.shape->starts_at_foot = starts_at_foot;
+  }
   if (root.has("align")) placing.align = read_align(root.table("align"));
   if (target.exists()) {
     target.require("kind", "\"aruco\"");

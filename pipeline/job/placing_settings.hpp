@@ -40,6 +40,7 @@ struct ShapeSettings {
   std::vector<std::vector<std::string>> horizontal, vertical;
   std::vector<Distance> distances;
   bool is_rectangle = false;
+  bool starts_at_foot = false;  // The origin is the lower end of the first vertical line.
 };
 
 // Clockwise. They also name the corners of a board and of an ArUco marker.

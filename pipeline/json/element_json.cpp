@@ -72,6 +72,9 @@ void read_ground(const Json& json, ElementResult& element, GeometryResult& geome
   read_if_there(json, "direction", geometry.direction);
   read_if_there(json, "surfaces", geometry.surfaces);
   element.planned.photos = json.value("photos", element.planned.photos);
+  const auto* placed_by = std::ranges::find(placed_by_names, json.value("placed_by", ""));
+  if (placed_by != placed_by_names.end())
+    element.planned.placing = {PlacedBy(placed_by - placed_by_names.begin())};
   if (json.contains("unrolled")) read_unrolling(json, geometry);
   if (json.contains("relief_files")) {
     const Json& files = json["relief_files"];

@@ -1,5 +1,6 @@
 
 #include "pipeline/json/results.hpp"
+#include "pipeline/json/stored.hpp"
 #include "pipeline/results/photo_result.hpp"
 #include "pipeline/results/texture_result.hpp"
 
@@ -50,9 +51,7 @@ void add_members(JsonObject& out, const CameraResult& camera) {
 }
 
 void add_members(JsonObject& out, const PlacingResult& placing) {
-  constexpr std::array names{"marks",     "camera", "target", "alignment",
-                             "rectangle", "lines",  "block"};
-  out.add("placed_by", names[int(placing.placed_by)]);
+  out.add("placed_by", placed_by_names[int(placing.placed_by)]);
   out.add("alignment", placing.alignment).merge(placing.proportions);
 }
 

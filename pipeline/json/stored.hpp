@@ -14,6 +14,10 @@
 
 namespace recto {
 
+// In the order of PlacedBy.
+inline constexpr std::array placed_by_names{"marks",     "camera", "target", "alignment",
+                                            "rectangle", "lines",  "block"};
+
 class NotAnElement : public Error {
  public:
   using Error::Error;

@@ -118,9 +118,15 @@ std::string figure_text(double value, int decimals) {
 
 }  // namespace
 
+Eigen::Vector3d facing_of(const FinishedImage& image, const Polyline& outline) {
+  return image.normal_at(image.pixel_of(outline.at(0)));
+}
+
 bool shows_feature(const FinishedImage& image, const MappedFeature& feature) {
+  if (image.has_own_coordinates) return false;
   const Polyline& outline = feature.rings[0];
   const std::vector<PixelLine> pixels = rings_in_pixels(image, feature);
+  if (feature.facing.dot(facing_of(image, outline)) < -least_facing_share) return false;
   int votes = 0;
   double length_px = 0, length = 0;
   for (std::size_t i = 0; i < outline.size(); ++i) {

@@ -48,7 +48,11 @@ struct ShownMapping {
 [[nodiscard]] ShownMapping show_mapping(const Mapping& mapping, const FinishedImage& image,
                                         const std::string& name);
 
-// Whether the image shows most of a feature that was drawn on another, and not from its edge.
+// For a feature that is drawn on this image.
+[[nodiscard]] Eigen::Vector3d facing_of(const FinishedImage& image, const Polyline& outline);
+
+// Whether the image shows most of a feature that was drawn on another, and neither from its edge
+// nor from behind.
 [[nodiscard]] bool shows_feature(const FinishedImage& image, const MappedFeature& feature);
 
 // Of the classes that these features of one image have, in the order of `classes`.

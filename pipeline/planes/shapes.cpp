@@ -247,8 +247,14 @@ ShapeView::ShapeView(Photo photo, const OrientedPhotos& job, bool has_typed_mark
   if (shape_of(job).is_rectangle || solved.proportions == Proportions::square_on) {
     settings.margin = settings.margin.value_or(0);
   }
+  Vector2d origin = box.min();
+  if (shape_of(job).starts_at_foot && !evidence.vertical.empty()) {
+    const auto place_of = [&](int mark) { return on_plane(evidence.points[mark]); };
+    origin = place_of(
+        std::ranges::min(evidence.vertical[0], {}, [&](int mark) { return place_of(mark).y(); }));
+  }
   const auto in_world = [&](const Vector2d& point) {
-    return Eigen::Vector3d(point.x() - box.min().x(), point.y() - box.min().y(), 0);
+    return Eigen::Vector3d(point.x() - origin.x(), point.y() - origin.y(), 0);
   };
   for (std::size_t i = 0; i < photo.marks.size(); ++i)
     survey.positions[photo.marks[i].point] = in_world(on_plane(evidence.points[i]));

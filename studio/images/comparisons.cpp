@@ -2,9 +2,9 @@
 
 #include "host/base/scratch_folder.hpp"
 #include "host/base/text.hpp"
-#include "host/io/mesh/mesh_file.hpp"
 #include "pipeline/json/writer.hpp"
 #include "studio/images/page_pixels.hpp"
+#include "studio/vector_model.hpp"
 
 namespace recto::studio {
 namespace {
@@ -40,6 +40,25 @@ std::optional<double> behind_of_view(const JobTable& root, const std::string& na
   return std::nullopt;
 }
 
+DrawingSite site_of(const Snapshot& snapshot) {
+  DrawingSite site = snapshot.survey.site();
+  site.units = snapshot.job().units;  // A job without points has them too.
+  return site;
+}
+
+Reply lines_reply(const Snapshot& snapshot, const FinishedImage& image, const Request& request,
+                  const Drawing& drawing) {
+  std::vector<float> pieces;
+  for (const PixelLine& part :
+       image.visible_parts(drawing.lines, behind_of_view(snapshot.root(), request.text("image")))) {
+    for (std::size_t i = 1; i < part.size(); ++i) {
+      const PagePixel from = to_page(part[i - 1]), to = to_page(part[i]);
+      pieces.insert(pieces.end(), {float(from[0]), float(from[1]), float(to[0]), float(to[1])});
+    }
+  }
+  return packed_reply(JsonObject().add("warnings", drawing.remarks.warnings).text(), pieces);
+}
+
 }  // namespace
 
 Reply points_over_image(const Snapshot& snapshot, const FinishedImage& image) {
@@ -55,18 +74,12 @@ Reply points_over_image(const Snapshot& snapshot, const FinishedImage& image) {
 
 Reply drawing_over_image(const Snapshot& snapshot, const FinishedImage& image,
                          const Request& request) {
-  DrawingSite site = snapshot.survey.site();
-  site.units = snapshot.job().units;  // A job without points has them too.
-  const Drawing drawing = read_sent_drawing(request, site);
-  std::vector<float> pieces;
-  for (const PixelLine& part :
-       image.visible_parts(drawing.lines, behind_of_view(snapshot.root(), request.text("image")))) {
-    for (std::size_t i = 1; i < part.size(); ++i) {
-      const PagePixel from = to_page(part[i - 1]), to = to_page(part[i]);
-      pieces.insert(pieces.end(), {float(from[0]), float(from[1]), float(to[0]), float(to[1])});
-    }
-  }
-  return packed_reply(JsonObject().add("warnings", drawing.remarks.warnings).text(), pieces);
+  return lines_reply(snapshot, image, request, read_sent_drawing(request, site_of(snapshot)));
+}
+
+Reply model_over_image(const Snapshot& snapshot, const Fitting& fitting, const FinishedImage& image,
+                       const Request& request) {
+  return lines_reply(snapshot, image, request, {.lines = lines_of_job(fitting, site_of(snapshot))});
 }
 
 }  // namespace recto::studio

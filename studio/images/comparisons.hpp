@@ -15,4 +15,8 @@ namespace recto::studio {
 [[nodiscard]] Reply drawing_over_image(const Snapshot& snapshot, const FinishedImage& image,
                                        const Request& request);
 
+// The same for the job's own lines.
+[[nodiscard]] Reply model_over_image(const Snapshot& snapshot, const class Fitting& fitting,
+                                     const FinishedImage& image, const Request& request);
+
 }  // namespace recto::studio

@@ -49,6 +49,11 @@ Reply ImageRoutes::answer(const Snapshot& snapshot, const Request& request) {
   return figures_answer(drawn_feature(Json::parse(request.body), drawn_on), *image);
 }
 
+Reply ImageRoutes::model(const Snapshot& snapshot, const Fitting& fitting, const Request& request) {
+  const auto image = open(snapshot, request.text("element"), request.text("version"));
+  return model_over_image(snapshot, fitting, *image, request);
+}
+
 std::vector<FileChange> ImageRoutes::changes_for(const Snapshot& snapshot, const Json& edit) {
   const Json& asked = edit.at("mapping");
   const auto text = [&](const char* key) { return asked.at(key).get<std::string>(); };

@@ -22,6 +22,10 @@ class ImageRoutes {
   // For the paths under "images/".
   [[nodiscard]] Reply answer(const Snapshot& snapshot, const Request& request);
 
+  // The job's own lines over the image.
+  [[nodiscard]] Reply model(const Snapshot& snapshot, const class Fitting& fitting,
+                            const Request& request);
+
   // For an edit that has `mapping`.
   [[nodiscard]] std::vector<FileChange> changes_for(const Snapshot& snapshot, const Json& edit);
 

@@ -50,7 +50,9 @@ void reshape_feature(MappedFeature& feature, const Json& drawn, const DrawnOn& o
       if (found != old.end()) corner = found->second, keeps_any = true;
     }
   }
-  if (!keeps_any) feature.image = on.name;
+  if (keeps_any) return;
+  feature.image = on.name;
+  feature.facing = facing_of(*image, feature.rings[0]);
 }
 
 void change_feature(MappingFile& file, const std::string& id, const Json& change,
@@ -86,7 +88,9 @@ MappedFeature drawn_feature(const Json& drawn, const DrawnOn& image) {
                         .class_name = drawn.value("class_name", ""),
                         .image = image.name};
   if (!drawn.contains("positions")) {
-    feature.rings = placed_rings(drawn.at("rings"), feature.shape, *image.open());
+    const std::shared_ptr<const FinishedImage> opened = image.open();
+    feature.rings = placed_rings(drawn.at("rings"), feature.shape, *opened);
+    feature.facing = facing_of(*opened, feature.rings[0]);
     return feature;
   }
   Polyline& line = feature.rings.emplace_back();

@@ -99,6 +99,7 @@ test("photos and a tape become images that are true to scale", async (context) =
   await guide("Draw two vertical lines");
   await drawLine(studio, "vertical line A–B", ...placesOf(front, "T01 T13"));
   await guide("a second vertical line");
+  assert.match(job.read("job.toml"), /^origin = "foot"/m);
   await drawLine(studio, "vertical line C–D", ...placesOf(front, "T08 T17"));
   await studio.click(...placesOf(front, "T15"));
   await row("vertical line C–D").getByText("E").and(page.getByRole("button")).waitFor();

@@ -41,6 +41,8 @@ struct MappedFeature {
   // A pin's one point, a line's corners, or an area's outline followed by its holes. A ring does
   // not repeat its first corner.
   std::vector<Polyline> rings;
+  // Towards whoever drew it, so that it stays on its side of a thin wall. Zero if it is not known.
+  Eigen::Vector3d facing = Eigen::Vector3d::Zero();
 };
 
 struct Mapping {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "host/base/stop.hpp"
@@ -57,6 +58,17 @@ std::optional<ClassColour> colour_in(const Json& object, const Location& where) 
   if (colour || trimmed(text).empty()) return colour;
   throw Error(where, fmt::format("\"{:.40}\" is not a colour", text),
               "Write red, green and blue as in \"#e6194b\".");
+}
+
+// A text, since not every format of a GIS has lists.
+Eigen::Vector3d facing_in(const Json& properties, const Location& where) {
+  const std::string text = text_in(properties, "facing", where);
+  Eigen::Vector3d facing = Eigen::Vector3d::Zero();
+  std::istringstream numbers(text);
+  numbers.imbue(std::locale::classic());
+  if (trimmed(text).empty() || numbers >> facing.x() >> facing.y() >> facing.z()) return facing;
+  throw Error(where, fmt::format("\"{:.40}\" is not a direction", text),
+              R"(Write "facing" as in "0 -1 0", or remove it.)");
 }
 
 }  // namespace
@@ -152,6 +164,7 @@ void MappingDocument::read_feature(Json entry, const Location& where) {
     feature.name = text_in(properties, "name", where);
     feature.class_name = class_name;
     feature.image = composed(trimmed(text_in(properties, "image", where)));
+    feature.facing = facing_in(properties, where);
     Json& kept = root["features"].emplace_back(entry);
     if (parts.size() > 1) kept["geometry"] = part;
   }

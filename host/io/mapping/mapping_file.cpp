@@ -93,6 +93,11 @@ std::string MappingFile::put_feature(MappedFeature feature) {
   document.set_property(index, "name", feature.name);
   document.write_class_of(index);
   document.set_property(index, "image", feature.image);
+  if (const Eigen::Vector3d& facing = feature.facing; !facing.isZero()) {
+    const Eigen::Array3d rounded = (1000 * facing.array()).round() / 1000 + 0.0;
+    document.set_property(index, "facing",
+                          fmt::format("{} {} {}", rounded.x(), rounded.y(), rounded.z()));
+  }
   if (!geometry.is_null()) {
     document.root["features"][index]["geometry"] = std::move(geometry);
     document.root["features"][index].erase("bbox");

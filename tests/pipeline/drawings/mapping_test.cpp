@@ -188,6 +188,39 @@ class MappedSite : public PanelSite {
   MappingFile file{"", "mapping.geojson", "m"};
 };
 
+TEST_F(MappedSite, AFeatureStaysOnItsSideOfAThinWall) {
+  for (const double y : {-1, 1}) {
+    file.put_feature({"", Shape::pin, "", "Salt", "other", {{{1, 0.01 * y, 1}}}, {0, y, 0}});
+  }
+  ASSERT_TRUE(succeeds(wall("west", 0.02)));
+  const Mapping stored = MappingFile(file.text(), "mapping.geojson", "m").mapping();
+  EXPECT_TRUE(shows_feature(finished("west"), stored.features[0]));
+  EXPECT_FALSE(shows_feature(finished("west"), stored.features[1]));
+}
+
+// The points 5, 9, 20 and 24 are the corners of a rectangle of 3.6 by 2.1 m, and 6 and 21 lie
+// 0.9 m to the right of its left side.
+TEST_F(MappedSite, ATapedPhotoKeepsItsOriginAndItsOwnFeatures) {
+  std::filesystem::remove(folder / "points.csv");
+  const auto job = [](const std::string& more) {
+    return "[photos]\nfiles = 'photos/middle.png'\n[control]\norigin = 'foot'\n"
+           "distance = [{points = [6, 9], length = 2.7}, {points = [6, 21], length = 2.1}]\n"
+           "line = [{direction = 'horizontal', points = [6, 9]}, {direction = 'horizontal', points "
+           "= [21, 24]}, "
+           "{direction = 'vertical', points = [21, 6]}, {direction = 'vertical', points = [9, "
+           "24]}" +
+           more + "]\n";
+  };
+  ASSERT_TRUE(succeeds(job("")));
+  const Rgb on_panel = placed("plane/middle").colour({0.9, 1, 0});
+  ASSERT_TRUE(succeeds(job(", {direction = 'vertical', points = [5, 20]}")));
+  EXPECT_LT(placed("plane/middle").element["origin"][0], -0.85);
+  EXPECT_GT(on_panel[0], 5 * on_panel[1]);
+  EXPECT_LT((placed("plane/middle").colour({0.9, 1, 0}) - on_panel).abs().maxCoeff(), 5);
+  EXPECT_FALSE(
+      shows_feature(finished("plane/middle"), {.image = "plane/left.png", .rings = {{{1, 1, 0}}}}));
+}
+
 TEST_F(MappedSite, ComesOutAsALayerAsDrawingsAndAsTables) {
   file.add_class({"Loss", {200, 30, 10}});
   draw(Shape::area, "Loss", "wall", {box(0.2, 1.2, 0.5, 2), box(0.5, 1, 1, 1.5)}, "=1+1");

@@ -75,7 +75,8 @@ export function adding(kind: TapeKind, ids: string[], length?: number): Setting[
           [["control", key, 0], written as Value],
         ]
       : [];
-  return [...relisted, [["control", key, old.length], table]];
+  const origin: Setting[] = isTaped.value ? [] : [[["control", "origin"], "foot"]];
+  return [...origin, ...relisted, [["control", key, old.length], table]];
 }
 
 /** The last go first, so that the places of the others hold. No empty list is left. */

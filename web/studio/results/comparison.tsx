@@ -11,16 +11,11 @@ import type { Vec2 } from "../types";
 type PlacedPoint = { id: string; at: Vec2 };
 type DrawnLines = Lines & { warnings?: string[] };
 
-async function linesOfModel(element: string): Promise<DrawnLines> {
-  const [, pieces] = await getPacked("lines", { element });
-  return { pieces, toPicture: ([x, y]) => [x + 0.5, y + 0.5] };
-}
-
-async function linesOfDrawing(place: ImageName, drawing: File): Promise<DrawnLines> {
-  const query = { ...place, file: drawing.name };
+/** Without a drawing, those of the job itself. */
+async function linesOn(place: ImageName, drawing?: File): Promise<DrawnLines> {
   const [{ warnings }, pieces] = await getPacked<{ warnings: string[] }>(
-    "images/lines",
-    query,
+    drawing ? "images/lines" : "images/model",
+    { ...place, file: drawing?.name ?? "" },
     drawing,
   );
   return { pieces, warnings, toPicture: (at) => at };
@@ -46,10 +41,11 @@ function SurveyedPoints({ points }: { points: PlacedPoint[] }): JSX.Element[] {
     ));
 }
 
-export function useComparison(
-  place: ImageName,
-  offersModel: boolean,
-): { marks?: JSX.Element; lines?: Lines; section: JSX.Element } {
+export function useComparison(place: ImageName): {
+  marks?: JSX.Element;
+  lines?: Lines;
+  section: JSX.Element;
+} {
   const [showsPoints, setShowsPoints] = useState(false);
   const [shown, setShown] = useState<"model" | "drawing">();
   const [drawing, setDrawing] = useState<{ file: File; turn: number }>();
@@ -57,8 +53,8 @@ export function useComparison(
     showsPoints ? get<{ points: PlacedPoint[] }>("images/points", place) : undefined,
   );
   const lines = useLoaded(`${shown} ${drawing?.turn}`, () => {
-    if (shown === "model") return linesOfModel(place.element);
-    return shown && drawing && linesOfDrawing(place, drawing.file);
+    if (shown === "model") return linesOn(place);
+    return shown && drawing && linesOn(place, drawing.file);
   });
   const tick = (kind: "model" | "drawing", label: string): JSX.Element => (
     <Tick
@@ -79,7 +75,7 @@ export function useComparison(
     <section>
       <h3>Compare with</h3>
       <Tick label="Surveyed points" checked={showsPoints} onChange={setShowsPoints} />
-      {offersModel && tick("model", "The vector model")}
+      {tick("model", "The vector model")}
       {drawing && tick("drawing", drawing.file.name)}
       <label class="file">
         Choose a DXF drawing…

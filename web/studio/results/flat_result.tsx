@@ -77,7 +77,7 @@ export function FlatResult(props: {
   const board = boardOf(props.image, props.name, props.element, props.picture);
   const { mapping } = board;
   useEffect(() => mapping.watch(), [mapping]);
-  const { marks, lines, section } = useComparison(mapping.place, !props.element.unrolled);
+  const { marks, lines, section } = useComparison(mapping.place);
   const spots = useMemo(() => new Latest<Spot>(), []);
 
   const focus: Focus = (pointer) => {
