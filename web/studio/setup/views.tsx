@@ -6,6 +6,7 @@ import { isUnrolled, type ViewTable } from "../job_file";
 import { Dialog } from "../parts";
 import { job, jobFile, surfaces } from "../store";
 import type { Path } from "../toml_edit";
+import { dot, minus, norm } from "../vectors";
 import { Card, More, thenShow } from "./card";
 import { type SurfaceGeometry, squareOn, useGeometry } from "./geometry";
 import { layerSurfaces } from "./references";
@@ -32,10 +33,20 @@ const axes = [
 
 const numbersOf = (direction: string): number[] => direction.split(",").map(Number);
 
+// A mesh, and then the widest wall, is what an elevation most likely shows.
+function prominence({ direction, corners }: SurfaceGeometry): number {
+  const [first] = corners;
+  if (!first) return Number.MAX_VALUE;
+  const isWall = direction && Math.abs(dot(direction, job.value.up)) < 0.5;
+  return isWall ? Math.max(...corners.map((corner) => norm(minus(corner, first)))) : 0;
+}
+
 /** Each direction once, as the job writes it. */
 function directionsFor(geometry: SurfaceGeometry[]): [string, string][] {
   const options = new Map<string, string>();
-  for (const { name, direction, corners } of geometry) {
+  for (const { name, direction, corners } of [...geometry].sort(
+    (a, b) => prominence(b) - prominence(a),
+  )) {
     const key = direction && `${squareOn(direction)}`;
     const target = corners.length > 0 ? name : `the main face of ${name}`;
     if (key)
