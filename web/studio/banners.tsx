@@ -6,7 +6,8 @@ import { listOf } from "./job_file";
 import { Message } from "./parts";
 import { SavingBanner } from "./saving";
 import { SurfaceBanners } from "./setup/competing";
-import { fits, job, jobFile, planes, step, stepLabel, surfaces, tab } from "./store";
+import { step, stepLabel } from "./steps";
+import { fits, job, jobFile, planes, surfaces, tab } from "./store";
 import type { Grid } from "./types";
 
 // A run's complaint about missing marks is no news to someone who is about to make them.

@@ -13,7 +13,8 @@ import {
 import { drawingConvention, inConvention, markConvention } from "./pixels";
 import type { FoundPlane } from "./planes";
 import { followNames, pinSoleSurface } from "./setup/references";
-import { edit, job, jobFile, points, surfaces } from "./store";
+import { edit } from "./steps";
+import { job, jobFile, points, surfaces } from "./store";
 import { type Setting, type Value, withValue } from "./toml_edit";
 import type { Edit, Photo, Role, Vec2 } from "./types";
 

@@ -2,21 +2,12 @@ import { Keyboard, Play, Redo2, Square, Undo2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../shared/parts";
+import { startRun, stopRun } from "./connection";
 import { type KeyHelp, shownKeys, useKeys } from "./hooks";
 import { Dialog, IconButton } from "./parts";
 import { SavedState } from "./saving";
-import {
-  isOffered,
-  job,
-  startRun,
-  status,
-  step,
-  stepLabel,
-  stopRun,
-  type Tab,
-  tab,
-  tabs,
-} from "./store";
+import { step, stepLabel } from "./steps";
+import { isOffered, job, status, type Tab, tab, tabs } from "./store";
 
 const commonKeys: KeyHelp[] = [
   ["< >", "Previous or next screen"],

@@ -4,16 +4,8 @@ import type { JSX } from "preact";
 import { Button } from "../shared/parts";
 import { counted } from "./format";
 import { Message, SaveLink } from "./parts";
-import {
-  complain,
-  discardUnsaved,
-  isConnected,
-  obstacle,
-  retire,
-  unsaved,
-  unsavedEdits,
-  wasRefused,
-} from "./store";
+import { discardUnsaved, retire } from "./steps";
+import { complain, isConnected, obstacle, unsaved, unsavedEdits, wasRefused } from "./store";
 import { handOver, remember, studioAddressIn, type Unsaved } from "./unsaved";
 
 export function SavedState(): JSX.Element {

@@ -1,7 +1,8 @@
 // Drawing and reshaping features on one image. The mouse and the keys both end here.
 import { computed, signal } from "@preact/signals";
 import type { Picture } from "../picture";
-import { inform, saveNow, saveSoon } from "../store";
+import { saveNow, saveSoon } from "../steps";
+import { inform } from "../store";
 import type { Vec2 } from "../types";
 import { distance, nearest } from "../vectors";
 import { type Drag, Viewport } from "../viewport";

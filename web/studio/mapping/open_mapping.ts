@@ -1,7 +1,8 @@
 // The job's mapping as one image shows it, with the changes that are still on their way to the file.
 import { batch, computed, effect, signal } from "@preact/signals";
 import { get, messageOf, RequestError } from "../api";
-import { edit, isConnected, job, jobFile, saveNow } from "../store";
+import { edit, saveNow } from "../steps";
+import { isConnected, job, jobFile } from "../store";
 import { withValue } from "../toml_edit";
 import type { Change, Feature, Mapping } from "./types";
 

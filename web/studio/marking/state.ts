@@ -2,7 +2,8 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { saveMark, switchRole } from "../edits";
 import { unusedName } from "../job_file";
-import { photo, photoName, points, saveNow, saveSoon, surface } from "../store";
+import { saveNow, saveSoon } from "../steps";
+import { photo, photoName, points, surface } from "../store";
 import type { Vec2 } from "../types";
 import type { Viewport } from "../viewport";
 import { isAway } from "./attention";

@@ -1,7 +1,8 @@
 // Edits of lines and distances. Each is one step, together with its marks.
 import { editJob, markEdit, type Setting } from "../edits";
 import { listOf, namesIn, takenNames, unusedName } from "../job_file";
-import { edit, inform, job, jobFile, photo, surfaces } from "../store";
+import { edit } from "../steps";
+import { inform, job, jobFile, photo, surfaces } from "../store";
 import type { Vec2 } from "../types";
 import { dropDraft, moveDraft, shownPoint, shownPoints } from "./points";
 import {

@@ -2,9 +2,10 @@
 import type { JSX } from "preact";
 import { Button } from "../../shared/parts";
 import { counted, errorText, lengthText, pixelText } from "../format";
+import { marksOf } from "../loading";
 import { choose } from "../marking/state";
 import { Figure, Message } from "../parts";
-import { complain, job, marksOf, report } from "../store";
+import { complain, job, report } from "../store";
 import type { Item, Role } from "../types";
 import { Plain, showPhoto } from "./summary";
 import { Table } from "./table";

@@ -4,9 +4,11 @@ import { createContext, type JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { Button, type Children } from "../../shared/parts";
 import { address, outputAddress } from "../api";
+import { startRun } from "../connection";
 import { errorText, fileName, pixelText } from "../format";
 import { ErrorFigures, Figure, Message, SaveLink, Warnings } from "../parts";
-import { job, openPhoto, startRun, status, surfaceName, tab } from "../store";
+import { openPhoto } from "../steps";
+import { job, status, surfaceName, tab } from "../store";
 import type { Item } from "../types";
 import type { Outlook } from "./freshness";
 

@@ -1,6 +1,7 @@
 // What can be done to the chosen track, and the edits that do it.
 import { useState } from "preact/hooks";
-import { complain, edit } from "../store";
+import { edit } from "../steps";
+import { complain } from "../store";
 import type { TrackChange, TrackEdit } from "../types";
 import type { Playhead } from "./player";
 import { holdOf, overlap, spanAt, type TakeTracks, type Track, wholeSpan } from "./tracks";

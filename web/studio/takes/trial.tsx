@@ -6,7 +6,8 @@ import { Button } from "../../shared/parts";
 import { counted } from "../format";
 import { listOf, namesIn, type TakeTable } from "../job_file";
 import { Dialog, Tick } from "../parts";
-import { edit, inform, job, jobFile, report } from "../store";
+import { edit } from "../steps";
+import { inform, job, jobFile, report } from "../store";
 import { withValue } from "../toml_edit";
 import type { TakeTracks } from "./tracks";
 
