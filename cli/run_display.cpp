@@ -116,7 +116,7 @@ void RunDisplay::show_not_used(const Plan& plan) const {
   const std::optional<std::vector<std::string>>& names = plan.result.not_used;
   if (quiet_ || !names) return;
   const std::size_t most = messages_ == Messages::all ? names->size() : most_warnings;
-  say(fmt::format("{} without marks {} not used: {}.", counted(names->size(), "photo"),
+  say(fmt::format("{} without marks on a surface {} not used: {}.", counted(names->size(), "photo"),
                   names->size() == 1 ? "is" : "are", list_in_words(*names, "and", most)));
 }
 

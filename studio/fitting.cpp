@@ -243,9 +243,7 @@ std::optional<BlockInPhoto> Fitting::block_in(const std::string& name) const {
   if (photo == nullptr || !oriented_->settings.block) return std::nullopt;
   const std::optional<PlannedItem>& item = oriented_->block;
   if (!item)
-    return BlockInPhoto{
-        .summary =
-            "Run the job once to find its ties. Every point is then predicted in every photo."};
+    return BlockInPhoto{.summary = "Run the job once, to find the ties between its photos."};
   BlockInPhoto block{photo->block_error.has_value(), item->findings.summary,
                      item->failure ? item->failure : std::optional<std::string>(photo->untied),
                      item->findings.warnings};

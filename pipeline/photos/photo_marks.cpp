@@ -23,12 +23,36 @@ std::vector<std::string> names_of(std::span<const Photo> photos) {
 
 using MarkRow = MarkTable::Row;
 
+std::string digits_of(std::string name) {
+  std::erase_if(name, [](char letter) { return letter < '0' || letter > '9'; });
+  return name;
+}
+
+// A photo whose marks stand under a misspelt name was not left unmarked on purpose. Another number
+// is no misspelling, since a table may well cover more photos than the job.
+void warn_of_misspelling(const std::string& name, const Location& where, std::span<Photo> photos) {
+  std::vector<std::string> alike;
+  const std::string digits = digits_of(std::filesystem::path(name).filename());
+  for (const Photo& photo : photos) {
+    if (digits_of(photo.name.substr(photo.name.rfind('/') + 1)) == digits)
+      alike.push_back(photo.name);
+  }
+  const auto meant =
+      std::ranges::find(photos, nearest_name(name, alike).value_or(""), &Photo::name);
+  if (meant == photos.end() || meant->is_named) return;
+  meant->warnings.push_back(
+      fmt::format("{}: the marks of \"{}\" may be meant for this photo. If so, correct the name.",
+                  to_string(where), name));
+}
+
 // The photo of each name in the table, or -1.
 std::vector<int> photos_of_names(const MarkTable& table, const std::filesystem::path& path,
                                  std::span<Photo> photos, Plan& plan) {
   std::vector<int> named;
   PhotoIndex index(photos);
   UnknownNames unknown;
+  constexpr std::size_t most_suspects = 20;  // Each is compared with every photo.
+  std::vector<MarkRow> suspects;
   for (const MarkRow& row : table.rows) {
     if (row.photo < named.size()) continue;
     throw_if_stopped();
@@ -37,6 +61,7 @@ std::vector<int> photos_of_names(const MarkTable& table, const std::filesystem::
     named.push_back(found.size() == 1 ? found[0] : -1);
     if (found.empty()) {
       unknown.add(name, {path, row.line});
+      if (suspects.size() < most_suspects) suspects.push_back(row);
     } else if (found.size() == 1) {
       photos[found[0]].is_named = true;
     } else {
@@ -48,6 +73,8 @@ std::vector<int> photos_of_names(const MarkTable& table, const std::filesystem::
       for (const int photo : found) photos[photo].warnings.push_back(warning);
     }
   }
+  for (const MarkRow& row : suspects)
+    warn_of_misspelling(table.photos[row.photo], {path, row.line}, photos);
   if (!unknown.empty()) unknown.warn("photo", "is not among the photos", names_of(photos), plan);
   return named;
 }

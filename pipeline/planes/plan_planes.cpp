@@ -26,12 +26,21 @@ bool places_only_by_marks(const PhotoSettings& settings) {
          !(settings.block && settings.block->finds_ties);
 }
 
+// As when a whole building is marked, and one wall is made.
+bool shows_only_other_points(const OrientedPhotos& job, const Photo& photo) {
+  const auto unusable = job.unusable.find(&photo);
+  return !photo.marks.empty() && !photo.failure && unusable != job.unusable.end() &&
+         !unusable->second.findings.result.get<PhotoResult>()->surface &&
+         std::ranges::all_of(job.settings.surfaces, &SurfaceSettings::is_photo_plane);
+}
+
 // Takes out of `photos` those that nothing was meant to place. If that is all the job's photos,
 // they stay, and so fail.
 void list_as_not_used(const OrientedPhotos& job, std::vector<const Photo*>& photos, Plan& plan) {
   // A warning tells of marks that may be its own.
-  const auto is_left_unmarked = [](const Photo* photo) {
-    return photo->is_unmarked() && !photo->is_named && photo->warnings.empty();
+  const auto is_left_unmarked = [&](const Photo* photo) {
+    return photo->warnings.empty() &&
+           ((photo->is_unmarked() && !photo->is_named) || shows_only_other_points(job, *photo));
   };
   const auto count = std::ranges::count_if(photos, is_left_unmarked);
   if (count == 0 || count == std::ssize(job.photos) || !places_only_by_marks(job.settings)) return;

@@ -96,8 +96,8 @@ export function NotUsed(): JSX.Element | null {
     <section id="not-used">
       <h2>Photos that are not used</h2>
       <p class="note">
-        They have no marks, so nothing is made from them. That is no failure. To use one, mark it in
-        the studio.
+        They have no marks on any of the job's surfaces, so nothing is made from them. That is no
+        failure. To use one, mark it in the studio.
       </p>
       <p class="files">
         {names.slice(0, mostUnusedShown).map((name) => (

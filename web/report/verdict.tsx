@@ -114,7 +114,7 @@ function measure(): JSX.Element {
           [
             "Not used",
             count(unused || undefined),
-            `${unused === 1 ? "photo" : "photos"} without marks`,
+            "no marks on a surface",
           ],
           ["Not reached", summary.not_reached > 0 ? count(summary.not_reached) : none],
           ["Unchecked", unchecked > 0 ? count(unchecked) : none, "no point tests the fit"],

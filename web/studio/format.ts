@@ -2,8 +2,10 @@ import type { Report, Vec3 } from "./types";
 
 const decimalsOf: Record<string, number> = { mm: 1, um: 0, cm: 2, km: 6, in: 2 };
 
+export const lengthDecimals = (units: string): number => decimalsOf[units] ?? 3;
+
 export function lengthText(value: number, units: string): string {
-  return `${value.toFixed(decimalsOf[units] ?? 3)} ${units}`;
+  return `${value.toFixed(lengthDecimals(units))} ${units}`;
 }
 
 /** To three digits below 1, and else to four or to whole units. */
@@ -23,7 +25,7 @@ export function pixelText(value: number | null | undefined): string {
 }
 
 export function coordinateTexts(position: Vec3, units: string): string[] {
-  return position.map((value) => value.toFixed(decimalsOf[units] ?? 3));
+  return position.map((value) => value.toFixed(lengthDecimals(units)));
 }
 
 /** A message of the program, which is written to follow "error: " in a terminal. */

@@ -261,7 +261,7 @@ export function PickList<Entry extends { name: string }>(
               >
                 <i class={`dot ${state}`} />
                 <b>{entry.name}</b>
-                <small class="clipped">{note}</small>
+                <small class="clipped" title={`${entry.name}: ${note}`}>{note}</small>
               </Button>
             );
           })}

@@ -154,17 +154,20 @@ test("unmarked photos are not used, while marks that will not do are a failure",
   const job = coarseFacade();
   const check = (status: number): string => recto(["check", job.file("job.toml")], status);
   job.replace("marks.csv", /^from-(left|right).*\n/gm, "");
-  const listed = /2 photos without marks are not used: from-left.jpg and from-right.jpg/;
+  const listed = /2 photos without marks on a surface are not used: from-left.jpg and from-right.jpg/;
   assert.match(check(0), listed);
   assert.match(job.run(), listed);
   assert.deepEqual(job.report().not_used, ["from-left.jpg", "from-right.jpg"]);
   assert.deepEqual(job.report().counts, { done: 1, skipped: 0, failed: 0 });
 
   const marks = job.read("marks.csv");
-  for (const row of ["from-left.jpg,T01,300,870", "from-left.jpg,nowhere,300,870"]) {
-    job.write("marks.csv", `${marks}${row}\n`);
-    assert.match(check(1), /1 photo without marks is not used: from-right.jpg.*1 would fail/s);
+  for (const row of ["from-left.jpg,T01", "from-left.jpg,nowhere", "form-left.jpg,T01"]) {
+    job.write("marks.csv", `${marks}${row},300,870\n`);
+    assert.match(check(1), /a surface is not used: from-right.jpg.*1 would fail/s);
   }
+  assert.match(check(1), /"form-left.jpg" may be meant for this photo/);
+  job.write("marks.csv", `${marks}from-left-2.jpg,T01,300,870\n`);
+  assert.match(check(0), listed);
   job.write("marks.csv", marks.replaceAll("from-front", "elsewhere"));
   assert.match(check(1), /3 would fail/);
 });

@@ -220,15 +220,21 @@ test("only a steady click in a focused photo marks, and keys act on the row show
   await studio.click(first);
   assert.deepEqual(marked(), ["T01"]);
 
-  // The list has gone on to T02, and leaves T01 alone.
+  // The list has gone on to T02. Only the arrows still move T01, until Esc.
   const roles = (): string =>
     job
       .read("groups.csv")
       .match(/T0\d,check/g)
       ?.join(" ") ?? "";
+  const [[clickedX = 0] = []] = placesOf(marksIn(job, "from-front.jpg"), "T01");
+  await studio.sees("The arrow keys move T01.");
+  await page.locator(".overlay .mark:has(.nudged)", { hasText: "T01" }).waitFor();
+  await studio.press("ArrowRight", "ArrowRight");
+  const [[nudgedX = 0] = []] = placesOf(marksIn(job, "from-front.jpg"), "T01");
+  assert.equal((nudgedX - clickedX).toFixed(2), "2.00");
   const [before, placed] = [roles(), job.read("marks.csv")];
   await isChosen(studio, "T02");
-  await studio.press("Delete", "ArrowLeft", "Escape", "c");
+  await studio.press("Delete", "c", "Escape", "ArrowLeft", "Escape");
   assert.equal(job.read("marks.csv"), placed);
   assert.equal(roles(), "T07,check");
   await studio.press("n", "c", "p", "c", "n", "c");

@@ -1,7 +1,8 @@
 // Whether the user's attention is on the photo. A click that only brings it back marks nothing.
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
+import { photoName, tab } from "../store";
 
-/** On arrival, and since a field, a dialog or another window had the focus. */
+/** Since the photo was opened, or since a field, a dialog or another window had the focus. */
 export const isAway = signal(true);
 let wasAwayAtPress = true;
 
@@ -15,6 +16,12 @@ function follow(event: Event): void {
   isAway.value = isElsewhere(event);
 }
 
+// A photo that is opened from within another takes over its focus.
+effect(() => {
+  photoName.value;
+  tab.value;
+  if (!document.activeElement?.closest(".zoomer")) isAway.value = true;
+});
 addEventListener("blur", () => {
   isAway.value = true;
 });

@@ -2,7 +2,7 @@
 import { isAway } from "./attention";
 import { shownPoints } from "./points";
 import { corners, tool } from "./shapes";
-import { chosen } from "./state";
+import { chosen, nudged } from "./state";
 import { canTape, isBlock, type TapeKind } from "./tape";
 import { ends, tapeTool } from "./tape_drawing";
 import { isDangling } from "./tape_edits";
@@ -35,9 +35,14 @@ function markHint(): string {
   return `Click ${id} in the photo. N skips it.`;
 }
 
+function nudgeHint(): string {
+  const point = nudged.value;
+  return point && point !== chosen.value ? ` The arrow keys move ${point.id}.` : "";
+}
+
 function toolHint(): string {
   const count = corners.value.length;
-  if (tool.value === "mark") return markHint();
+  if (tool.value === "mark") return markHint() + nudgeHint();
   if (tapeTool.value) return tapeHint(tapeTool.value);
   if (tool.value === "outline") {
     return `Click where the outline meets the ${outlineSteps[Math.min(count, 3)]} level.`;

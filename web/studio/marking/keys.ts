@@ -1,6 +1,6 @@
 // The keys of the photo, by the tool in hand. They can do all that the pointer can.
 import { type KeyHelp, type KeyMap, useKeys } from "../hooks";
-import { fit } from "../store";
+import { fit, inform } from "../store";
 import type { Vec2 } from "../types";
 import type { Viewport } from "../viewport";
 import { afterSnapping, drawAt, onTarget } from "./gestures";
@@ -12,7 +12,7 @@ import { isDangling, removePoint } from "./tape_edits";
 
 const help: KeyHelp[] = [
   ["N P", "Next or previous point"],
-  ["← ↑ → ↓", "Move the point's mark by a pixel, or else the cursor; with Shift, a tenth as far"],
+  ["← ↑ → ↓", "Move the mark between the arrows, or else the cursor; with Shift, a tenth as far"],
   ["Enter", "Mark the point at the cursor or where it is predicted; once marked, go on"],
   ["Space", "Click at the cursor"],
   ["C", "Switch the point between control and check"],
@@ -72,13 +72,19 @@ function markKeys(viewport: Viewport): KeyMap {
   const { chosen } = marking;
   const mark = once(() => {
     const [point, at] = [chosen.value, cursorOf(viewport)];
+    marking.leaveClicked();
     if (!point || point.mark) return marking.goOn();
+    // The middle of the view is only where the cursor starts, and nobody's choice.
+    if (!viewport.aim.value && !point.predicted) {
+      viewport.aimAt(at);
+      return inform(`Move the cursor to ${point.id} with the arrow keys, and press Enter again.`);
+    }
     viewport.reveal(at);
     if (viewport.contains(at)) onTarget(at, viewport, (own) => marking.place(point.id, own, true));
   });
   return {
     ...arrowKeys((right, down) =>
-      chosen.value?.mark ? marking.nudge(right, down) : moveCursor(viewport, right, down),
+      marking.nudged.value ? marking.nudge(right, down) : moveCursor(viewport, right, down),
     ),
     n: () => marking.chooseNeighbour(1),
     p: () => marking.chooseNeighbour(-1),
@@ -87,7 +93,10 @@ function markKeys(viewport: Viewport): KeyMap {
     Delete: once(removeChosen),
     Backspace: once(removeChosen),
     c: once(() => chosen.value && marking.switchRoleOf(chosen.value)),
-    Escape: () => viewport.aimAt(undefined),
+    Escape: () => {
+      marking.leaveClicked();
+      viewport.aimAt(undefined);
+    },
   };
 }
 

@@ -84,7 +84,7 @@ export function PhotoStage({ photo, picture }: { photo: Photo; picture: Picture 
 
   // The loupe follows the pointer, but stays on a mark while that is being moved.
   const focus: Focus = (pointer) => {
-    const point = marking.chosen.value;
+    const point = marking.nudged.value;
     const meaning =
       pointer && tool.value === "mark" ? meaningOfClick(pointer, viewport.reach) : undefined;
     const isOnMark =

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { Button, Select } from "../../shared/parts";
 import { editJob, makeCheckPoints, type Setting } from "../edits";
 import { counted } from "../format";
+import { showTab } from "../header";
 import { ErrorFigures, Field, IconButton, Message, Warnings } from "../parts";
 import { fit, fits, job, jobFile, photo, surface, surfaceName, surfaces } from "../store";
 import type { Fit } from "../types";
@@ -52,6 +53,8 @@ function FitVerdict(): JSX.Element {
   const marked = savedPoints.value.filter(({ role, mark }) => role === "control" && mark).length;
   const needed = surface.value?.kind === "plane" ? 4 : 6;
   const isFitted = own?.points !== undefined || own?.control_rms_px != null;
+  // A photo that a block has placed may have no marks to give any.
+  const hasFigures = isFitted && own && (own.control_rms_px ?? own.check_rms_px) != null;
   const ofJob = isFitted ? (fits.value?.warnings ?? []) : [];
   const isPlacedByRun = own !== undefined && own.reason === undefined && !isFitted;
   const block = fit.value?.block;
@@ -61,7 +64,7 @@ function FitVerdict(): JSX.Element {
   const reason = isShort || block || (canTape.value && isUnmarked) ? undefined : own?.reason;
   return (
     <>
-      {isFitted && own && !isTaped.value && (
+      {hasFigures && !isTaped.value && (
         <dl class="figures stack">
           <ErrorFigures figures={own} units={job.value.units} />
         </dl>
@@ -117,6 +120,11 @@ function BlockVerdict({ block }: { block: NonNullable<Fit["block"]> }): JSX.Elem
           New tie
         </Button>
       </Message>
+      {block.is_oriented && surfaces.value.length === 0 && !canTape.value && (
+        <Message kind="info" text="The job has no surface yet, so a run makes no image.">
+          <Button onClick={(event) => showTab("setup", event.detail === 0)}>Set one up</Button>
+        </Message>
+      )}
       <Warnings texts={block.warnings.filter((text) => !isGuided(text))} />
     </>
   );

@@ -7,11 +7,12 @@ import type { Frame, Vec2 } from "../types";
 import type { Placement } from "../viewport";
 import { colourClass, type ShownPoint, savedPoints, shownPoints } from "./points";
 import { tool } from "./shapes";
-import { chosen } from "./state";
+import { chosen, nudged } from "./state";
 
 const residualScale = 20;
 const longestArrow = 90;
 const mostPins = 200;
+const arrowheads = "M-27 0l7-5v10zM27 0l-7-5v10zM0-27l-5 7h10zM0 27l-5-7h10z";
 
 function inSight({ scale, offset, size }: Placement): ShownPoint[] {
   return shownPoints.value.filter(({ mark, predicted }) => {
@@ -22,14 +23,13 @@ function inSight({ scale, offset, size }: Placement): ShownPoint[] {
   });
 }
 
-/** Those that are `room` apart on the screen: the chosen one first, then blunders, then marks. */
+/** Those that are `room` apart on the screen: those of the keys first, then blunders, then marks. */
 function withRoom(points: ShownPoint[], scale: number, room: Vec2): Set<ShownPoint> {
   const ranks: ShownPoint[][] = [[], [], [], []];
-  const first = chosen.value;
+  const first = [chosen.value, nudged.value];
   for (const point of points) {
-    ranks[point === first ? 0 : colourClass(point) === "blunder" ? 1 : point.mark ? 2 : 3]?.push(
-      point,
-    );
+    const rank = colourClass(point) === "blunder" ? 1 : point.mark ? 2 : 3;
+    ranks[first.includes(point) ? 0 : rank]?.push(point);
   }
   // Each cell of that size holds at most one, so only the cells around need a look.
   const columns = 1 << 20;
@@ -78,7 +78,7 @@ export function PointPins({ frame }: { frame: Frame }): JSX.Element {
           ))}
         </g>
       )}
-      {(isCrowded ? [...roomy] : seen).map((point) => (
+      {seen.filter((point) => !isCrowded || roomy.has(point) || point === nudged.value).map((point) => (
         <PointPin key={point.id} point={point} frame={frame} hasRoom={roomy.has(point)} />
       ))}
     </>
@@ -108,6 +108,7 @@ function PointPin(props: {
   return (
     <Pin at={at} kind={kind} label={hasRoom ? id : undefined}>
       {chosen.value?.id === id && tool.value === "mark" && <circle class="chosen" r="16" />}
+      {nudged.value?.id === id && tool.value === "mark" && <path class="nudged" d={arrowheads} />}
       {residual && <path class="residual" d={`M0 0L${scale * (x1 - x0)} ${scale * (y1 - y0)}`} />}
       {mark ? (
         <Cross />

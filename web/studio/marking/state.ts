@@ -24,6 +24,8 @@ export const viewport = signal<Viewport | undefined>(undefined);
 const chosenId = signal("");
 /** The point that the user asked for, and did not just come to in turn. */
 const askedId = signal("");
+/** The mark that a click has just made, while the list has gone on to the next point. */
+const clickedId = signal("");
 
 /** From a key's change of a mark until the pointer moves again. */
 export const isUnderKeys = signal(false);
@@ -34,7 +36,7 @@ effect(() => {
 });
 effect(() => {
   photoName.value;
-  chosenId.value = askedId.value = "";
+  chosenId.value = askedId.value = clickedId.value = "";
 });
 
 /** The next click or key goes to the photo. */
@@ -88,6 +90,7 @@ export function changeListing(change: Partial<Listing>): void {
   saveNow();
   batch(() => {
     wantedListing.value = { ...wantedListing.value, ...change };
+    clickedId.value = "";
     const sought = folded(listing.value.search);
     const named = matching.value.find(({ id }) => id.toLowerCase() === sought);
     const isWorst = change.filter === "Worst";
@@ -102,12 +105,22 @@ function awaitsMark(point: ShownPoint): boolean {
   return point.role !== undefined && isInSight;
 }
 
-/** The point of the highlighted row. Every key acts on it, and on no other. */
+/** The point of the highlighted row. Keys act on it, but for the arrows after a click. */
 export const chosen = computed(() => {
   const { search, filter } = listing.value;
   const first = search || filter !== "All" ? listedPoints.value[0] : undefined;
   return shownPoint(chosenId.value) ?? listedPoints.value.find(awaitsMark) ?? first;
 });
+
+/** The point whose mark the arrow keys move. */
+export const nudged = computed(() =>
+  [shownPoint(clickedId.value), chosen.value].find((point) => point?.mark),
+);
+
+/** The arrow keys go back to the chosen point. */
+export function leaveClicked(): void {
+  clickedId.value = "";
+}
 
 export const isAskedFor = computed(() => askedId.value === chosen.value?.id);
 
@@ -115,6 +128,7 @@ export const isAskedFor = computed(() => askedId.value === chosen.value?.id);
 export function chooseInPlace(id: string): void {
   saveNow();
   chosenId.value = askedId.value = id;
+  leaveClicked();
 }
 
 export function choose(id: string): void {
@@ -160,25 +174,27 @@ export function draftMark(id: string, at: Vec2 | undefined): () => void {
   return () => frame && saveMark(frame, id, at).then(() => dropDraft(id, at));
 }
 
-export const isMoving = computed(() => drafts.value.has(chosen.value?.id ?? ""));
+export const isMoving = computed(() => drafts.value.has(nudged.value?.id ?? ""));
 
-/** A mark that is made by a key stays chosen, for the arrow keys to finish it. */
+/** The arrow keys can finish the mark. One that is made by a key also stays chosen. */
 export function place(id: string, at: Vec2, isByKey: boolean): void {
   saveNow();
   batch(() => {
     isUnderKeys.value = isByKey;
     chosenId.value = id;
+    clickedId.value = isByKey ? "" : id;
     draftMark(id, at)();
-    if (isByKey) viewport.value?.aimAt(undefined);
-    else goOn();
+    viewport.value?.aimAt(undefined);
+    if (!isByKey) goOn();
   });
 }
 
 export function nudge(right: number, down: number): void {
-  const point = chosen.value;
+  const point = nudged.value;
   const at: Vec2 | undefined = point?.mark && [point.mark[0] + right, point.mark[1] + down];
   if (!point || !at || !viewport.value?.contains(at)) return;
-  chosenId.value = point.id;
+  if (point === chosen.value) chosenId.value = point.id;
+  viewport.value.reveal(at);
   isUnderKeys.value = true;
   saveSoon(draftMark(point.id, at));
 }

@@ -3,7 +3,7 @@ import { MoveHorizontal, MoveVertical, Ruler, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "../../shared/parts";
-import { errorText, lengthText } from "../format";
+import { errorText, lengthDecimals, lengthText } from "../format";
 import { IconButton } from "../parts";
 import { fit, job } from "../store";
 import { converted } from "./lengths";
@@ -146,7 +146,8 @@ function Measured({ entry: { ids, length = 0 } }: { entry: TapeEntry }): JSX.Ele
   const distances = fit.value?.tape?.distances ?? [];
   const found = distances.find(({ from, to }) => from === ids[0] && to === ids[1]);
   if (!found?.is_spare) return <small class="measured">{found && "sets the scale"}</small>;
-  const off = found.measured - length;
+  const decimals = lengthDecimals(units) + 1;
+  const off = Number((found.measured - length).toFixed(decimals));
   const isFar = !found.is_used || Math.abs(off) > farShare * length;
   return (
     <small class={isFar ? "measured far" : "measured"} title="As measured, and that less the tape">
