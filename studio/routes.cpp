@@ -63,6 +63,7 @@ Reply Routes::get(const Request& request) {
   if (path == "picture") return reduced_picture(*pyramid(), whole("side"));
   if (path == "lines") return lines(request);
   if (path == "tracks") return takes_.tracks(*snapshot(), request);
+  if (path == "filled") return takes_.filled(*snapshot(), request);
   if (path == "frames") return takes_.frames(*snapshot(), request);
   if (path.starts_with("output/")) return file_reply(result_file(path.substr(path.find('/') + 1)));
   if (path == "image") {

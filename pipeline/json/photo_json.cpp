@@ -23,7 +23,8 @@ void add_lens_terms(JsonObject& out, const Lens<double>& lens) {
 
 JSON_STRUCT(FitErrors, control_rms_px, check_rms_px, control_rms_units, check_rms_units)
 JSON_STRUCT(AlignmentResult, reference, patches, matched_share, rms_px, sigma_px, error_units)
-JSON_STRUCT(ProportionsResult, proportions, proportion_error, distance_residuals)
+JSON_STRUCT(TapedDistanceResult, points, length, error_units)
+JSON_STRUCT(ProportionsResult, proportions, proportion_error, distance_residuals, distances)
 
 void add_members(JsonObject& out, const MarkResult& mark) {
   out.add("id", mark.id).add("role", mark.is_control ? "control" : "check").add("used", mark.used);

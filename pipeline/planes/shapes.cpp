@@ -125,9 +125,11 @@ PlacingResult describe(const LineRectification& solved, const LineEvidence& evid
   }
   const std::vector<std::size_t> marked = MarkedShape(photo, job).distances;
   std::vector<double> residuals(shape_of(job).distances.size(), NAN);
+  std::vector<TapedDistanceResult> distances;
   for (std::size_t i = 0; i < marked.size(); ++i) {
     const auto& [from, to, length] = shape_of(job).distances[marked[i]];
     residuals[marked[i]] = solved.distance_residuals[i];
+    distances.push_back({{from, to}, length, solved.distance_residuals[i]});
     const KnownDistance& ends = evidence.distances[i];
     const double by_marks =
         4 * noise / (evidence.points[ends.to] - evidence.points[ends.from]).norm();
@@ -138,8 +140,9 @@ PlacingResult describe(const LineRectification& solved, const LineEvidence& evid
                     length + solved.distance_residuals[i], length));
   }
   return {shape_of(job).is_rectangle ? PlacedBy::rectangle : PlacedBy::lines, nullptr,
-          std::make_shared<ProportionsResult>(ProportionsResult{
-              sources[int(solved.proportions)], solved.proportion_error, std::move(residuals)})};
+          std::make_shared<ProportionsResult>(
+              ProportionsResult{sources[int(solved.proportions)], solved.proportion_error,
+                                std::move(residuals), std::move(distances)})};
 }
 
 std::shared_ptr<const LensEstimate> estimate_of(const LineLens& found, const IdealPixels& ideal,

@@ -47,10 +47,16 @@ struct AlignmentResult {
   double surface_sigma_px = 0, reference_error_units = 0;
 };
 
+struct TapedDistanceResult {
+  std::array<std::string, 2> points;
+  double length = 0, error_units = 0;
+};
+
 struct ProportionsResult {
   const char* proportions = "";
   double proportion_error = 0;
   std::vector<double> distance_residuals;
+  std::vector<TapedDistanceResult> distances;  // Those that the photo has marks of.
 };
 
 enum class PlacedBy { marks, camera, target, alignment, rectangle, lines, block };

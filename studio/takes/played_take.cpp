@@ -87,11 +87,15 @@ SamplesOfFrame PlayedTake::samples_of() const {
   };
 }
 
-Reply PlayedTake::frames_reply(const FrameRange& frames, std::size_t most) const {
+std::span<const PlayedTake::FramePlace> PlayedTake::places_in(const FrameRange& frames) const {
   const auto first = std::ranges::lower_bound(places_, frames.first, {}, &FramePlace::frame);
   const auto past = std::ranges::upper_bound(first, places_.end(), frames.last, {},  //
                                              &FramePlace::frame);
-  const std::span<const FramePlace> places(first, past);
+  return {first, past};
+}
+
+Reply PlayedTake::frames_reply(const FrameRange& frames, std::size_t most) const {
+  const std::span<const FramePlace> places = places_in(frames);
   most = std::clamp<std::size_t>(most, 1, most_window_frames);
   const std::array<double, 3> offset = read(places_[0])[0].position;
   std::vector<std::int64_t> numbers, counts;
@@ -109,6 +113,17 @@ Reply PlayedTake::frames_reply(const FrameRange& frames, std::size_t most) const
   JsonObject header;
   header.add("frames", numbers).add("counts", counts).add("offset", offset);
   return packed_reply(header.text(), points);
+}
+
+Reply PlayedTake::filled_reply(const FrameRange& frames) const {
+  std::vector<std::tuple<std::int64_t, std::string, std::array<double, 3>>> points;
+  for (const FramePlace& place : places_in(frames)) {
+    for (const TrajectorySample& at : read(place)) {
+      if (at.filling != Filling::none)
+        points.emplace_back(at.frame, header_.markers[at.marker], at.position);
+    }
+  }
+  return packed_reply(JsonObject().add("points", points).text(), {});
 }
 
 }  // namespace recto::studio

@@ -35,12 +35,16 @@ class PlayedTake {
   // is NaN where there is none, and negative for a point that came filled in.
   [[nodiscard]] Reply frames_reply(const FrameRange& frames, std::size_t most) const;
 
+  // The points of those frames that were filled in, each as its frame, its track and its place.
+  [[nodiscard]] Reply filled_reply(const FrameRange& frames) const;
+
  private:
   struct FramePlace {
     std::int64_t frame;
     std::uint64_t offset;
   };
 
+  std::span<const FramePlace> places_in(const FrameRange& frames) const;
   void convert_csv(const std::filesystem::path& csv);
   void index_frames(std::uint64_t offset);
   std::vector<TrajectorySample> read(std::uint64_t& offset) const;

@@ -11,24 +11,34 @@ FileState edits_file_of(const Snapshot& snapshot, const std::string& name) {
                          (name + std::string(track_edits_ending)));
 }
 
+FrameRange frames_asked(const PlayedTake& take, const Request& request) {
+  const std::int64_t start = take.windows()[0].first;
+  return {start + std::int64_t(request.number("first")),
+          start + std::int64_t(request.number("last"))};
+}
+
 }  // namespace
 
 Reply TakeRoutes::tracks(const Snapshot& snapshot, const Request& request) {
   const std::string& name = request.text("take");
-  const std::shared_ptr<const PlayedTake> take = open(snapshot, name);
+  const Opened take = open(snapshot, name);
   return EditedTake(*take, edits_file_of(snapshot, name)).answer();
 }
 
 Reply TakeRoutes::frames(const Snapshot& snapshot, const Request& request) {
-  const std::shared_ptr<const PlayedTake> take = open(snapshot, request.text("take"));
-  const auto whole = [&](const char* key) { return std::int64_t(request.number(key)); };
-  const std::int64_t start = take->windows()[0].first;
-  return take->frames_reply({start + whole("first"), start + whole("last")}, whole("most"));
+  const Opened take = open(snapshot, request.text("take"));
+  return take->frames_reply(frames_asked(*take, request), std::int64_t(request.number("most")));
+}
+
+Reply TakeRoutes::filled(const Snapshot& snapshot, const Request& request) {
+  const TakeResultFiles files = files_of(snapshot, request.text("take"));
+  return open({.csv = files.csv}, last_written_)
+      ->filled_reply(frames_asked(*open(files, last_), request));
 }
 
 std::vector<FileChange> TakeRoutes::change_for(const Snapshot& snapshot, const Json& request) {
   const auto name = request.at("take").get<std::string>();
-  const std::shared_ptr<const PlayedTake> take = open(snapshot, name);
+  const Opened take = open(snapshot, name);
   const EditedTake edited(*take, edits_file_of(snapshot, name));
   if (!request.contains("trial")) return {edited.change_for(request)};
   const FileState& job = snapshot.job_file;
@@ -39,8 +49,7 @@ std::vector<FileChange> TakeRoutes::change_for(const Snapshot& snapshot, const J
   return changes;
 }
 
-std::shared_ptr<const PlayedTake> TakeRoutes::open(const Snapshot& snapshot,
-                                                   const std::string& name) {
+TakeResultFiles TakeRoutes::files_of(const Snapshot& snapshot, const std::string& name) const {
   const auto find = [&](const std::string& file) -> std::optional<std::filesystem::path> {
     try {
       return results_.find(snapshot.job().output, file);
@@ -48,10 +57,17 @@ std::shared_ptr<const PlayedTake> TakeRoutes::open(const Snapshot& snapshot,
       return std::nullopt;
     }
   };
-  const TakeResultFiles files{find(kept_tracks_path(name)), find(name + ".csv")};
+  return {find(kept_tracks_path(name)), find(name + ".csv")};
+}
+
+TakeRoutes::Opened TakeRoutes::open(const Snapshot& snapshot, const std::string& name) {
+  return open(files_of(snapshot, name), last_);
+}
+
+TakeRoutes::Opened TakeRoutes::open(const TakeResultFiles& files, Opened& last) {
   const std::lock_guard lock(mutex_);
-  if (!last_ || last_->version() != files.version()) last_ = std::make_shared<PlayedTake>(files);
-  return last_;
+  if (!last || last->version() != files.version()) last = std::make_shared<PlayedTake>(files);
+  return last;
 }
 
 }  // namespace recto::studio

@@ -98,6 +98,9 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
   const small = (value: Figure | undefined): string =>
     fixed(value && value * perUnit, unit === "mm" ? 1 : 4);
   const axes = ["X", "Y", "Z"];
+  // A lone distance is met exactly, whatever its error.
+  const isLone =
+    fields.frame === "tape" && fields.distances.filter(({ used }) => used).length === 1;
   return (
     <>
       <Tiles
@@ -146,7 +149,11 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
         columns={[
           ["Between", (distance) => distance.points.join(" and "), "text"],
           ["Measured", (distance) => `${distance.length ?? none} ${fields.units}`],
-          ["The block's less that", (distance) => error(distance.error_units)],
+          [
+            "The block's less that",
+            (distance) =>
+              isLone && distance.used ? "sets the scale" : error(distance.error_units),
+          ],
         ]}
       />
       <Table
@@ -155,7 +162,7 @@ export function BlockView(props: { fields: BlockFields; ties?: TieSketch }): JSX
         columns={[
           ["Photo", (camera) => camera.name, "text"],
           ["Ties", (camera) => count(camera.ties)],
-          ["Marks", (camera) => camera.marks],
+          ["Control marks", (camera) => camera.marks],
           ["RMS", (camera) => pixels(camera.rms_px)],
           ...axes.map((axis, i): [string, (camera: { sigma: Figure[] }) => string] => [
             `σ${axis}, ${unit}`,

@@ -9,7 +9,7 @@ import { usePreviews } from "./hooks";
 import { StatusBadge } from "./item";
 import { uprightFromStored } from "./residuals";
 import { Space } from "./space";
-import { trackShapes } from "./take";
+import { trackShapes } from "./trajectories";
 import type { BlockFields, CalibrationFields, Item, PhotoFields, SceneFields } from "./types";
 
 function thumbnailOf(item: Item): JSX.Element {

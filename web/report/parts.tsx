@@ -2,7 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Button, Chart, type Children } from "../shared/parts";
+import { Button, Chart, type Children, WithCode } from "../shared/parts";
 import type { Figure, FitFields } from "../shared/report";
 import { roundBelow } from "../shared/scale";
 import { linkTo, urlOf } from "./data";
@@ -24,7 +24,7 @@ export function ItemLink({ name, children }: { name: string } & Children): JSX.E
 export function Warnings({ texts, item }: { texts: string[]; item?: Item }): JSX.Element[] {
   return texts.map((text) => (
     <p key={text} class="message warn">
-      {sentence(text, item)}
+      <WithCode text={sentence(text, item)} />
     </p>
   ));
 }

@@ -59,7 +59,7 @@ export function ReliefView(props: { relief: ReliefFields; preview?: Preview }): 
           spreadTile("It misses surveyed points by", relief.point_misses_units),
         ]}
       />
-      <div class="panels maps">
+      <div class="panels">
         <PicturePanel
           title="What the heights rest on"
           picture={preview?.pictures.basis}

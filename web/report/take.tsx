@@ -1,158 +1,18 @@
-import * as Plot from "@observablehq/plot";
+// The pages of a take, and of the dots that were found in its images.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Vec3 } from "../shared/report";
 import { count, counted, length, none, percent, pixels } from "./format";
-import { Box3, Vector3 } from "./maths";
-import {
-  CameraErrors,
-  ChartPanel,
-  type Column,
-  colours,
-  labelRoom,
-  Panel,
-  Table,
-  type Tile,
-  Tiles,
-} from "./parts";
-import { type Shape, Space } from "./space";
-import type { DotsFields, Motion, TakeFields, Track, WorstPoint } from "./types";
-import { nameOf, WorstPointLine, WorstPointTable, withWorstPoint } from "./worst_points";
-
-// Of the take's extent. A longer line would show a path that was not taken.
-const longestJoin = 0.08;
+import { CameraErrors, type Column, Table, type Tile, Tiles } from "./parts";
+import { ErrorOverTime, Gaps } from "./take_charts";
+import { Trajectories } from "./trajectories";
+import type { DotsFields, Motion, TakeFields } from "./types";
+import { WorstPointLine, WorstPointTable } from "./worst_points";
 
 const signed = new Intl.NumberFormat("en", {
   signDisplay: "exceptZero",
   minimumFractionDigits: 2,
   maximumFractionDigits: 2,
 });
-
-export function trackShapes(motion: Motion): Shape[] {
-  const positions = motion.tracks.flatMap((track) => track.visits.flatMap((at) => at.slice(2)));
-  const reach = longestJoin * new Box3().setFromArray(positions).getSize(new Vector3()).length();
-  return motion.tracks.map((track, index) => {
-    const lines: Vec3[][] = [];
-    let joinsStep = -1;
-    for (const [step, , ...position] of track.visits) {
-      const moved = new Vector3(...position).distanceTo(
-        new Vector3(...(lines.at(-1)?.at(-1) ?? position)),
-      );
-      if (step !== joinsStep || moved > reach) lines.push([]);
-      lines.at(-1)?.push(position);
-      joinsStep = step + 1;
-    }
-    return { colour: `hsl(${210 + index * 137.5} 60% 42%)`, lines, title: track.marker };
-  });
-}
-
-function frameOf(motion: Motion, step: number): number {
-  return motion.first_frame + Math.min(step * motion.step_frames, motion.frames);
-}
-
-function frameAxis(motion: Motion): Plot.ScaleOptions {
-  return { label: "frame", domain: [motion.first_frame, frameOf(motion, Infinity)] };
-}
-
-/** Runs of steps in which a marker is missing wholly, or in some frames. */
-function gapsOf(motion: Motion, track: Track): object[] {
-  const solved = new Map(track.visits.map(([step, frames]) => [step, frames]));
-  const runs: { marker: string; from: number; to: number; fill: string }[] = [];
-  for (const step of motion.steps.keys()) {
-    const [from, to] = [frameOf(motion, step), frameOf(motion, step + 1)];
-    if (solved.get(step) === to - from) continue;
-    const fill = solved.has(step) ? colours.second : colours.bad;
-    const last = runs.at(-1);
-    if (last?.to === from && last.fill === fill) last.to = to;
-    else runs.push({ marker: track.marker, from, to, fill });
-  }
-  return runs;
-}
-
-function Gaps({ motion, isFilled }: { motion: Motion; isFilled: boolean }): JSX.Element {
-  const gaps = motion.tracks.flatMap((track) => gapsOf(motion, track));
-  if (gaps.length === 0)
-    return (
-      <Panel wide title="Gaps">
-        No marker is missing in any frame{isFilled && ", now that the gaps are filled in"}.
-      </Panel>
-    );
-  const { tracks } = motion;
-  const describe = (track: Track): string =>
-    percent(track.frames / motion.frames) +
-    (track.gaps > 0 ? `, ${counted(track.gaps, "gap")}, longest ${track.longest_gap}` : "");
-  const options: Plot.PlotOptions = {
-    width: 1060,
-    height: 56 + 14 * tracks.length,
-    marginLeft: labelRoom(tracks.map((track) => track.marker)),
-    marginRight: 180,
-    x: frameAxis(motion),
-    y: { label: null, type: "band", domain: tracks.map((track) => track.marker), tickSize: 0 },
-    marks: [
-      Plot.ruleY(tracks, { y: "marker", stroke: "#dde2e8", strokeWidth: 10 }),
-      Plot.barX(gaps, { x1: "from", x2: "to", y: "marker", fill: "fill" }),
-      Plot.text(tracks, {
-        y: "marker",
-        text: describe,
-        frameAnchor: "right",
-        textAnchor: "start",
-        dx: 8,
-      }),
-    ],
-  };
-  return (
-    <ChartPanel
-      wide
-      title="Gaps"
-      legend={[
-        ["#dde2e8", isFilled ? "measured or filled in" : "present"],
-        [colours.second, "missing in some frames"],
-        [colours.bad, "missing"],
-      ]}
-      note={
-        tracks.length < motion.markers
-          ? `These are ${tracks.length} of ${count(motion.markers)} trajectories: the longest, and the worst.`
-          : undefined
-      }
-      options={options}
-    />
-  );
-}
-
-function ErrorOverTime({ motion, marked }: { motion: Motion; marked: WorstPoint[] }): JSX.Element {
-  const isLate = marked.some(({ frame }) => frame > motion.first_frame + motion.frames / 2);
-  const x = (_: unknown, step: number): number => frameOf(motion, step);
-  const options: Plot.PlotOptions = {
-    height: 380,
-    x: frameAxis(motion),
-    y: { label: "px", grid: true, zero: true, nice: true },
-    marks: [
-      Plot.line(motion.steps, { x, y: "worst_px", stroke: colours.faint, strokeWidth: 1 }),
-      Plot.line(motion.steps, { x, y: "rms_px", stroke: colours.main }),
-      Plot.dot(marked, { x: "frame", y: "rms_px", fill: colours.bad, r: 4 }),
-      Plot.text(marked, {
-        x: "frame",
-        y: "rms_px",
-        text: nameOf,
-        textAnchor: isLate ? "end" : "start",
-        dx: isLate ? -8 : 8,
-        fill: colours.bad,
-        stroke: "white",
-        fontWeight: 600,
-      }),
-    ],
-  };
-  return (
-    <ChartPanel
-      title="Error over time"
-      legend={[
-        [colours.main, "RMS of all points"],
-        [colours.faint, "the worst point of each frame"],
-      ]}
-      options={options}
-    />
-  );
-}
 
 function Cameras({ fields }: { fields: TakeFields }): JSX.Element | null {
   const { cameras, offsets_frames: offsets } = fields;
@@ -239,40 +99,6 @@ function tilesOf(fields: TakeFields): Tile[] {
       "not measured: no error in pixels",
     ],
   ];
-}
-
-function Trajectories(props: {
-  motion: Motion;
-  units: string;
-  worst: WorstPoint[];
-  shown?: number;
-}): JSX.Element {
-  const { motion, shown } = props;
-  const [point, posture] = [props.worst[shown ?? 0], motion.worst_postures?.[shown ?? 0]];
-  const tracks = trackShapes(motion);
-  const isShown = point && shown !== undefined;
-  return (
-    <Panel
-      title={isShown ? `${nameOf(point)}: ${pixels(point.rms_px)}` : "Trajectories"}
-      legend={
-        isShown
-          ? [
-              [colours.bad, `${point.marker} and its path`],
-              [colours.main, "the other markers in that frame"],
-            ]
-          : []
-      }
-      note={motion.step_frames > 1 ? `The paths have one frame in ${motion.step_frames}.` : ""}
-    >
-      <Space
-        shapes={
-          point && posture ? withWorstPoint(tracks, point, posture, Boolean(isShown)) : tracks
-        }
-        up={motion.up}
-        units={props.units}
-      />
-    </Panel>
-  );
 }
 
 export function TakeView(props: {

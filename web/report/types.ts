@@ -50,7 +50,7 @@ export interface PhotoFields extends FitFields {
   orientation?: number;
   hidden_mark_units?: Figure;
   hidden_lens_units?: Figure;
-  placed_by?: string;
+  distances?: { points: string[]; length: number; error_units: number }[];
   lens?: { reason: string };
   camera?: { oriented_by: string };
 }

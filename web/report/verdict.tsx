@@ -111,11 +111,7 @@ function measure(): JSX.Element {
           ["Done", count(summary.counts.done)],
           ["Skipped", count(summary.counts.skipped), "up to date"],
           ["Failed", count(summary.counts.failed)],
-          [
-            "Not used",
-            count(unused || undefined),
-            "no marks on a surface",
-          ],
+          ["Not used", count(unused || undefined), "no marks on a surface"],
           ["Not reached", summary.not_reached > 0 ? count(summary.not_reached) : none],
           ["Unchecked", unchecked > 0 ? count(unchecked) : none, "no point tests the fit"],
           ["Time", duration(summary.seconds), summary.device],

@@ -38,3 +38,8 @@ export function Chart({ options }: { options: PlotOptions }): JSX.Element {
   useLayoutEffect(() => holder.current?.replaceChildren(plot(options)), [options]);
   return <div class="chart" ref={holder} />;
 }
+
+/** A message of the program, with what it has between backticks set as code. */
+export function WithCode({ text }: { text: string }): (JSX.Element | string)[] {
+  return text.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part));
+}

@@ -27,6 +27,7 @@ export interface Residual {
 
 export interface FitFields {
   fit?: "checked" | "unchecked";
+  placed_by?: string;
   control_rms_px?: Figure;
   control_rms_units?: Figure;
   check_rms_px?: Figure;

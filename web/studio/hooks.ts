@@ -34,7 +34,7 @@ export function shownKeys(): KeyHelp[] {
 }
 
 /** Lists keys in the dialog for as long as the component is shown. */
-export function useKeyHelp(help: KeyHelp[]): void {
+function useKeyHelp(help: KeyHelp[]): void {
   const latest = useRef(help);
   latest.current = help;
   useLayoutEffect(() => {
@@ -53,12 +53,17 @@ export function useKeys(keys: KeyMap, help: KeyHelp[] = []): void {
       [" ", "Enter"].includes(event.key) &&
       !event.ctrlKey &&
       target.matches("button, a, input, summary");
-    if (isTyping || pressesControl || event.altKey || document.querySelector("dialog[open]"))
-      return;
+    if (pressesControl || event.altKey || document.querySelector("dialog[open]")) return;
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    const action = keys[(event.ctrlKey || event.metaKey ? "Ctrl+" : "") + key];
-    if (!action) return;
+    const name = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + key;
+    const action = keys[name];
+    if (!action || (isTyping && name !== "Ctrl+Enter")) return;
     event.preventDefault();
+    if (isTyping) {
+      // Leaving a field saves it.
+      target.blur();
+      target.focus();
+    }
     action(event);
   });
 }

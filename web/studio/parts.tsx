@@ -10,7 +10,7 @@ import {
 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Button, type Children } from "../shared/parts";
+import { Button, type Children, WithCode } from "../shared/parts";
 import { coordinateTexts, errorText, fileName, pixelText, sentenceText } from "./format";
 import type { Figures, Vec3 } from "./types";
 
@@ -57,7 +57,9 @@ export function Message({
   return (
     <div class={`message ${kind}`} role={kind === "error" ? "alert" : "status"}>
       <Icon size={15} />
-      <p>{sentenceText(text)}</p>
+      <p>
+        <WithCode text={sentenceText(text)} />
+      </p>
       {children}
     </div>
   );
@@ -93,6 +95,8 @@ export function Figure(props: { label: string; value: string; note?: string }): 
 
 export function ErrorFigures({ figures, units }: { figures: Figures; units: string }): JSX.Element {
   const isExact = figures.fit === "unchecked";
+  // Lines have no control points, and those of their fit are met exactly.
+  if (figures.placed_by === "lines") return <Figure label="By tape" value={figures.fit ?? ""} />;
   return (
     <>
       {figures.control_rms_px !== undefined && (
@@ -261,7 +265,9 @@ export function PickList<Entry extends { name: string }>(
               >
                 <i class={`dot ${state}`} />
                 <b>{entry.name}</b>
-                <small class="clipped" title={`${entry.name}: ${note}`}>{note}</small>
+                <small class="clipped" title={`${entry.name}: ${note}`}>
+                  {note}
+                </small>
               </Button>
             );
           })}

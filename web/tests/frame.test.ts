@@ -154,7 +154,8 @@ test("unmarked photos are not used, while marks that will not do are a failure",
   const job = coarseFacade();
   const check = (status: number): string => recto(["check", job.file("job.toml")], status);
   job.replace("marks.csv", /^from-(left|right).*\n/gm, "");
-  const listed = /2 photos without marks on a surface are not used: from-left.jpg and from-right.jpg/;
+  const listed =
+    /2 photos without marks on a surface are not used: from-left.jpg and from-right.jpg/;
   assert.match(check(0), listed);
   assert.match(job.run(), listed);
   assert.deepEqual(job.report().not_used, ["from-left.jpg", "from-right.jpg"]);
@@ -166,7 +167,9 @@ test("unmarked photos are not used, while marks that will not do are a failure",
     assert.match(check(1), /a surface is not used: from-right.jpg.*1 would fail/s);
   }
   assert.match(check(1), /"form-left.jpg" may be meant for this photo/);
-  job.write("marks.csv", `${marks}from-left-2.jpg,T01,300,870\n`);
+  // Marks of another photo, and of a point that is on no surface of the job.
+  job.write("points.csv", `${job.read("points.csv")}tower,431250,5412390,230\n`);
+  job.write("marks.csv", `${marks}from-left-2.jpg,T01,300,870\nfrom-left.jpg,tower,300,870\n`);
   assert.match(check(0), listed);
   job.write("marks.csv", marks.replaceAll("from-front", "elsewhere"));
   assert.match(check(1), /3 would fail/);

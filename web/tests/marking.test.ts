@@ -171,7 +171,11 @@ test("photos and a tape become images that are true to scale", async (context) =
   await studio.press("2");
   await studio.click([220, 940], [260, 20], [1260, 220], [1260, 860], [220, 940]);
 
-  await studio.run();
+  // The key that runs the job first saves the field that it is pressed in.
+  await page.getByLabel("Taped length of I–J").fill("190,4");
+  await page.keyboard.press("Control+Enter");
+  await studio.button("Show the results").click();
+  assert.match(job.read("out/report.json"), /"length":190\.4,/);
   // On the wall, in centimetres from T01.
   const targets = [840, 370, 0].map((x) => [x, 0, 0]).concat([[540, 395, 0]], [[270, 550, 0]]);
   for (const photo of ["from-front", "from-left"]) {
@@ -183,6 +187,16 @@ test("photos and a tape become images that are true to scale", async (context) =
     // A pixel of the photo spans 0.7 cm of the wall.
     assert.ok(rms < element.error_units && rms < 0.7, `${photo} is ${rms} cm off`);
   }
+
+  // Neither the results nor the report pass the fit's own corners off as control points.
+  await page.locator(".summary .figure", { hasText: /By tape\s*checked/ }).waitFor();
+  const paper = await page.context().browser()?.newPage();
+  assert.ok(paper);
+  await paper.goto(`file://${job.file("out/report.html")}`);
+  await paper.getByRole("link", { name: "wall/from-front.jpg" }).first().click();
+  await paper.getByRole("row", { name: /^F and B 928.2 cm \S+ \w+$/ }).waitFor();
+  assert.doesNotMatch(await paper.locator("body").innerText(), /box-|0\.00 px/);
+  await paper.close();
 });
 
 test("only a steady click in a focused photo marks, and keys act on the row shown", async (context) => {
@@ -370,7 +384,15 @@ test("a block takes its scale from a distance, whose ends the second photo shows
   await studio.sees("2 of 2 photos oriented");
   assert.equal(await page.getByRole("alert").count(), 0);
 
+  // The first click in a photo that has just been opened only gives it the focus.
   await studio.pick("from-left.jpg");
+  await studio.sees("Click the photo once");
+  await studio.click(...placesOf(left, "T01"));
+  assert.ok(!("A" in marksIn(job, "from-left.jpg")));
+  // Nothing predicts A, so Enter has no place to mark.
+  await studio.press("Enter");
+  await studio.sees("Move the cursor to A");
+  await studio.press("Escape");
   for (const [id, target] of Object.entries({ A: "T01", B: "T05" })) {
     await studio.sees(`Click ${id}, which lies along the dotted line`);
     const [at = [0, 0]] = placesOf(left, target);

@@ -134,6 +134,16 @@ test("the worst point is one key away under its edited name, and a take labels t
   await page.getByLabel("Name", { exact: true }).and(page.locator(":focus")).press("Escape");
   await page.locator(".marker:focus").waitFor();
 
+  await page.locator(".markers").getByText("Head", { exact: true }).click();
+  await goTo("20");
+  await studio.sees(/^filled in$/);
+  await page.locator(".tags .chosen").waitFor();
+  const filled = job.rows("out/walk.csv").find((row) => row[0] === "20" && row[1] === "Head");
+  assert.deepEqual(
+    await page.locator(".marker [data-axis]").allInnerTexts(),
+    filled?.slice(2, 5).map((value) => Number(value).toFixed(1)),
+  );
+
   // Without its worst frame, a marker has the worst of the others in the same stretch.
   const [at = "", marker = ""] = ranked[1] ?? [];
   const edits = `delete,${worst},${worstFrame},${worstFrame},\nname,${marker},,,Second\n`;
@@ -149,7 +159,7 @@ test("the worst point is one key away under its edited name, and a take labels t
   job.write("walk.edits.csv", "edit,track,to\nname,Head,=Top\n");
   await page.locator(".markers").getByText("=Top").click();
   await goTo("20");
-  await studio.sees("Not seen in this frame. Where a run fills it in");
+  await studio.sees("Not seen in this frame.");
 
   await studio.pick("other");
   await studio.sees("These points were read from 3D tracks");

@@ -78,9 +78,11 @@ export function PointPins({ frame }: { frame: Frame }): JSX.Element {
           ))}
         </g>
       )}
-      {seen.filter((point) => !isCrowded || roomy.has(point) || point === nudged.value).map((point) => (
-        <PointPin key={point.id} point={point} frame={frame} hasRoom={roomy.has(point)} />
-      ))}
+      {seen
+        .filter((point) => !isCrowded || roomy.has(point) || point === nudged.value)
+        .map((point) => (
+          <PointPin key={point.id} point={point} frame={frame} hasRoom={roomy.has(point)} />
+        ))}
     </>
   );
 }

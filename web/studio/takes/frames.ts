@@ -15,6 +15,12 @@ export interface Point {
   isFilled: boolean;
 }
 
+/** A point that the last run filled in. */
+export interface Filled {
+  track: string;
+  at: Vector3;
+}
+
 /** The numbers of each frame's points. */
 export type SomeFrames = Map<number, Float32Array>;
 
@@ -39,10 +45,12 @@ export class Frames {
   offset: Vec3 = [0, 0, 0];
   readonly arrivals = signal(0);
   private readonly loaded = new Map<number, SomeFrames | undefined>();
+  private readonly filled = new Map<number, Map<number, Filled[]>>();
 
   constructor(
     private readonly take: string,
     private readonly windows: TakeTracks["windows"],
+    private readonly hasFilled: boolean,
   ) {}
 
   /** At most `most` of those frames, evenly spread. */
@@ -68,20 +76,44 @@ export class Frames {
     return frames && pointsIn(frames.get(frame));
   }
 
+  filledAt(frame: number): Filled[] {
+    return this.filled.get(spanFrom(this.windows, frame))?.get(frame) ?? [];
+  }
+
+  // With the frames before the window, in which nothing was measured.
+  private async loadFilled(index: number): Promise<void> {
+    const [start] = wholeSpan(this.windows);
+    const [before = start - 1, last = 0] = [this.windows[index - 1]?.[1], this.windows[index]?.[1]];
+    const query = { take: this.take, first: before + 1 - start, last: last - start };
+    const [{ points }] = await getPacked<{ points: [number, string, Vec3][] }>("filled", query);
+    const [frames, offset] = [new Map<number, Filled[]>(), new Vector3(...this.offset)];
+    for (const [frame, track, at] of points) {
+      if (!frames.has(frame)) frames.set(frame, []);
+      frames.get(frame)?.push({ track, at: new Vector3(...at).sub(offset) });
+    }
+    this.filled.set(index, frames);
+    this.arrivals.value++;
+  }
+
   loadAround(frame: number): void {
     const own = spanFrom(this.windows, frame);
     for (const index of [own, own + 1, own - 1]) {
       const window = this.windows[index];
       if (!window || this.loaded.has(index)) continue;
       this.loaded.set(index, undefined);
-      this.some(...window, window[1] - window[0] + 1).then((frames) => {
-        this.loaded.set(index, frames);
-        this.arrivals.value++;
-      }, complain);
+      this.some(...window, window[1] - window[0] + 1)
+        .then((frames) => {
+          this.loaded.set(index, frames);
+          this.arrivals.value++;
+          return this.hasFilled ? this.loadFilled(index) : undefined;
+        })
+        .catch(complain);
     }
     if (this.loaded.size <= mostWindows) return;
     for (const index of this.loaded.keys()) {
-      if (Math.abs(index - own) > mostWindows / 4) this.loaded.delete(index);
+      if (Math.abs(index - own) <= mostWindows / 4) continue;
+      this.loaded.delete(index);
+      this.filled.delete(index);
     }
   }
 }

@@ -1,4 +1,5 @@
-// A take's picture in space: a ball for each named track, and a grey diamond for each unnamed one.
+// A take's picture in space: a ball for each named track, a grey diamond for each unnamed one, and
+// a cage for a point that the last run filled in.
 import {
   Box3,
   BufferGeometry,
@@ -17,15 +18,24 @@ import {
 import type { Space } from "../results/space";
 import type { Vec3 } from "../types";
 import { type Frames, type Point, pointsIn, type SomeFrames } from "./frames";
-import { colourOf, type OwnerOf, type Track } from "./tracks";
+import { colourOf, type OwnerOf, spanAt, type Track } from "./tracks";
 
 export interface Shown {
   frame: number;
   ownerOf: OwnerOf;
+  byName: Map<string, Track>;
   chosen?: Track;
   showsNames: boolean;
 }
 
+interface Drawn {
+  track: Track;
+  at: Vector3;
+  /** Its place in `shapes`. */
+  form: number;
+}
+
+const [ball, diamond, cage] = [0, 1, 2];
 const trailFrames = 15;
 const pickAngle = 0.016;
 
@@ -34,7 +44,7 @@ function quantile(values: number[], share: number): number {
 }
 
 /** Without the outermost points, since a far ghost would make the subject small. */
-function boxAround(points: Point[]): Box3 {
+function boxAround(points: { at: Vector3 }[]): Box3 {
   const corner = (share: number): Vector3 =>
     new Vector3().fromArray(
       [0, 1, 2].map((axis) =>
@@ -75,7 +85,7 @@ export class TakeScene {
   private readonly path = lines(0x5b9dff, 0.8);
   private readonly tags = document.createElement("div");
   private shapes: InstancedMesh[] = [];
-  private points: (Point & { track: Track })[] = [];
+  private points: Drawn[] = [];
   private shown?: Shown;
 
   constructor(
@@ -103,7 +113,7 @@ export class TakeScene {
     this.tags.className = "tags";
     space.overlay(this.tags, () => this.placeTags());
     space.onPick = ({ ray }) => {
-      const angle = ({ at }: Point): number => ray.distanceToPoint(at) / ray.origin.distanceTo(at);
+      const angle = ({ at }: Drawn): number => ray.distanceToPoint(at) / ray.origin.distanceTo(at);
       const [picked] = this.points.toSorted((a, b) => angle(a) - angle(b));
       if (picked && (angle(picked) < pickAngle || ray.distanceToPoint(picked.at) < this.radius))
         this.onPick?.(picked.track);
@@ -140,12 +150,20 @@ export class TakeScene {
   }
 
   show(shown: Shown): void {
-    const { frame, ownerOf } = shown;
-    const ownedAt = (own: number): typeof this.points =>
-      (this.frames.at(own) ?? []).flatMap((point) => {
-        const track = ownerOf(point.source, own);
-        return track ? [{ ...point, track }] : [];
-      });
+    const { frame, ownerOf, byName } = shown;
+    const ownedAt = (own: number): Drawn[] => [
+      ...(this.frames.at(own) ?? []).flatMap(({ source, at }) => {
+        const track = ownerOf(source, own);
+        return track ? [{ track, at, form: track.is_named ? ball : diamond }] : [];
+      }),
+      // An edit since the run may have closed the gap.
+      ...this.frames.filledAt(own).flatMap(({ track: name, at }) => {
+        const track = byName.get(name);
+        return track?.pieces.length && !spanAt(track.pieces, own)
+          ? [{ track, at, form: cage }]
+          : [];
+      }),
+    ];
     this.shown = shown;
     this.points = ownedAt(frame);
     this.placeShapes();
@@ -167,7 +185,7 @@ export class TakeScene {
   private placeShapes(): void {
     if (this.points.length > (this.shapes[0]?.instanceMatrix.count ?? 0)) this.makeShapes();
     for (const [index, mesh] of this.shapes.entries()) {
-      const own = this.points.filter(({ track }) => track.is_named === (index === 0));
+      const own = this.points.filter(({ form }) => form === index);
       mesh.count = own.length;
       for (const [place, { track, at }] of own.entries()) {
         mesh.setMatrixAt(place, new Matrix4().setPosition(at));
@@ -183,9 +201,11 @@ export class TakeScene {
     const forms = [
       new SphereGeometry(this.radius, 14, 10),
       new OctahedronGeometry(1.2 * this.radius),
+      new OctahedronGeometry(1.8 * this.radius),
     ];
-    this.shapes = forms.map((form) => {
-      const mesh = new InstancedMesh(form, new MeshLambertMaterial(), 2 * this.points.length);
+    this.shapes = forms.map((form, index) => {
+      const material = new MeshLambertMaterial({ wireframe: index === cage });
+      const mesh = new InstancedMesh(form, material, 2 * this.points.length);
       mesh.setColorAt(0, new Color());
       mesh.frustumCulled = false;
       this.space.scene.add(mesh);

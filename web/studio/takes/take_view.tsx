@@ -45,23 +45,20 @@ function Place(props: {
   frames: Frames;
   playhead: Playhead;
   units: string;
-  fills: boolean;
 }): JSX.Element {
   const { track, frames } = props;
   const frame = props.playhead.frame.value;
   const source = spanAt(track.pieces, frame)?.[2];
-  const point = frames.arrivals.value && frames.at(frame)?.find((own) => own.source === source);
-  if (!point) {
-    const [first, last] = wholeSpan(track.pieces);
-    const isInGap = props.fills && frame > first && frame < last;
-    const remark = isInGap ? " Where a run fills it in, it has no error in pixels." : "";
-    return <p class="faint">{source === undefined && `Not seen in this frame.${remark}`}</p>;
-  }
-  const origin = point.isFilled ? "filled in" : "from tracks";
+  frames.arrivals.value;
+  const point = frames.at(frame)?.find((own) => own.source === source);
+  const filled = frames.filledAt(frame).find((own) => own.track === track.name);
+  const at = source === undefined ? filled?.at : point?.at;
+  if (!at) return <p class="faint">{source === undefined && "Not seen in this frame."}</p>;
+  const origin = !point || point.isFilled ? "filled in" : "from tracks";
   return (
     <div class="row">
-      <Coordinates position={plus(frames.offset, point.at.toArray())} units={props.units} />
-      <small>{point.rms_px === undefined ? origin : pixelText(point.rms_px)}</small>
+      <Coordinates position={plus(frames.offset, at.toArray())} units={props.units} />
+      <small>{point?.rms_px === undefined ? origin : pixelText(point.rms_px)}</small>
     </div>
   );
 }
@@ -70,7 +67,8 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
   const { tracks, windows, up = job.value.up } = take;
   const units = item.units ?? job.value.units;
   const playhead = usePlayhead(item.name, wholeSpan(windows));
-  const frames = useMemo(() => new Frames(item.name, windows), []);
+  const hasFilled = "filled" in item && item.outputs.includes(`${item.name}.csv`);
+  const frames = useMemo(() => new Frames(item.name, windows, hasFilled), []);
   const overview = useLoaded("", () => frames.some(...wholeSpan(windows), overviewFrames));
   const [scene, setScene] = useState<TakeScene>();
   const fill = useCallback(
@@ -80,6 +78,7 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
   const [showsNames, setShowsNames] = useState(false);
   const [hold, setHold] = useState<Hold>();
   const ownerOf = useMemo(() => ownersAmong(tracks), [tracks]);
+  const byName = useMemo(() => new Map(tracks.map((track) => [track.name, track])), [tracks]);
   const chosen = hold && ownerOf(hold.source, hold.frame);
 
   const choose = (track: Track): void => setHold(holdOf(track, playhead.frame.value));
@@ -109,7 +108,7 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
       effect(() => {
         const frame = playhead.frame.value;
         frames.loadAround(frame);
-        if (frames.arrivals.value) scene?.show({ frame, ownerOf, chosen, showsNames });
+        if (frames.arrivals.value) scene?.show({ frame, ownerOf, byName, chosen, showsNames });
       }),
     [scene, ownerOf, chosen, showsNames],
   );
@@ -191,20 +190,15 @@ function LoadedTake({ item, summary, take }: Props & { take: TakeTracks }): JSX.
                 <h3 class="clipped">{chosen.name}</h3>
                 <OwnWorstPoint chosen={chosen} onVisit={visitFrame} />
               </header>
-              <Place
-                track={chosen}
-                frames={frames}
-                playhead={playhead}
-                units={units}
-                fills={"filled" in item}
-              />
+              <Place track={chosen} frames={frames} playhead={playhead} units={units} />
               {!take.error && <EditControls chosen={chosen} editing={editing} />}
               {chart ? <Chart options={chart} /> : <p class="chart" />}
             </>
           ) : (
             <p class="faint">
               Click a point or a track to name, join or cut it. Grey diamonds have no name yet.
-              Points are shown as they were measured, before any filling or filtering.
+              Points are shown as they were measured, before any filtering.
+              {hasFilled && " Cages are points that the last run filled in."}
             </p>
           )}
         </section>
