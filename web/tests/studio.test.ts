@@ -340,6 +340,7 @@ test("once a block is solved, a photo without marks predicts its points, and a c
   const predicted = studio.page.locator(".overlay .predicted");
   await predicted.nth(targets.size - 1).waitFor({ state: "attached" });
   await screenshot(studio.page, "studio-block");
+  await studio.page.getByRole("application").click();
   await studio.click(valueAt(targets, "P6"));
   assert.deepEqual([...targetsIn(job, "0004.jpg").keys()], ["P6"]);
 
@@ -349,4 +350,9 @@ test("once a block is solved, a photo without marks predicts its points, and a c
   await studio.choose("tie");
   await studio.click([200, 240]);
   assert.equal(job.rows("marks.csv").filter(([, id]) => id === "tie").length, 2);
+
+  // Without a surface there is no image, which the screen says.
+  job.replace("job.toml", /^\[\[surface\]\][\s\S]*/m, "");
+  await studio.button("Set one up").click();
+  await studio.button("Add a surface").waitFor();
 });

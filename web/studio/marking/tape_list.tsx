@@ -152,7 +152,7 @@ function Measured({ entry: { ids, length = 0 } }: { entry: TapeEntry }): JSX.Ele
   return (
     <small class={isFar ? "measured far" : "measured"} title="As measured, and that less the tape">
       <span>{found.is_used ? lengthText(found.measured, units) : "left out"}</span>
-      <b>{(off < 0 ? "−" : "+") + errorText(Math.abs(off), units)}</b>
+      <b>{(off < 0 ? "−" : off > 0 ? "+" : "") + errorText(Math.abs(off), units)}</b>
     </small>
   );
 }
