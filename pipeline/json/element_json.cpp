@@ -98,7 +98,8 @@ ElementResult read_element_file(const std::filesystem::path& file, const std::st
                                          : std::vector{json.at("image").get<std::string>()};
   const auto geometry = std::make_shared<GeometryResult>();
   element.planned.geometry = geometry;
-  if (json.contains("relief")) json["relief"].at("range").get_to(geometry->relief.emplace().range);
+  if (json.contains("relief"))
+    geometry->relief = {.range = json["relief"].value("range", std::array{0.0, 0.0})};
   if (json.contains("geometry")) element.geometry = json["geometry"].get<std::string>();
   read_ground(json, element, *geometry);
   if ((element.geometry || geometry->unrolled) && !json.contains("x_step")) return element;

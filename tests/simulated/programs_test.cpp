@@ -51,6 +51,10 @@ class Programs : public TakeRuns {
     for (const Json& item : report["items"]) {
       for (const std::string output : item["outputs"]) {
         if (!is_photo_file(output)) continue;
+        if (output.ends_with("depth.tif")) {
+          EXPECT_TRUE(read_file(folder / "cpu" / output) == read_file(folder / "cuda" / output));
+          continue;
+        }
         const Image a = read_whole(folder / "cpu" / output),
                     b = read_whole(folder / "cuda" / output);
         ASSERT_TRUE(a.width() == b.width() && a.height() == b.height() && a.format() == b.format());

@@ -216,7 +216,7 @@ test("a mesh is shown over its photo, measured in a view, and turned", async (co
 
   await page.getByRole("tab", { name: "Set-up" }).click();
   await studio.button("Add a scene").click();
-  await page.getByLabel("Name").fill("model");
+  await page.getByLabel("Name", { exact: true }).fill("model");
   await studio.button("Add").click();
   await page.getByRole("article", { name: "model" }).getByLabel("vrml").click();
   await studio.saved();
