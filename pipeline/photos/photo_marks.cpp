@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <set>
 #include <utility>
 
@@ -23,26 +24,41 @@ std::vector<std::string> names_of(std::span<const Photo> photos) {
 
 using MarkRow = MarkTable::Row;
 
-std::string digits_of(std::string name) {
-  std::erase_if(name, [](char letter) { return letter < '0' || letter > '9'; });
-  return name;
-}
+// A file's name without its ending, its punctuation, its case and the order of its letters.
+struct Spelling {
+  std::string digits, letters;
 
-// A photo whose marks stand under a misspelt name was not left unmarked on purpose. Another number
-// is no misspelling, since a table may well cover more photos than the job.
-void warn_of_misspelling(const std::string& name, const Location& where, std::span<Photo> photos) {
-  std::vector<std::string> alike;
-  const std::string digits = digits_of(std::filesystem::path(name).filename());
-  for (const Photo& photo : photos) {
-    if (digits_of(photo.name.substr(photo.name.rfind('/') + 1)) == digits)
-      alike.push_back(photo.name);
+  explicit Spelling(std::string_view name) {
+    for (const unsigned char sign : name.substr(0, name.rfind('.'))) {
+      if (std::isdigit(sign) != 0) {
+        digits += char(sign);
+      } else if (std::ispunct(sign) == 0 && sign != ' ') {
+        letters += char(std::tolower(sign));
+      }
+    }
+    std::ranges::sort(letters);
   }
-  const auto meant =
-      std::ranges::find(photos, nearest_name(name, alike).value_or(""), &Photo::name);
-  if (meant == photos.end() || meant->is_named) return;
-  meant->warnings.push_back(
-      fmt::format("{}: the marks of \"{}\" may be meant for this photo. If so, correct the name.",
-                  to_string(where), name));
+
+  // Another number is no slip, since a table may well cover more photos than the job.
+  bool is_slip_of(const Spelling& other) const {
+    if (digits != other.digits) return false;
+    std::string unshared;
+    std::ranges::set_symmetric_difference(letters, other.letters, std::back_inserter(unshared));
+    return unshared.size() <= 1;
+  }
+};
+
+// A photo whose marks stand under a misspelt name was not left unmarked on purpose.
+void warn_of_misspelling(const std::string& name, const Location& where, std::span<Photo> photos) {
+  const Spelling typed(name);
+  const bool has_folder = name.find('/') != std::string::npos;
+  for (Photo& photo : photos) {
+    const std::size_t start = has_folder ? 0 : photo.name.rfind('/') + 1;
+    if (photo.is_named || !typed.is_slip_of(Spelling(photo.name.substr(start)))) continue;
+    photo.warnings.push_back(
+        fmt::format("{}: the marks of \"{}\" may be meant for this photo. If so, correct the name.",
+                    to_string(where), name));
+  }
 }
 
 // The photo of each name in the table, or -1.
