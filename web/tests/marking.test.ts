@@ -213,6 +213,8 @@ test("only a steady click in a focused photo marks, and keys act on the row show
   await studio.choose("T01");
   for (const leave of [
     () => search.focus(),
+    () => studio.pick("from-front.jpg"),
+    () => page.getByRole("tab", { name: "Mark" }).click(),
     () => page.evaluate(() => dispatchEvent(new FocusEvent("blur"))),
     async () => {
       await studio.press("?");

@@ -9,7 +9,8 @@ let wasAwayAtPress = true;
 export const pressOnlyFocused = (): boolean => wasAwayAtPress;
 
 function isElsewhere({ target }: Event): boolean {
-  return target instanceof Element && target.closest("input, select, textarea, dialog") !== null;
+  const others = "input, select, textarea, dialog, nav, [role=tablist]";
+  return target instanceof Element && target.closest(others) !== null;
 }
 
 function follow(event: Event): void {
