@@ -4,7 +4,8 @@
 namespace recto {
 
 JSON_STRUCT(MappedClassResult, name, colour, pins, lines, areas, length_units, area_units2,
-            length_sigma_units, area_sigma_units2, unmeasured)
+            length_sigma_units, area_sigma_units2, unmeasured, in_projection, across_a_step,
+            partly_empty)
 JSON_STRUCT(MappingResult, mapping, units, features, measurements, images, classes)
 
 }  // namespace recto

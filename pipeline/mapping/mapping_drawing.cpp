@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "pipeline/mapping/feature_shapes.hpp"
+#include "pipeline/mapping/feature_texts.hpp"
 #include "pipeline/render/flat_drawing.hpp"
 
 namespace recto {

@@ -23,19 +23,18 @@ struct Quantity {
 
 constexpr Quantity no_quantity{NAN, NAN, NAN};
 
-Quantity length_of(const CountedFeature& counted) {
-  const ShownFeature& shown = counted.shown;
+Quantity length_of(const ShownFeature& shown) {
   if (!shown.is_measured || shown.feature.shape != MappedFeature::Shape::line) return no_quantity;
   const Extent& extent = shown.extent;
   return {extent.length, shown.length_sigma.value_or(NAN),
-          counted.is_in_projection ? extent.length_in_space.value_or(NAN) : extent.length};
+          shown.is_projected ? extent.length_in_space.value_or(NAN) : extent.length};
 }
 
-Quantity area_of(const CountedFeature& counted) {
-  const Extent& extent = counted.shown.extent;
+Quantity area_of(const ShownFeature& shown) {
+  const Extent& extent = shown.extent;
   if (!extent.area) return no_quantity;
-  return {*extent.area, counted.shown.area_sigma.value_or(NAN),
-          counted.is_in_projection ? extent.area_in_space.value_or(NAN) : *extent.area};
+  return {*extent.area, shown.area_sigma.value_or(NAN),
+          shown.is_projected ? extent.area_in_space.value_or(NAN) : *extent.area};
 }
 
 // Never with an exponent.
@@ -61,8 +60,7 @@ std::string quantity_headings(const std::string& units) {
       units);
 }
 
-std::string feature_row(const CountedFeature& counted) {
-  const ShownFeature& shown = counted.shown;
+std::string feature_row(const ShownFeature& shown) {
   const MappedFeature& feature = shown.feature;
   const bool has_figures = shown.is_measured && feature.shape != MappedFeature::Shape::pin;
   const Eigen::Vector3d& start = feature.rings[0][0];
@@ -70,14 +68,14 @@ std::string feature_row(const CountedFeature& counted) {
       "{},{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_cell(feature.id),
       csv_cell(feature.class_name), csv_cell(feature.name), shape_name(feature.shape),
       csv_cell(feature.image),
-      !has_figures               ? ""
-      : counted.is_in_projection ? "in projection"
-                                 : "on the surface",
-      cells_of(length_of(counted)), cells_of(area_of(counted)),
+      !has_figures         ? ""
+      : shown.is_projected ? "in projection"
+                           : "on the surface",
+      cells_of(length_of(shown)), cells_of(area_of(shown)),
       figure_cell(shown.extent.area ? shown.extent.length : NAN),
       figure_cell(has_figures ? shown.extent.empty_share : NAN, 2),
-      figure_cell(has_figures && counted.is_in_projection ? shown.extent.step : NAN, 3),
-      counted.has_known_start ? fmt::format("{},{},{}", start.x(), start.y(), start.z()) : ",,",
+      figure_cell(has_figures && shown.is_projected ? shown.extent.step : NAN, 3),
+      shown.has_known_start ? fmt::format("{},{},{}", start.x(), start.y(), start.z()) : ",,",
       csv_cell(fmt::format("{}", fmt::join(shown.remarks, "; "))));
 }
 
@@ -89,7 +87,7 @@ void mark_if_unicode(std::string& table) {
 
 }  // namespace
 
-MappingTables::MappingTables(std::span<const CountedFeature> features,
+MappingTables::MappingTables(std::span<const ShownFeature> features,
                              std::span<const FeatureClass> classes,
                              std::span<const double> overlaps, const std::string& units)
     : classes_csv(fmt::format("class,colour,count,pins,lines,areas,{},overlap_{}2,not_measured,"
@@ -98,24 +96,25 @@ MappingTables::MappingTables(std::span<const CountedFeature> features,
       features_csv(fmt::format("id,class,name,shape,image,measured,{1},perimeter_{0},empty_share,"
                                "step_{0},X,Y,Z,remarks\n",
                                units, quantity_headings(units))) {
-  std::map<std::string_view, std::vector<const CountedFeature*>> members;
-  for (const CountedFeature& counted : features) {
-    features_csv += feature_row(counted);
-    members[counted.shown.feature.class_name].push_back(&counted);
+  std::map<std::string_view, std::vector<const ShownFeature*>> members;
+  for (const ShownFeature& shown : features) {
+    features_csv += feature_row(shown);
+    members[shown.feature.class_name].push_back(&shown);
   }
   for (std::size_t i = 0; i < classes.size(); ++i) {
     std::array<int, 3> shapes{};
-    int unmeasured = 0, stepped = 0, gappy = 0;
+    int unmeasured = 0, projected = 0, stepped = 0, gappy = 0;
     Quantity length, area;
-    for (const CountedFeature* counted : members[classes[i].name]) {
-      const ShownFeature& shown = counted->shown;
+    for (const ShownFeature* member : members[classes[i].name]) {
+      const ShownFeature& shown = *member;
       ++shapes[std::size_t(shown.feature.shape)];
       if (shown.feature.shape == MappedFeature::Shape::pin) continue;
       unmeasured += !shown.is_measured;
+      projected += shown.is_measured && shown.is_projected;
       stepped += shown.extent.step > 0;
       gappy += shown.extent.empty_share > 0;
-      if (shown.extent.area) area += area_of(*counted);
-      if (shown.is_measured && !shown.extent.area) length += length_of(*counted);
+      if (shown.extent.area) area += area_of(shown);
+      if (shown.is_measured && !shown.extent.area) length += length_of(shown);
     }
     const auto [pins, lines, areas] = shapes;
     const std::string colour = colour_text(classes[i].colour);
@@ -125,7 +124,7 @@ MappingTables::MappingTables(std::span<const CountedFeature> features,
                     cells_of(area), figure_cell(overlaps[i], 3), unmeasured, stepped, gappy);
     totals.push_back({classes[i].name, colour, pins, lines, areas, shortened(length.in_image),
                       shortened(area.in_image), shortened(length.sigma), shortened(area.sigma),
-                      unmeasured});
+                      unmeasured, projected, stepped, gappy});
   }
   mark_if_unicode(classes_csv);
   mark_if_unicode(features_csv);

@@ -9,6 +9,7 @@
 #include "host/base/file.hpp"
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
+#include "pipeline/mapping/feature_texts.hpp"
 #include "pipeline/mapping/mapping_drawing.hpp"
 #include "pipeline/mapping/mapping_layer.hpp"
 #include "pipeline/mapping/mapping_tables.hpp"
@@ -121,9 +122,8 @@ class MappingWriter {
     for (ShownFeature& one : shown.features) {
       throw_if_stopped();
       in_space_.add_in_space(one, image);
-      const bool is_known = !image.has_depth || image.spot_at(one.rings[0][0]).is_known();
-      CountedFeature& place = counted_[index_of_.at(one.feature.id)];
-      place = {std::move(one), image.has_depth, is_known};
+      ShownFeature& place = counted_[index_of_.at(one.feature.id)];
+      place = std::move(one);
     }
   }
 
@@ -132,10 +132,9 @@ class MappingWriter {
     for (const MappedFeature& feature : mapping_.features) site.add(feature.rings[0]);
     const double letter_height = drawing_letter_height({site.diagonal(), 0});
     for (std::size_t i = 0; i < counted_.size(); ++i) {
-      if (!counted_[i].shown.feature.rings.empty()) continue;
+      if (!counted_[i].feature.rings.empty()) continue;
       const MappedFeature& feature = mapping_.features[i];
-      counted_[i].shown = {
-          .feature = feature, .is_measured = false, .remarks = {"no image shows it"}};
+      counted_[i] = {.feature = feature, .is_measured = false, .remarks = {"no image shows it"}};
       in_space_.add_unplaced(feature, letter_height > 0 ? letter_height : 1);
     }
   }
@@ -143,10 +142,9 @@ class MappingWriter {
   void report(const MappingTables& tables) {
     std::map<std::string, std::vector<std::string>> unmeasured;  // By the reason.
     std::vector<std::string> astray;
-    for (const CountedFeature& one : counted_) {
-      if (!one.shown.is_measured)
-        unmeasured[one.shown.remarks[0]].push_back(title_of(one.shown.feature));
-      if (one.shown.is_off_surface) astray.push_back(title_of(one.shown.feature));
+    for (const ShownFeature& one : counted_) {
+      if (!one.is_measured) unmeasured[one.remarks[0]].push_back(title_of(one.feature));
+      if (one.is_off_surface) astray.push_back(title_of(one.feature));
     }
     for (const auto& [reason, titles] : unmeasured) {
       warn(fmt::format("counted, but not measured ({}): {}.", reason,
@@ -155,8 +153,7 @@ class MappingWriter {
     if (!astray.empty()) {
       warn(
           fmt::format("the surface or the survey has moved since these were drawn, so check that "
-                      "they still lie "
-                      "on what they mark: {}.",
+                      "they still lie on what they mark: {}.",
                       list_in_words(astray, "and", 5)));
     }
     context_.findings().result.edit<MappingResult>().classes = tables.totals;
@@ -169,7 +166,7 @@ class MappingWriter {
   const std::string& units_;
   Mapping mapping_;  // Each feature names the image that it counts for.
   std::map<std::string, std::size_t> index_of_;
-  std::vector<CountedFeature> counted_;
+  std::vector<ShownFeature> counted_;
   std::vector<double> overlaps_;
   MappingDrawing in_space_;
   std::optional<Preview> preview_;

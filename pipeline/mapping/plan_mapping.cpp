@@ -57,7 +57,7 @@ std::size_t add_mapping_to(Fingerprint& hash, const Mapping& mapping) {
   for (const FeatureClass& one : mapping.classes) hash.add_all(one.name, one.colour);
   for (const MappedFeature& feature : mapping.features) {
     hash.add_all(feature.id, feature.shape, feature.name, feature.class_name, feature.image,
-                 feature.rings);
+                 feature.rings, feature.facing);
     for (const Polyline& ring : feature.rings) corners += ring.size();
   }
   return corners;
@@ -106,8 +106,7 @@ void plan_mapping(const Job& job, Plan& plan) {
       if (exists(file, ignored) && !is_empty(file, ignored)) return;
       plan.warnings.push_back(
           fmt::format("{} is missing or empty, so nothing is mapped. Draw on a finished image in "
-                      "the studio, or "
-                      "correct `file` in [mapping].",
+                      "the studio, or correct `file` in [mapping].",
                       file.filename().string()));
       return;
     }

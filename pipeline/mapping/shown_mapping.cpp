@@ -7,7 +7,6 @@
 
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
-#include "host/base/units.hpp"
 #include "pipeline/mapping/feature_shapes.hpp"
 
 namespace recto {
@@ -87,6 +86,9 @@ void place_on(const FinishedImage& image, ShownFeature& shown) {
   shown.rings = rings_in_pixels(image, shown.feature);
   shown.label_px = shown.rings[0][0];
   shown.crosses_seam = crosses_seam(image, shown.feature);
+  shown.is_projected = image.has_depth;
+  shown.has_known_start =
+      image.spot_at(shown.label_px).is_known() || (!image.has_depth && shape != Shape::pin);
   if (const char* obstacle = measure(image, shown)) {
     shown.is_measured = false;
     shown.remarks = {obstacle};
@@ -104,16 +106,6 @@ void place_on(const FinishedImage& image, ShownFeature& shown) {
 // Neighbours share their errors, so these add up in full.
 void add_sigma(std::optional<double>& sum, const std::optional<double>& sigma) {
   if (sigma) sum = sum.value_or(0) + *sigma;
-}
-
-int decimals_for(double metres_per_step, double metres) {
-  return std::clamp(int(std::lround(std::log10(metres / metres_per_step))), 0, 9);
-}
-
-// At least three digits, however small it is.
-std::string figure_text(double value, int decimals) {
-  if (value > 1e-9) decimals = std::max(decimals, 2 - int(std::floor(std::log10(value))));
-  return fmt::format("{:.{}f}", value, decimals);
 }
 
 }  // namespace
@@ -155,8 +147,11 @@ std::vector<ClassTotal> totals_of(std::span<const ShownFeature> features,
     for (const ShownFeature* shown : members[one.name]) {
       const Shape shape = shown->feature.shape;
       ++(shape == Shape::pin ? total.pins : shape == Shape::line ? total.lines : total.areas);
-      total.from_other_images += !shown->is_own;
-      total.unmeasured += !shown->is_measured && shape != Shape::pin;
+      if (shape == Shape::pin) continue;
+      total.unmeasured += !shown->is_measured;
+      total.in_projection += shown->is_measured && shown->is_projected;
+      total.across_a_step += shown->extent.step > 0;
+      total.partly_empty += shown->extent.empty_share > 0;
       if (shape == Shape::line) {
         total.length += shown->extent.length;
         add_sigma(total.length_sigma, shown->length_sigma);
@@ -209,26 +204,6 @@ std::vector<Polyline> rings_in_space(const FinishedImage& image, std::span<const
     borrow_depths(image, corners);
   }
   return found;
-}
-
-std::string length_text(double length, const std::string& units) {
-  return figure_text(length, decimals_for(1e-3, metres_per_unit(units).value_or(1))) + ' ' + units;
-}
-
-std::string area_text(double area, const std::string& units) {
-  const double metres = metres_per_unit(units).value_or(1);
-  return figure_text(area, decimals_for(1e-2, metres * metres)) + ' ' + units + "²";
-}
-
-std::string label_of(const ShownFeature& shown, const std::string& units) {
-  const MappedFeature& feature = shown.feature;
-  if (!feature.class_name.empty() || feature.shape == Shape::pin) return feature.name;
-  std::string text = feature.name.empty() ? "" : feature.name + ' ';
-  if (!shown.is_measured) return text + '(' + shown.remarks[0] + ')';
-  text += shown.extent.area ? area_text(*shown.extent.area, units)
-                            : length_text(shown.extent.length, units);
-  for (const std::string& remark : shown.remarks) text += ", " + remark;
-  return text;
 }
 
 }  // namespace recto

@@ -19,6 +19,8 @@ struct ShownFeature {
   bool is_measured = true;
   // Of an unrolled image. Its rings then run the wrong way round, and are not to be drawn.
   bool crosses_seam = false;
+  bool is_projected = false;    // The image is a view or a relief.
+  bool has_known_start = true;  // Its first corner is a coordinate to quote.
   bool is_off_surface = false;  // The surface or the survey has moved since it was drawn.
   // What the image's stated error makes of the length and the area. None without one.
   std::optional<double> length_sigma, area_sigma;
@@ -33,10 +35,8 @@ struct ClassTotal {
   double area = 0;     // The sum of its areas. What two of them share is in it twice.
   double overlap = 0;  // By how much that sum exceeds what they cover.
   std::optional<double> length_sigma, area_sigma;
-  int from_other_images = 0;  // Of those counted.
-  int unmeasured = 0;         // Lines and areas that are counted, but add nothing to the sums.
-
-  int count() const { return pins + lines + areas; }
+  int unmeasured = 0;  // Lines and areas that are counted, but add nothing to the sums.
+  int in_projection = 0, across_a_step = 0, partly_empty = 0;  // Of those in the sums.
 };
 
 struct ShownMapping {
@@ -65,12 +65,5 @@ struct ShownMapping {
 [[nodiscard]] std::vector<Polyline> rings_in_space(const FinishedImage& image,
                                                    std::span<const PixelLine> rings,
                                                    bool is_line = false);
-
-// Its name; and for a measurement also its figure: "Door 1.204 m", "2.31 m²".
-[[nodiscard]] std::string label_of(const ShownFeature& shown, const std::string& units);
-
-// "1.204 m" and "2.31 m²", to about a millimetre and 0.01 m², and with three digits at least.
-[[nodiscard]] std::string length_text(double length, const std::string& units);
-[[nodiscard]] std::string area_text(double area, const std::string& units);
 
 }  // namespace recto

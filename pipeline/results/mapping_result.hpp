@@ -11,6 +11,7 @@ struct MappedClassResult {
   double length_units = 0, area_units2 = 0;  // Of its lines, and of its areas.
   double length_sigma_units = NAN, area_sigma_units2 = NAN;
   int unmeasured = 0;  // Lines and areas that add nothing to those.
+  int in_projection = 0, across_a_step = 0, partly_empty = 0;  // Of the others.
 };
 
 struct MappingResult {

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "host/base/stop.hpp"
+#include "pipeline/mapping/feature_texts.hpp"
 #include "pipeline/sheets/drawing.hpp"
 
 namespace recto {
@@ -112,8 +113,7 @@ class FeatureDrawer {
     }
     if (bounds.isEmpty() || !bounds.intersects(page_.area)) return;
     const Shape shape = shown.feature.shape;
-    if (!shown.is_measured && drawing_.seam_px > 0 && shape != Shape::pin)
-      return draw_beside_seam(shown);
+    if (shown.crosses_seam) return draw_beside_seam(shown);
     draw_shape(canvas_, shape, shown.colour, rings, zoom_);
     if (shape == Shape::line && shown.feature.class_name.empty())
       draw_end_ticks(canvas_, rings[0], shown.colour, zoom_);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "host/base/text.hpp"
+#include "pipeline/mapping/feature_texts.hpp"
 #include "pipeline/sheets/panel.hpp"
 
 namespace recto {
@@ -21,43 +22,40 @@ std::string with_sigma(std::string figure, const std::optional<double>& sigma) {
 LegendRow class_row(const ClassTotal& total, const std::string& units) {
   using enum MappedFeature::Shape;
   LegendRow row{.colour = total.of.colour, .name = total.of.name};
-  if (total.areas > 0) {
-    row.symbols.push_back(area);
-    row.figures.push_back(fmt::format("{}: {}", counted(total.areas, "area"),
-                                      with_sigma(area_text(total.area, units), total.area_sigma)));
-  }
-  if (total.lines > 0) {
-    row.symbols.push_back(line);
-    row.figures.push_back(
-        fmt::format("{}: {}", counted(total.lines, "line"),
-                    with_sigma(length_text(total.length, units), total.length_sigma)));
-  }
-  if (total.pins > 0) {
-    row.symbols.push_back(pin);
-    row.figures.push_back(counted(total.pins, "pin"));
-  }
+  const auto add_sum = [&](MappedFeature::Shape shape, int count, const std::string& sum) {
+    if (count == 0) return;
+    row.symbols.push_back(shape);
+    row.figures.push_back(counted(count, shape_name(shape)) + sum);
+  };
+  const auto sum_text = [&](double sum, std::string figure, const std::optional<double>& sigma) {
+    return sum == 0 ? ""
+                    : fmt::format(": {}{}", with_sigma(std::move(figure), sigma),
+                                  total.in_projection > 0 ? " in projection" : "");
+  };
+  add_sum(area, total.areas, sum_text(total.area, area_text(total.area, units), total.area_sigma));
+  add_sum(line, total.lines,
+          sum_text(total.length, length_text(total.length, units), total.length_sigma));
+  add_sum(pin, total.pins, "");
   if (total.overlap > 0.005 * total.area)
     row.figures.push_back(fmt::format("{} of the sum is overlap", area_text(total.overlap, units)));
-  if (total.unmeasured > 0) row.figures.push_back(fmt::format("{} not measured", total.unmeasured));
+  for (const auto& [count, remark] : {std::pair(total.across_a_step, "across a step in depth"),
+                                      {total.partly_empty, "partly where nothing is shown"},
+                                      {total.unmeasured, "not measured"}}) {
+    if (count > 0) row.figures.push_back(fmt::format("{} {}", count, remark));
+  }
   return row;
 }
 
 LegendRow measurement_row(const ShownFeature& shown, const std::string& units) {
-  using enum MappedFeature::Shape;
-  const MappedFeature& feature = shown.feature;
-  LegendRow row{.symbols = {feature.shape}, .colour = shown.colour, .name = feature.name};
-  if (feature.shape == pin) {
-    const Eigen::Vector3d& at = feature.rings.at(0).at(0);
-    row.figures = {fmt::format("X {}, Y {}, Z {}", length_text(at.x(), units),
-                               length_text(at.y(), units), length_text(at.z(), units))};
-  } else if (shown.is_measured && feature.shape == line) {
-    row.figures = {with_sigma(length_text(shown.extent.length, units), shown.length_sigma)};
-  } else if (shown.is_measured && shown.extent.area) {
-    row.figures = {with_sigma(area_text(*shown.extent.area, units), shown.area_sigma)};
+  LegendRow row{.symbols = {shown.feature.shape},
+                .colour = shown.colour,
+                .name = measurement_title(shown.feature),
+                .figures = figure_texts(shown, units)};
+  if (!row.figures.empty()) {
+    row.figures[0] =
+        with_sigma(row.figures[0], shown.extent.area ? shown.area_sigma : shown.length_sigma);
   }
   if (!shown.remarks.empty()) row.figures.push_back(list_in_words(shown.remarks));
-  if (row.name.empty())
-    row.name = feature.shape == pin ? "Point" : feature.shape == line ? "Length" : "Area";
   return row;
 }
 

@@ -72,6 +72,12 @@ class SheetPlanner {
     item_.name = sheet_.name;
     item_.outputs = {task_.output()};
     task_.image = sheet_.image ? composed(*sheet_.image) : usual_image();
+    item_.findings.result.edit<SheetResult>() = {sheet_.name, task_.image};
+    if (task_.image.empty()) {
+      fail("the job makes no image that it can show",
+           "See the reasons of any photos that failed, or add a plane or a [[view]].");
+      return std::move(item_);
+    }
     // Any of them may have to stand in for a damaged one.
     for (std::size_t i = 0; i < plan_.items.size(); ++i) {
       const std::string other = plan_.items.brief(i).name;
@@ -83,17 +89,13 @@ class SheetPlanner {
     } else {
       do_without_image();
     }
-    item_.findings.result.edit<SheetResult>() = {sheet_.name, task_.image};
     return std::move(item_);
   }
 
  private:
   std::string usual_image() {
     const std::vector<std::string> images = drawable_images(plan_);
-    if (images.empty()) {
-      throw Error(sheet_.place.location(), "the job makes no image that a sheet can show",
-                  "Add a plane, or a [[view]] of its surfaces.");
-    }
+    if (images.empty()) return "";
     if (images.size() > 1) {
       plan_.notes.push_back(fmt::format("Sheet \"{}\" shows \"{}\". Set its `image` for another.",
                                         sheet_.name, images[0]));
@@ -114,16 +116,22 @@ class SheetPlanner {
   void do_without_image() {
     if (item_.shard_with.empty() && plan_.unreadable.empty() && !is_planned_surface())
       refuse_image();
-    item_.failure = Error(sheet_.place.location("image"),
-                          fmt::format("sheet \"{}\" cannot be drawn: \"{}\" gets no image",
-                                      sheet_.name, task_.image),
-                          "See the reasons of the photos and surfaces that failed.")
-                        .what();
+    fail(fmt::format("\"{}\" gets no image", task_.image),
+         "See the reasons of the photos and surfaces that failed or are not used.");
   }
 
+  void fail(const std::string& cause, const std::string& remedy) {
+    item_.failure =
+        Error(sheet_.place.location("image"),
+              fmt::format("sheet \"{}\" cannot be drawn: {}", sheet_.name, cause), remedy)
+            .what();
+  }
+
+  // Or a photo on one.
   bool is_planned_surface() const {
+    const std::string surface = task_.image.substr(0, task_.image.find('/'));
     return plan_.result.surfaces &&
-           std::ranges::count(*plan_.result.surfaces, task_.image, &SurveyedPlaneResult::name) > 0;
+           std::ranges::count(*plan_.result.surfaces, surface, &SurveyedPlaneResult::name) > 0;
   }
 
   void draw_from(std::size_t index) {
@@ -139,7 +147,7 @@ class SheetPlanner {
           "Sheet \"{}\" shows \"{}\" as {} does. With mosaic = true it would use all the photos.",
           sheet_.name, task_.image, source.name.substr(task_.image.size() + 1)));
     }
-    task_.image = source.name;
+    item_.findings.result.edit<SheetResult>().image = task_.image = source.name;
     task_.element = element_output(source);
     task_.is_view = is_ortho_view(source);
     item_.needs = {index};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <Eigen/Geometry>
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
@@ -21,10 +22,17 @@ class GridFinder {
   GridFinder(const SheetTask& task, const FinishedImage& image, const PixelBox& content)
       : task_(task), image_(image), content_(content), up_(task.up.data()) {}
 
-  SheetGrid flat(const GridResult& stored) {
+  SheetGrid flat(const ElementResult& element) {
+    const GridResult& stored = element.grid.value();
     const Eigen::Vector3d x_step(stored.x_step.data()), y_step(stored.y_step.data());
     WorldFromPixel world;
     world << x_step, y_step, Eigen::Vector3d(stored.origin.data()) - (x_step + y_step) / 2;
+    // A tape, a target and a table without Z do not say how the plane stands.
+    if (image_.has_own_coordinates || (!image_.has_depth && world.row(2).isZero(1e-12))) {
+      const auto& placing = element.planned.placing;
+      lay_plane_alone(world, placing && placing->placed_by == PlacedBy::lines);
+      return grid_;
+    }
     const double rise = up_.dot(y_step.cross(x_step).normalized());  // Toward the viewer.
     const bool is_plan = image_.layout.kind == FlatLayout::Kind::plan;
     const double tilt = is_plan ? std::sqrt(std::max(1 - rise * rise, 0.0)) : std::abs(rise);
@@ -64,7 +72,7 @@ class GridFinder {
  private:
   struct Sample {
     Eigen::Vector2d px;
-    double height, across;  // The second is the length of a pixel, over what it is said to be.
+    double height, share;  // The second is the area of a pixel, over what it is said to be.
   };
 
   static double degrees(double sine) { return std::asin(std::min(sine, 1.0)) * 180 / M_PI; }
@@ -88,6 +96,20 @@ class GridFinder {
     if (image_.layout.kind == FlatLayout::Kind::unrolled)
       grid_.axes = {layout_axis(0), layout_axis(1)};
     note(fmt::format("Grid in {}: distances in the {}, from its lower left corner.", unit(), what));
+  }
+
+  void lay_plane_alone(const WorldFromPixel& world, bool is_taped) {
+    grid_.kind = is_taped ? "Elevation" : "Rectified image";
+    if (is_taped) {
+      grid_.axes = {GridAxis{world.row(0)}, GridAxis{world.row(1), "", true}};
+      note(fmt::format(
+          "Grid in {}: distances and heights from an origin on the taped marks, with no datum.",
+          unit()));
+    } else {
+      grid_.axes = {GridAxis{world.row(0), "X "}, GridAxis{world.row(1), "Y "}};
+      note(fmt::format("Grid in {}: X and Y in the plane of the {}.", unit(),
+                       image_.has_own_coordinates ? "photo's own marks" : "survey"));
+    }
   }
 
   void lay_plan(const WorldFromPixel& world, double rise) {
@@ -136,6 +158,7 @@ class GridFinder {
                        unit()));
     }
     grid_.axes = {along, height};
+    if (task_.is_view) note("The ends are those of the picture's plane, before the object.");
     note(fmt::format("Left end, at {}: {}", rounded(along.at(left)), level_position(start)));
     note(fmt::format("Right end, at {}: {}", rounded(along.at(content_.max())),
                      level_position(end)));
@@ -169,9 +192,11 @@ class GridFinder {
       const Eigen::Vector2d px = content_.min().array() + share * content_.sizes().array();
       const Spot spot = image_.spot_at(px.array() - 0.5);
       const Spot next = image_.spot_at(px + Eigen::Vector2d(0.5, -0.5));
-      if (!spot.is_known() || !next.is_known()) continue;
-      samples.push_back({px, up_.dot(spot.position),
-                         (next.position - spot.position).norm() / image_.pixel_size.x()});
+      const Spot below = image_.spot_at(px + Eigen::Vector2d(-0.5, 0.5));
+      if (!spot.is_known() || !next.is_known() || !below.is_known()) continue;
+      const double area =
+          (next.position - spot.position).cross(below.position - spot.position).norm();
+      samples.push_back({px, up_.dot(spot.position), area / image_.pixel_size.prod()});
     }
     return samples;
   }
@@ -190,15 +215,15 @@ class GridFinder {
     return is_steep && std::ranges::all_of(samples, agrees) ? std::optional(axis) : std::nullopt;
   }
 
-  // No dome lies flat.
+  // No dome lies flat, and no cone fills a rectangle.
   void note_stretch(std::vector<Sample> samples) {
     if (samples.empty()) return;
-    std::ranges::sort(samples, {}, &Sample::across);
-    const double least = samples[samples.size() / 50].across;
+    std::ranges::sort(samples, {}, &Sample::share);
+    const double least = samples[samples.size() / 50].share;
     if (least > 0.99) return;
     note(
-        fmt::format("The surface cannot be laid flat. Lengths across are true only where it is "
-                    "widest, and elsewhere up to {:.2f} times too long.",
+        fmt::format("The surface is stretched to lie flat. Lengths along its profile are true, but "
+                    "those around its axis are up to {:.2f} times too long.",
                     1 / std::max(least, 0.01)));
   }
 
@@ -215,7 +240,7 @@ SheetGrid grid_of_sheet(const SheetTask& task, const std::filesystem::path& elem
                         const FinishedImage& image, const PixelBox& content) {
   GridFinder finder(task, image, content);
   if (image.layout.kind == FlatLayout::Kind::unrolled) return finder.unrolled();
-  return finder.flat(read_element_file(element, task.units).grid.value());
+  return finder.flat(read_element_file(element, task.units));
 }
 
 std::string coordinate_text(double value, double step, int least_decimals) {

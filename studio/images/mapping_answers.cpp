@@ -26,9 +26,8 @@ StoredJson figures_json(const ShownFeature& shown, const FinishedImage& image) {
     spot.position = shown.feature.rings[0][0];
     out.add("spot", spot_json(spot));
   } else if (shown.is_measured) {
-    JSON_MEMBERS(out, shown.extent, length, area, length_in_space, area_in_space);
-    JSON_MEMBERS(out, shown, length_sigma, area_sigma);
-    out.add("is_projected", image.has_depth);
+    JSON_MEMBERS(out, shown.extent, length, area, length_in_space, area_in_space, step);
+    JSON_MEMBERS(out, shown, length_sigma, area_sigma, is_projected);
   }
   return {out.add_if_any("remarks", shown.remarks).text()};
 }
@@ -58,6 +57,7 @@ std::vector<StoredJson> classes_json(const Mapping& mapping, std::span<const Cla
     if (total != totals.end()) {
       out.add("total", [&](JsonObject& sums) {
         JSON_MEMBERS(sums, *total, pins, lines, areas, length, area, overlap, unmeasured);
+        JSON_MEMBERS(sums, *total, across_a_step, partly_empty);
       });
     }
     classes.push_back({out.text()});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/base/error.hpp"
+#include "host/base/text.hpp"
 #include "pipeline/mapping/shown_mapping.hpp"
 #include "studio/images/page_pixels.hpp"
 
@@ -81,6 +82,17 @@ void hand_features_over(MappingFile& file, const std::string& from, const std::s
   }
 }
 
+// With the images of its single photos.
+void rename_image(MappingFile& file, const std::string& from, const std::string& to) {
+  std::vector<MappedFeature> features = file.mapping().features;
+  for (MappedFeature& feature : features) {
+    const std::string image = composed(feature.image);
+    if (image != from && !image.starts_with(from + '/')) continue;
+    feature.image = to + image.substr(from.size());
+    file.put_feature(std::move(feature));
+  }
+}
+
 }  // namespace
 
 MappedFeature drawn_feature(const Json& drawn, const DrawnOn& image) {
@@ -108,8 +120,12 @@ void change_mapping(MappingFile& file, const Json& change, const DrawnOn& image,
   if (action == "add") return keys.add(file.put_feature(drawn_feature(change, image)), text("key"));
   if (action == "change") return change_feature(file, id(), change, image);
   if (action == "remove") return file.remove_feature(id());
+  if (action == "rename_image") return rename_image(file, composed(image.name), text("name"));
   if (action == "add_class") return file.add_class(class_in(change));
-  if (action == "change_class") return file.change_class(text("class_name"), class_in(change));
+  if (action == "change_class") {
+    if (change.contains("place")) file.move_class(text("class_name"), change["place"]);
+    return file.change_class(text("class_name"), class_in(change));
+  }
   if (action != "remove_class") refuse_change("change");
   if (change.contains("to")) hand_features_over(file, text("class_name"), text("to"));
   file.remove_class(text("class_name"));

@@ -15,8 +15,10 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 RECTO = Path(os.environ["RECTO"])
-FACADE = Path(__file__).resolve().parents[2] / "configs/facade"
+CONFIGS = Path(__file__).resolve().parents[2] / "configs"
+FACADE = CONFIGS / "facade"
 JOB = """units = "{units}"
+up = {up}
 [photos]
 files = "{photos}"
 [control]
@@ -54,14 +56,27 @@ def sheet(name, keys=""):
     return f'[[sheet]]\nname = "{name}"\n{keys}\n'
 
 
+def geometry(kind, line):
+    forms = {"Point": line[0], "LineString": line, "Polygon": [line + line[:1]]}
+    return {"type": kind, "coordinates": forms[kind]}
+
+
+def example(name, pixel_size, end):
+    """A generated job, coarser and only as far as the text `end`."""
+    text = (CONFIGS / f"{name}.toml").read_text().replace(f'"{name}/out"', '"out"')
+    text = re.sub(r"pixel_size = [\d.]+", f"pixel_size = {pixel_size}", text[:text.index(end)])
+    return text.replace(f'"{name}/', f'"{CONFIGS}/{name}/')
+
+
 class Job:
     """The facade's photos, with a survey that puts the wall along `right` and `up`."""
 
-    def __init__(self, folder, right=(0.6, 0.8, 0), up=(0, 0, 1), units="m", per_metre=1):
+    def __init__(self, folder, right=(0.6, 0.8, 0), up=(0, 0, 1), units="m", per_metre=1,
+                 origin=(431250, 5412300, 212)):
         self.folder, self.out = Path(folder), Path(folder) / "out"
         self.axes = per_metre * np.array([right, up]).T
-        self.origin = np.array([431250, 5412300, 212])
-        self.settings = {"units": units, "pixel": 0.008 * per_metre,
+        self.origin = np.array(origin)
+        self.settings = {"units": units, "up": [0, 0, 1], "pixel": 0.008 * per_metre,
                          "photos": FACADE / "photos/from-front.jpg"}
         for table in ("marks.csv", "groups.csv"):
             shutil.copy(FACADE / table, folder)
@@ -77,7 +92,10 @@ class Job:
         return self.origin + self.axes @ place
 
     def run(self, tables, *flags):
-        (self.folder / "job.toml").write_text(JOB.format(**self.settings) + tables)
+        return self.run_text(JOB.format(**self.settings) + tables, *flags)
+
+    def run_text(self, text, *flags):
+        (self.folder / "job.toml").write_text(text)
         done = subprocess.run([RECTO, "run", self.folder / "job.toml", "--device", "cpu", *flags],
                               capture_output=True, text=True)
         return done.returncode, done.stdout + done.stderr
@@ -178,6 +196,22 @@ class SheetTest(unittest.TestCase):
         self.assertLess(np.linalg.det(fit[:, :2]), 0, "it is mirrored")
         return fit
 
+    def grid_is_true(self, job, name, fit, axes, delta):
+        """`axes` gives the survey's axis for each letter of the labels."""
+        wall_from_paper = np.linalg.inv(np.vstack([fit, [0, 0, 1]]))[:2]
+        page = job.item(name)["pages"][0]
+        first = np.array(page["corner_mm"])
+        last = first + np.diff(np.reshape(page["bounds_px"], (2, 2)), axis=0)[0] * 8 / 50
+        words, labelled = job.words(name), dict.fromkeys(axes, 0)
+        for (letter, start), (number, end) in zip(words, words[1:]):
+            if letter in axes and re.fullmatch(r"\d{3,}", number):
+                corners = np.reshape([start, end], (4, 2))
+                tick = np.clip((corners.min(axis=0) + corners.max(axis=0)) / 2, first, last)
+                world = job.world(wall_from_paper @ [*tick, 1])
+                self.assertAlmostEqual(world[axes[letter]], float(number), delta=delta)
+                labelled[letter] += 1
+        self.assertGreater(min(labelled.values()), 5)
+
     def test_an_elevation_is_true_to_scale_and_to_its_labels_also_if_it_leans(self):
         for name, lean in (("upright", 0), ("leaning", 0.35)):
             job = self.job(up=(-0.8 * np.sin(lean), 0.6 * np.sin(lean), np.cos(lean)))
@@ -211,25 +245,94 @@ class SheetTest(unittest.TestCase):
                        up=np.array([-np.sin(turn), np.cos(turn), np.tan(slope)]) * np.cos(slope))
         self.succeed(job, sheet("plan", 'scale = 50\npaper = "tabloid"'))
         fit, words = self.true_to_scale(job, "plan"), job.words("plan")
-        wall_from_paper = np.linalg.inv(np.vstack([fit, [0, 0, 1]]))[:2]
-        page = job.item("plan")["pages"][0]
-        first = np.array(page["corner_mm"])
-        last = first + np.diff(np.reshape(page["bounds_px"], (2, 2)), axis=0)[0] * 8 / 50
-        labelled = [0, 0]
-        for (letter, start), (number, end) in zip(words, words[1:]):
-            if letter in ("E", "N") and re.fullmatch(r"\d{6,7}", number):
-                corners = np.reshape([start, end], (4, 2))
-                tick = np.clip((corners.min(axis=0) + corners.max(axis=0)) / 2, first, last)
-                world = job.world(wall_from_paper @ [*tick, 1])
-                self.assertAlmostEqual(world["EN".index(letter)], float(number), delta=0.04)
-                labelled["EN".index(letter)] += 1
-        self.assertGreater(min(labelled), 5)
+        self.grid_is_true(job, "plan", fit, {"E": 0, "N": 1}, 0.04)
 
         # The letter stands at the arrow's tip, 6.67 mm from its middle in the caption's corner.
         box = max((box for text, box in words if text == "N"), key=lambda box: box[1])
         north = fit[:, :2] @ np.linalg.solve(job.axes[:2], [0, 1])
         np.testing.assert_allclose((box[:2] + box[2:]) / 2 - 6.67 * north / np.linalg.norm(north),
                                    [431.8 - 102, 279.4 - 21], atol=0.3)
+
+    def test_a_ceiling_is_not_mirrored_and_a_plan_may_have_y_up(self):
+        for name, right, top, up, axes in (
+                ("Plan, seen from below", (-1, 0, 0), (0, 1, 0), [0, 0, 1], {"E": 0, "N": 1}),
+                ("Plan", (1, 0, 0), (0, 0, -1), [0, 1, 0], {"X": 0, "Z": 2})):
+            job = self.job(right=right, up=top)
+            job.settings["up"] = up
+            self.succeed(job, sheet("plan", "scale = 50"))
+            self.grid_is_true(job, "plan", self.true_to_scale(job, "plan"), axes, 0.012)
+            self.assertIn(f"{name}, 1:50", job.text("plan"))
+            self.assertEqual("grid north" in job.text("plan"), "N" in axes)
+
+    def test_a_wall_without_a_survey_in_space_is_no_plan(self):
+        job = self.job()
+        tape = f"""[photos]
+files = "{job.settings['photos']}"
+[control]
+marks = "marks.csv"
+line = [{{direction = "horizontal", points = ["T01", "T05"]}},
+        {{direction = "horizontal", points = ["T13", "T16"]}},
+        {{direction = "vertical", points = ["T01", "T13"]}},
+        {{direction = "vertical", points = ["T08", "T17"]}}]
+distance = [{{points = ["T01", "T05"], length = 8.4}}, {{points = ["T01", "T13"], length = 3.95}}]
+[[sheet]]
+"""
+        self.assertEqual(job.run_text(tape)[0], 0)
+        self.assertRegex(job.text("sheet"), r"\+4\.00 .*Elevation, 1:50 .*with no datum")
+        self.assertNotIn("north", job.text("sheet"))
+        # The sheet fails with its photo, and does not hide the reason.
+        job.keep_marks(lambda line: "T05" not in line)
+        self.assertRegex(job.run_text(tape)[1], r"T05(.|\n)*sheet.* cannot be drawn")
+
+        job = self.job(right=(1, 0, 0), up=(0, 1, 0), origin=(0, 0, 0))
+        self.succeed(job, "[[sheet]]\n")
+        self.assertRegex(job.text("sheet"), "Rectified image, 1:50 .*X and Y in the plane")
+
+    def test_figures_on_a_view_say_what_they_are(self):
+        job = self.job(right=(1, 0, 0))
+
+        def feature(kind, corners, of_class=""):
+            line = [(job.origin + corner).tolist() for corner in corners]
+            return {"type": "Feature", "properties": {"class": of_class, "image": "south"},
+                    "geometry": geometry(kind, line)}
+
+        # The pier stands 2 m before the wall, from 2.5 to 3 m along. The wall is 4 m high.
+        features = [feature("LineString", [(1.75, 0, 1), (2.75, -2, 1)]),
+                    feature("Point", [(7, 0, 1)]), feature("Point", [(1, 0, 4.5)]),
+                    feature("Polygon", [(2, 0, 1.5), (4, 0, 1.5), (4, 0, 2), (2, 0, 2)], "Loss"),
+                    feature("Polygon", [(5, 0, 3.5), (6, 0, 3.5), (6, 0, 4.5)], "Loss")]
+        (job.folder / "mapping.geojson").write_text(json.dumps({"features": features}))
+        status, said = job.run_text(example("mesh", 0.04, "[[layer]]") + """[mapping]
+[[view]]
+name = "south"
+direction = [0, 1, 0]
+bounds = [431250, 5412298, 212, 431258, 5412305, 218]
+[[sheet]]
+scale = 50
+""")
+        self.assertEqual(status, 0, said)
+        text = job.text("sheet")
+        for wanted in (r"2 areas: 1\.50 ± \S+ m² in projection 1 across a step in depth 1 partly",
+                       r"Distance 1 2\.236 ± \S+ m in space 1\.000 m in projection across a step",
+                       r"Point 2 X 431257\.000, Y 5412300\.000, Z 213\.000",
+                       "Point 3 nothing is shown", "the survey's X and heights"):
+            self.assertRegex(text, wanted)
+        words = dict(job.words("sheet"))
+        np.testing.assert_allclose([words["431256"][0] - words["431251"][0],
+                                    words["+212.00"][1] - words["+215.00"][1]], [100, 60], atol=0.3)
+
+    def test_a_cone_is_true_in_a_fan_and_stretched_in_a_rectangle(self):
+        job = self.job()
+        cone = example("column", 0.02, '[[surface.outline]]\nphoto = "west')
+        cone = re.sub(r"(?s)\[control\].*(?=\[\[surface\]\])", "", cone)
+        cone = cone.replace('"cylinder"', '"cone"').replace("radius = 0.45", "radii = [0.45, 0.3]")
+        job.run_text(cone + '[[view]]\nname = "fan"\nkind = "unrolled"\nlayout = "fan"\n'
+                     + sheet("a", 'image = "fan"') + sheet("b", 'image = "shaft"'))
+        self.assertRegex(job.text("a"), r"Unrolled surface.* heights from about 0\.0\d to 2\.[34]")
+        self.assertNotIn("stretched", job.text("a"))
+        self.assertIn("+2.00", job.text("b"))
+        stretch = re.search(r"up to (\S+) times too long", job.text("b"))[1]
+        self.assertAlmostEqual(float(stretch), 0.45 / 0.3, delta=0.04)
 
     def test_what_does_not_fit_is_split_over_pages_that_overlap(self):
         job = self.job()
@@ -265,8 +368,7 @@ class SheetTest(unittest.TestCase):
         def feature(kind, corners, name, of_class=""):
             line = [job.world(corner).tolist() for corner in corners]
             return {"type": "Feature", "properties": {"name": name, "class": of_class},
-                    "geometry": {"type": kind, "coordinates": {
-                        "Point": line[0], "LineString": line, "Polygon": [line + line[:1]]}[kind]}}
+                    "geometry": geometry(kind, line)}
 
         def map_on_wall(features):
             (job.folder / "mapping.geojson").write_text(json.dumps({
@@ -346,7 +448,7 @@ class SheetTest(unittest.TestCase):
                              ("grid = 0.001", "grid = 1")):
             status, said = job.run(sheet("bad", keys))
             self.assertNotEqual(status, 0)
-            self.assertRegex(said, rf"job.toml:15: (.|\n)*{remedy}")
+            self.assertRegex(said, rf"job.toml:16: (.|\n)*{remedy}")
             self.assertFalse(job.pdf("bad").exists())
         job.settings["units"] = "units"
         self.assertIn("without a true unit", job.run(sheet("bad"))[1])

@@ -1,12 +1,13 @@
 // All that is known of one item.
 import type { JSX } from "preact";
+import type { MappingFields } from "../shared/mapping";
 import { outputUrl } from "../shared/report";
 import { BlockView } from "./block";
 import { CalibrationView } from "./calibration";
 import { report } from "./data";
 import { length, none, sentence } from "./format";
 import { usePreviews } from "./hooks";
-import { type MappingFields, MappingView } from "./mapping";
+import { MappingView } from "./mapping";
 import { ModelView, SceneView } from "./model";
 import { Warnings } from "./parts";
 import { PhotoView } from "./photo";

@@ -1,32 +1,16 @@
 // What is mapped on the images: the legend, and how much there is of each class.
 import type { JSX } from "preact";
+import {
+  type MappedClass,
+  type MappingFields,
+  remarksExplained,
+  remarksOn,
+} from "../shared/mapping";
 import type { Figure } from "../shared/report";
 import { report } from "./data";
 import { count, counted, none } from "./format";
 import { type Column, ItemLink, PicturePanel, Swatch, Table, Tiles } from "./parts";
 import type { Preview } from "./types";
-
-interface MappedClass {
-  name: string;
-  colour: string;
-  pins: number;
-  lines: number;
-  areas: number;
-  length_units: Figure;
-  area_units2: Figure;
-  length_sigma_units: Figure;
-  area_sigma_units2: Figure;
-  unmeasured: number;
-}
-
-export interface MappingFields {
-  mapping: string;
-  units: string;
-  features: number;
-  measurements: number;
-  images: string[];
-  classes: MappedClass[];
-}
 
 /** A column is in one unit, with the decimals that its smallest entry needs. */
 function amountColumn(
@@ -53,11 +37,8 @@ function amountColumn(
 
 export function MappingView(props: { fields: MappingFields; preview?: Preview }): JSX.Element {
   const { units, classes, images, features, measurements } = props.fields;
-  const unmeasured: Column<MappedClass> = [
-    "Not measured",
-    (own) => count(own.unmeasured || undefined),
-  ];
-  const isAllMeasured = classes.every((own) => own.unmeasured === 0);
+  const remarks: Column<MappedClass> = ["Remarks", (own) => remarksOn(own).join(", "), "text"];
+  const hasRemarks = classes.some((own) => remarksOn(own).length > 0);
   return (
     <>
       <Tiles
@@ -96,7 +77,7 @@ export function MappingView(props: { fields: MappingFields; preview?: Preview })
             own.length_sigma_units,
           ]),
           ["Pins", (own) => count(own.pins || undefined)],
-          ...(isAllMeasured ? [] : [unmeasured]),
+          ...(hasRemarks ? [remarks] : []),
         ]}
       />
       {classes.some((own) => own.area_sigma_units2 || own.length_sigma_units) && (
@@ -104,11 +85,7 @@ export function MappingView(props: { fields: MappingFields; preview?: Preview })
           The ± follows from the images' stated errors. It leaves out how well an outline was drawn.
         </p>
       )}
-      {!isAllMeasured && (
-        <p class="note">
-          What is not measured is counted, but adds nothing to an area or a length.
-        </p>
-      )}
+      {hasRemarks && <p class="note">{remarksExplained}</p>}
       {images.length > 0 && (
         <p class="files">
           <span>It is drawn on {counted(images.length, "image")}:</span>

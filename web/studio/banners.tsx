@@ -1,7 +1,8 @@
 // What stands in the way of the work.
 import type { JSX } from "preact";
 import { Button } from "../shared/parts";
-import { copyMarksToTable, editJob, isGridInDoubt, splitSurface } from "./edits";
+import { copyMarksToTable, editJob, isGridInDoubt } from "./edits";
+import { splitSurface } from "./groups";
 import { listOf } from "./job_file";
 import { Message } from "./parts";
 import { SavingBanner } from "./saving";

@@ -37,6 +37,12 @@ async function rowOf(studio: StudioPage, index = -1): Promise<Locator> {
   return studio.page.locator(".features li").nth(index);
 }
 
+async function addClass(studio: StudioPage, name: string): Promise<void> {
+  await studio.button("Add a class").click();
+  await studio.page.keyboard.type(name);
+  await studio.press("Enter");
+}
+
 async function figureOf(studio: StudioPage, index?: number): Promise<string> {
   return (await rowOf(studio, index)).locator(".entry b").innerText();
 }
@@ -58,17 +64,12 @@ test("damage is mapped on a wall", async (context) => {
   const at = (along: number, up: number): Vec2 =>
     placeIn(elementOf(job, "front/from-front"), onWall(along, up));
   const clickAt = (...places: Vec2[]) => studio.click(...places.map((place) => at(...place)));
-  const addClass = async (name: string): Promise<void> => {
-    await studio.button("Add a class").click();
-    await page.keyboard.type(name);
-    await studio.press("Enter");
-  };
   await show(studio, front);
 
   await context.test(
     "areas, holes, lines and pins are kept in the world, with totals",
     async () => {
-      await addClass(markup);
+      await addClass(studio, markup);
       assert.match(job.read("job.toml"), /\[mapping\]\nfile = "mapping.geojson"/);
       await studio.press("Control+z");
       assert.equal(job.read("job.toml"), jobText);
@@ -81,7 +82,7 @@ test("damage is mapped on a wall", async (context) => {
       await studio.press("5");
       await clickAt([2, 1.5], [3, 1.5], [3, 2.5], [2, 2.5], [2, 1.5]);
       assertNear(await figureOf(studio), 5, 0.1);
-      await addClass("Crack");
+      await addClass(studio, "Crack");
       await studio.press("4");
       await clickAt([5, 0.5], [5, 2.5], [8, 2.5]);
       await studio.press("Enter", "3");
@@ -201,7 +202,10 @@ test("damage is mapped on a wall", async (context) => {
     await studio.button(`Change ${markup}`).click();
     await page.getByRole("dialog").getByLabel("Name").fill("Salt");
     await page.getByLabel("Any colour").fill("#123456");
+    await page.getByLabel("Place in the legend").selectOption("After Crack");
     await studio.button("Change").click();
+    await studio.saved();
+    assert.match(job.read("mapping.geojson"), /"classes"[^\]]*"Crack"[^\]]*"Salt"/);
     await (await rowOf(studio, 2)).locator(".entry").click();
     await page.locator(".feature-card select").selectOption("Salt");
     await studio.button("Hide Salt").click();
@@ -218,6 +222,19 @@ test("damage is mapped on a wall", async (context) => {
       ["Salt", "Salt", "Salt", ""],
     );
     await studio.button("Show Salt").click();
+  });
+
+  await context.test("features follow a surface that is renamed", async () => {
+    const before = job.read("mapping.geojson");
+    await page.getByRole("tab", { name: "Set-up" }).click();
+    await studio.button("Rename front").click();
+    await page.getByRole("dialog").getByLabel("Name").fill("west");
+    await studio.press("Enter");
+    await studio.button("Rename west").waitFor();
+    assert.equal(job.read("mapping.geojson"), before.replaceAll('"front/', '"west/'));
+    await studio.press("Control+z");
+    assert.equal(job.read("mapping.geojson"), before);
+    await show(studio, "front/from-left.jpg");
   });
 
   await context.test("thousands of features are one canvas and one page of the list", async () => {
@@ -345,6 +362,22 @@ test("a view of a chapel with a pier", async (context) => {
     await screenshot(page, "studio-steps");
   });
 
+  await context.test("so do the sums of a class, here and in the mapping's table", async () => {
+    await addClass(studio, "Loss");
+    for (const index of [1, 2, 3]) {
+      await (await rowOf(studio, index)).locator(".entry").click();
+      await page.locator(".feature-card select").selectOption("Loss");
+    }
+    await rowOf(studio);
+    const remarks = /1 across a step[\s·]+1 partly empty[\s·]+1 not measured/;
+    assert.match(await page.locator(".legend").innerText(), remarks);
+    await studio.run();
+    await studio.pick("mapping");
+    const table = await page.locator(".tables").innerText();
+    assert.match(table, remarks);
+    assert.match(table, /2 in projection/);
+  });
+
   await context.test("a distance in the 3D view is kept", async () => {
     await show(studio, "walls");
     await page.locator('.space[data-triangles]:not([data-triangles="0"])').waitFor();
@@ -394,7 +427,7 @@ test("a fan gives coordinates, lengths and areas on its cone", async (context) =
   const texts = await (await rowOf(studio)).locator("[data-axis]").allInnerTexts();
   const [x = 0, y = 0, z = 0] = texts.map(Number);
   assertNear(Math.hypot(x, y), 0.45 - (0.15 * z) / 2.4, 0.002);
-  await studio.page.locator(".loupe figcaption", { hasText: texts[2] }).waitFor();
+  await studio.page.locator(".loupe figcaption", { hasText: `Z ${texts[2]}` }).waitFor();
   await screenshot(studio.page, "studio-fan");
 
   // On the rectangle a column's width falls with the radius, which is 0.375 m half-way up.

@@ -1,5 +1,6 @@
 // A relief in the studio and in the report, on the generated front of examples/portal_front.hpp.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Vec2 } from "../studio/types";
@@ -45,7 +46,7 @@ test("a relief is turned on, measured in space, and shown in the report", async 
   await studio.pick("front");
   assert.deepEqual(await captionAt(at(sky), "nothing"), ["nothing is shown here"]);
   const [, y, , height, sigma] = await captionAt(at(door));
-  assertNear(y, 1.2);
+  assertNear(y?.replace("Y ", ""), 1.2);
   assertNear(height?.replace("height", ""), -1.2);
   assert.match(`${sigma}`, /^± [\d.]+ mm, (measured|filled)$/);
 
@@ -65,6 +66,16 @@ test("a relief is turned on, measured in space, and shown in the report", async 
   await studio.press("3");
   await studio.click(at(door, "south"));
   assertNear(await page.locator('.measures [data-axis="Y"]').innerText(), 1.2);
+
+  await studio.pick("front");
+  await page.locator(".summary h2", { hasText: "front" }).waitFor();
+  await studio.button("Make a sheet").click();
+  await page.getByRole("article", { name: "front-sheet" }).waitFor();
+  await studio.run();
+  const sheet = execFileSync("pdftotext", ["-raw", job.file("out/front-sheet.pdf"), "-"]);
+  assertNear(/Distance 1\s+(\S+) ± \S+ m in space/.exec(`${sheet}`)?.[1], Math.hypot(2.5, 1.5, 1));
+  assert.match(`${sheet}`, /Distance 2\s+\S+ ± \S+ m in projection/);
+  assert.match(job.read("out/mapping.features.csv"), /^1,,,line,front,in projection,/m);
 
   await page.goto(new URL("output/report.html#front", page.url()).href);
   const picture = page.locator("figure", { hasText: "Relief, from the photos" }).first();

@@ -125,7 +125,9 @@ test("a mesh joins a job's planes, keeps its own roles, and replaces them", asyn
   await type(studio, card(studio, "south-sheet").getByLabel("Scale"), "1 : 50");
   await card(studio, "south-sheet").getByText("Title block").click();
   await type(studio, card(studio, "south-sheet").getByLabel("Client"), '<b>"Ünal"');
-  await clickAndSave(studio, page.getByLabel("A world file"));
+  // A tick does not wait for the server.
+  await page.getByLabel("A world file").check();
+  await studio.saved();
   await page.getByLabel("Format", { exact: false }).first().selectOption("png");
 
   await studio.button("Add a surface").click();

@@ -53,14 +53,16 @@ function changed(mapping: Mapping, change: Change): Mapping {
       const others = classes.filter(({ name }) => name !== change.name);
       return { ...mapping, classes: [...others, { ...change, count: 0 }] };
     }
-    case "change_class":
+    case "change_class": {
+      const old = classes.find(({ name }) => name === change.class_name);
+      if (!old) return mapping;
+      const others = classes.filter((own) => own !== old);
       return {
         ...mapping,
-        classes: classes.map((own) =>
-          own.name === change.class_name ? { ...own, ...change } : own,
-        ),
+        classes: others.toSpliced(change.place, 0, { ...old, ...change }),
         features: handOver(change.class_name, change.name),
       };
+    }
     case "remove_class":
       return {
         ...mapping,

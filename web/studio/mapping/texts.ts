@@ -1,4 +1,5 @@
 // Figures in words. One that is not simply what it seems says so wherever it is shown.
+import { remarksOn } from "../../shared/mapping";
 import { areaText, coordinateTexts, counted, errorText, lengthText } from "../format";
 import type { Feature, FeatureClass, Figures, Shape, Spot } from "./types";
 
@@ -15,7 +16,7 @@ export function titleOf(feature: Feature): string {
 
 export function captionOf({ basis, position, height, sigma }: Spot, units: string): string {
   if (!position) return basis === "empty" ? "nothing is shown here" : "no depth: only guessed";
-  const lines = coordinateTexts(position, units);
+  const lines = coordinateTexts(position, units).map((text, i) => `${"XYZ"[i]} ${text}`);
   if (height !== undefined) {
     lines.push(`height ${lengthText(height, units)}`, `± ${errorText(sigma, units)}, ${basis}`);
   }
@@ -35,7 +36,7 @@ export function readingOf(
   { shape, class_name, figures = {} }: { shape: Shape; class_name: string; figures?: Figures },
   units: string,
 ): Reading {
-  const { spot, length, area, length_in_space, area_in_space, remarks = [] } = figures;
+  const { spot, length, area, length_in_space, area_in_space, step, remarks = [] } = figures;
   const without = (caveats: string[]): Reading => ({ figure: "", caveats, details: [] });
   if (spot) return without(spot.position ? [] : [captionOf(spot, units)]);
   const [value, inSpace, sigma] =
@@ -45,13 +46,12 @@ export function readingOf(
   if (value === undefined) return without(remarks);
 
   const text = (own: number): string => (shape === "area" ? areaText : lengthText)(own, units);
-  const details: Reading["details"] = [];
+  const details: Reading["details"] = step ? [["Largest step", lengthText(step, units)]] : [];
   let figure = text(value);
-  if (figures.is_projected && inSpace !== undefined && shape === "line" && !class_name) {
+  if (inSpace !== undefined && shape === "line" && !class_name) {
     details.push(["In projection", figure]);
-    return { figure: `${text(inSpace)} in space`, caveats: remarks, details };
-  }
-  if (figures.is_projected) {
+    figure = `${text(inSpace)} in space`;
+  } else if (figures.is_projected) {
     figure += " in projection";
     const label = shape === "area" ? "On the surface" : "In space";
     details.push([label, inSpace === undefined ? "not known" : text(inSpace)]);
@@ -65,22 +65,15 @@ export function readingOf(
   return { figure, caveats: remarks, details };
 }
 
-export function totalText(
-  { name, total }: FeatureClass,
-  features: Feature[],
-  units: string,
-): string {
+export function totalText({ total }: FeatureClass, units: string): string {
   if (!total) return "none on this image";
-  const doubtful = features.filter(
-    ({ class_name, figures }) => class_name === name && figures?.length && figures.remarks,
-  );
+  const sum = (value: number, text: typeof areaText) => (value ? `, ${text(value, units)}` : "");
   const parts = [
-    total.areas > 0 && `${counted(total.areas, "area")}, ${areaText(total.area, units)}`,
-    total.lines > 0 && `${counted(total.lines, "line")}, ${lengthText(total.length, units)}`,
+    total.areas > 0 && counted(total.areas, "area") + sum(total.area, areaText),
+    total.lines > 0 && counted(total.lines, "line") + sum(total.length, lengthText),
     total.pins > 0 && counted(total.pins, "pin"),
     total.overlap > 0 && `${areaText(total.overlap, units)} counted twice`,
-    doubtful.length > 0 && `${doubtful.length} with a remark`,
-    total.unmeasured > 0 && `${total.unmeasured} without a figure`,
+    ...remarksOn(total),
   ];
   return parts.filter(Boolean).join(" · ");
 }

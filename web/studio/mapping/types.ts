@@ -1,4 +1,5 @@
 // What studio/images sends and takes. Pixels count from the picture's corner.
+import type { RemarkCounts } from "../../shared/mapping";
 import type { Vec2, Vec3 } from "../types";
 
 export type Shape = "pin" | "line" | "area";
@@ -23,6 +24,8 @@ export interface Figures {
   area_sigma?: number;
   length_in_space?: number;
   area_in_space?: number;
+  /** The largest jump in depth that it crosses, or 0. */
+  step?: number;
   /** The length and the area are of the picture, and not of the surface. */
   is_projected?: boolean;
   /** What a reader must know of them, or why there are none. */
@@ -48,14 +51,13 @@ export interface Feature {
   figures?: Figures;
 }
 
-interface Total {
+interface Total extends RemarkCounts {
   pins: number;
   lines: number;
   areas: number;
   length: number;
   area: number;
   overlap: number;
-  unmeasured: number;
 }
 
 export interface FeatureClass {
@@ -80,6 +82,6 @@ export type Change =
   | { action: "change"; key: string; name?: string; class_name?: string; rings?: Rings }
   | { action: "remove"; key: string }
   | { action: "add_class"; name: string; colour: string }
-  | { action: "change_class"; class_name: string; name: string; colour: string }
+  | { action: "change_class"; class_name: string; name: string; colour: string; place: number }
   /** Its features go with it, unless they are given `to` another class. */
   | { action: "remove_class"; class_name: string; to?: string };

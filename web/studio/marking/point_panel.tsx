@@ -2,8 +2,9 @@
 import { Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { Button, Select } from "../../shared/parts";
-import { editJob, makeCheckPoints, type Setting } from "../edits";
+import { editJob, type Setting } from "../edits";
 import { counted } from "../format";
+import { makeCheckPoints } from "../groups";
 import { ErrorFigures, Field, IconButton, Message, Warnings } from "../parts";
 import { fit, fits, job, jobFile, photo, surface, surfaceName, surfaces } from "../store";
 import type { Fit } from "../types";

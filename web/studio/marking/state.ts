@@ -1,6 +1,7 @@
 // The list of points, the one that is chosen in it, and what marking does to that.
 import { batch, computed, effect, signal } from "@preact/signals";
-import { saveMark, switchRole } from "../edits";
+import { saveMark } from "../edits";
+import { switchRole } from "../groups";
 import { unusedName } from "../job_file";
 import { saveNow, saveSoon } from "../steps";
 import { photo, photoName, points, surface } from "../store";

@@ -1,10 +1,13 @@
 // What is made of the finished images: the sheets, and the mapping's table.
 import { ExternalLink, FileText } from "lucide-preact";
 import type { JSX } from "preact";
+import { type MappingFields, remarksExplained, remarksOn } from "../../shared/mapping";
 import { Button } from "../../shared/parts";
+import type { Figure as Amount } from "../../shared/report";
 import { outputAddress } from "../api";
 import { counted } from "../format";
 import { Empty, Figure } from "../parts";
+import { scaleText } from "../setup/typed";
 import { resultName } from "../store";
 import type { Item } from "../types";
 import { Plain, Summary } from "./summary";
@@ -17,27 +20,6 @@ interface SheetItem extends Item {
   orientation: string;
   dpi: number;
   pages: unknown[];
-}
-
-interface MappedClass {
-  name: string;
-  colour: string;
-  pins: number;
-  lines: number;
-  areas: number;
-  length_units: number;
-  area_units2: number;
-  length_sigma_units: number | null;
-  area_sigma_units2: number | null;
-  unmeasured: number;
-}
-
-interface MappingItem extends Item {
-  units: string;
-  features: number;
-  measurements: number;
-  images: string[];
-  classes: MappedClass[];
 }
 
 function ResultLink({ name }: { name: string }): JSX.Element {
@@ -73,7 +55,7 @@ export function SheetResult({ item, pdf }: { item: Item; pdf: string }): JSX.Ele
         </Summary>
         <section>
           <dl class="figures stack">
-            <Figure label="Scale" value={`1:${sheet.scale}`} />
+            <Figure label="Scale" value={scaleText(sheet.scale)} />
             <Figure label="Paper" value={sheet.paper} note={sheet.orientation} />
             <Figure label="Pages" value={`${sheet.pages.length}`} />
             <Figure label="Image on paper" value={`${Math.round(sheet.dpi)} dpi`} />
@@ -89,22 +71,21 @@ export function SheetResult({ item, pdf }: { item: Item; pdf: string }): JSX.Ele
 }
 
 /** To the second digit of its sigma. */
-function totalText(total: number, sigma: number | null, unit: string): string {
-  if (total === 0) return "–";
+function totalText(total: Amount, sigma: Amount, unit: string): string {
+  if (!total) return "–";
   if (!sigma) return `${Number(total.toPrecision(4))} ${unit}`;
   const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(sigma)), 0), 9);
   return `${total.toFixed(decimals)} ± ${sigma.toFixed(decimals)} ${unit}`;
 }
 
 export function MappingResult({ item }: { item: Item }): JSX.Element {
-  const { classes, units, features, measurements, images } = item as MappingItem;
-  const hasGaps = classes.some(({ unmeasured }) => unmeasured > 0);
+  const { classes, units, features, measurements, images } = item as Item & MappingFields;
+  const hasRemarks = classes.some((own) => remarksOn(own).length > 0);
   return (
     <Plain item={item}>
       <article class="tables">
         <p class="faint">
           {counted(features, "feature")} in classes, and {counted(measurements, "measurement")}.
-          {hasGaps && " Lines and areas that could not be measured add nothing to the totals."}
         </p>
         <Table
           title="Areas and lengths of each class"
@@ -123,9 +104,10 @@ export function MappingResult({ item }: { item: Item }): JSX.Element {
             ["Lines", (own) => own.lines],
             ["Total length", (own) => totalText(own.length_units, own.length_sigma_units, units)],
             ["Pins", (own) => own.pins],
-            ["Not measured", (own) => own.unmeasured || "–"],
+            ["Remarks", (own) => remarksOn(own).map((text) => <div key={text}>{text}</div>)],
           ]}
         />
+        {hasRemarks && <p class="faint">{remarksExplained}</p>}
         <Table
           title="Images that have a layer"
           rows={images}

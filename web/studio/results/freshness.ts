@@ -14,6 +14,8 @@ export interface Outlook {
   newItems: number;
   /** Why the job cannot be run as it stands. */
   error?: string;
+  /** The job has been edited since, and the next answer is on its way. */
+  isProvisional?: boolean;
 }
 
 const unknown: Outlook = { of: () => "unknown", newItems: 0 };
@@ -45,19 +47,20 @@ let lastQuestion: Promise<unknown> = Promise.resolve();
 /** After an edit the last answer stays until the next, so that nothing flickers. */
 export function useOutlook(): Outlook {
   const { revision, results, run } = status.value;
-  const [answer, setAnswer] = useState({ results, outlook: unknown });
+  const [answer, setAnswer] = useState({ results, revision, outlook: unknown });
   const canAsk = results !== "" && !run.is_running && isConnected.value;
   useEffect(() => {
     let isWanted = canAsk;
     lastQuestion = lastQuestion.then(async () => {
       const outlook = isWanted && (await askServer());
-      if (outlook && isWanted) setAnswer({ results, outlook });
+      if (outlook && isWanted) setAnswer({ results, revision, outlook });
     });
     return () => {
       isWanted = false;
     };
   }, [revision, results, canAsk]);
-  return results === "" || results === answer.results ? answer.outlook : unknown;
+  if (results !== "" && results !== answer.results) return unknown;
+  return revision === answer.revision ? answer.outlook : { ...answer.outlook, isProvisional: true };
 }
 
 /** It changes when a run has made the item again, and only then is its view opened anew. */

@@ -157,14 +157,15 @@ function outlookText({ items, state }: Report, outlook: Outlook): string {
   if (run.is_running) return "A run is under way.";
   if (unsaved.value) return "Some steps are not saved.";
   if (!results) return "A later run has not ended.";
-  if (items[0] && outlook.of(items[0]) === "unknown") return "Looking for changes…";
+  const looking = "Looking for changes…";
+  if (items[0] && outlook.of(items[0]) === "unknown") return looking;
   const outdated = items.filter((item) => outlook.of(item) !== "current").length;
   const parts = [
     outdated > 0 && `${counted(outdated, "result")} out of date`,
     outlook.newItems > 0 && `${outlook.newItems} not made yet`,
   ];
   const whole = state === "complete" ? "Nothing has changed since." : "The run was cut short.";
-  return parts.filter(Boolean).join(", ") || whole;
+  return parts.filter(Boolean).join(", ") || (outlook.isProvisional ? looking : whole);
 }
 
 function Results({ shown }: { shown: Report }): JSX.Element {
@@ -191,7 +192,7 @@ function Results({ shown }: { shown: Report }): JSX.Element {
         describe={(entry) => (entry === notUsedEntry ? notUsed : describe(entry, outlook))}
         onChoose={choose}
       >
-        <small>Last run: {countsText(shown)}</small>
+        <small class="counts">Last run: {countsText(shown)}</small>
         <small class="outlook" role="status">
           {outlookText(shown, outlook)}
         </small>

@@ -2,8 +2,8 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { Button } from "../../shared/parts";
-import { choosing, type Roles, rolesOf } from "../edits";
 import { counted } from "../format";
+import { choosing, type Roles, rolesOf } from "../groups";
 import { listOf, namesIn, type Surface } from "../job_file";
 import { Message } from "../parts";
 import { edit } from "../steps";
@@ -80,6 +80,12 @@ function dropping(planes: SurfaceGeometry[]): Edit {
 
 const keptPlanes = signal("");
 
+// Its buttons go with it.
+function leaveBanner(): void {
+  const next = document.querySelector<HTMLElement>('main :is(h2[tabindex], [aria-current="true"])');
+  next?.focus({ preventScroll: true });
+}
+
 function CompetingPlanes(): JSX.Element | null {
   const planes = useGeometry().filter(({ yields_to }) => yields_to);
   const names = inWords(planes.map(({ name }) => name));
@@ -93,10 +99,11 @@ function CompetingPlanes(): JSX.Element | null {
     needsBlock(planes) ? "A block then orients the photos that have too few marks for that." : "",
   ];
   const drop = async (): Promise<void> => {
-    document.querySelector<HTMLElement>("main h2[tabindex]")?.focus({ preventScroll: true });
+    leaveBanner();
     if (await edit(() => dropping(planes))) inform(`Dropped ${names}. Undo brings ${them} back.`);
   };
   const keep = (): void => {
+    leaveBanner();
     keptPlanes.value = names;
   };
   return (

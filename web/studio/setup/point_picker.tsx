@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
-import { choosePoints } from "../edits";
+import { choosePoints } from "../groups";
 import type { Surface } from "../job_file";
 import { PointMap } from "../marking/point_map";
 import { Dialog, Tick } from "../parts";
@@ -36,6 +36,7 @@ export function PointPicker({
           <Button
             key={i}
             title="The points that lie on this plane"
+            aria-pressed={plane.ids.length === ids.size && plane.ids.every((id) => ids.has(id))}
             onClick={() => onChange(new Set(plane.ids))}
           >
             {plane.name} <small>{plane.ids.length}</small>

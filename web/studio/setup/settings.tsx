@@ -123,14 +123,20 @@ export function ChosenSetting(props: {
   return <Choice {...props} value={`${props.value ?? ""}`} onChoose={save} />;
 }
 
-/** It springs back if the change is refused. */
+/** It changes at once, and springs back if the change is refused. */
 export function SavedTick(props: {
   label: string;
   checked: boolean;
   onChange: (isOn: boolean) => Promise<boolean>;
 }): JSX.Element {
-  const [, redraw] = useState({});
-  return <Tick {...props} onChange={(isOn) => props.onChange(isOn).then(() => redraw({}))} />;
+  const [wanted, setWanted] = useState<{ isOn: boolean }>();
+  const save = async (isOn: boolean): Promise<void> => {
+    const own = { isOn };
+    setWanted(own);
+    await props.onChange(isOn);
+    setWanted((last) => (last === own ? undefined : last));
+  };
+  return <Tick label={props.label} checked={wanted?.isOn ?? props.checked} onChange={save} />;
 }
 
 export function TickedSetting(props: { label: string; path: Path; checked: boolean }): JSX.Element {

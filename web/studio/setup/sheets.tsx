@@ -22,7 +22,7 @@ import { Card, More, thenShow } from "./card";
 import { layerSurfaces } from "./references";
 import { Choice, ChosenSetting, setKey, TextField, TickedSetting, TypedSetting } from "./settings";
 import { addTable } from "./tables";
-import { valueTyped } from "./typed";
+import { scaleText, valueTyped } from "./typed";
 
 const papers = [
   ...["A4", "A3", "A2", "A1", "A0", "Letter", "Legal", "Tabloid"],
@@ -96,7 +96,7 @@ function LastPrint({ name }: { name: string }): JSX.Element | null {
   if (!item?.pages) return null;
   return (
     <p class="faint">
-      Last run: 1:{item.scale} on {item.paper}, {counted(item.pages.length, "page")}
+      Last run: {scaleText(item.scale ?? 1)} on {item.paper}, {counted(item.pages.length, "page")}
     </p>
   );
 }
@@ -124,7 +124,7 @@ export function SheetCard({ sheet, index }: { sheet: SheetTable; index: number }
       <div class="pair">
         <TextField
           label="Scale"
-          text={typeof scale === "number" ? `1:${scale}` : (scale ?? "")}
+          text={typeof scale === "number" ? scaleText(scale) : (scale ?? "")}
           placeholder="Automatic"
           onSave={(typed) => setKey(path("scale"), scaleTyped(typed))}
         />

@@ -3,8 +3,9 @@ import { Box, Cylinder, type LucideIcon, RectangleHorizontal } from "lucide-prea
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
-import { addSurface, editJob } from "../edits";
+import { editJob } from "../edits";
 import { counted } from "../format";
+import { addSurface } from "../groups";
 import { pointsOf, type Surface, type SurfaceKind, takesPhotos } from "../job_file";
 import { Dialog, Field } from "../parts";
 import { complain, job, jobFile, surfaceName } from "../store";

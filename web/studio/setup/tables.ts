@@ -1,6 +1,7 @@
 // Adding, renaming and removing the job's named tables, so that the job stays valid.
-import { editJob } from "../edits";
+import { editJob, jobWith } from "../edits";
 import { listOf } from "../job_file";
+import { edit } from "../steps";
 import { inform, jobFile, surfaceName, surfaces } from "../store";
 import type { Setting, Value } from "../toml_edit";
 import { followNames } from "./references";
@@ -48,7 +49,15 @@ export async function renameTable(table: NamedTable, to: string): Promise<boolea
       ? followNames(jobFile.value, surfaces.value, [[name, to]]).settings
       : []),
   ];
-  const isDone = await editJob(`rename ${name} to ${to}`, atItsPlace(table, settings));
+  const checkedSettings = atItsPlace(table, settings);
+  const isDone = await edit(() => ({
+    label: `rename ${name} to ${to}`,
+    job: jobWith(checkedSettings()),
+    mapping:
+      isReferredTo(table) && "mapping" in jobFile.value
+        ? { image: name, change: { action: "rename_image", name: to } }
+        : undefined,
+  }));
   if (isDone && surfaceName.value === name) surfaceName.value = to;
   return isDone;
 }

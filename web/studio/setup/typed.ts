@@ -69,3 +69,8 @@ export function valueTyped(typed: string, entry: Entry, units = "units"): Value 
 export function textOf(value: unknown): string {
   return Array.isArray(value) && value.length === 0 ? "none" : [value ?? []].flat().join(", ");
 }
+
+/** Of a sheet: "1:50", or "2:1" for an enlargement. */
+export function scaleText(scale: number): string {
+  return scale < 1 ? `${Number((1 / scale).toPrecision(6))}:1` : `1:${scale}`;
+}
