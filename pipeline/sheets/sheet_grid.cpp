@@ -50,11 +50,11 @@ class GridFinder {
     return grid_;
   }
 
-  SheetGrid unrolled() {
+  SheetGrid unrolled(bool is_fan) {
     grid_.kind = "Unrolled surface";
     use_picture_axes("unrolled surface");
     const std::vector<Sample> samples = sample();
-    if (const auto heights = heights_by_row(samples)) {
+    if (const auto heights = is_fan ? std::nullopt : heights_by_row(samples)) {
       grid_.axes[1] = *heights;
       grid_.notes = {
           fmt::format("Grid in {}: distance around the surface from the left edge, and "
@@ -239,8 +239,9 @@ class GridFinder {
 SheetGrid grid_of_sheet(const SheetTask& task, const std::filesystem::path& element,
                         const FinishedImage& image, const PixelBox& content) {
   GridFinder finder(task, image, content);
-  if (image.layout.kind == FlatLayout::Kind::unrolled) return finder.unrolled();
-  return finder.flat(read_element_file(element, task.units));
+  const ElementResult stored = read_element_file(element, task.units);
+  if (image.layout.kind != FlatLayout::Kind::unrolled) return finder.flat(stored);
+  return finder.unrolled(stored.planned.geometry->unrolled.value().apex_px.has_value());
 }
 
 std::string coordinate_text(double value, double step, int least_decimals) {

@@ -282,7 +282,8 @@ distance = [{{points = ["T01", "T05"], length = 8.4}}, {{points = ["T01", "T13"]
         self.assertNotIn("north", job.text("sheet"))
         # The sheet fails with its photo, and does not hide the reason.
         job.keep_marks(lambda line: "T05" not in line)
-        self.assertRegex(job.run_text(tape)[1], r"T05(.|\n)*sheet.* cannot be drawn")
+        self.assertRegex(job.run_text(tape)[1],
+                         r"Mark two vertical(.|\n)*sheet.* cannot be drawn")
 
         job = self.job(right=(1, 0, 0), up=(0, 1, 0), origin=(0, 0, 0))
         self.succeed(job, "[[sheet]]\n")
