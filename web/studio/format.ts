@@ -30,7 +30,7 @@ export function coordinateTexts(position: Vec3, units: string): string[] {
 export function sentenceText(message: string): string {
   return message
     .replace(/\n +/g, "\n")
-    .replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+    .replace(/^[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase());
 }
 
 export function fileName(path: string): string {

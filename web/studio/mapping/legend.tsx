@@ -4,12 +4,13 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
 import { IconButton } from "../parts";
+import { Phrases } from "../results/phrases";
 import { job } from "../store";
 import type { Board } from "./board";
 import { ClassDialog, RemovalDialog } from "./class_dialogs";
 import { focusStage } from "./focus";
 import { hiddenClasses } from "./open_mapping";
-import { totalText } from "./texts";
+import { totalTexts } from "./texts";
 import type { FeatureClass } from "./types";
 
 export function Legend({ board }: { board: Board }): JSX.Element {
@@ -37,7 +38,7 @@ export function Legend({ board }: { board: Board }): JSX.Element {
         >
           <i class="swatch" style={{ color: mapping.colourOf(name) }} />
           <b class="clipped">{title}</b>
-          <small>{own ? totalText(own, job.value.units) : measurements || ""}</small>
+          <small>{own ? <Phrases texts={totalTexts(own, job.value.units)} between=" · " /> : measurements || ""}</small>
         </Button>
         {own && (
           <IconButton

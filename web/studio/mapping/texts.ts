@@ -65,8 +65,8 @@ export function readingOf(
   return { figure, caveats: remarks, details };
 }
 
-export function totalText({ total }: FeatureClass, units: string): string {
-  if (!total) return "none on this image";
+export function totalTexts({ total }: FeatureClass, units: string): string[] {
+  if (!total) return ["none on this image"];
   const sum = (value: number, text: typeof areaText) => (value ? `, ${text(value, units)}` : "");
   const parts = [
     total.areas > 0 && counted(total.areas, "area") + sum(total.area, areaText),
@@ -75,5 +75,5 @@ export function totalText({ total }: FeatureClass, units: string): string {
     total.overlap > 0 && `${areaText(total.overlap, units)} counted twice`,
     ...remarksOn(total),
   ];
-  return parts.filter(Boolean).join(" · ");
+  return parts.filter((part) => part !== false);
 }

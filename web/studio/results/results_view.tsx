@@ -20,6 +20,7 @@ import { FlatResult } from "./flat_result";
 import { type Outlook, useEdition, useOutlook } from "./freshness";
 import { imagesOf, loadElements, loadGlb } from "./model";
 import { ModelResult } from "./model_result";
+import { Phrases } from "./phrases";
 import { OutlookContext, Plain, Summary } from "./summary";
 import "./results.css";
 
@@ -192,7 +193,7 @@ function Results({ shown }: { shown: Report }): JSX.Element {
         describe={(entry) => (entry === notUsedEntry ? notUsed : describe(entry, outlook))}
         onChoose={choose}
       >
-        <small class="counts">Last run: {countsText(shown)}</small>
+        <small>Last run: <Phrases texts={countsText(shown).split(", ")} between=", " /></small>
         <small class="outlook" role="status">
           {outlookText(shown, outlook)}
         </small>
