@@ -38,7 +38,13 @@ export function Legend({ board }: { board: Board }): JSX.Element {
         >
           <i class="swatch" style={{ color: mapping.colourOf(name) }} />
           <b class="clipped">{title}</b>
-          <small>{own ? <Phrases texts={totalTexts(own, job.value.units)} between=" · " /> : measurements || ""}</small>
+          <small>
+            {own ? (
+              <Phrases texts={totalTexts(own, job.value.units)} between=" · " />
+            ) : (
+              measurements || ""
+            )}
+          </small>
         </Button>
         {own && (
           <IconButton

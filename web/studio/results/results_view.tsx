@@ -193,7 +193,9 @@ function Results({ shown }: { shown: Report }): JSX.Element {
         describe={(entry) => (entry === notUsedEntry ? notUsed : describe(entry, outlook))}
         onChoose={choose}
       >
-        <small>Last run: <Phrases texts={countsText(shown).split(", ")} between=", " /></small>
+        <small>
+          Last run: <Phrases texts={countsText(shown).split(", ")} between=", " />
+        </small>
         <small class="outlook" role="status">
           {outlookText(shown, outlook)}
         </small>
