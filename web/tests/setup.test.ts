@@ -151,6 +151,10 @@ test("a mesh joins a job's planes, keeps its own roles, and replaces them", asyn
   await dialog.getByLabel("Name").fill("east");
   await dialog.getByLabel("The viewer looks").selectOption({ label: "Along −X (from the east)" });
   await submit(studio, "Add", "east");
+  await openTab(studio, /^Mark/);
+  await studio.button("Keep it").press("Enter");
+  await page.locator("main :focus").waitFor();
+  await openTab(studio, "Set-up");
   const files = (): string[] => ["job.toml", "groups.csv"].map((name) => job.read(name));
   const before = files();
   await clickAndSave(studio, studio.button("Drop the plane"));
