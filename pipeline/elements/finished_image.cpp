@@ -36,17 +36,15 @@ FinishedImage::FinishedImage(const std::filesystem::path& element, const std::st
                 "Add a [[view]] of the mesh, and use that.");
   }
   ground_ = std::make_shared<ImageGround>(element, stored);
-  const ViewGrid grid = view_grid_of(ground_->frame.grid());
+  grid = ground_->frame.grid();
   file = element.parent_path() / stored.pages.value()[0];
   width = grid.width;
   height = grid.height;
-  pixel_size = {grid.x_step.norm(), grid.y_step.norm()};
-  const double tilt_cosine = std::abs(
-      grid.x_step.cross(grid.y_step).normalized().dot(Eigen::Vector3d(up.data()).normalized()));
-  layout = {ground_->frame.is_unrolled()   ? FlatLayout::Kind::unrolled
-            : tilt_cosine > std::sqrt(0.5) ? FlatLayout::Kind::plan
-                                           : FlatLayout::Kind::elevation,
-            flat_from_pixel(ground_->frame.grid())};
+  pixel_size = {pixel_size_of(grid), view_grid_of(grid).y_step.norm()};
+  layout = {ground_->frame.is_unrolled() ? FlatLayout::Kind::unrolled
+            : is_elevation(grid, up)     ? FlatLayout::Kind::elevation
+                                         : FlatLayout::Kind::plan,
+            flat_from_pixel(grid, up)};
   error_units = stored.planned.error_units;
   photos = stored.planned.photos;
   has_depth = ground_->has_depth;

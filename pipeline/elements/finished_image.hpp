@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "host/surface/mesh.hpp"
+#include "pipeline/render/image_grid.hpp"
 
 namespace recto {
 
@@ -26,8 +27,7 @@ struct FlatLayout {
   };
 
   Kind kind = Kind::elevation;
-  Eigen::Matrix<double, 2, 3>
-      flat_from_pixel;  // As its world file has it, which mirrors a ceiling.
+  Eigen::Matrix<double, 2, 3> flat_from_pixel;  // It mirrors a ceiling.
 };
 
 // What one pixel shows.
@@ -71,6 +71,7 @@ class FinishedImage {
   std::filesystem::path file;
   int width = 0, height = 0;
   Eigen::Vector2d pixel_size;  // Across and down. On a dome, across holds only at its widest.
+  ImageGrid grid;              // That of its world file.
   FlatLayout layout;
   std::optional<double> error_units;  // The stated error. None where nothing tests the image.
   std::vector<std::string> photos;

@@ -7,7 +7,7 @@ ImageSettings read_image_settings(const JobTable& root, const JobHeader& job) {
   const JobTable table = root.table("image");
   table.allow_only({"format", "quality", "chroma", "compress", "filter", "alpha", "background",
                     "world_file", "dxf", "max_pixels", "copy_serial_number", "copy_position"});
-  ImageSettings settings{.units = job.units};
+  ImageSettings settings{.units = job.units, .up = job.up};
 
   set_if_given(settings.format, table.choice<ImageFormat>("format", {{"tiff", ImageFormat::tiff},
                                                                      {"jpeg", ImageFormat::jpeg},

@@ -52,13 +52,6 @@ void fill_area(const ShownFeature& area, const Rect& place, MutableImageView pix
   });
 }
 
-ImageGrid grid_on_paper(const FinishedImage& image) {
-  const auto column = [&](int i) {
-    return std::array{image.layout.flat_from_pixel(0, i), image.layout.flat_from_pixel(1, i), 0.0};
-  };
-  return {column(2), column(0), column(1), image.width, image.height};
-}
-
 }  // namespace
 
 std::array<std::string, 2> layer_files(const std::string& image_name,
@@ -78,7 +71,7 @@ void write_layer(const ShownMapping& shown, const FinishedImage& image,
     options.pixels_per_metre = 1 / (*metres * image.pixel_size.x());
 
   // A plan on a map is placed in that map's unit, which only its own files tell.
-  const ImageGrid grid = grid_on_paper(image);
+  const ImageGrid& grid = image.grid;
   const std::uint16_t epsg = is_tiff ? geotiff_code(image.file) : 0;
   if (epsg != 0) options.georeference = georeference_of(grid, settings.units, epsg);
   const std::filesystem::path own_world_file =

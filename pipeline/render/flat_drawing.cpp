@@ -35,9 +35,9 @@ DxfLayer level_lines(const Bounds& image) {
 double drawing_letter_height(const Eigen::Vector2d& size) { return size.norm() / 200; }
 
 std::string flat_dxf_text(const std::string& image_name, const ImageGrid& grid,
-                          const GeometryResult* geometry, const std::string& units) {
+                          const PlannedElement& element, const ImageSettings& settings) {
   Eigen::Matrix3d flat = Eigen::Matrix3d::Zero();
-  flat.topRows<2>() = flat_from_pixel(grid);
+  flat.topRows<2>() = flat_from_pixel(grid, settings.up);
   const double right = grid.width - 0.5, bottom = grid.height - 0.5;
   Polyline frame{{-0.5, -0.5, 1}, {-0.5, bottom, 1}, {right, bottom, 1}, {right, -0.5, 1}};
   for (Eigen::Vector3d& corner : frame) corner = flat * corner;
@@ -54,6 +54,7 @@ std::string flat_dxf_text(const std::string& image_name, const ImageGrid& grid,
                                                1));
     }
   };
+  const GeometryResult* geometry = element.geometry.get();
   if (geometry == nullptr || geometry->perimeter.empty()) {
     rings.push_back(frame);
   } else {
@@ -63,13 +64,14 @@ std::string flat_dxf_text(const std::string& image_name, const ImageGrid& grid,
   for (Polyline& ring : rings) {
     if (!ring.empty() && ring.front() != ring.back()) ring.push_back(ring.front());
   }
-  if (std::abs(view.x_step.cross(view.y_step).normalized().z()) <= std::sqrt(0.5)) {
+  const bool is_taped = element.placing && element.placing->placed_by == PlacedBy::lines;
+  if (is_taped || is_elevation(grid, settings.up)) {
     Bounds bounds;
     bounds.add(frame);
     layers.push_back(level_lines(bounds));
   }
   return dxf_of_image({image_name, grid.width, grid.height, flat.col(2), flat.col(0), flat.col(1)},
-                      units, layers);
+                      settings.units, layers);
 }
 
 }  // namespace recto

@@ -55,24 +55,31 @@ Georeference georeference_of(const ImageGrid& grid, const std::string& units, st
           metres_per_unit(units)};
 }
 
-Eigen::Matrix<double, 2, 3> flat_from_pixel(const ImageGrid& grid) {
+bool is_elevation(const ImageGrid& grid, const std::array<double, 3>& up) {
+  const ViewGrid view = view_grid_of(grid);
+  const Eigen::Vector3d normal = view.x_step.cross(view.y_step).normalized();
+  return std::abs(normal.dot(Eigen::Vector3d(up.data()).normalized())) <= std::sqrt(0.5);
+}
+
+Eigen::Matrix<double, 2, 3> flat_from_pixel(const ImageGrid& grid,
+                                            const std::array<double, 3>& up) {
   const auto [origin, x_step, y_step, width, height] = view_grid_of(grid);
   const Eigen::Vector3d to_viewer = y_step.cross(x_step);
-  Eigen::Vector3d along = Eigen::Vector3d::UnitX(), up = Eigen::Vector3d::UnitY();
-  if (std::abs(to_viewer.normalized().z()) <= std::sqrt(0.5)) {
+  Eigen::Vector3d along = Eigen::Vector3d::UnitX(), top = Eigen::Vector3d::UnitY();
+  if (is_elevation(grid, up) || is_elevation(grid, {0, 0, 1})) {
     // Heights are along the axis that is nearest to the image's top. Measured up a leaning plane,
     // they would take in a share of the northing.
     const auto axis =
         std::ranges::max({2, 1, 0}, {}, [&](int i) { return std::abs(grid.y_step[i]); });
-    up = std::copysign(1.0, -y_step[axis]) * Eigen::Vector3d::Unit(axis);
-    along = up.cross(to_viewer).normalized();
+    top = std::copysign(1.0, -y_step[axis]) * Eigen::Vector3d::Unit(axis);
+    along = top.cross(to_viewer).normalized();
   }
   return Eigen::Matrix<double, 2, 3>{{along.dot(x_step), along.dot(y_step), along.dot(origin)},
-                                     {up.dot(x_step), up.dot(y_step), up.dot(origin)}};
+                                     {top.dot(x_step), top.dot(y_step), top.dot(origin)}};
 }
 
 std::string world_file_text(const ImageGrid& grid) {
-  const Eigen::Matrix<double, 2, 3> flat = flat_from_pixel(grid);
+  const Eigen::Matrix<double, 2, 3> flat = flat_from_pixel(grid, {0, 0, 1});
   // Any term of rotation, however small, makes a GIS resample the image or refuse it.
   const auto term = [&](int row, int column) {
     return std::abs(flat(row, column)) < 1e-9 * flat.col(0).norm() ? 0 : flat(row, column);

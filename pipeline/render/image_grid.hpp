@@ -38,11 +38,15 @@ struct ImageGrid {
 [[nodiscard]] Georeference georeference_of(const ImageGrid& grid, const std::string& units,
                                            std::uint16_t epsg);
 
+// Whether it is steeper than 45 degrees.
+[[nodiscard]] bool is_elevation(const ImageGrid& grid, const std::array<double, 3>& up);
+
 // From (column, row, 1) to the world's X and Y for a floor, a ceiling or a gentle slope, and to
 // level distance and height for a wall. It mirrors a ceiling, which is seen from below.
-[[nodiscard]] Eigen::Matrix<double, 2, 3> flat_from_pixel(const ImageGrid& grid);
+[[nodiscard]] Eigen::Matrix<double, 2, 3> flat_from_pixel(const ImageGrid& grid,
+                                                          const std::array<double, 3>& up);
 
-// An ESRI world file of that.
+// An ESRI world file of that, with Z up as a GIS has it.
 [[nodiscard]] std::string world_file_text(const ImageGrid& grid);
 
 // A drawing that shows the image in its place in space, to trace over in CAD.

@@ -130,7 +130,7 @@ void write_side_files(const RenderTask& task, const std::shared_ptr<const Textur
   }
   if (!side.flat_drawing.empty()) {
     write_file(context.stage(side.flat_drawing),
-               flat_dxf_text(pages[0], flat, task.element.geometry.get(), units));
+               flat_dxf_text(pages[0], flat, task.element, *task.settings));
   }
 
   ElementResult element{.planned = task.element, .units = units, .texture = texture};

@@ -168,6 +168,7 @@ RenderTask photo_task(std::string name, std::shared_ptr<const ImageSettings> set
 void add_to(Fingerprint& hash, const ImageSettings& settings) {
   hash.add(settings.format).add(settings.filter).add(settings.alpha).add(settings.units);
   add_all(hash, settings.background);
+  if (settings.dxf) add_all(hash, settings.up);
   hash.add(settings.disclosure.serial_number).add(settings.disclosure.position);
   if (settings.format == ImageFormat::jpeg) {
     hash.add(settings.quality).add(settings.chroma.x).add(settings.chroma.y);

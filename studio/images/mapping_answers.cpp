@@ -15,7 +15,9 @@ StoredJson spot_json(const Spot& spot) {
   const std::array bases{"empty", "guessed", "filled", "measured"};
   JsonObject out;
   out.add("basis", bases.at(std::size_t(spot.basis)));
-  if (spot.is_known()) JSON_MEMBERS(out, spot, position, height, sigma);
+  if (spot.is_known()) {
+    JSON_MEMBERS(out, spot, position, height, sigma);
+  }
   return {out.text()};
 }
 

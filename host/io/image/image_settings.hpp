@@ -27,6 +27,7 @@ struct ImageSettings {
   bool dxf = false;
   double max_output_pixels = 16e9;
   std::string units = "m";
+  std::array<double, 3> up{0, 0, 1};
   Disclosure disclosure;
 };
 

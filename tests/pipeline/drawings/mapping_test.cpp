@@ -7,6 +7,7 @@
 #include "host/base/file.hpp"
 #include "host/io/mapping/mapping_file.hpp"
 #include "pipeline/mapping/shown_mapping.hpp"
+#include "pipeline/render/flat_drawing.hpp"
 #include "tests/pipeline/models/panel_site.hpp"
 #include "tests/support/errors.hpp"
 
@@ -387,6 +388,17 @@ TEST_F(MappedSite, AnElevationLiesFlatAtItsHeightsAndAPlanOnItsMap) {
             "('+101.00', 101.0)\n");
   EXPECT_EQ(by_ezdxf(out("wall.mapping.dxf"), "print(r(m.query('POINT')[0].dxf.location))"),
             "[1919041.0, 102.0, 0.0]\n");
+}
+
+TEST(FlatDrawing, AWallOfASurveyWithYUpIsUnmirroredAndHasItsHeights) {
+  SKIP_WITHOUT(std::filesystem::path("/usr/lib/python3/dist-packages/ezdxf"));
+  const TempFolder folder;
+  const ImageGrid seen_along_z{{3.5, 11.5, 7}, {-1, 0, 0}, {0, -1, 0}, 4, 2};
+  folder.write("a.dxf", flat_dxf_text("a.tif", seen_along_z, {}, {.up = {0, 1, 0}}));
+  EXPECT_EQ(by_ezdxf(folder / "a.dxf",
+                     "i = m.query('IMAGE')[0]\n"
+                     "print(r(i.dxf.insert), r(i.dxf.u_pixel), m.query('TEXT')[0].dxf.text)"),
+            "[-4.0, 10.0, 0.0] [1.0, 0.0, 0.0] +10.00\n");
 }
 
 }  // namespace

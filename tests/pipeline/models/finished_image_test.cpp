@@ -1,4 +1,6 @@
 // Reading places, lengths and areas off the images of a run, against the site's true shape.
+#include <fmt/core.h>
+
 #include "host/base/error.hpp"
 #include "host/io/scene/dxf_writer.hpp"
 #include "tests/pipeline/models/panel_site.hpp"
@@ -67,9 +69,9 @@ TEST_F(PanelSite, AViewKnowsItsDepthsAndTheStepsThatAnAreaCrosses) {
 TEST_F(PanelSite, BlankPartsAreKnownInEveryFormat) {
   for (const std::string format : {"tiff", "png", "jpeg"}) {
     ASSERT_TRUE(
-        succeeds(site_control + "[image]\nformat = '" + format +
-                 "'\n"
-                 "[[surface]]\ngroup = 'wall'\npixel_size = 0.005\nperimeter = ['A', 'B', 'C']\n"));
+        succeeds(fmt::format("{}[image]\nformat = '{}'\n[[surface]]\ngroup = 'wall'\npixel_size = "
+                             "0.005\nperimeter = ['A', 'B', 'C']\n",
+                             site_control, format)));
     const FinishedImage image = finished("wall/middle");
     EXPECT_EQ(image.spot_at(image.pixel_of({0.5, 0, 1})).basis, Spot::Basis::empty) << format;
     EXPECT_EQ(image.spot_at(image.pixel_of({3.5, 0, 1})).basis, Spot::Basis::measured) << format;
