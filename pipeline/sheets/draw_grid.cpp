@@ -114,7 +114,7 @@ void draw_overlaps(Canvas& canvas, const SheetDrawing& drawing, const SheetPage&
     const PaperPoint& out = outward[side];
     const int neighbour = layout.number_at(page.row + int(out.y()), page.column + int(out.x()));
     if (neighbour == 0) continue;
-    const PaperPoint from = corners[side], to = corners[(side + 1) % 4];
+    const PaperPoint &from = corners[side], &to = corners[(side + 1) % 4];
     const PaperLine line{from - layout.overlap_mm * out, to - layout.overlap_mm * out};
     canvas.stroke(line, {0.55, {white_ink.srgb, 0.7}, 3});
     canvas.stroke(line, {0.3, overlap_ink, 3});

@@ -46,8 +46,8 @@ void write_block_means(ImageView pixels, int factor, const MutableImageView& mea
     for (int x = 0; x < means.width; ++x) {
       const double per_sum = 1 / (255.0 * rows * std::min(factor, pixels.width - x * factor));
       for (int i = 3 * x; i < 3 * x + 3; ++i) {
-        const int ink = int(double(std::int64_t(sums[i])) * per_sum +
-                            0.5);  // NOLINT(bugprone-incorrect-roundings): never negative.
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+        const int ink = int(double(std::int64_t(sums[i])) * per_sum + 0.5);
         means.row(row)[i] = std::uint8_t(255 - std::max(ink, sums[i] > 0 ? 1 : 0));
       }
     }

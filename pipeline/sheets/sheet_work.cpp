@@ -21,7 +21,7 @@ namespace {
 constexpr double usual_grid_mm = 20, least_grid_mm = 3;
 
 std::string in_quotes(std::vector<std::string> texts) {
-  for (std::string& text : texts) text = '"' + text + '"';
+  for (std::string& text : texts) text = fmt::format("\"{}\"", text);
   return list_in_words(texts, "and", 3);
 }
 
