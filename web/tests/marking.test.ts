@@ -422,4 +422,9 @@ test("a block takes its scale from a distance, whose ends the second photo shows
   // By keys: B is chosen, and A and T13 are its neighbours in the list.
   await studio.press("6", "p", "Space", "n", "n", "Space", "Enter");
   await page.getByRole("listitem", { name: "vertical line A–T13" }).waitFor();
+
+  // A lone distance has no error to show.
+  await studio.button("Remove the distance T13–T16").click();
+  await studio.run();
+  await page.getByRole("row", { name: /^A and B .* sets the scale$/ }).waitFor();
 });

@@ -27,6 +27,7 @@ interface BlockItem extends Omit<Item, "points"> {
     error_units: Measured;
     error_px: Measured;
   }[];
+  frame: string;
   distances: { points: string[]; length: number; error_units: Measured; used: boolean }[];
   cameras: { name: string; ties: number; marks: number; rms_px: Measured; error_units: Measured }[];
 }
@@ -74,7 +75,7 @@ async function showPoint(id: string): Promise<void> {
 }
 
 function whyNotOriented(photo: string): string {
-  if (report.value?.not_used?.includes(photo)) return "It has no marks.";
+  if (report.value?.not_used?.includes(photo)) return "It has no marks on a surface.";
   const own = report.value?.items.find((item) => item.photo === photo);
   return own?.reason ?? own?.warnings[0] ?? "";
 }
@@ -82,6 +83,8 @@ function whyNotOriented(photo: string): string {
 export function BlockResult({ item }: { item: Item }): JSX.Element {
   const block = item as unknown as BlockItem;
   const error = (value: Measured): string => errorText(value, block.units) || "–";
+  // A lone distance is met exactly, whatever its error.
+  const isLone = block.frame === "tape" && block.distances.filter(({ used }) => used).length === 1;
   return (
     <Plain item={item}>
       <article class="tables">
@@ -126,7 +129,13 @@ export function BlockResult({ item }: { item: Item }): JSX.Element {
           columns={[
             ["Between", ({ points }) => points.join(" and ")],
             ["Measured", ({ length }) => lengthText(length, block.units)],
-            ["Error", (own) => `${error(own.error_units)}${own.used ? "" : ", left out"}`],
+            [
+              "Error",
+              ({ used, error_units }) =>
+                used && isLone
+                  ? "sets the scale"
+                  : `${error(error_units)}${used ? "" : ", left out"}`,
+            ],
           ]}
         />
         <Table
@@ -136,7 +145,7 @@ export function BlockResult({ item }: { item: Item }): JSX.Element {
           columns={[
             ["Photo", ({ name }) => <PhotoLink name={name} />],
             ["Ties", (camera) => camera.ties],
-            ["Marks", (camera) => camera.marks],
+            ["Control marks", (camera) => camera.marks],
             ["RMS", (camera) => pixelText(camera.rms_px)],
             ["Error at the object", (camera) => error(camera.error_units)],
           ]}
@@ -196,8 +205,8 @@ export function NotUsed({ photos }: { photos: string[] }): JSX.Element {
     <div class="stage wide">
       <article class="tables">
         <p class="faint">
-          These photos had no marks, so the run did without them. That is no failure. Open one to
-          mark it.
+          These photos had no marks on any surface, so the run did without them. That is no failure.
+          Open one to mark it.
         </p>
         <Table
           title={`${counted(photos.length, "photo")} not used`}

@@ -8,7 +8,8 @@ import { startRun } from "../connection";
 import { counted, countsText, pixelText } from "../format";
 import { showTab } from "../header";
 import { useLoaded } from "../hooks";
-import { Empty, PickList, SaveLink } from "../parts";
+import { Empty, SaveLink } from "../parts";
+import { PickList } from "../pick_list";
 import { Picture } from "../picture";
 import { addSheet } from "../setup/sheets";
 import { job, report, resultName, status, unsaved } from "../store";
@@ -183,7 +184,7 @@ function Results({ shown }: { shown: Report }): JSX.Element {
   };
   // The next run may put another one first.
   useEffect(() => item && choose(item.name), [item]);
-  const notUsed = { state: "", note: `${shown.not_used?.length} without marks` };
+  const notUsed = { state: "", note: counted(shown.not_used?.length ?? 0, "photo") };
   return (
     <main class="columns">
       <PickList
