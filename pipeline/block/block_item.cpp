@@ -96,6 +96,8 @@ Findings findings_of(const BlockState& state) {
     findings.summary += fmt::format(" at {:.2f} px", *(findings.error_px = result.tie_rms_px));
   if (!std::isnan(result.check_rms_units))
     findings.summary += ", check " + state.survey.length(result.check_rms_units);
+  if (state.frame == BlockFrame::tape && result.distances.size() == 1)
+    findings.summary = "unchecked scale, " + findings.summary;
   double squares = 0;
   for (const BlockCameraResult& camera : result.cameras)
     squares += camera.error_units * camera.error_units;

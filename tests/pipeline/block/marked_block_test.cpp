@@ -230,6 +230,7 @@ TEST_F(MarkedBlock, HeldCamerasShowASlipAndAreScaledByATape) {
                                   (street.points()[10] - street.points()[0]).norm())));
   EXPECT_NEAR((found_centres()["0008.jpg"] - found_centres()["0001.jpg"]).norm(),
               (street.shot(7).position - street.shot(0).position).norm(), 0.02);
+  EXPECT_THAT(item("block")["summary"].get<std::string>(), testing::StartsWith("unchecked scale"));
 }
 
 TEST_F(MarkedBlock, MovesAnotherProgramsCamerasOntoTheControl) {
