@@ -94,7 +94,7 @@ Reply lines_over_photo(const Fitting& fitting, const Camera& camera) {
 std::vector<Polyline> lines_of_job(const Fitting& fitting, const DrawingSite& site) {
   std::vector<Polyline> lines;
   for (const auto& file : fitting.overlay_files())
-    std::ranges::move(read_drawing(file, site).lines, std::back_inserter(lines));
+    std::ranges::move(read_dxf_lines(file, site), std::back_inserter(lines));
   for (const FittedSurface& surface : fitting.surfaces()) {
     if (surface.mesh && !surface.is_default_box) add_edges(*surface.mesh, crease_cosine, lines);
   }

@@ -26,4 +26,13 @@ std::optional<std::size_t> element_item(const std::string& name, const Plan& pla
   return best;
 }
 
+std::vector<std::size_t> items_under(const std::string& name, const Plan& plan) {
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < plan.items.size(); ++i) {
+    const std::string other = plan.items.brief(i).name;
+    if (other == name || other.starts_with(name + '/')) found.push_back(i);
+  }
+  return found;
+}
+
 }  // namespace recto

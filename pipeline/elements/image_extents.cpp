@@ -2,6 +2,7 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 
+#include "host/surface/raster.hpp"
 #include "pipeline/elements/image_ground.hpp"
 
 namespace recto {
@@ -64,10 +65,6 @@ double length_on(const ImageFrame& frame, const Eigen::Vector2d& from, const Eig
   return length;
 }
 
-double turn_of(const Eigen::Vector2d& a, const Eigen::Vector2d& b, const Eigen::Vector2d& c) {
-  return (b.x() - a.x()) * (c.y() - a.y()) - (b.y() - a.y()) * (c.x() - a.x());
-}
-
 // Of signed triangles about the first corner. Each is cut up, as a dome's scale changes over it.
 double area_on(const ImageFrame& frame, const PixelLine& ring) {
   const int parts = frame.is_unrolled() ? 32 : 1;
@@ -82,7 +79,7 @@ double area_on(const ImageFrame& frame, const PixelLine& ring) {
         if (a + b + 1 < parts) scales += frame.pixel_area_at(corner + 2 * (u + v) / 3);
       }
     }
-    area += turn_of({0, 0}, u, v) / 2 * scales;
+    area += twice_area({Eigen::Vector2d::Zero(), u, v}) / 2 * scales;
   }
   return std::abs(area);
 }
@@ -105,8 +102,8 @@ std::vector<Edge> edges_of(std::span<const PixelLine> rings) {
 bool any_cross(std::span<const Edge> edges) {
   // Corners that come back from world coordinates touch an edge only to within rounding.
   const auto splits = [](const Edge& edge, const Edge& other) {
-    const auto [low, high] =
-        std::minmax({turn_of(edge[0], edge[1], other[0]), turn_of(edge[0], edge[1], other[1])});
+    const auto [low, high] = std::minmax(
+        {twice_area({edge[0], edge[1], other[0]}), twice_area({edge[0], edge[1], other[1]})});
     return std::min(-low, high) > 1e-3 * (edge[1] - edge[0]).norm();
   };
   for (std::size_t i = 0; i < edges.size(); ++i) {

@@ -53,13 +53,6 @@ Eigen::AlignedBox2d box_of(std::span<const PixelLine> rings) {
   return box;
 }
 
-double area_in_pixels(const PixelLine& ring) {
-  double twice = 0;
-  for (std::size_t i = 2; i < ring.size(); ++i)
-    twice += twice_area({ring[0], ring[i - 1], ring[i]});
-  return std::abs(twice) / 2;
-}
-
 Eigen::Vector2d middle_of(const PixelLine& line) {
   double rest = 0;
   for (std::size_t i = 1; i < line.size(); ++i) rest += (line[i] - line[i - 1]).norm() / 2;

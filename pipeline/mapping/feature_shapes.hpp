@@ -10,8 +10,6 @@
 namespace recto {
 
 [[nodiscard]] Eigen::AlignedBox2d box_of(std::span<const PixelLine> rings);
-[[nodiscard]] double area_in_pixels(const PixelLine& ring);
-
 // Half way along it.
 [[nodiscard]] Eigen::Vector2d middle_of(const PixelLine& line);
 

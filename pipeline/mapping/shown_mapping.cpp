@@ -7,6 +7,7 @@
 
 #include "host/base/stop.hpp"
 #include "host/base/text.hpp"
+#include "host/geometry/polygon.hpp"
 #include "pipeline/mapping/feature_shapes.hpp"
 
 namespace recto {
@@ -130,7 +131,7 @@ bool shows_feature(const FinishedImage& image, const MappedFeature& feature) {
   }
   if (votes <= 0 || crosses_seam(image, feature)) return false;
   return feature.shape == Shape::area
-             ? area_in_pixels(pixels[0]) * image.pixel_size.prod() >=
+             ? polygon_area(pixels[0]) * image.pixel_size.prod() >=
                    least_facing_share * area_normal(outline).norm()
              : length_px * image.pixel_size.maxCoeff() >= least_facing_share * length;
 }

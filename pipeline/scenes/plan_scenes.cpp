@@ -82,11 +82,7 @@ class ScenePlanner {
   }
 
   void add_own(const std::string& name, const Names& surfaces) {
-    // Any of them may have to stand in for a damaged one.
-    for (std::size_t i = 0; i < plan_.items.size(); ++i) {
-      const std::string other = plan_.items.brief(i).name;
-      if (other == name || other.starts_with(name + '/')) item_.shard_with.push_back(i);
-    }
+    std::ranges::copy(items_under(name, plan_), std::back_inserter(item_.shard_with));
     const std::optional<std::size_t> index = element_item(name, plan_);
     if (!index) return do_without(name, surfaces);
     if (std::ranges::count(item_.needs, *index) > 0) return;

@@ -78,12 +78,7 @@ class SheetPlanner {
            "See the reasons of any photos that failed, or add a plane or a [[view]].");
       return std::move(item_);
     }
-    // Any of them may have to stand in for a damaged one.
-    for (std::size_t i = 0; i < plan_.items.size(); ++i) {
-      const std::string other = plan_.items.brief(i).name;
-      if (other == task_.image || other.starts_with(task_.image + '/'))
-        item_.shard_with.push_back(i);
-    }
+    item_.shard_with = items_under(task_.image, plan_);
     if (const std::optional<std::size_t> index = element_item(task_.image, plan_)) {
       draw_from(*index);
     } else {

@@ -194,6 +194,28 @@ export function Field({ label, children }: { label: string } & Children): JSX.El
   );
 }
 
+export function SearchField({
+  label,
+  onSearch,
+  ...rest
+}: {
+  label: string;
+  onSearch: (text: string) => void;
+  value?: string;
+  placeholder?: string;
+  onKeyDown?: (event: KeyboardEvent) => void;
+}): JSX.Element {
+  return (
+    <input
+      type="search"
+      placeholder="Search"
+      aria-label={label}
+      onInput={({ currentTarget }) => onSearch(currentTarget.value)}
+      {...rest}
+    />
+  );
+}
+
 export function Tick(props: {
   label: string;
   checked: boolean;

@@ -1,7 +1,9 @@
 // The list on the left of a screen.
+
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, type Children } from "../shared/parts";
+import { SearchField } from "./parts";
 
 /**
  * A searchable list that draws only a window of its entries, since an archive has very many. It is
@@ -47,12 +49,10 @@ export function PickList<Entry extends { name: string }>(
         {props.noun} <small>{props.entries.length}</small>
       </h2>
       {props.entries.length > 8 && (
-        <input
-          type="search"
-          placeholder="Search"
-          aria-label={`Search ${props.noun}`}
+        <SearchField
+          label={`Search ${props.noun}`}
           value={search}
-          onInput={(event) => setSearch(event.currentTarget.value)}
+          onSearch={setSearch}
           onKeyDown={(event) => goTo({ Enter: 0, ArrowDown: 0 }[event.key], event)}
         />
       )}

@@ -87,7 +87,7 @@ class WarpRenderer final : public Renderer {
       });
     }
     report_blank_parts(context.findings());
-    Rendered rendered{.may_have_blank_parts = image.format.has_alpha() || may_have_blank_parts()};
+    Rendered rendered{.may_have_blank_parts = widest_.format.has_alpha() || may_have_blank_parts()};
     preview_source(task_, task_.sources[0], std::move(of_photo_), rendered.preview);
     rendered.preview.add("result", of_result);
     return rendered;

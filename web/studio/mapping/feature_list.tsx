@@ -3,7 +3,7 @@ import { ChevronLeft, ChevronRight, LandPlot, MapPin, Spline, Trash2 } from "luc
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, type Children, Select } from "../../shared/parts";
-import { Coordinates, Field, IconButton, Message } from "../parts";
+import { Coordinates, Field, IconButton, Message, SearchField } from "../parts";
 import { isConnected, job } from "../store";
 import { focusStage } from "./focus";
 import type { OpenMapping } from "./open_mapping";
@@ -161,13 +161,7 @@ export function FeatureList(
         <h3>{props.title}</h3>
         <small>{features.length || ""}</small>
         {(features.length > 8 || search) && (
-          <input
-            type="search"
-            placeholder="Search"
-            aria-label="Search the features"
-            value={search}
-            onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-          />
+          <SearchField label="Search the features" value={search} onSearch={setSearch} />
         )}
       </header>
       {mapping.error.value && <Message kind="error" text={mapping.error.value} />}

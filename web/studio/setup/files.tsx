@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { get } from "../api";
 import { useLoaded } from "../hooks";
 import { type Names, namesIn } from "../job_file";
-import { Dialog, IconButton, Message } from "../parts";
+import { Dialog, IconButton, Message, SearchField } from "../parts";
 import type { Value } from "../toml_edit";
 import { TextField } from "./settings";
 
@@ -52,11 +52,10 @@ function FileDialog(props: FileProps & { onClose: () => void }): JSX.Element {
     // The dialog around this one must not take the event for its own.
     <div onSubmit={(event) => event.stopPropagation()}>
       <Dialog title={props.label} action="Choose" onSubmit={submit} onClose={props.onClose}>
-        <input
-          type="search"
+        <SearchField
           placeholder="Search the job's folder"
-          aria-label="Search the job's folder"
-          onInput={({ currentTarget }) => setSearch(currentTarget.value)}
+          label="Search the job's folder"
+          onSearch={setSearch}
         />
         {error && <Message kind="error" text={error} />}
         <fieldset class="file-list" aria-label="Files">

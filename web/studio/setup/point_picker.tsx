@@ -5,7 +5,7 @@ import { Button } from "../../shared/parts";
 import { choosePoints } from "../groups";
 import type { Surface } from "../job_file";
 import { PointMap } from "../marking/point_map";
-import { Dialog, Tick } from "../parts";
+import { Dialog, SearchField, Tick } from "../parts";
 import { complain, job, planes } from "../store";
 
 const mostListed = 200;
@@ -51,12 +51,7 @@ export function PointPicker({
       <details class="more-settings">
         <summary>By name</summary>
         <div>
-          <input
-            type="search"
-            placeholder="Search"
-            aria-label="Search the points"
-            onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-          />
+          <SearchField label="Search the points" onSearch={setSearch} />
           <div class="ticks">
             {found.slice(0, mostListed).map(({ id }) => (
               <Tick key={id} label={id} checked={ids.has(id)} onChange={() => toggle(id)} />

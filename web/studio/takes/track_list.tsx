@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../shared/parts";
 import { pixelText } from "../format";
 import { useKeys } from "../hooks";
-import { Tick } from "../parts";
+import { SearchField, Tick } from "../parts";
 import type { Playhead } from "./player";
 import { byWorstPoint, colourOf, type Track, wholeSpan } from "./tracks";
 
@@ -127,13 +127,7 @@ export function TrackList(props: {
         </small>
         {hasErrors && <Tick label="Worst first" checked={isWorstFirst} onChange={setWorstFirst} />}
         <Tick label="Only unnamed" checked={onlyUnnamed} onChange={setOnlyUnnamed} />
-        <input
-          type="search"
-          placeholder="Search"
-          aria-label="Search tracks"
-          value={search}
-          onInput={({ currentTarget }) => setSearch(currentTarget.value)}
-        />
+        <SearchField label="Search tracks" value={search} onSearch={setSearch} />
       </header>
       <div
         class={hasErrors ? "scrolls markers with-errors" : "scrolls markers"}
