@@ -9,13 +9,14 @@ using Slurm = Archive;
 TEST_F(Slurm, AnArrayWithARequeuedTaskEqualsASingleRun) {
   write_archive(90, 0.002, "[image]\nformat = \"jpeg\"");
   const std::string output = "it's $HOME `here`";
-  // Slurm holds a requeued task back for two minutes unless it is told to start now.
+  // Slurm holds a requeued task back for two minutes unless it is told to start sooner. Within
+  // the same second, the node would refuse it, as its credential has just been revoked.
   const std::string script = R"sh(
     "$0" submit "$1" --output "$2" --shards 3 --force
     until [ -e "$2/wall/0.jpg" ]; do sleep 0.01; done
     scontrol requeue 1_1
     until [ "$(squeue -h -j 1_1 -o %t)" = PD ]; do sleep 0.1; done
-    scontrol update job=1_1 StartTime=now
+    scontrol update job=1_1 StartTime=now+3
     while [ -n "$(squeue -h)" ]; do sleep 0.2; done
     cat "$2/.recto/slurm/merge.log")sh";
 
